@@ -1,0 +1,98 @@
+"""An article, and its retraction."""
+
+import hashlib
+from typing import ClassVar
+
+from pydantic import AwareDatetime
+
+from bundle_format.payloads.base import BlobHash, Part, Payload
+from shared.messages import Message
+
+
+def article_item(canonical_url: str) -> str:
+    return hashlib.sha256(canonical_url.encode()).hexdigest()[:32]
+
+
+class Picture(Part):
+    """The body's `<img data-picture="N">` shows the Nth of these. Without a blob, `withheld` says why."""
+
+    url: str
+    blob: BlobHash | None = None
+    withheld: Message | None = None
+
+
+class Attachment(Part):
+    """A file that the page offered. The reader works out its type and text again, from its bytes."""
+
+    name: str
+    url: str
+    blob: BlobHash | None = None
+    withheld: Message | None = None
+
+
+class Finding(Part):
+    """How the article was found. Holds no source address, which may be a secret."""
+
+    source_id: str
+    source_name: str
+    category: str = ""
+    query: str = ""
+    request: str = ""
+    """The portal's request that the source serves, if any."""
+
+
+class Revision(Part):
+    """What the URL held at one fetch. The body is a blob of HTML, as `shared.disarm.markup` leaves it."""
+
+    title: str
+    body: BlobHash
+    fetched_at: AwareDatetime
+    pictures: tuple[Picture, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+
+
+class Article(Payload):
+    kind: ClassVar[str] = "article"
+
+    url: str
+    """Canonical, as the source listed it."""
+    final_url: str = ""
+    """Where redirects led, if elsewhere."""
+    current: Revision
+    earlier: tuple[Revision, ...] = ()
+    """Oldest first. They ride along, so that a revision between two ferries is not lost."""
+    first_seen: AwareDatetime
+    published: AwareDatetime | None = None
+    author: str = ""
+    origin: str = ""
+    document_number: str = ""
+    fields: dict[str, tuple[str, ...]] = {}
+    findings: tuple[Finding, ...] = ()
+    snippet_only: Message | None = None
+    """Why the page could not be had. The body is then the lead's snippet."""
+    withdrawn_at: AwareDatetime | None = None
+    """When the page was found to be gone from its site."""
+
+    def item(self) -> str:
+        return article_item(self.url)
+
+    def blobs(self) -> tuple[str, ...]:
+        hashes: list[str | None] = []
+        for revision in (self.current, *self.earlier):
+            hashes.append(revision.body)
+            hashes.extend(picture.blob for picture in revision.pictures)
+            hashes.extend(attachment.blob for attachment in revision.attachments)
+        return tuple(dict.fromkeys(filter(None, hashes)))
+
+
+class Retraction(Payload):
+    """The sender takes back its copy of an article. It has the article's item id, and is kept for good."""
+
+    kind: ClassVar[str] = "retraction"
+    critical: ClassVar[bool] = True
+
+    url: str
+    reason: str = ""
+
+    def item(self) -> str:
+        return article_item(self.url)

@@ -1,0 +1,3 @@
+"""What a fetched page holds: article, template fields and filter decisions."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""The agent's SQLite database."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""`gapferry portal`. Each module's `app` joins the group, and imports its work late."""
+
+__all__: list[str] = []
