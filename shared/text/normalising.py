@@ -1,0 +1,42 @@
+"""One spelling for text that differs only in width, script or case."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+
+HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+"""The Chinese characters, for use inside a regular expression's brackets."""
+
+has_han = re.compile(f"[{HAN}]").search
+
+# Invisible characters are a common watermark. OpenCC stops at a NUL, and cannot encode half a surrogate pair.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]"
+)
+_COMMON_WIDE_MARKS = tuple(zip("，：；（）！？", ",:;()!?", strict=True))
+
+
+@cache
+def _simplifier() -> Callable[[str], str]:
+    import opencc
+
+    convert: Callable[[str], str] = opencc.OpenCC("t2s").convert
+    return convert
+
+
+def simplify(text: str) -> str:
+    """NFKC and Simplified Chinese, without invisible characters. Case and line breaks are kept."""
+    text = _INVISIBLE.sub("", text)
+    if text.isascii():
+        return text
+    # With these replaced, most Chinese text passes NFKC's quick check, which is far cheaper than its full pass.
+    for wide, narrow in _COMMON_WIDE_MARKS:
+        text = text.replace(wide, narrow)
+    text = unicodedata.normalize("NFKC", text)
+    return _simplifier()(text) if has_han(text) else text
+
+
+def normalise(text: str) -> str:
+    """`simplify`, in lower case."""
+    return simplify(text).lower()

@@ -1,0 +1,49 @@
+"""Cuts text into words."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from shared.text.normalising import HAN, has_han
+
+Segmenter = Callable[[str], list[str]]
+
+_OTHER_WORD = re.compile(r"[^\W_]+")
+_RUN = re.compile(f"[{HAN}]+|[^\\W_{HAN}]+")
+
+
+def _cut(text: str, cut_chinese: Segmenter) -> list[str]:
+    if not has_han(text):
+        return _OTHER_WORD.findall(text)
+    return list(filter(str.isalnum, cut_chinese(" ".join(_RUN.findall(text)))))
+
+
+def _rjieba(text: str) -> list[str]:
+    # Loading its dictionary takes a tenth of a second, which English text need not pay.
+    import rjieba
+
+    pieces: list[str] = rjieba.cut(text)
+    return pieces
+
+
+def words(text: str) -> list[str]:
+    """The words and numbers of `text` in order, without spaces or punctuation. Normalise it first."""
+    return _cut(text, _rjieba)
+
+
+def segmenter(own_words: Sequence[str], cache_folder: Path) -> Segmenter:
+    """Like `words`, but keeps each of `own_words` whole. With any, jieba does the cutting, ten times slower."""
+    if not own_words:
+        return words
+    import logging
+
+    import jieba
+
+    jieba.setLogLevel(logging.WARNING)
+    tokenizer = jieba.Tokenizer()
+    # By default jieba unmarshals a cache from the shared temporary folder, where anyone can plant one.
+    cache_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    tokenizer.tmp_dir = str(cache_folder)
+    for word in own_words:
+        tokenizer.add_word(word)
+    return lambda text: _cut(text, tokenizer.lcut)
