@@ -3,7 +3,7 @@
 import hashlib
 from typing import ClassVar
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from bundle_format.payloads.base import BlobHash, Part, Payload
 from shared.messages import Message
@@ -66,7 +66,7 @@ class Article(Payload):
     author: str = ""
     origin: str = ""
     document_number: str = ""
-    fields: dict[str, tuple[str, ...]] = {}
+    fields: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
     snippet_only: Message | None = None
     """Why the page could not be had. The body is then the lead's snippet."""

@@ -1,0 +1,3 @@
+"""`gapferry bundle`: checks that need no home."""
+
+__all__: list[str] = []
