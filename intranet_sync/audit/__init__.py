@@ -1,0 +1,3 @@
+"""The portal's audit log."""
+
+__all__: list[str] = []

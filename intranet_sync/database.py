@@ -1,0 +1,117 @@
+"""Points Django at a home's database, and brings that up to date."""
+
+import importlib.util
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+import django
+from django.apps import apps
+from django.conf import settings
+from django.db import connections
+
+from intranet_sync.settings.database import Database
+from shared.errors import SettingsError
+from shared.home import Home, newer_home
+from shared.messages import Message
+
+DATABASE = "portal.sqlite3"
+_BUSY_SECONDS = 60
+_MIGRATION_WAIT_SECONDS = 3600
+
+_current: Home | None = None
+
+
+def current_home() -> Home:
+    if _current is None:
+        raise RuntimeError("open_portal() has not been called")
+    return _current
+
+
+def open_portal(home: Home) -> None:
+    """Make `home` the one that this process works on. Raises HomeError for a newer program's database."""
+    attach(home)
+    if _unapplied(home):
+        from django.core.management import call_command
+
+        with home.lock("migrate", wait_seconds=_MIGRATION_WAIT_SECONDS):
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def attach(home: Home) -> None:
+    """As `open_portal`, but leaves the tables as they are."""
+    global _current
+    chosen = connection_settings(home, home.settings(Database).url)
+    _current = home
+    if not apps.ready:
+        os.environ["DJANGO_SETTINGS_MODULE"] = "intranet_sync.django_settings"
+        settings.DATABASES = {"default": chosen}
+        django.setup()
+    use_database("default", chosen)
+
+
+def use_database(alias: str, chosen: dict[str, Any]) -> None:
+    """Set what `alias` connects to, for this thread and for those that have not connected yet."""
+    for connection in connections.all(initialized_only=True):
+        if connection.alias == alias:
+            connection.close()
+            del connections[alias]
+    connections.settings[alias] = connections.configure_settings({"default": dict(chosen)})["default"]
+
+
+def connection_settings(home: Home, url: str) -> dict[str, Any]:
+    """Django's description of the PostgreSQL database at `url`, or with none, of the home's SQLite file."""
+    if not url:
+        return {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": str(home.path / DATABASE),
+            "CONN_MAX_AGE": None,
+            "OPTIONS": {
+                "timeout": _BUSY_SECONDS,
+                # A deferred transaction that meets another writer fails at once, with no waiting.
+                "transaction_mode": "IMMEDIATE",
+                "init_command": "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL",
+            },
+        }
+    if importlib.util.find_spec("psycopg") is None:
+        raise SettingsError(
+            Message(
+                "PostgreSQL needs Gapferry's `postgres` extra. Install it as docs/postgresql.md says.",
+                "使用 PostgreSQL 需要安装 Gapferry 的 `postgres` 附加组件。请按 docs/postgresql.md 安装。",
+            )
+        )
+    try:
+        parts = urlsplit(url)
+        port = parts.port
+    except ValueError as error:
+        raise SettingsError(
+            Message(
+                "The database address has a bad host or port. Write postgresql://USER:PASSWORD@HOST:PORT/NAME.",
+                "数据库地址的主机或端口有误。请写成 postgresql://USER:PASSWORD@HOST:PORT/NAME。",
+            )
+        ) from error
+    return {
+        "ENGINE": "django.db.backends.postgresql",
+        "NAME": unquote(parts.path.lstrip("/")),
+        "USER": unquote(parts.username or ""),
+        "PASSWORD": unquote(parts.password or ""),
+        "HOST": unquote(parts.hostname or ""),
+        "PORT": port or "",
+        "CONN_MAX_AGE": 600,
+        "CONN_HEALTH_CHECKS": True,
+        "OPTIONS": {"connect_timeout": 10, **dict(parse_qsl(parts.query))},
+    }
+
+
+def _unapplied(home: Home) -> bool:
+    """Goes by file names, since loading every migration would slow each command."""
+    from django.db.migrations.recorder import MigrationRecorder
+
+    applied = set(MigrationRecorder(connections["default"]).applied_migrations())
+    known = {
+        (app.label, path.stem) for app in apps.get_app_configs() for path in Path(app.path).glob("migrations/0*.py")
+    }
+    if applied - known:
+        raise newer_home(home.path)
+    return bool(known - applied)

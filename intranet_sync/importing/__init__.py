@@ -1,0 +1,3 @@
+"""Bundles in and out of the portal."""
+
+__all__: list[str] = []

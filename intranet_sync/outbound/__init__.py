@@ -1,0 +1,3 @@
+"""What may leave: requests and releases."""
+
+__all__: list[str] = []

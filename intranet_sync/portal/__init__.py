@@ -1,0 +1,3 @@
+"""The web pages."""
+
+__all__: list[str] = []
