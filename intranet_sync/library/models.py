@@ -1,0 +1,301 @@
+"""The library's tables.
+
+A `Copy` is one sender's account of a URL, and is the truth. An `Article` is derived from the copies of its URL,
+and its story and index entry are derived from it. `Retracted`, `Ruling` and `Quarantined` name articles by item,
+not by row, so that they outlive the article and bind every later import.
+"""
+
+from enum import StrEnum
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.db.models import CASCADE, Index, UniqueConstraint
+
+from shared.messages import Message
+
+ARTICLE_PATH = "/articles/{item}/"
+
+
+class Kind(StrEnum):
+    """The information types that readers filter by. An article may be of several."""
+
+    TEXT = "text"
+    PICTURES = "pictures"
+    TABLES = "tables"
+    ATTACHMENTS = "attachments"
+    NOTICE = "notice"
+    RECORD = "record"
+    SNIPPET = "snippet"
+
+
+KIND_LABELS = {
+    Kind.TEXT: Message("Full text", "全文"),
+    Kind.PICTURES: Message("With pictures", "含图片"),
+    Kind.TABLES: Message("With tables", "含表格"),
+    Kind.ATTACHMENTS: Message("With attachments", "含附件"),
+    Kind.NOTICE: Message("Numbered document", "带文号的公文"),
+    Kind.RECORD: Message("Data record", "数据记录"),
+    Kind.SNIPPET: Message("Snippet only", "仅有摘要"),
+}
+
+
+def stored_message(value: dict[str, str] | None) -> Message | None:
+    return Message(**value) if value else None
+
+
+class Source(models.Model):
+    """An outside source of one sender, with its last reported health."""
+
+    sender = models.TextField()
+    identifier = models.TextField()
+    name = models.TextField()
+    kind = models.TextField(default="")
+    category = models.TextField(default="")
+    state = models.TextField(default="")  # Empty until a health record arrives.
+    detail = models.JSONField(null=True)
+    last_success = models.DateTimeField(null=True)
+    last_lead = models.DateTimeField(null=True)
+    failures = models.BigIntegerField(default=0)
+    # A flag of its own, so that deleting the last group closes the source rather than opening it to all.
+    limited = models.BooleanField(default=False)
+    groups = models.ManyToManyField("auth.Group", related_name="sources")
+
+    class Meta:
+        constraints = (UniqueConstraint(fields=("sender", "identifier"), name="one_source"),)
+
+    @property
+    def detail_message(self) -> Message | None:
+        return stored_message(self.detail)
+
+
+class Article(models.Model):
+    """What one URL held, as the latest fetch has it. Kept narrow, because listings read many."""
+
+    item = models.TextField(unique=True)
+    url = models.TextField()
+    title = models.TextField()
+    summary = models.TextField()
+    origin = models.TextField()
+    published = models.DateTimeField(null=True)
+    date = models.DateTimeField()  # When it was published; failing that, when it was first seen.
+    arrived_at = models.DateTimeField()
+    kinds = models.TextField()  # Values of Kind, with spaces between.
+    story = models.BigIntegerField()  # The id of the story's first article.
+    hidden = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = (
+            Index(fields=("date", "id", "hidden", "story"), name="article_by_date"),
+            Index(fields=("arrived_at", "date", "id", "hidden", "story"), name="article_by_arrival"),
+            Index(fields=("story", "id", "hidden"), name="article_by_story"),
+        )
+
+    @property
+    def link(self) -> str:
+        return ARTICLE_PATH.format(item=self.item)
+
+
+class Copy(models.Model):
+    """One sender's newest record of an article, and how it came."""
+
+    article = models.ForeignKey(Article, CASCADE, related_name="copies", db_index=False)
+    sender = models.TextField()
+    sender_name = models.TextField()
+    bundle = models.TextField()
+    key = models.TextField()
+    imported_at = models.DateTimeField()
+    final_url = models.TextField()
+    first_seen = models.DateTimeField()
+    published = models.DateTimeField(null=True)
+    author = models.TextField()
+    origin = models.TextField()
+    document_number = models.TextField()
+    fields = models.JSONField(default=list)  # [name, [value, ...]] pairs: PostgreSQL would reorder an object.
+    snippet_only = models.JSONField(null=True)
+    withdrawn_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = (UniqueConstraint(fields=("article", "sender"), name="one_copy"),)
+
+    @property
+    def snippet_reason(self) -> Message | None:
+        return stored_message(self.snippet_only)
+
+
+class Finding(models.Model):
+    """A source, and the query, that led a sender to an article."""
+
+    article = models.ForeignKey(Article, CASCADE, related_name="findings", db_index=False)
+    sender = models.TextField()
+    source = models.ForeignKey(Source, CASCADE, related_name="findings", db_index=False)
+    query = models.TextField()
+    request = models.TextField()
+
+    class Meta:
+        indexes = (
+            Index(fields=("article", "source"), name="finding_by_article"),
+            Index(fields=("source", "article"), name="finding_by_source"),
+            Index(fields=("request",), name="finding_by_request", condition=~models.Q(request="")),
+        )
+
+
+class Screened(models.Model):
+    """Content that passed the security check, or in whose place `withheld` says why it did not."""
+
+    withheld = models.JSONField(null=True)
+    original = models.TextField(default="")  # The hash of the bytes as they crossed; empty if none did.
+
+    class Meta:
+        abstract = True
+
+    @property
+    def withheld_reason(self) -> Message | None:
+        return stored_message(self.withheld)
+
+
+class Revision(Screened):
+    """What the URL held at one fetch. `html` is disarmed; its `<img data-picture="N">` is the picture numbered N."""
+
+    article = models.ForeignKey(Article, CASCADE, related_name="revisions")
+    copy = models.ForeignKey(Copy, CASCADE, related_name="revisions")
+    age = models.IntegerField()  # 0 for its copy's current revision, 1 for the one before, and so on.
+    shown = models.BooleanField(default=False)  # True for one revision of each article.
+    title = models.TextField()
+    fetched_at = models.DateTimeField()
+    size = models.BigIntegerField()  # Bytes of body, pictures and attachments.
+    html = models.TextField()
+
+
+class File(Screened):
+    number = models.IntegerField()
+    url = models.TextField()
+    blob = models.TextField()  # Empty when withheld.
+    media_type = models.TextField()
+
+    class Meta:
+        abstract = True
+        ordering = ("revision_id", "number")
+
+
+class Picture(File):
+    revision = models.ForeignKey(Revision, CASCADE, related_name="pictures")
+    width = models.IntegerField(default=0)
+    height = models.IntegerField(default=0)
+
+
+class Attachment(File):
+    revision = models.ForeignKey(Revision, CASCADE, related_name="attachments")
+    name = models.TextField()
+    size = models.BigIntegerField(default=0)
+    note = models.JSONField(null=True)  # What was done to make it harmless.
+    text = models.TextField(default="")
+
+    @property
+    def note_message(self) -> Message | None:
+        return stored_message(self.note)
+
+
+class Retracted(models.Model):
+    """A sender took back its copy, for good."""
+
+    item = models.TextField()
+    sender = models.TextField()
+    url = models.TextField()
+    reason = models.TextField()
+    bundle = models.TextField()
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = (UniqueConstraint(fields=("item", "sender"), name="one_retraction"),)
+
+
+class Ruling(models.Model):
+    """What was decided here about an item."""
+
+    item = models.TextField(primary_key=True)
+    hidden = models.BooleanField(default=False)
+    circle = models.TextField(default="", db_index=True)  # Items of one circle are one story; other circles never.
+    expired_fetch = models.DateTimeField(null=True)  # The latest fetch held when the article expired.
+    expired_body = models.TextField(default="")
+
+
+class Quarantined(models.Model):
+    """Bytes that crossed but failed the security check here."""
+
+    class Part(models.TextChoices):
+        BODY = "body"
+        PICTURE = "picture"
+        ATTACHMENT = "attachment"
+
+    class State(models.TextChoices):
+        HELD = "held"
+        RELEASED = "released"
+        DELETED = "deleted"
+
+    item = models.TextField()
+    blob = models.TextField()
+    part = models.TextField(choices=Part)
+    state = models.TextField(choices=State, default=State.HELD)
+    article_url = models.TextField()
+    name = models.TextField()
+    media_type = models.TextField()
+    size = models.BigIntegerField()
+    reason = models.JSONField()
+    sender = models.TextField()
+    bundle = models.TextField()
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = (UniqueConstraint(fields=("item", "blob"), name="one_quarantined"),)
+
+    @property
+    def reason_message(self) -> Message:
+        return Message(**self.reason)
+
+
+class Star(models.Model):
+    """Expiry spares the story of a starred article."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, CASCADE, related_name="stars", db_index=False)
+    article = models.ForeignKey(Article, CASCADE, related_name="stars")
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = (UniqueConstraint(fields=("user", "article"), name="one_star"),)
+
+
+class Alias(models.Model):
+    """Names that search treats as one, throughout the office."""
+
+    names: "models.JSONField[Any]" = models.JSONField()
+
+
+class Mark(models.Model):
+    """A named fact about the library as a whole, such as the version of its index."""
+
+    name = models.TextField(primary_key=True)
+    value = models.TextField()
+
+
+class Fingerprint(models.Model):
+    """A row of `shared.duplicates.storage.Entry`. Its story is the finder's opinion, before any ruling."""
+
+    number = models.BigIntegerField(primary_key=True)
+    stamp = models.BigIntegerField()
+    item = models.TextField()
+    story = models.TextField()
+    fingerprint = models.BinaryField()
+    reason = models.JSONField(null=True)
+
+    class Meta:
+        indexes = (
+            Index(fields=("item",), name="fingerprint_by_item"),
+            Index(fields=("story",), name="fingerprint_of_reprint", condition=models.Q(reason__isnull=False)),
+        )
+
+
+class Scheme(models.Model):
+    """The one frozen word table that the fingerprints were made with."""
+
+    data = models.BinaryField()
