@@ -1,0 +1,69 @@
+"""One bounded parse of a page, and its addresses."""
+
+import re
+from urllib.parse import urljoin
+
+from lxml import etree
+from lxml.html import HtmlElement, HTMLParser
+
+MAX_CHARACTERS = 10_000_000
+MAX_TAGS = 300_000
+MAX_URL_CHARACTERS = 4_096
+
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# A browser reads on after these; libxml2 would drop the rest, or move it out of the body.
+_EARLY_END = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
+_REFRESH = re.compile(r"""\s*(\d{1,9})(?:\.\d*)?\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_MAX_REFRESH_SECONDS = 10
+
+
+def parse_html(text: str) -> HtmlElement:
+    """The page's `<html>` element, without comments. Never fails; what lies beyond the limits is left out."""
+    text = text[:MAX_CHARACTERS]
+    if text.count("<") > MAX_TAGS:
+        text = "<".join(text.split("<", MAX_TAGS)[:MAX_TAGS])
+    data = _EARLY_END.sub("", _FORBIDDEN.sub("", text)).encode()
+    # huge_tree lifts the depth limit from 256, which old pages reach by never closing <font>, to 2,048.
+    parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False)
+    root = etree.fromstring(data, parser) if data.strip() else None
+    return root if root is not None else etree.fromstring(b"<html><body></body></html>", parser)
+
+
+def base_url(root: HtmlElement, url: str) -> str:
+    """What the page's relative addresses start from."""
+    base = root.find("head/base[@href]")
+    return (absolute(url, base.get("href", "")) if base is not None else "") or url
+
+
+def absolute(base: str, reference: str) -> str:
+    """`reference` as an http(s) address, or "" if it is none. Without a base, a relative one is left as it is."""
+    reference = reference.strip()
+    if not reference or len(reference) > MAX_URL_CHARACTERS:
+        return ""
+    try:
+        joined = urljoin(base, reference)
+    except ValueError:
+        return ""
+    if joined[:8].lower().startswith(("http://", "https://")):
+        return joined
+    return "" if base or ":" in joined.partition("/")[0] else joined
+
+
+def refresh_target(instruction: str, url: str) -> str:
+    """Where a Refresh header or its meta tag leads. "" for a reload, or for a wait long enough to read the page."""
+    found = _REFRESH.match(instruction)
+    if found is None or int(found[1]) > _MAX_REFRESH_SECONDS:
+        return ""
+    target = absolute(url, found[2])
+    return "" if target.partition("#")[0] == url.partition("#")[0] else target
+
+
+def meta_refresh(root: HtmlElement, url: str) -> str:
+    """Where the page sends its reader at once, or "". A refresh in a comment or `<noscript>` does not count."""
+    for meta in root.iter("meta"):
+        if (
+            meta.get("http-equiv", "").strip().lower() == "refresh"
+            and next(meta.iterancestors("noscript"), None) is None
+        ):
+            return refresh_target(meta.get("content", ""), base_url(root, url))
+    return ""
