@@ -1,0 +1,186 @@
+import gzip
+import io
+import struct
+import zipfile
+
+import pikepdf
+import pytest
+from PIL import Image
+
+from shared.disarm import filetypes
+from shared.disarm.disarmer import Admitted, Disarmer, Disarming, ScannerUnreachable, Withheld
+from tests.support.clamav import MARKER, running_clamd
+from tests.support.documents import docx_bytes, pdf_bytes, picture_bytes, xlsx_bytes, zip_bytes
+
+
+@pytest.fixture(scope="module")
+def disarmer():
+    with Disarmer(Disarming(max_megapixels=4, max_picture_width=1000)) as checker:
+        yield checker
+
+
+@pytest.mark.parametrize(
+    ("kind", "mode", "media_type"),
+    [
+        ("JPEG", "RGB", "image/jpeg"),
+        ("JPEG", "CMYK", "image/jpeg"),
+        ("PNG", "RGBA", "image/png"),
+        ("PNG", "I;16", "image/png"),
+        ("GIF", "P", "image/png"),
+        ("WEBP", "RGB", "image/jpeg"),
+        ("BMP", "RGB", "image/png"),
+    ],
+)
+def test_a_picture_keeps_only_its_pixels(disarmer, kind, mode, media_type):
+    verdict = disarmer.picture(picture_bytes(kind, mode=mode, comment=b"<?php hidden") + b"<?php hidden")
+    assert (verdict.media_type, verdict.width, verdict.height) == (media_type, 400, 300)
+    assert b"hidden" not in verdict.data
+
+
+def test_a_photo_is_turned_upright_and_loses_its_exif(disarmer):
+    exif = Image.Exif()
+    exif[0x0112], exif[0x013B] = 6, "hidden"
+    verdict = disarmer.picture(picture_bytes("JPEG", exif=exif))
+    assert (verdict.width, verdict.height) == (300, 400)
+    assert b"hidden" not in verdict.data
+
+
+def test_a_wide_picture_is_scaled_and_a_huge_one_withheld(disarmer):
+    assert disarmer.picture(picture_bytes(size=(2000, 100))).height == 50
+    assert "megapixels" in disarmer.picture(picture_bytes(size=(3000, 2000), mode="1")).reason.en
+
+
+@pytest.mark.parametrize("data", [b"", b"<svg onload='x()'/>", pdf_bytes(), picture_bytes()[:200]], ids=len)
+def test_what_is_no_picture_is_withheld(disarmer, data):
+    assert isinstance(disarmer.picture(data), Withheld)
+
+
+def test_a_plain_pdf_gives_its_text(disarmer):
+    verdict = disarmer.attachment(pdf_bytes("Rates held") + b"hidden tail")
+    assert (verdict.media_type, verdict.text, verdict.note) == (filetypes.PDF, "Rates held", None)
+    assert b"hidden tail" not in verdict.data
+
+
+def action(kind, **more):
+    return pikepdf.Dictionary(S=pikepdf.Name(f"/{kind}"), **more)
+
+
+def link(document, target):
+    document.pages[0].Annots = [pikepdf.Dictionary(Subtype=pikepdf.Name.Link, Rect=[0, 0, 9, 9], A=target)]
+
+
+@pytest.mark.parametrize(
+    "arm",
+    [
+        lambda pdf: setattr(pdf.Root, "OpenAction", action("JavaScript", JS="payload()")),
+        lambda pdf: setattr(pdf.Root, "OpenAction", action("URI", URI="http://payload.example/")),
+        lambda pdf: setattr(pdf.pages[0], "AA", pikepdf.Dictionary(O=action("Launch", F="payload"))),
+        lambda pdf: link(pdf, action("GoTo", Next=pdf.make_indirect(action("Launch", F="payload")))),
+        lambda pdf: link(pdf, action("URI", URI="file:///payload")),
+    ],
+)
+def test_an_active_pdf_is_made_harmless(disarmer, arm):
+    verdict = disarmer.attachment(pdf_bytes(change=arm))
+    assert verdict.note and verdict.text == "Quarterly report"
+    with pikepdf.open(io.BytesIO(verdict.data)) as pdf:
+        assert not any("payload" in repr(each) for each in pdf.objects)
+
+
+def test_office_files_give_their_text(disarmer):
+    assert disarmer.attachment(docx_bytes("关于调整利率的通知", "正文")).text == "关于调整利率的通知\n正文"
+    assert "北京\t3.5" in disarmer.attachment(xlsx_bytes(["北京", 3.5])).text
+    page = '<Page xmlns="http://www.ofdspec.org/2016"><TextCode>电子</TextCode><TextCode>公文</TextCode></Page>'
+    verdict = disarmer.attachment(zip_bytes({"OFD.xml": "<OFD/>", "Doc_0/Pages/Page_0/Content.xml": page}))
+    assert (verdict.media_type, verdict.text) == (filetypes.OFD, "电子公文")
+
+
+def test_a_remote_template_is_cut_out(disarmer):
+    relation = '<Relationship Type="x/attachedTemplate" Target="http://a.example/t.dotm" TargetMode="External"/>'
+    armed = zip_bytes({"word/_rels/settings.xml.rels": f"<Relationships>{relation}</Relationships>"}, docx_bytes("a"))
+    verdict = disarmer.attachment(armed)
+    assert verdict.note
+    assert b"a.example" not in zipfile.ZipFile(io.BytesIO(verdict.data)).read("word/_rels/settings.xml.rels")
+
+
+def ole_bytes(**streams):
+    """The smallest compound file: one FAT sector, one directory sector, and up to three streams of 4 KiB."""
+    end, free = 0xFFFFFFFE, 0xFFFFFFFF
+
+    def entry(name, kind, right, child, start, size):
+        label = (name + "\0").encode("utf-16-le")
+        return struct.pack("<64sHBBIII36xIQ", label, len(label), kind, 1, free, right, child, start, size)
+
+    fat, directory = [0xFFFFFFFD, end], entry("Root Entry", 5, free, 1, end, 0)
+    for number, name in enumerate(streams, 1):
+        directory += entry(name, 2, number + 1 if number < len(streams) else free, free, len(fat), 4096)
+        fat += [*range(len(fat) + 1, len(fat) + 8), end]
+    header = bytes.fromhex("d0cf11e0a1b11ae1") + struct.pack(
+        "<16x5H10x8I", 0x3E, 3, 0xFFFE, 9, 6, 1, 1, 0, 4096, end, 0, end, 0
+    )
+    sectors = (header + bytes(4), struct.pack(f"<{len(fat)}I", *fat))
+    body = b"".join(content.ljust(4096, b"\0") for content in streams.values())
+    return b"".join(sector.ljust(512, b"\xff") for sector in sectors) + directory.ljust(512, b"\0") + body
+
+
+def test_plain_old_word_and_excel_files_pass(disarmer):
+    assert disarmer.attachment(ole_bytes(WordDocument=b"")).media_type == filetypes.DOC
+    assert disarmer.attachment(ole_bytes(Workbook=b"")).media_type == filetypes.XLS
+
+
+SPLIT_FIELD = "<document><instrText>DD</instrText><instrText>EAUTO cmd</instrText></document>"
+REFUSED = {
+    "program": (b"MZ\x90\0" + pdf_bytes(), "program"),
+    "zip": (zip_bytes({"notice.pdf": pdf_bytes()}), "archive"),
+    "gzip": (gzip.compress(b"a", mtime=0), "archive"),
+    "unknown": (bytes(range(256)), "type"),
+    "docx with macros": (zip_bytes({"word/vbaProject.bin": b"x"}, docx_bytes()), "macros"),
+    "docx with an object": (zip_bytes({"word/embeddings/oleObject1.bin": b"x"}, docx_bytes()), "embedded"),
+    "docx with a program": (zip_bytes({"word/media/a.png": b"MZ\x90"}, docx_bytes()), "embedded"),
+    "docx with DDE": (zip_bytes({"word/document.xml": SPLIT_FIELD}, docx_bytes()), "field"),
+    "docx with entities": (zip_bytes({"word/document.xml": '<!DOCTYPE a [<!ENTITY b "c">]><a/>'}), "damaged"),
+    "doc with macros": (ole_bytes(WordDocument=b"", Macros=b""), "macros"),
+    "xls with a macro sheet": (ole_bytes(Workbook=struct.pack("<HHIBB", 0x85, 6, 0, 0, 1)), "macros"),
+    "pdf with a file": (pdf_bytes(change=lambda pdf: pdf.attachments.__setitem__("a.exe", b"MZ")), "embedded"),
+    "locked pdf": (pdf_bytes(encryption=pikepdf.Encryption(user="a", owner="b")), "password"),
+    "broken pdf": (b"%PDF-1.7 and no more", "damaged"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_a_dangerous_file_is_withheld_with_its_reason(disarmer, name):
+    data, reason = REFUSED[name]
+    assert reason in disarmer.attachment(data).reason.en
+
+
+def test_text_and_disguised_web_pages_become_plain_text(disarmer):
+    assert disarmer.attachment("名单\r\n镕喆".encode("gbk")).text == "名单\n镕喆"
+    assert disarmer.attachment("<html><script>x()</script><p>名单</p>".encode()).data == "名单".encode("utf-8-sig")
+
+
+def test_the_name_follows_the_real_type():
+    assert filetypes.safe_name("通知.wps", filetypes.DOC) == "通知.wps"
+    assert filetypes.safe_name("../run.bat", filetypes.TEXT) == "_run.bat.txt"
+
+
+def test_a_file_over_the_time_cap_costs_only_itself():
+    slow = picture_bytes(size=(6000, 6000), mode="1")
+    with Disarmer(Disarming(timeout_seconds=0.01)) as hurried:
+        assert "time or memory" in hurried.picture(slow).reason.en
+        assert "time or memory" in hurried.picture(slow).reason.en
+
+
+def test_a_file_over_the_memory_cap_costs_only_itself():
+    output = io.BytesIO()
+    Image.new("1", (20_000, 20_000)).save(output, "PNG")
+    with Disarmer(Disarming(memory_megabytes=300, max_megapixels=1000)) as cramped:
+        assert "time or memory" in cramped.picture(output.getvalue()).reason.en
+        assert isinstance(cramped.picture(picture_bytes()), Admitted)
+
+
+def test_clamav_decides_and_nothing_passes_without_it(tmp_path):
+    with running_clamd(tmp_path) as address, Disarmer(Disarming(clamd=address)) as scanning:
+        assert isinstance(scanning.attachment(b"clean"), Admitted)
+        assert "Gapferry.Test" in scanning.attachment(b"notice " + MARKER).reason.en
+        assert "too big" in scanning.attachment(b"a" * (1 << 20) + b"b").reason.en
+    with pytest.raises(ScannerUnreachable):
+        scanning.attachment(b"clean")
