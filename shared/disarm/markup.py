@@ -7,57 +7,14 @@ from html import escape, unescape
 import nh3
 from lxml import etree, html
 
-_BLOCKS = [
-    "p",
-    "div",
-    "h2",
-    "h3",
-    "h4",
-    "h5",
-    "h6",
-    "ul",
-    "ol",
-    "li",
-    "dl",
-    "dt",
-    "dd",
-    "blockquote",
-    "pre",
-    "figure",
-    "figcaption",
-    "table",
-    "caption",
-    "tr",
-    "hr",
-    "br",
-]
-_INLINE = [
-    "thead",
-    "tbody",
-    "tfoot",
-    "th",
-    "td",
-    "a",
-    "img",
-    "b",
-    "strong",
-    "i",
-    "em",
-    "u",
-    "s",
-    "del",
-    "ins",
-    "sub",
-    "sup",
-    "code",
-    "small",
-    "mark",
-    "q",
-    "abbr",
-    "ruby",
-    "rt",
-    "rp",
-]
+_BLOCKS = (
+    *("p", "div", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "hr", "br"),
+    *("ul", "ol", "li", "dl", "dt", "dd", "figure", "figcaption", "table", "caption", "tr"),
+)
+_INLINE = (
+    *("thead", "tbody", "tfoot", "th", "td", "a", "img", "ruby", "rt", "rp"),
+    *("b", "strong", "i", "em", "u", "s", "del", "ins", "sub", "sup", "code", "small", "mark", "q", "abbr"),
+)
 _ATTRIBUTES = {
     "a": {"data-url"},
     "img": {"data-picture", "alt"},
@@ -99,7 +56,9 @@ def clean_body(markup: str, pictures: Mapping[str, int] | None = None) -> str:
     if _NEEDS_REWRITE.search(markup) or markup.count("<") > _MANY_TAGS:
         markup = _rewritten(markup, pictures or {})
     # The allow-list has the last word, whatever the rewriting did.
-    return _CLEANER.clean(markup).strip()
+    cleaned = _CLEANER.clean(markup).strip()
+    # A character reference can spell a control character.
+    return _CONTROLS.sub("", cleaned) if "&#" in markup else cleaned
 
 
 def _rewritten(markup: str, pictures: Mapping[str, int]) -> str:
@@ -108,7 +67,7 @@ def _rewritten(markup: str, pictures: Mapping[str, int]) -> str:
     if any(error.level == etree.ErrorLevels.FATAL for error in parser.error_log):
         # Too deep to parse whole. The words matter more than their structure.
         return f"<p>{escape(unescape(re.sub(r'<[^<>]*>', ' ', markup)))}</p>"
-    for element in list(root.iter("a", "img", "h1")):
+    for element in root.iter("a", "img", "h1"):
         if element.tag == "h1":
             element.tag = "h2"
         elif element.tag == "a":
@@ -118,7 +77,7 @@ def _rewritten(markup: str, pictures: Mapping[str, int]) -> str:
             if source in pictures:
                 element.set("data-picture", str(pictures[source]))
             else:
-                element.drop_tree()
+                element.tag = "span"
     return html.tostring(root, encoding="unicode")
 
 

@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test lint wheel fuzz reference system-packages
+
+demo: .venv/installed
+	$(BIN)/gapferry demo
+
+test: system-packages lint
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/installed-dev
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel: .venv/installed-dev
+	$(BIN)/python -m build --wheel
+
+# Writes docs/commands.md and docs/settings.md from the program itself.
+reference: .venv/installed
+	$(BIN)/python -m gapferry.reference docs
+
+system-packages:
+	@sh .ci/system-packages
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt setup.py $(wildcard shared/hashtrie/*.[ch]) | $(BIN)/python
+	@echo "Installing Gapferry into .venv; the first time takes a few minutes."
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --editable '.[dev,postgres,workers]'
+	@touch $@
