@@ -1,0 +1,18 @@
+"""Builds HashTrie's compiled core. Where that fails, the install goes on and the pure-Python core is used."""
+
+import sysconfig
+
+from setuptools import Extension, setup
+
+# The core relies on the global interpreter lock, and free-threaded builds have no stable ABI.
+if sysconfig.get_config_var("Py_GIL_DISABLED"):
+    setup()
+else:
+    core = Extension(
+        "shared.hashtrie._compiled",
+        sources=["shared/hashtrie/_compiled.c"],
+        depends=["shared/hashtrie/hashes.h", "shared/hashtrie/trie.h"],
+        py_limited_api=True,
+        optional=True,
+    )
+    setup(ext_modules=[core], options={"bdist_wheel": {"py_limited_api": "cp311"}})

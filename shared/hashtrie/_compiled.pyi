@@ -1,0 +1,3 @@
+from shared.hashtrie._pure import Core as Core
+
+def hash_bytes(number: int, key: bytes, /) -> int: ...
