@@ -1,21 +1,19 @@
 """Cuts text into words."""
 
 import re
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from shared.text.normalising import HAN, has_han
+from shared.text.normalising import has_han
 
 Segmenter = Callable[[str], list[str]]
 
-_OTHER_WORD = re.compile(r"[^\W_]+")
-_RUN = re.compile(f"[{HAN}]+|[^\\W_{HAN}]+")
+_WORD = re.compile(r"[^\W_]+(?:\.(?<=\d\.)\d+)?")
 
 
 def _cut(text: str, cut_chinese: Segmenter) -> list[str]:
-    if not has_han(text):
-        return _OTHER_WORD.findall(text)
-    return list(filter(str.isalnum, cut_chinese(" ".join(_RUN.findall(text)))))
+    return _WORD.findall(" ".join(cut_chinese(text)) if has_han(text) else text)
 
 
 def _rjieba(text: str) -> list[str]:
@@ -35,11 +33,12 @@ def segmenter(own_words: Sequence[str], cache_folder: Path) -> Segmenter:
     """Like `words`, but keeps each of `own_words` whole. With any, jieba does the cutting, ten times slower."""
     if not own_words:
         return words
-    import logging
+    with warnings.catch_warnings():
+        # Its source has invalid escapes, and it imports pkg_resources where that exists.
+        warnings.simplefilter("ignore")
+        import jieba
 
-    import jieba
-
-    jieba.setLogLevel(logging.WARNING)
+    jieba.setLogLevel("WARNING")
     tokenizer = jieba.Tokenizer()
     # By default jieba unmarshals a cache from the shared temporary folder, where anyone can plant one.
     cache_folder.mkdir(mode=0o700, parents=True, exist_ok=True)

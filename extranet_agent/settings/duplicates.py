@@ -1,0 +1,5 @@
+"""The [duplicates] section, which both sides share."""
+
+from shared.duplicates.settings import Duplicates
+
+__all__ = ["Duplicates"]

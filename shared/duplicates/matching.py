@@ -1,0 +1,101 @@
+"""Finds the story that one document belongs to."""
+
+from collections.abc import Iterator
+
+from shared.duplicates.index import KeyIndex
+from shared.duplicates.settings import Duplicates
+from shared.duplicates.storage import Document, Entry, Placement, StoryStore
+from shared.duplicates.verifier import Passage, verify
+from shared.fingerprints.fingerprint import Fingerprint, Fingerprinter, body_lines, digest, update_mark
+from shared.messages import Message
+
+Batch = dict[int, tuple[Entry, Document]]
+"""The rows that are in the index but not yet in the database, by number."""
+
+# These two limits keep a document's cost the same in a library of any size.
+_MAX_CANDIDATES = 12
+_MAX_COMPARISONS = 4
+
+_MIN_SHARED_KEYWORDS = 0.35
+_CACHED_PASSAGES = 64
+_CACHED_WORDS = 5000
+
+
+class Matcher:
+    def __init__(self, store: StoryStore, index: KeyIndex, fingerprinter: Fingerprinter, settings: Duplicates) -> None:
+        self.fingerprinter = fingerprinter
+        self._store, self._index, self._settings = store, index, settings
+        # By the row's stamp, which no other text ever has.
+        self._passages: dict[int, Passage] = {}
+
+    def match(self, document: Document, stamp: int, batch: Batch) -> tuple[Fingerprint, Placement]:
+        lines = body_lines(document.text)
+        sketch, keys = self.fingerprinter.sketch_and_keys(lines)
+        fingerprint = Fingerprint(update_mark(document.updated_at), digest(document.title, document.text), sketch, keys)
+        if self._settings.mode == "paper":
+            found = self._by_keywords(fingerprint, lines, batch)
+        else:
+            found = self._by_comparison(fingerprint, document.title, lines, stamp, batch)
+        return fingerprint, Placement(document.item, *(found or (document.item, None)))
+
+    def _by_keywords(self, fingerprint: Fingerprint, lines: list[str], batch: Batch) -> tuple[str, Message] | None:
+        for entry in self._first_copies(self._index.candidates(fingerprint.keys[1:2], _MAX_CANDIDATES), batch):
+            top = self.fingerprinter.keywords(lines)[: self.fingerprinter.scheme.top_words]
+            return entry.item, Message(
+                f"It has the first copy's top keywords ({', '.join(top)}). The texts were not compared.",
+                f"主要关键词与首篇相同（{'、'.join(top)}）。未比对正文。",
+            )
+        return None
+
+    def _by_comparison(
+        self, fingerprint: Fingerprint, title: str, lines: list[str], stamp: int, batch: Batch
+    ) -> tuple[str, Message] | None:
+        keywords = set(fingerprint.sketch)
+        likely = []
+        for entry in self._first_copies(self._index.candidates(fingerprint.keys, _MAX_CANDIDATES), batch):
+            other = Fingerprint.unpack(entry.fingerprint)
+            shared = len(keywords.intersection(other.sketch))
+            if shared >= _MIN_SHARED_KEYWORDS * min(len(keywords), len(other.sketch)):
+                likely.append((entry, other))
+        if not likely:
+            return None
+        passage = Passage(title, lines, self.fingerprinter.segment)
+        for entry, other in likely[:_MAX_COMPARISONS]:
+            if first := self._passage(entry, other, batch):
+                verdict = verify(first, passage, self._settings)
+                if verdict.same:
+                    return entry.item, verdict.reason
+        self._remember(stamp, passage)
+        return None
+
+    def _rows(self, numbers: list[int], batch: Batch) -> Iterator[Entry]:
+        stored = [number for number in numbers if number not in batch]
+        found = {entry.number: entry for entry in self._store.entries(stored)} if stored else {}
+        rows = (batch[number][0] if number in batch else found.get(number) for number in numbers)
+        return (entry for entry in rows if entry and entry.item)
+
+    def _first_copies(self, numbers: list[int], batch: Batch) -> list[Entry]:
+        """A reprint stands for its story's first copy, so that stories never grow by a chain of near misses."""
+        firsts: dict[int, Entry] = {}
+        for entry in self._rows(numbers, batch):
+            for first in self._rows(self._index.numbers_of([entry.story]), batch) if entry.reason else [entry]:
+                firsts.setdefault(first.number, first)
+        return list(firsts.values())
+
+    def _passage(self, entry: Entry, fingerprint: Fingerprint, batch: Batch) -> Passage | None:
+        passage = self._passages.pop(entry.stamp, None)
+        if passage is None:
+            documents = [batch[entry.number][1]] if entry.number in batch else self._store.documents([entry.item])
+            document = next(iter(documents), None)
+            # The caller may have stored a revision that it has yet to place.
+            if document is None or digest(document.title, document.text) != fingerprint.digest:
+                return None
+            passage = Passage(document.title, body_lines(document.text), self.fingerprinter.segment)
+        self._remember(entry.stamp, passage)
+        return passage
+
+    def _remember(self, stamp: int, passage: Passage) -> None:
+        if len(passage.words) <= _CACHED_WORDS:
+            self._passages[stamp] = passage
+        if len(self._passages) > _CACHED_PASSAGES:
+            del self._passages[next(iter(self._passages))]
