@@ -1,0 +1,105 @@
+"""The `auto` kind: learns what is at a web address, then polls it as that with the reply already in hand."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC
+
+from lxml.html import HtmlElement
+
+from extranet_agent.extraction.article.extract import extract_article
+from extranet_agent.extraction.article.obstacles import Obstacle
+from extranet_agent.extraction.parsing import parse_html
+from extranet_agent.fetching.errors import AddressRefused, RobotsRefused, StatusError, TooLarge
+from extranet_agent.fetching.response import Response
+from extranet_agent.sources import polling
+from extranet_agent.sources.access import access_for
+from extranet_agent.sources.discovery import feed_candidates, is_front_page
+from extranet_agent.sources.errors import NotAFeed, SourceError
+from extranet_agent.sources.feeds.documents import MAX_DOCUMENT_BYTES, document_text, root_name
+from extranet_agent.sources.feeds.feed import OPML_IS_NO_SOURCE
+from extranet_agent.sources.feeds.listing import read_listing
+from extranet_agent.sources.lead import Batch, Context
+from extranet_agent.sources.source import Kind, Source
+
+MIN_ARTICLE_BYTES = 400
+
+
+@dataclass(frozen=True)
+class Detected:
+    kind: Kind
+    location: str
+    title: str
+    reply: Response
+
+
+def poll(source: Source, context: Context) -> Iterator[Batch]:
+    """Each cursor carries what was detected, and the store applies it to the source along with the cursor."""
+    found = detect(source, context)
+    learned = {"kind": found.kind, "location": found.location, "title": found.title}
+    resolved = source.changed(kind=found.kind, location=found.location, site=source.site or source.location)
+    for batch in polling.poll(resolved, replace(context, cursor={}, reply=found.reply)):
+        yield (
+            replace(batch, cursor={**(batch.cursor or {}), "detected": learned}) if batch.cursor is not None else batch
+        )
+
+
+def detect(source: Source, context: Context) -> Detected:
+    """Raises GapferryError when the address does not answer, or answers with something of no use."""
+    access = access_for(source, context.home)
+    reply = context.fetcher.get(source.location, access=access, limit_bytes=MAX_DOCUMENT_BYTES, robots=False)
+    text = document_text(reply.body, reply.content_type)
+    try:
+        return _as_listing(source.location, reply)
+    except NotAFeed:
+        if (
+            not text
+            or text.startswith(("{", "["))
+            or root_name(text) in ("rss", "feed", "rdf", "urlset", "sitemapindex")
+        ):
+            raise
+    if not text.startswith("<") and "html" not in reply.content_type:
+        return Detected("page", source.location, "", reply)
+    root = parse_html(text)
+    article = extract_article(root, reply.url)
+    # A challenge or error page says nothing of what is behind it, so the kind stays open.
+    if article.obstacle in (Obstacle.CONSENT, Obstacle.CAPTCHA, Obstacle.LOGIN, Obstacle.NOT_FOUND):
+        raise SourceError(article.obstacle.reason)
+    if not is_front_page(reply.url) and not article.obstacle and _is_one_article(root, article.text):
+        return Detected("page", source.location, article.title, reply)
+    for url in feed_candidates(root, reply.url):
+        try:
+            return _as_listing(url, context.fetcher.get(url, access=access, robots=False))
+        except (SourceError, AddressRefused, RobotsRefused, TooLarge):
+            continue
+        except StatusError as error:
+            if error.status == 429 or error.status > 500:
+                raise
+    is_list = article.obstacle or is_front_page(reply.url) or len(_headlines(root)) >= 3
+    return Detected("list" if is_list else "page", source.location, root.findtext(".//title") or "", reply)
+
+
+def _as_listing(location: str, reply: Response) -> Detected:
+    listing = read_listing(reply.body, UTC, base=reply.url, content_type=reply.content_type)
+    if listing.form == "opml":
+        raise SourceError(OPML_IS_NO_SOURCE)
+    return Detected("feed" if listing.form == "feed" else "sitemap", location, listing.title, reply)
+
+
+def _headlines(root: HtmlElement) -> list[str]:
+    labels = (" ".join(anchor.text_content().split()) for anchor in root.iter("a"))
+    return [label for label in dict.fromkeys(labels) if len(label.encode()) >= 18]
+
+
+def _is_one_article(root: HtmlElement, body: str) -> bool:
+    """A list's body, as the extractor sees it, is headlines and their summaries. An article's is prose."""
+    lines = {" ".join(line.split()) for line in body.split("\n")}
+    headlines = [
+        label for label in _headlines(root) if any(line.startswith(label) or line.endswith(label) for line in lines)
+    ]
+    size = len(body.encode())
+    teasers = len(root.xpath("//*[self::h1 or self::h2 or self::h3][.//a[@href] or parent::a]"))
+    declared = bool(root.xpath("//meta[@property='og:type'][@content='article']"))
+    is_teaser_list = teasers >= 3 and not declared and (len(headlines) >= 3 or size < 600 * teasers)
+    return (
+        size >= MIN_ARTICLE_BYTES and sum(len(label.encode()) for label in headlines) * 4 < size and not is_teaser_list
+    )

@@ -1,0 +1,3 @@
+"""Feeds, sitemaps and subscription lists."""
+
+__all__: list[str] = []

@@ -1,0 +1,53 @@
+"""The `keyword` kind: a query, asked of each provider that the operator chose."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from extranet_agent.fetching.errors import Stopped
+from extranet_agent.settings.sources import Sources
+from extranet_agent.sources.access import access_for
+from extranet_agent.sources.errors import SourceError
+from extranet_agent.sources.feeds.feed import feed_batch
+from extranet_agent.sources.lead import Batch, Context
+from extranet_agent.sources.providers import provider_named
+from extranet_agent.sources.source import Source
+from shared.errors import GapferryError
+from shared.messages import Message
+
+NO_PROVIDER = Message(
+    "No search provider has been chosen for this keyword, so nothing is searched. "
+    "See `gapferry agent source provider list`, then enable one.",
+    "尚未为该关键词选择搜索服务，因此不会进行搜索。请用 `gapferry agent source provider list` 查看并启用一个。",
+)
+
+
+def chosen_providers(source: Source, settings: Sources) -> list[str]:
+    """A source can narrow the operator's choice, but never widen it."""
+    return [name for name in settings.providers if not source.providers or name in source.providers]
+
+
+def poll(source: Source, context: Context) -> Iterator[Batch]:
+    settings = context.home.settings(Sources)
+    names = chosen_providers(source, settings)
+    if not names:
+        raise SourceError(NO_PROVIDER)
+    access = access_for(source, context.home)
+    marks = dict(context.cursor)
+    problems = []
+    for name in names:
+        try:
+            url = provider_named(name, settings).address(source.location)
+            # A mark belongs to one address, and the operator may have changed the template.
+            mark = marks[name]["mark"] if marks.get(name, {}).get("url") == url else {}
+            batch = feed_batch(url, mark, access, source, context)
+        except Stopped:
+            raise
+        except GapferryError as error:
+            problems.append(Message(f"{name}:", f"{name}：") + error.message)
+            continue
+        marks[name] = {"url": url, "mark": batch.cursor}
+        yield Batch(tuple(replace(lead, query=source.location) for lead in batch.leads), dict(marks), batch.notes)
+    if len(problems) == len(names):
+        raise SourceError(sum(problems[1:], problems[0]))
+    if problems:
+        yield Batch(problems=tuple(problems))

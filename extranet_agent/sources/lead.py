@@ -1,0 +1,63 @@
+"""What polling a source gives, and what it is given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any, Literal
+
+from shared.messages import Message
+
+if TYPE_CHECKING:
+    from extranet_agent.fetching.fetcher import Fetcher
+    from extranet_agent.fetching.response import Response
+    from shared.home import Home
+
+Opaque = Literal["", "tracker", "google-news"]
+Cursor = Mapping[str, Any]
+"""Where a source's next poll starts. Plain JSON, whose shape only the source's kind knows."""
+
+
+@dataclass(frozen=True)
+class Lead:
+    url: str
+    """Unwrapped and canonical, once it has passed through `poll`."""
+    title: str = ""
+    snippet: str = ""
+    published: datetime | None = None
+    """As the source claims. It may be wrong or in the future, so it is never a cursor."""
+    author: str = ""
+    publisher: str = ""
+    query: str = ""
+    """The search or alert that found it."""
+    opaque: Opaque = ""
+    """Set when the target can only be learned by a request: a click tracker, or a Google News id."""
+    page: bytes | None = None
+    """The page itself, when the source already holds it. It is then not fetched."""
+    content_type: str = ""
+    """Of `page`."""
+    fields: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Store the leads and the cursor in one transaction, and a killed run loses nothing."""
+
+    leads: tuple[Lead, ...] = ()
+    cursor: Cursor | None = None
+    """None leaves the stored cursor as it is."""
+    notes: tuple[Message, ...] = ()
+    """For the operator: entries that were skipped, a service's notices."""
+    problems: tuple[Message, ...] = ()
+    """Parts of the source that could not be read, while the rest could."""
+
+
+@dataclass(frozen=True)
+class Context:
+    home: "Home"
+    fetcher: "Fetcher"
+    cursor: Cursor = field(default_factory=dict)
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    trial: bool = False
+    """True under `source test`: the cursor will not be stored."""
+    reply: "Response | None" = None
+    """The source's own address, if it was fetched a moment ago to detect its kind. Asking again may draw a 429."""

@@ -1,0 +1,3 @@
+"""Alert mails and newsletters, from a server or from files."""
+
+__all__: list[str] = []

@@ -1,0 +1,61 @@
+"""Gathers the leads of many mails into batches."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from extranet_agent.sources.errors import SourceError
+from extranet_agent.sources.lead import Batch, Cursor
+from extranet_agent.sources.mail.letters import MAX_MAIL_BYTES
+from extranet_agent.sources.mail.reading import read_mail
+from extranet_agent.sources.source import Source
+from shared.errors import GapferryError
+from shared.messages import Message
+
+MAILS_A_BATCH = 200
+
+TOO_LARGE = Message(
+    f"It is larger than {MAX_MAIL_BYTES:,} bytes. Forward it without its attachments.",
+    f"邮件超过 {MAX_MAIL_BYTES:,} 字节。请去掉附件后转发。",
+)
+
+
+class Mail(NamedTuple):
+    name: str
+    """For messages: a file's name, or a UID."""
+    content: bytes | Message
+    """Or why it could not be had."""
+
+
+def in_batches(mails: Iterable[Mail], source: Source, cursor: Callable[[], Cursor]) -> Iterator[Batch]:
+    """`cursor` must cover just the mails given so far. When `mails` fails, what was read is still handed on."""
+    read: list[Batch] = []
+    try:
+        for mail in mails:
+            read.append(_read(mail, source))
+            if len(read) == MAILS_A_BATCH:
+                yield _joined(read, cursor())
+                read = []
+    except GapferryError:
+        if read:
+            yield _joined(read, cursor())
+        raise
+    yield _joined(read, cursor())
+
+
+def _read(mail: Mail, source: Source) -> Batch:
+    reason = mail.content
+    if isinstance(reason, bytes):
+        try:
+            return read_mail(reason, source.senders)
+        except SourceError as error:
+            reason = error.message
+    return Batch(problems=(Message(f"Mail {mail.name} was not read.", f"邮件 {mail.name} 未能读取。") + reason,))
+
+
+def _joined(batches: list[Batch], cursor: Cursor) -> Batch:
+    return Batch(
+        tuple(lead for batch in batches for lead in batch.leads),
+        cursor,
+        tuple(note for batch in batches for note in batch.notes),
+        tuple(problem for batch in batches for problem in batch.problems),
+    )

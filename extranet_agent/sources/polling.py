@@ -1,0 +1,61 @@
+"""Polls a source of any kind."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
+
+from extranet_agent import secrets
+from extranet_agent.sources.lead import Batch, Context, Lead
+from extranet_agent.sources.privacy import redact, tokens_in
+from extranet_agent.sources.selection import early_refusal
+from extranet_agent.sources.source import Kind, Source
+from extranet_agent.sources.tidying import tidy
+from shared.errors import GapferryError
+from shared.messages import Message
+
+# Each module has `poll(source, context) -> Iterator[Batch]`, and is imported when first needed.
+KINDS: dict[Kind, str] = {
+    "auto": "extranet_agent.sources.detection",
+    "feed": "extranet_agent.sources.feeds.feed",
+    "sitemap": "extranet_agent.sources.feeds.sitemap",
+    "page": "extranet_agent.sources.page",
+    "list": "extranet_agent.sources.list_page",
+    "keyword": "extranet_agent.sources.keywords",
+    "mail": "extranet_agent.sources.mail.files",
+    "imap": "extranet_agent.sources.mail.imap",
+    "script": "extranet_agent.scripts.source",
+}
+
+
+def poll(source: Source, context: Context) -> Iterator[Batch]:
+    """Batches of tidy leads. Touches no database, so it may run in any thread.
+
+    Raises GapferryError, perhaps after some batches. No error, note or problem holds a secret.
+    """
+    try:
+        for batch in import_module(KINDS[source.kind]).poll(source, context):
+            leads = tidy(batch.leads)
+            wanted = tuple(lead for lead in leads if _is_wanted(source, lead, context))
+            yield Batch(
+                wanted,
+                batch.cursor,
+                tuple(_redacted(note, source, context) for note in dict.fromkeys(batch.notes)),
+                tuple(_redacted(problem, source, context) for problem in dict.fromkeys(batch.problems)),
+            )
+    except GapferryError as error:
+        # In place, because callers tell a busy host from a broken one by the error's class.
+        error.message = _redacted(error.message, source, context)
+        error.args = (error.message,)
+        raise error from None
+
+
+def _is_wanted(source: Source, lead: Lead, context: Context) -> bool:
+    return early_refusal(source, f"{lead.title}\n{lead.snippet}", lead.published, context.now) is None
+
+
+def _redacted(message: Message, source: Source, context: Context) -> Message:
+    hidden = tokens_in(source.location)
+    for name in source.secret_names():
+        with suppress(GapferryError):
+            hidden.append(secrets.get(context.home, name))
+    return redact(message, hidden)

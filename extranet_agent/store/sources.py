@@ -1,0 +1,170 @@
+"""Sources, where each has got to, and how each is doing."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from bundle_format.payloads.health import SourceHealth
+from extranet_agent.sources.lead import Cursor
+from extranet_agent.sources.naming import default_name, safe_name
+from extranet_agent.sources.source import Source
+from extranet_agent.store import log
+from extranet_agent.store.database import transaction
+from shared.messages import Message
+
+QUIET_AFTER = timedelta(days=7)
+NOTICE_LASTS = timedelta(days=7)
+MESSAGES_KEPT = 5
+
+
+@dataclass(frozen=True)
+class State:
+    last_poll: datetime | None = None
+    last_success: datetime | None = None
+    last_lead: datetime | None = None
+    first_success: datetime | None = None
+    noticed_at: datetime | None = None
+    failures: int = 0
+    problem: Message | None = None
+    notice: Message | None = None
+
+
+def all_sources(db: sqlite3.Connection) -> list[Source]:
+    return [Source.model_validate_json(row[0]) for row in db.execute("SELECT definition FROM sources ORDER BY rowid")]
+
+
+def get(db: sqlite3.Connection, source_id: str) -> Source | None:
+    row = db.execute("SELECT definition FROM sources WHERE id = ?", (source_id,)).fetchone()
+    return Source.model_validate_json(row[0]) if row else None
+
+
+def save(db: sqlite3.Connection, source: Source) -> None:
+    """Insert or replace, unchecked. `sources.registry` is the way in for anything that a person gave."""
+    db.execute(
+        "INSERT INTO sources (id, definition) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET definition = excluded.definition",
+        (source.id, source.model_dump_json()),
+    )
+
+
+def delete(db: sqlite3.Connection, source: Source, now: datetime) -> None:
+    with transaction(db):
+        last_word = health(db, source, now).model_copy(update={"state": "removed", "detail": None})
+        if log.knows(db, last_word.item()):
+            log.put(db, last_word)
+        db.execute("DELETE FROM sources WHERE id = ?", (source.id,))
+
+
+def start_over(db: sqlite3.Connection, source_id: str) -> None:
+    """Forget the cursor and the failures, so that the source is due at once and read in full."""
+    db.execute(
+        "UPDATE sources SET cursor = '{}', last_poll = NULL, failures = 0, problem = NULL WHERE id = ?", (source_id,)
+    )
+
+
+def cursor(db: sqlite3.Connection, source_id: str) -> dict[str, Any]:
+    row = db.execute("SELECT cursor FROM sources WHERE id = ?", (source_id,)).fetchone()
+    return dict(json.loads(row[0])) if row else {}
+
+
+def save_cursor(db: sqlite3.Connection, source_id: str, new: Cursor | None) -> None:
+    """Call in the transaction that stores the batch's leads. It also settles a kind that was detected just now."""
+    if new is None:
+        return
+    rest = dict(new)
+    detected = rest.pop("detected", None)
+    with transaction(db):
+        if detected and (source := get(db, source_id)) and source.kind == "auto":
+            named = source.name != default_name(source)
+            # A discovered feed may be on another host, which must not be sent the first one's cookies.
+            site = source.site or (source.location if source.cookies or source.headers else "")
+            source = source.changed(kind=detected["kind"], location=detected["location"], site=site)
+            save(db, source.changed(name=safe_name(source, source.name if named else detected["title"])))
+        db.execute("UPDATE sources SET cursor = ? WHERE id = ?", (json.dumps(rest), source_id))
+
+
+def _stored(messages: Sequence[Message]) -> str | None:
+    kept = list(dict.fromkeys(messages))[:MESSAGES_KEPT]
+    return json.dumps(sum(kept[1:], kept[0]).to_json()) if kept else None
+
+
+def record_notice(db: sqlite3.Connection, source_id: str, now: datetime, notes: Sequence[Message]) -> None:
+    """Something worth telling that is no failure. It shows for a week, or until the next one."""
+    if notes:
+        db.execute(
+            "UPDATE sources SET notice = ?, noticed_at = ? WHERE id = ?", (_stored(notes), now.isoformat(), source_id)
+        )
+
+
+def record_success(
+    db: sqlite3.Connection,
+    source_id: str,
+    now: datetime,
+    *,
+    new_leads: int = 0,
+    notes: Sequence[Message] = (),
+    problems: Sequence[Message] = (),
+) -> None:
+    with transaction(db):
+        db.execute(
+            "UPDATE sources SET last_poll = :now, last_success = :now, first_success = coalesce(first_success, :now),"
+            " last_lead = CASE WHEN :new THEN :now ELSE last_lead END, failures = 0, problem = :problem WHERE id = :id",
+            {"now": now.isoformat(), "new": new_leads, "problem": _stored(problems), "id": source_id},
+        )
+        record_notice(db, source_id, now, notes)
+
+
+def record_failure(db: sqlite3.Connection, source_id: str, now: datetime, message: Message) -> None:
+    db.execute(
+        "UPDATE sources SET last_poll = ?, failures = failures + 1, problem = ? WHERE id = ?",
+        (now.isoformat(), _stored([message]), source_id),
+    )
+
+
+def state(db: sqlite3.Connection, source_id: str) -> State:
+    row = db.execute("SELECT * FROM sources WHERE id = ?", (source_id,)).fetchone()
+    if row is None:
+        return State()
+    times = ("last_poll", "last_success", "last_lead", "first_success", "noticed_at")
+    values: dict[str, Any] = {name: datetime.fromisoformat(row[name]) for name in times if row[name]}
+    values |= {name: Message(**json.loads(row[name])) for name in ("problem", "notice") if row[name]}
+    return State(failures=row["failures"], **values)
+
+
+def _condition(source: Source, known: State, now: datetime) -> str:
+    if source.paused:
+        return "paused"
+    if source.has_ended(now):
+        return "ended"
+    if known.problem:
+        return "failing"
+    since = known.last_lead or known.first_success
+    if since is None:
+        return "new"
+    return "quiet" if now - since > QUIET_AFTER else "healthy"
+
+
+def health(db: sqlite3.Connection, source: Source, now: datetime) -> SourceHealth:
+    """A quiet source answers but has had nothing new for a week. A failing one could not be read, wholly or in part."""
+    known = state(db, source.id)
+    notice = known.notice if known.noticed_at and now - known.noticed_at < NOTICE_LASTS else None
+    return SourceHealth(
+        source_id=source.id,
+        name=source.name,
+        source_kind=source.kind,
+        category=source.category,
+        state=_condition(source, known, now),
+        detail=known.problem or notice,
+        last_success=known.last_success,
+        last_lead=known.last_lead,
+        failures=known.failures,
+    )
+
+
+def publish_health(db: sqlite3.Connection, now: datetime) -> None:
+    """Queue every source's health for the ferry."""
+    with transaction(db):
+        for source in all_sources(db):
+            log.put(db, health(db, source, now))
