@@ -15,7 +15,7 @@ from shared.console import REFUSED, HomeOption, say
 from shared.errors import GapferryError
 from shared.messages import Message, tr
 
-_GROUPS = {
+GROUPS = {
     "agent": ("extranet_agent.commands", tr("Outside: gather, and write sticks.", "外网端：采集，并写入 U 盘。")),
     "portal": (
         "intranet_sync.commands",
@@ -27,7 +27,7 @@ _GROUPS = {
 
 
 def _group(name: str, *, load: bool) -> typer.Typer:
-    package, summary = _GROUPS[name]
+    package, summary = GROUPS[name]
     group = typer.Typer(help=summary, no_args_is_help=True, rich_markup_mode=None)
     if name in ("agent", "portal"):
 
@@ -85,7 +85,7 @@ def build(words: list[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.command("demo", help=tr("Run the whole ferry on this machine.", "在本机演示完整的摆渡过程。"))(_demo)
-    for name in _GROUPS:
+    for name in GROUPS:
         app.add_typer(_group(name, load=name in words), name=name)
     return app
 

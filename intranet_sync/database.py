@@ -15,6 +15,7 @@ from intranet_sync.settings.database import Database
 from shared.errors import SettingsError
 from shared.home import Home, newer_home
 from shared.messages import Message
+from shared.settings import check_names
 
 DATABASE = "portal.sqlite3"
 _BUSY_SECONDS = 60
@@ -31,6 +32,7 @@ def current_home() -> Home:
 
 def open_portal(home: Home) -> None:
     """Make `home` the one that this process works on. Raises HomeError for a newer program's database."""
+    check_names(home.settings_file, "intranet_sync.settings")
     attach(home)
     if _unapplied(home):
         from django.core.management import call_command

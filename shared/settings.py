@@ -1,6 +1,8 @@
 """settings.toml: one model for each section, with its defaults and their descriptions."""
 
 import difflib
+import importlib
+import pkgutil
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -64,7 +66,7 @@ def read_section(path: Path, model: type[AnySection]) -> AnySection:
         first = error.errors()[0]
         name = ".".join(map(str, first["loc"]))
         if first["type"] == "extra_forbidden":
-            raise unknown_name(path, f"[{model.section}] {name}", name, list(model.model_fields)) from error
+            raise _unknown_name(path, f"[{model.section}] {name}", name, list(model.model_fields)) from error
         raise SettingsError(
             Message(
                 f"{path}: [{model.section}] {name} is wrong ({first['msg']}). Correct it, or delete its line.",
@@ -73,7 +75,25 @@ def read_section(path: Path, model: type[AnySection]) -> AnySection:
         ) from error
 
 
-def unknown_name(path: Path, shown: str, name: str, known: list[str]) -> SettingsError:
+def sections_in(package: str) -> dict[str, type[Section]]:
+    """A side's sections, by name."""
+    found = {}
+    for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
+        for value in vars(importlib.import_module(f"{package}.{module.name}")).values():
+            if isinstance(value, type) and issubclass(value, Section) and hasattr(value, "section"):
+                found[value.section] = value
+    return dict(sorted(found.items()))
+
+
+def check_names(path: Path, package: str) -> None:
+    """Raises SettingsError for a misspelt section, which would otherwise leave, say, the virus scanner off."""
+    known = sections_in(package)
+    for name in read_file(path).keys() - known.keys() - {"format"}:
+        homes = [f"[{section}] {name}" for section, model in known.items() if name in model.model_fields]
+        raise _unknown_name(path, name, name, homes or list(known))
+
+
+def _unknown_name(path: Path, shown: str, name: str, known: list[str]) -> SettingsError:
     choices = ", ".join(difflib.get_close_matches(name, known, n=1) or known)
     return SettingsError(
         Message(

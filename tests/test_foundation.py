@@ -130,3 +130,10 @@ def test_one_stick_is_used_and_several_are_asked_about(tmp_path, monkeypatch):
     monkeypatch.setattr(media, "has_terminal", lambda: True)
     monkeypatch.setattr("typer.prompt", lambda *args, **options: next(answers))
     assert media.choose_media(None) == tmp_path / "F"
+
+
+@pytest.mark.parametrize("text", ["[disarm]\nclamd = 'x'", "clamd = 'x'"])
+def test_a_setting_in_the_wrong_section_stops_the_side(agent_home, text):
+    agent_home.settings_file.write_text(text)
+    with pytest.raises(SettingsError, match=r"Did you mean: \[?disarming"):
+        connect(agent_home)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from shared.home import Home, newer_home
+from shared.settings import check_names
 
 DATABASE = "agent.sqlite3"
 _MIGRATIONS = Path(__file__).with_name("migrations")
@@ -14,6 +15,7 @@ _BUSY_SECONDS = 60
 
 def connect(home: Home) -> sqlite3.Connection:
     """A connection in autocommit mode, for one thread. Raises HomeError for a newer program's database."""
+    check_names(home.settings_file, "extranet_agent.settings")
     db = sqlite3.connect(home.path / DATABASE, timeout=_BUSY_SECONDS, isolation_level=None)
     try:
         db.row_factory = sqlite3.Row
