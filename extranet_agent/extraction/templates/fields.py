@@ -1,0 +1,72 @@
+"""Learning a template from a site's detail pages, and reading a page's fields with it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lxml.html import HtmlElement
+
+from extranet_agent.extraction.templates.columns import choose_columns, is_value, landmark_of, role_of
+from extranet_agent.extraction.templates.features import add_features
+from extranet_agent.extraction.templates.labels import apply_vocabulary, learn_vocabulary
+from extranet_agent.extraction.templates.matcher import match
+from extranet_agent.extraction.templates.model import Fields, Template, Term
+from extranet_agent.extraction.templates.tree import build_tree
+
+MAX_EXAMPLES = 30
+MAX_VALUES = 2_000
+MAX_VALUE_CHARACTERS = 2_000
+
+
+@dataclass(frozen=True)
+class Reading:
+    fields: Fields
+    fit: float
+    """From 0 to 1: how much of what the example pages had in common this page has too."""
+
+
+def learn_template(pages: Sequence[HtmlElement]) -> Template:
+    """The template behind one or more pages. One page alone shows only its labelled values and its title."""
+    # scikit-learn takes a second to import, which reading with a stored template never needs.
+    from extranet_agent.extraction.templates.construction import construct
+
+    trees = [build_tree(page) for page in pages[:: 1 + (len(pages) - 1) // MAX_EXAMPLES]]
+    vocabulary = learn_vocabulary(trees)
+    for tree in trees:
+        apply_vocabulary(tree, vocabulary)
+        add_features(tree)
+    root = construct(trees)
+    columns = choose_columns(root, trees)
+    _prune(root)
+    return Template(root, vocabulary, columns, len(trees))
+
+
+def _prune(term: Term) -> bool:
+    """Empty the terms that lead to no field; they stay as landmarks for their siblings. True if `term` leads to one."""
+    useful = [_prune(inner) for part in term.parts for inner in part.terms]
+    if not any(useful):
+        term.parts = []
+    return bool(term.fields or term.parts)
+
+
+def read_fields(template: Template, page: HtmlElement) -> Reading:
+    tree = build_tree(page)
+    apply_vocabulary(tree, template.vocabulary)
+    add_features(tree)
+    found: dict[str, list[str]] = {}
+    for node, term in match(tree, template.root):
+        if is_value(node) and (name := term.fields.get(role_of(node)) or term.fields.get(node.label)):
+            found.setdefault(name, []).append(node.text[:MAX_VALUE_CHARACTERS])
+    # One unclosed tag moves all that follows it to another depth, where the matcher does not look.
+    if missing := {column.landmark: column.name for column in template.columns if column.name not in found}:
+        for node in tree.texts():
+            if (name := missing.get(landmark_of(node))) and is_value(node):
+                found.setdefault(name, []).append(node.text[:MAX_VALUE_CHARACTERS])
+    fields = {
+        column.name: tuple(
+            dict.fromkeys(text.removeprefix(column.prefix).removesuffix(column.suffix) for text in found[column.name])
+        )[:MAX_VALUES]
+        for column in template.columns
+        if column.name in found
+    }
+    usual = [column.name in fields for column in template.columns if column.usual]
+    return Reading(fields, sum(usual) / len(usual) if usual else 1.0)

@@ -1,0 +1,117 @@
+"""The links on a list page, with what is known of each before they are grouped."""
+
+import re
+from dataclasses import dataclass
+
+from lxml.html import HtmlElement
+
+from extranet_agent.extraction.parsing import absolute, base_url
+from extranet_agent.extraction.templates.regions import UNSEEN_TAGS, is_hidden, is_marginal
+from extranet_agent.extraction.templates.tokens import squeeze, width
+
+MAX_LINKS = 5_000
+_MAX_DEPTH = 120
+_MAX_TITLE_CHARACTERS = 500
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+# Unclosed ones nest deeper with each record, so they are no part of a path.
+_STYLING = frozenset({"font", "b", "strong", "i", "em", "center", "nobr", "u", "small", "big", "form", "tbody"})
+_SCRIPTED = re.compile(r"""(?:open\s*\(|location(?:\.href)?\s*=)\s*["']([^"']+)["']""")
+_TITLE_CLASS = re.compile(r"tit|headline|subject|name", re.IGNORECASE)
+_ELLIPSIS = re.compile(r"\s*(?:\.{2,}|…+)$")
+
+
+@dataclass(eq=False, slots=True)
+class Box:
+    """An element, with totals for all that it holds."""
+
+    element: HtmlElement
+    parent: "Box | None"
+    path: int
+    """Equal for elements that have the same tags above them."""
+    depth: int
+    start: int
+    """How much text comes before it on the page."""
+    end: int = 0
+    linked: int = 0
+    """How much of its text is in links."""
+    margin: "Box | None" = None
+    """The nearest navigation or advertising region that it lies in."""
+    hidden: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Link:
+    box: Box
+    url: str
+    title: str
+    headed: bool
+    """Its markup calls it a heading or title."""
+
+
+def link_target(element: HtmlElement, base: str) -> str:
+    """Where an element leads, by its href or by a script that only opens an address; else ""."""
+    href = element.get("href", "").strip()
+    if href and not href.lower().startswith("javascript:") and (href[0] != "#" or href.startswith(("#/", "#!"))):
+        return absolute(base, href)
+    scripted = _SCRIPTED.search(f"{href} {element.get('onclick', '')}")
+    return absolute(base, scripted[1]) if scripted else ""
+
+
+def find_links(root: HtmlElement, url: str) -> tuple[list[Link], Box]:
+    """The page's links in order, and the box of the whole page."""
+    base = base_url(root, url)
+    links: list[Link] = []
+    paths: dict[tuple[int, str], int] = {}
+
+    def visit(box: Box) -> None:
+        element = box.element
+        target = link_target(element, base) if element.tag == "a" or element.get("onclick") else ""
+        if target and len(links) < MAX_LINKS:
+            links.append(Link(box, target, _title(element), _is_headed(element)))
+        box.end = box.start + _size(element.text)
+        for child in element:
+            tag = child.tag
+            if isinstance(tag, str) and tag not in UNSEEN_TAGS and tag != "head" and box.depth < _MAX_DEPTH:
+                same = tag in _STYLING or (tag == element.tag and tag in ("dl", "dd", "p", "span"))
+                path = box.path if same else paths.setdefault((box.path, tag), len(paths) + 1)
+                inner = Box(child, box, path, box.depth + 1, box.end, hidden=box.hidden or is_hidden(child))
+                inner.margin = inner if is_marginal(child) else box.margin
+                visit(inner)
+                box.end, box.linked = inner.end, box.linked + inner.linked
+            box.end += _size(child.tail)
+        if element.tag == "a" or target:
+            box.linked = box.end - box.start
+
+    page = Box(root, None, 0, 0, 0)
+    visit(page)
+    return links, page
+
+
+def _size(text: str | None) -> int:
+    return width(squeeze(text)) if text else 0
+
+
+def visible_text(element: HtmlElement) -> str:
+    return squeeze("".join(element.xpath(".//text()[not(parent::script or parent::style)]")))
+
+
+def _title(link: HtmlElement) -> str:
+    """A card's heading, the link's words, or its tooltip where the words were cut short."""
+    text = visible_text(link)
+    inner = next((part for part in link.iterdescendants() if _names_title(part) and visible_text(part)), None)
+    text = visible_text(inner) if inner is not None and text else text
+    tooltip = squeeze(link.get("title", ""))
+    if text and tooltip and (tooltip in text or _ELLIPSIS.sub("", text) in tooltip) and 2 * len(tooltip) > len(text):
+        text = tooltip
+    return text[:_MAX_TITLE_CHARACTERS]
+
+
+def _names_title(element: HtmlElement) -> bool:
+    return element.tag in _HEADINGS or bool(_TITLE_CLASS.search(element.get("class", "")))
+
+
+def _is_headed(link: HtmlElement) -> bool:
+    parent = link.getparent()
+    return (
+        _names_title(link) or (parent is not None and _names_title(parent)) or any(True for _ in link.iter(*_HEADINGS))
+    )
