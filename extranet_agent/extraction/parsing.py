@@ -14,6 +14,9 @@ _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uff
 # A browser reads on after these; libxml2 would drop the rest, or move it out of the body.
 _EARLY_END = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
 _REFRESH = re.compile(r"""\s*(\d{1,9})(?:\.\d*)?\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_SCRIPT_REDIRECT = re.compile(
+    r"""(?:\w+\.)?location(?:\.href\s*=|\s*=|\.replace\(|\.assign\()\s*["']([^"']+)["']\s*\)?;?"""
+)
 _MAX_REFRESH_SECONDS = 10
 
 
@@ -66,4 +69,12 @@ def meta_refresh(root: HtmlElement, url: str) -> str:
             and next(meta.iterancestors("noscript"), None) is None
         ):
             return refresh_target(meta.get("content", ""), base_url(root, url))
+    return ""
+
+
+def script_redirect(root: HtmlElement, url: str) -> str:
+    """Where a script that does nothing else sends the reader, or ""."""
+    for script in root.iter("script"):
+        if found := _SCRIPT_REDIRECT.fullmatch((script.text or "")[:MAX_URL_CHARACTERS].strip()):
+            return refresh_target("0;" + found[1].replace("\\/", "/"), url)
     return ""

@@ -1,5 +1,7 @@
 """The article in a page."""
 
+import hashlib
+import re
 from collections.abc import Container
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
@@ -7,8 +9,27 @@ from html import escape
 
 from lxml.html import HtmlElement
 
-from extranet_agent.extraction.article.obstacles import Obstacle
-from extranet_agent.extraction.parsing import absolute, meta_refresh, parse_html
+from extranet_agent.extraction.article.attachments import find_attachments
+from extranet_agent.extraction.article.declared import Declared
+from extranet_agent.extraction.article.layout import Layout, Line, lay_out
+from extranet_agent.extraction.article.obstacles import Obstacle, find_obstacle
+from extranet_agent.extraction.article.paging import find_next_page
+from extranet_agent.extraction.article.particulars import Particulars
+from extranet_agent.extraction.article.rendering import render
+from extranet_agent.extraction.article.repeats import line_marks, without_repeats
+from extranet_agent.extraction.article.selection import select_body
+from extranet_agent.extraction.article.titles import find_headline
+from extranet_agent.extraction.article.trimming import story_lines
+from extranet_agent.extraction.parsing import base_url, meta_refresh, parse_html, script_redirect
+
+_SHORT_STORY_BYTES = 300
+_DOMAIN = re.compile(r"//(?:[^/?#]*?\.)??([\w-]+\.(?:(?:com?|org|net|gov|edu|ac)\.)?\w+)(?:[:/?#]|$)")
+_COUNTER = re.compile(
+    r"(?:浏览|阅读|点击|访问|评论|点赞|瀏覽|閱讀|點擊|人气)(?:次数|次數|[量数數率])?\W{0,3}[\d,.]+[万kK]?次?"
+    r"|[\d,.]{1,12}[万kKM]? ?(?:views|reads|comments|likes|shares|[次人](?:浏览|阅读|点击|参与)|条评论)"
+    r"|(?:views|reads|comments|hits)\W{1,3}[\d,.]+|\d{1,3} ?(?:分钟|小时|天|minutes?|hours?|days?) ?(?:前|ago)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +53,8 @@ class Extracted:
     """Set when the page is not an article, and must not be stored as one."""
     line_marks: tuple[str, ...] = ()
     """Marks of the lines that may be the site's boilerplate; see `repeats`."""
+    digest: str = ""
+    """Changes when the story does, and not when a view counter or the site's known boilerplate does."""
 
 
 def extract_article(
@@ -42,14 +65,61 @@ def extract_article(
     `zone` is the source's, for times that name none. `repeated` holds the site's boilerplate marks.
     """
     root = parse_html(page) if isinstance(page, str) else page
-    lines = [line for paragraph in root.iter("p") if (line := paragraph.text_content().strip())]
-    pictures = tuple(filter(None, (absolute(url, image.get("src", "")) for image in root.iter("img"))))
-    html = "".join([*(f"<p>{escape(line)}</p>" for line in lines), *(f'<img src="{escape(p)}">' for p in pictures)])
-    return Extracted(
-        title=(root.findtext(".//h1") or root.findtext(".//title") or "").strip(),
-        html=html,
-        text="\n".join(lines),
-        pictures=pictures,
-        refresh=meta_refresh(root, url),
-        obstacle=None if lines else Obstacle.EMPTY,
+    base, declared, layout = base_url(root, url), Declared(root), lay_out(root)
+    site = domain[1] if (domain := _DOMAIN.search(url[:300])) else ""
+    headline = find_headline(layout, declared)
+    body = select_body(layout, headline.line)
+    story = story_lines(layout, body, headline, site)
+    particulars = Particulars(layout, declared, body, headline.line, story)
+    attachments = find_attachments(layout, body, headline.line, base)
+    if _size(story) < _SHORT_STORY_BYTES and (stored := _stored_body(root, declared)):
+        if stored.boxes[0].prose > 2 * _size(story):
+            body, story = stored.boxes[0], stored.lines
+            attachments = tuple(dict(find_attachments(stored, body, None, base) + attachments).items())
+
+    rendered = render(body, without_repeats(story, repeated), base)
+    published = particulars.published(url, zone)
+    obstacle = find_obstacle(
+        layout,
+        [headline.text, *declared.each("<title>")],
+        story,
+        dated=published is not None,
+        has_files=bool(attachments or (rendered.pictures and (headline.line or published))),
     )
+    is_slight = obstacle is not None or _size(story) < _SHORT_STORY_BYTES
+    return Extracted(
+        title=headline.text,
+        published=published,
+        author=particulars.author(),
+        origin=particulars.origin(),
+        document_number=particulars.document_number(headline.text),
+        html=rendered.html,
+        text=rendered.text,
+        pictures=rendered.pictures,
+        attachments=attachments,
+        next_page=find_next_page(root, url, base),
+        refresh=(meta_refresh(root, url) or script_redirect(root, url)) if is_slight else "",
+        obstacle=obstacle,
+        line_marks=line_marks(story),
+        digest=_digest(headline.text, story, attachments),
+    )
+
+
+def _size(story: list[Line]) -> int:
+    return sum(line.size for line in story)
+
+
+def _stored_body(root: HtmlElement, declared: Declared) -> Layout | None:
+    """The body that a page keeps for its scripts to show, as JSON-LD or as markup in a textarea."""
+    stated = declared.raw("ld:articlebody")
+    if "</" not in stated:
+        stated = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in stated.splitlines())
+    markup = max([stated, *(area.text for area in root.iter("textarea") if area.text and "</p>" in area.text)], key=len)
+    return lay_out(parse_html(markup)) if markup else None
+
+
+def _digest(title: str, story: list[Line], attachments: tuple[tuple[str, str], ...]) -> str:
+    # In a sentence or a table, "5,000 views" is a fact of the story's.
+    texts = (line.text if line.prose or line.box.tag == "td" else _COUNTER.sub("", line.text) for line in story)
+    content = "".join([title, *texts, *(name for _, name in attachments)])
+    return hashlib.sha256("".join(content.split()).encode()).hexdigest()[:32]

@@ -1,0 +1,100 @@
+"""The files that an article offers: in its body, or under an 附件 label just outside it."""
+
+import re
+from urllib.parse import unquote
+
+from lxml.html import HtmlElement
+
+from extranet_agent.extraction.article.layout import Box, Layout, Line
+from extranet_agent.extraction.article.roles import COMMENTS, FOOTER, FURNITURE
+from extranet_agent.extraction.parsing import absolute
+
+MAX_ATTACHMENTS = 100
+
+_ENDING = r"\.(?:pdf|docx?|xlsx?|pptx?|ofd|wps|et|dps|rtf|odt|ods|csv|txt|zip|rar|7z|ceb|caj)"
+_FILE_ADDRESS = re.compile(rf"[^/]{_ENDING}(?:$|[?#&;])", re.IGNORECASE)
+_FILE_NAME = re.compile(rf"{_ENDING}(?=$|[\s(（)）】\]》])", re.IGNORECASE)
+_DOWNLOAD_ADDRESS = re.compile(r"down(?:load|file)|attach|getfile|file_?id|annex|fujian", re.IGNORECASE)
+_LABEL = re.compile(
+    r"^\W*(?:相关|相關|下载)?(?:附件|附表|附录|文件下载|资料下载|attachments?\b|annex|downloads?\b)", re.IGNORECASE
+)
+_BARE_NAME = re.compile(r"\W*(?:点击|點擊|立即)?(?:下载|下載|查看|预览|download|here|click here)?\W*", re.IGNORECASE)
+_NEAR_LINES = 6
+_LABELLED_LINES = 40
+
+
+def offers_file(line: Line) -> bool:
+    return bool(line.linked) and any(_is_file(link, text, labelled=False) for link, text in _links(line).items())
+
+
+def find_attachments(layout: Layout, body: Box, headline: Line | None, base: str) -> tuple[tuple[str, str], ...]:
+    """(address, name) pairs, in the page's order."""
+    found: dict[str, str] = {}
+    start = headline.number if headline and 0 < body.start - headline.number < _LABELLED_LINES else body.start
+    label, reach = -_LABELLED_LINES, body.end + _NEAR_LINES
+    for line in layout.lines[start:]:
+        if line.number > max(reach, body.end + _LABELLED_LINES) or len(found) >= MAX_ATTACHMENTS:
+            break
+        if _LABEL.match(line.text):
+            label = line.number
+        labelled = line.number - label <= 2
+        links = _links(line)
+        if not links or not (labelled or line.number <= reach):
+            continue
+        unwanted = COMMENTS | FOOTER | (0 if labelled or body.holds(line) else FURNITURE)
+        if any(box.role & unwanted and not box.start <= body.start < box.end for box in line.box.lineage()):
+            continue
+        for link, text in links.items():
+            if _is_file(link, text, labelled=labelled) and (address := absolute(base, link.get("href", ""))):
+                found.setdefault(address, _name(link, text, line, address))
+                reach = max(reach, line.number + _NEAR_LINES)
+                label = line.number if labelled else label
+    for address in _embedded(body, base):
+        found.setdefault(address, _last_segment(address))
+    return tuple(found.items())[:MAX_ATTACHMENTS]
+
+
+def _links(line: Line) -> dict[HtmlElement, str]:
+    links: dict[HtmlElement, str] = {}
+    for run in line.runs:
+        if run.link is not None:
+            links[run.link] = links.get(run.link, "") + run.text
+    return links
+
+
+def _is_file(link: HtmlElement, text: str, *, labelled: bool) -> bool:
+    address = link.get("href", "").strip()
+    if _FILE_ADDRESS.search(address) or link.get("download") is not None:
+        return True
+    if address.lower().endswith((".html", ".htm", ".shtml", "/")) or address.startswith("#"):
+        return False
+    if _FILE_NAME.search(text) or _FILE_NAME.search(link.get("title", "")):
+        return True
+    return (labelled or _LABEL.match(text) is not None) and _DOWNLOAD_ADDRESS.search(address) is not None
+
+
+def _name(link: HtmlElement, text: str, line: Line, address: str) -> str:
+    beside = line.text.replace(text.strip(), "") if line.size < 300 else ""
+    choices = (text, link.get("title", ""), link.get("download", ""), beside)
+    name = next((choice for choice in choices if not _BARE_NAME.fullmatch(choice)), _last_segment(address))
+    name = " ".join(name.split())[:200]
+    if ending := _FILE_NAME.search(name):
+        return name[: ending.end()].lstrip("【[《")
+    ending = _FILE_NAME.search(_last_segment(address))
+    return name + (ending[0] if ending else "")
+
+
+def _last_segment(address: str) -> str:
+    return unquote(re.split("[?#]", address)[0].rpartition("/")[2])[:200]
+
+
+def _embedded(body: Box, base: str) -> list[str]:
+    """Documents that the body shows in a frame."""
+    addresses = []
+    for element in body.element.iter("iframe", "embed", "object"):
+        source = element.get("src") or element.get("data") or ""
+        viewed = re.search(r"[?&](?:file|url)=([^&#]+)", source)
+        source = unquote(viewed[1]) if viewed else source
+        if _FILE_ADDRESS.search(source):
+            addresses.append(absolute(base, source))
+    return list(filter(None, addresses))

@@ -1,0 +1,172 @@
+"""An article's date, author, origin (来源) and document number (发文字号)."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from datetime import datetime, time, tzinfo
+from itertools import chain, islice
+
+from extranet_agent.extraction.article.declared import Declared
+from extranet_agent.extraction.article.layout import Box, Layout, Line
+from extranet_agent.extraction.article.roles import BYLINE, COMMENTS, FOOTER
+from shared.dates import parse_date
+
+_DATE_NAMES = (
+    "article:published_time", "ld:datepublished", "datepublished", "og:article:published_time", "og:published_time",
+    "article:published", "pubdate", "publishdate", "publish_date", "publish-date", "published_time", "published_at",
+    "publication_date", "og:release_date", "firstpublishedtime", "citation_publication_date", "citation_date",
+    "dc.date.issued", "dcterms.issued", "parsely-pub-date", "sailthru.date",
+)  # fmt: skip
+_WEAK_DATE_NAMES = (
+    "dc.date", "dcterms.date", "date", "dcterms.created", "ld:datecreated", "datecreated", "article:modified_time",
+    "ld:datemodified", "datemodified", "og:updated_time",
+)  # fmt: skip
+_PUBLISHED = re.compile(r"[发發][布佈表稿](?:时间|時間|日期|于)|公开日期|\b(?:published|posted)\b", re.IGNORECASE)
+_NOT_PUBLISHED = re.compile(
+    r"今天是|成文日期|(?:实施|生效|废止|失效|截止)(?:日期|时间)|updated|modified|reviewed", re.IGNORECASE
+)
+_ADDRESS_DATE = re.compile(r"(?<![\da-f])((?:19|20)\d\d)[/_-]?(\d\d)[/_-]?(\d\d)(?!\d)")
+_SCRIPT_DATE = re.compile(
+    r"""\b(?:ct|create_time|publish_?time|pub_?time)["']?\s*[=:]\s*["']([\d: T/+-]{10,25})["']""", re.I
+)
+
+_VALUE = (
+    r"\s*[:：丨|/]\s*(?!\S{2,4}[:：])([^\s|丨｜:：，,;；()（）【】\[\]]{2,40}(?: [\u4e00-\u9fff]{1,3}(?=\s|$)){0,%d})"
+)
+_ORIGIN = re.compile(
+    r"(?<![\u4e00-\u9fff])(?:本文|文章|信息|新闻|稿件|内容)?(?:[来來]\s?源于?|稿源|出处|转自)" + _VALUE % 0
+)
+_ISSUER = re.compile(r"(?:发布机构|发文机关|发布单位|发文单位)" + _VALUE % 0)
+_AUTHOR = re.compile(r"(?<![\u4e00-\u9fff])(?:作\s?者|撰[稿文]人?|执笔|[记記]者|文)" + _VALUE % 3)
+_REPORTER = re.compile(
+    r"(?:[(（]\w{0,8}[记記]者\s*|^\w{0,8}[记記]者\s+)([\u4e00-\u9fff]{2,3}(?:[ 、][\u4e00-\u9fff]{2,3}){0,3}?)(?=[)）]|$|\s?(?:通讯员|实习|报道))"
+)
+_NEXT_LABEL = re.compile(
+    r"\s?(?:作者|[来來]源|(?:责任)?编辑|责编|(?:发布|更新)?(?:时间|日期)|浏览|点击|阅读|字[号体]|分享|打印|\d{4}[-/年.]\d).*"
+)
+_NAME = r"[A-Z][\w.'’-]+(?: (?:[A-Z][\w.'’-]*|van|von|de|der)){0,3}"
+_BY = re.compile(
+    rf"(?:^|[|·•] |\d |(?i:written|posted|story|words) )(?i:by|author):? ({_NAME}(?:(?:,| and| &) {_NAME}){{0,3}})"
+)
+_AFTER_NAME = re.compile(
+    r",? (?:On|Updated|Published|Posted|Last|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.?$).*"
+)
+_SOURCE = re.compile(rf"^\W*(?i:source): ({_NAME})")
+
+_NUMBER = r"[\u4e00-\u9fffA-Z]{1,14}\s?[〔\[【(﹝［（]\s?(?:19|20)\d\d\s?[〕\]】)﹞］）]\s?第?\s?\d{1,5}\s?[号號]"
+_ORDER = r"[\u4e00-\u9fff]{1,24}(?:令|公告|通告)\s?[(（]?(?:\d{4}\s?年\s?)?第\s?\d{1,5}\s?[号號][)）]?"
+_LABELLED_NUMBER = re.compile(
+    rf"(?:发文字号|發文字號|文\s*号|文件编号|发文编号)\s*[:：]?\s*({_NUMBER}|{_ORDER}|\d{{4}}年第\d+号)"
+)
+_LONE_NUMBER = re.compile(rf"[(（]?({_NUMBER})[)）]?(?:\s*签发人.*)?|({_ORDER})")
+_TITLE_NUMBER = re.compile(rf"[(（]({_NUMBER})[)）]$")
+
+
+class Particulars:
+    """Reads what the page declares, and the short lines around the headline and at the story's two ends."""
+
+    def __init__(self, layout: Layout, declared: Declared, body: Box, headline: Line | None, story: list[Line]) -> None:
+        self._declared, self._layout, self._story = declared, layout, [line for line in story if line.size]
+        first = next((line.number for line in story if line.prose), body.start)
+        top = headline.number if headline and headline.number <= first else max(0, first - 8)
+        below = layout.lines[top : min(first + 1, top + 40)] + layout.lines[max(top + 40, first - 8) : first + 1]
+        self._head = _short(line for line in below + layout.lines[first + 1 : first + 3] if line is not headline)
+        self._above = _short(reversed(layout.lines[max(0, top - 25) : top]))
+        last = story[-1].number if story else body.end
+        self._foot = _short(iter(layout.lines[max(first + 1, last - 3) : last + 8]))
+        # A label and its value often stand in neighbouring cells.
+        self._texts = [self._with_value(line) for line in self._head + self._above + self._foot]
+
+    def _with_value(self, line: Line) -> str:
+        following = self._layout.lines[line.number + 1 : line.number + 2]
+        is_label = line.text.endswith((":", "：")) or line.text.lower() in ("by", "written by")
+        if following and len(line.text) < 14 and (is_label or line.box.tag in ("td", "th", "dt")):
+            return line.text + (" " if is_label else "：") + following[0].text[:80]
+        return line.text
+
+    def published(self, url: str, zone: tzinfo) -> datetime | None:
+        stated = next(filter(None, (parse_date(text, zone) for text in self._declared.each(*_DATE_NAMES))), None)
+        shown = next(filter(None, (parse_date(text, zone) for text in self._shown_dates())), None)
+        if stated and shown and stated.time() == time() and shown.date() == stated.date():
+            return shown
+        return stated or shown or next(filter(None, (parse_date(text, zone) for text in self._weak_dates(url))), None)
+
+    def _shown_dates(self) -> Iterator[str]:
+        for text in self._texts:
+            if label := _PUBLISHED.search(text):
+                yield text[label.end() :][:50]
+        for line in self._head + self._above[:4]:
+            before = self._layout.lines[line.number - 1].text
+            if not (
+                line.prose and line in self._story[:6] and not line.nearby_role() & BYLINE
+            ) and not _NOT_PUBLISHED.search(line.text + before * (len(before) < 16)):
+                yield from _date_texts(line)
+
+    def _weak_dates(self, url: str) -> Iterator[str]:
+        for line in self._head + self._above[:4]:
+            if not line.prose and "今天是" not in line.text:
+                yield from _date_texts(line)
+        yield from self._declared.each(*_WEAK_DATE_NAMES)
+        for script in self._layout.boxes[0].element.iter("script"):
+            if "time" in (source := script.text or "") and (found := _SCRIPT_DATE.search(source[:200_000])):
+                yield found[1]
+        for line in self._foot:
+            if not line.prose or line.nearby_role() & BYLINE:
+                yield from _date_texts(line)
+        if found := _ADDRESS_DATE.search(url):
+            yield "-".join(found.groups())
+
+    def author(self) -> str:
+        shown = chain(
+            self._labelled(_AUTHOR),
+            (found[1] for line in self._story[:2] + self._story[-2:] if (found := _REPORTER.search(line.text))),
+        )
+        names = self._declared.each("ld:author", "author", "article:author", "citation_author", "dc.creator", "byl")
+        stated = (re.sub(r"^(?i:by) ", "", name) for name in names if "/" not in name and not name.isdecimal())
+        by = (
+            _AFTER_NAME.sub("", found[1])
+            for text in self._texts
+            if (found := _BY.search(text)) and not text.endswith(".")
+        )
+        return next(filter(None, chain(shown, stated, by)), "")[:200]
+
+    def origin(self) -> str:
+        stated = self._declared.each("contentsource", "source", "mediaid")
+        return next(chain(self._labelled(_ORIGIN), stated, self._labelled(_ISSUER), self._labelled(_SOURCE)), "")[:200]
+
+    def _labelled(self, pattern: re.Pattern[str]) -> Iterator[str]:
+        for text in self._texts:
+            if (found := pattern.search(text)) and (value := _NEXT_LABEL.sub("", found[1]).strip("。 ")):
+                yield value
+
+    def document_number(self, title: str) -> str:
+        """The document's own number. One that a sentence cites is another document's."""
+        own = [line.text for line in self._head + self._story[:6] + self._above[:3]]
+        joined = [" ".join(own[at : at + 2]) for at, text in enumerate(own) if text.endswith(("令", "公告", "通告"))]
+        matches = chain(
+            map(_LABELLED_NUMBER.search, self._texts),
+            map(_LONE_NUMBER.fullmatch, own + joined),
+            [_TITLE_NUMBER.search(title)],
+        )
+        found = next(filter(None, matches), None)
+        if found is None:
+            return ""
+        number = "".join(unicodedata.normalize("NFKC", found[found.lastindex or 0]).split())
+        return re.sub(r"[\[【(](\d{4})[\]】)]", r"〔\1〕", number)
+
+
+def _short(lines: Iterator[Line]) -> list[Line]:
+    return [
+        line
+        for line in lines
+        if 0 < len(line.text) <= 160
+        and not any(box.role & COMMENTS for box in islice(line.box.lineage(), 1, 5))
+        and not (line.nearby_role() & FOOTER and line.prose)
+    ]
+
+
+def _date_texts(line: Line) -> Iterator[str]:
+    if line.box.size < 400:
+        yield from (element.get("datetime", "") for element in line.box.element.iterfind(".//time[@datetime]"))
+    if not (line.linked > 40 and line.linked > 0.5 * line.size):
+        yield line.text

@@ -1,0 +1,96 @@
+"""What an element's tag, class, id and style say about the part that it plays in the page."""
+
+import re
+from functools import lru_cache
+
+from lxml.html import HtmlElement
+
+BODY, ASIDE, FURNITURE, COMMENTS, HIDDEN, BYLINE, CAPTION, FOOTER, SUMMARY = (1 << bit for bit in range(9))
+"""ASIDE may be clutter, and its text decides. FURNITURE (menus, share bars, adverts) nearly always is."""
+CLUTTER = FURNITURE | COMMENTS | HIDDEN | FOOTER
+
+_TAG_ROLES = {
+    "nav": FURNITURE,
+    "footer": FOOTER,
+    "aside": FURNITURE,
+    "dialog": FURNITURE,
+    "menu": FURNITURE,
+    "form": ASIDE,
+    "header": ASIDE,
+    "noscript": HIDDEN,
+    "figcaption": CAPTION,
+}
+_ARIA_ROLES = {
+    **dict.fromkeys(("navigation", "banner", "complementary", "dialog", "alertdialog", "search", "menu"), FURNITURE),
+    "tooltip": FURNITURE,
+    "toolbar": FURNITURE,
+    "contentinfo": FOOTER,
+}
+
+# Names are matched as whole words, or as the start or end of a run-together one ("sharebar", "topnav").
+_NAME_ROLES = tuple(
+    (role, re.compile(pattern))
+    for role, pattern in (
+        (COMMENTS, r"\b(?:comments?(?!ary|ed|ator)|disqus|pinglun|repl(?:y|ies)\b|respond\b|cmt\b|liuyan)|comments?\b"),
+        (FOOTER, r"footer|\bfoot\b|copyright|\bcolophon|\bbanquan"),
+        (
+            FURNITURE,
+            r"\b(?:nav(?:bar|igation|s)?|menus?|ads?|adv|sns|tags?|toc|pager|pages|popup|modal|login|signup|tools?|"
+            r"cta|bio|rank(?:ing)?|hot|ewm|erweima|fenxiang|tuijian|xgxw|xgyd|likes?|vote|rating|print|skip|dfp)\b"
+            r"|\b(?:share|sharing|social|relate|recommend|recirc|newsletter|subscri(?:be|ption)|advert|adsby|"
+            r"sponsor|promo(?!t)|breadcrumb|crumb|cookie|consent|sidebar|pagina|toolbar|outbrain|taboola|trending|"
+            r"popular|qrcode|disclaimer|disclosure|statement\b|shengming|optin)"
+            r"|(?:share|nav|sidebar|crumbs?)\b"
+            r"|\b(?:author (?:box|info|card|desc\w*|profile|details|block)|about (?:the )?author|read (?:more|next|also)"
+            r"|more (?:stories|news|posts|articles|from|on)|most (?:read|viewed)|sign up|table of contents"
+            r"|(?:next|prev|previous|recent|latest) (?:posts?|articles?|stor\w+|news)|qr code|side bar"
+            r")\b",
+        ),
+        (BYLINE, r"\b(?:byline|dateline|meta|metadata|authors?|date|time|timestamp|posted|published|source|info)\b"),
+        (SUMMARY, r"\b(?:summary|lead|lede|standfirst|intro|abstract|zhaiyao|daoyu)\b"),
+        (
+            HIDDEN,
+            r"\b(?:(?:rollover|tooltip|popover|hover) (?:\w+ )?(?:block|card|content|text)|sr only|screen reader|visually ?hidden|off screen)\b",
+        ),
+        (CAPTION, r"caption|\bcredits?\b"),
+        (
+            ASIDE,
+            r"\b(?:widget|side|aside|rail|banner|header|teaser|cards?|gallery|slideshow|carousel|player|video|more)\b",
+        ),
+        (
+            BODY,
+            r"\b(?:article|post|entry|story|news|blog|rich media|rich|main|detail|art|text) ?(?:body|content|text|txt|con)\b"
+            r"|\b(?:artibody|zoom|trs (?:editor|ueditor)|zhengwen|endtext|end text)\b",
+        ),
+    )
+)
+# "has-sidebar" and "tag-economy" describe the page's layout or subject, and not the element.
+_DESCRIPTIVE = re.compile(
+    r"(?:^|(?<=\s))(?:tag|category|author-(?=\d)|format|type|status)[-_]\S+|\S*\b(?:has|with|no|not)[-_]\S+|\S*[:\[]\S*|(?<![a-z])(?=[a-f]*\d)[\da-f]{4,}(?![a-z])"
+)
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+")
+_HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_MAX_NAME_CHARACTERS = 300
+
+
+def role_of(element: HtmlElement, tag: str) -> int:
+    role = _TAG_ROLES.get(tag, 0)
+    for name, value in element.items():
+        if name in ("class", "id"):
+            role |= _named_role(value[:_MAX_NAME_CHARACTERS])
+        elif name == "hidden" or (name == "style" and _HIDING_STYLE.search(value)):
+            role |= HIDDEN
+        elif name == "role":
+            role |= _ARIA_ROLES.get(value, 0)
+        elif name == "itemprop" and "articleBody" in value:
+            role |= BODY
+    return role
+
+
+@lru_cache(maxsize=8_192)
+def _named_role(names: str) -> int:
+    words = _WORD_BREAK.sub(" ", _DESCRIPTIVE.sub(" ", names)).lower()
+    role = sum(role for role, pattern in _NAME_ROLES if pattern.search(words))
+    if {"hidden", "hide"}.intersection(names.split()) and ":" not in names:
+        role |= HIDDEN
+    return role

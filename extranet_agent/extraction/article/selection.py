@@ -1,0 +1,107 @@
+"""Which box holds the body.
+
+Text counts most for the box that holds it directly, and less for each box further out, so the densest run of
+paragraphs wins. That core then grows outwards for as long as it gains more of the same kind of text.
+"""
+
+from itertools import accumulate
+
+from extranet_agent.extraction.article.attachments import offers_file
+from extranet_agent.extraction.article.layout import HEADINGS, Box, Layout, Line
+from extranet_agent.extraction.article.phrases import sounds_like_footer
+from extranet_agent.extraction.article.roles import BODY, CLUTTER, COMMENTS, FOOTER, FURNITURE, HIDDEN
+
+_FADE = 0.6
+_PARAGRAPHS = HEADINGS | {"p", "li", "ul", "ol", "dd", "dt", "dl", "blockquote", "pre", "tr", "tbody", "thead"}
+_DOUBT = ((COMMENTS, 0.05), (FOOTER, 0.1), (FURNITURE, 0.3), (HIDDEN, 0.4))
+
+
+def select_body(layout: Layout, headline: Line | None) -> Box:
+    worth = [_worth(line) for line in layout.lines]
+    core = _core(layout, worth, headline)
+    return _grown(layout, core, worth, headline)
+
+
+def _worth(line: Line) -> float:
+    if not line.size:
+        return 0 if any(run.link is not None for run in line.runs) else 8
+    if offers_file(line):
+        return line.size
+    if line.prose:
+        return line.prose * (0.1 if sounds_like_footer(line.text) else 1)
+    return 0.3 * (line.size - line.linked) - 0.2 * line.linked
+
+
+def _core(layout: Layout, worth: list[float], headline: Line | None) -> Box:
+    density = dict.fromkeys(layout.boxes, 0.0)
+    for line, value in zip(layout.lines, worth, strict=True):
+        density[line.box] += value
+    for box in reversed(layout.boxes):
+        if box.parent is not None and not box.role & CLUTTER:
+            # A wrapper around one paragraph is no further level.
+            whole = box.tag in _PARAGRAPHS or box.end - box.start <= 1 or box.size == box.parent.size
+            density[box.parent] += density[box] * (1 if whole else _FADE)
+
+    before = [0, *accumulate(line.prose + line.linked // 2 + 10 for line in layout.lines)]
+    trust: dict[Box | None, float] = {None: 1.0}
+    best, best_score = layout.boxes[0], 0.0
+    for box in layout.boxes:
+        trust[box] = trust[box.parent]
+        if box.role & CLUTTER and not box.holds(headline):
+            trust[box] = min(trust[box], next(doubt for role, doubt in _DOUBT if box.role & role))
+        if density[box] <= 0 or box.tag in _PARAGRAPHS:
+            continue
+        score = density[box] * (1 - 0.8 * box.linked / max(1, box.size))
+        score = trust[box] * (1.5 * score + 60 if box.role & BODY else score)
+        if headline is not None and not box.holds(headline):
+            if box.end <= headline.number:
+                score *= 0.25
+            else:
+                score *= 0.1 + 0.9 / (1 + (before[box.start] - before[headline.number + 1]) / 1_500)
+        if score >= best_score:
+            best, best_score = box, score
+    return best
+
+
+def _grown(layout: Layout, core: Box, worth: list[float], headline: Line | None) -> Box:
+    styles: dict[tuple[str, ...], int] = {}
+    for line in layout.lines[core.start : core.end]:
+        if line.prose:
+            style = style_of(line)
+            styles[style] = styles.get(style, 0) + line.prose
+    body, held = core, max(1.0, sum(worth[core.start : core.end]))
+    gain = loss = 0.0
+    inner = core
+    while (outer := inner.parent) is not None:
+        for line in layout.lines[outer.start : inner.start] + layout.lines[inner.end : outer.end]:
+            if not line.size or _in_clutter(line, outer):
+                continue
+            if headline is not None and line.number < headline.number:
+                loss += line.size / 2
+            elif worth[line.number] > 0.5 * line.size and styles.get(style_of(line), 0) > 0.1 * core.prose:
+                gain += line.prose
+            elif worth[line.number] > 0.5 * line.size and line.box.tag in ("p", "li") and not body.role & BODY:
+                gain += 0.3 * line.prose
+            elif line.box.tag not in HEADINGS:
+                loss += line.linked + 0.3 * (line.size - line.linked)
+        if gain > 0.1 * held and gain > loss:
+            body, held, gain, loss = outer, held + gain, 0.0, 0.0
+        if outer.tag == "article" and outer.holds(headline):
+            break
+        inner = outer
+    return body
+
+
+def style_of(line: Line) -> tuple[str, ...]:
+    """The parts of one body, split by adverts or into sections, are marked up alike."""
+    box, parent = line.box, line.box.parent or line.box
+    return box.tag, box.element.get("class", ""), parent.tag, parent.element.get("class", "").strip().partition(" ")[0]
+
+
+def _in_clutter(line: Line, outer: Box) -> bool:
+    for box in line.box.lineage():
+        if box is outer:
+            break
+        if box.role & CLUTTER:
+            return True
+    return False

@@ -1,0 +1,105 @@
+"""The headline: the line on the page that the page's declared titles agree with, without the site's name."""
+
+import re
+from dataclasses import dataclass
+
+from extranet_agent.extraction.article.declared import Declared
+from extranet_agent.extraction.article.layout import HEADINGS, Layout, Line
+from extranet_agent.extraction.article.roles import CLUTTER
+
+MAX_TITLE_CHARACTERS = 300
+
+_SEPARATOR = re.compile(
+    r"\s*(?:[_|｜»]+|::|--+|——(?=[^—]{2,12}$))\s*|\s[-–—·•>/]\s|(?<=[^\x00-\x7f])\s?[-－]|[-－](?=[^\x00-\x7f])"
+)
+_NOT_WORD = re.compile(r"[\W_]+")
+_TITLE_NAME = re.compile(r"tit|headline|biaoti|\bbt\b|subject", re.IGNORECASE)
+_LOGO_NAME = re.compile(r"logo|site-?(?:title|name)|brand", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Headline:
+    text: str
+    line: Line | None
+    """Where it stands on the page, if it does."""
+
+
+def squeezed(text: str) -> str:
+    """Letters and digits alone, for comparing two spellings of one text."""
+    return _NOT_WORD.sub("", text).lower()
+
+
+def find_headline(layout: Layout, declared: Declared) -> Headline:
+    titles = [
+        title[:MAX_TITLE_CHARACTERS]
+        for title in declared.each("articletitle", "og:title", "ld:headline", "twitter:title", "<title>")
+    ]
+    sites = {squeezed(name) for name in declared.each("og:site_name", "sitename", "application-name", "ld:publisher")}
+    bare = [_without_site(title, sites) for title in titles]
+    wanted = [pair for pair in {(squeezed(a), squeezed(b)) for a, b in zip(titles, bare, strict=True)} if pair[1]]
+    best, best_score = None, 0.0
+    for line in _heading_lines(layout):
+        key = squeezed(line.text)
+        if len(key) < 2 or key in sites:
+            continue
+        score = _prominence(line, max((_agreement(key, *pair) for pair in wanted), default=0.0))
+        if score > best_score:
+            best, best_score = line, score
+    if best is None or (best_score < 0.45 and bare):
+        return Headline(next(filter(None, bare), ""), None)
+    return Headline(_whole_heading(layout, best)[:MAX_TITLE_CHARACTERS], best)
+
+
+def _heading_lines(layout: Layout) -> list[Line]:
+    return [line for line in layout.lines[:3_000] if line.size and len(line.text) <= 200]
+
+
+def _whole_heading(layout: Layout, line: Line) -> str:
+    """A long headline is often broken over lines."""
+    box = line.box
+    if box.tag in HEADINGS and not box.children and box.end - box.start <= 3:
+        return " ".join(part.text for part in layout.lines[box.start : box.end]).strip()
+    return line.text
+
+
+def _without_site(title: str, sites: set[str]) -> str:
+    """The title up to the separator after its longest part. Channel and site names are shorter, and come last."""
+    edges = [0, *(edge for found in _SEPARATOR.finditer(title) for edge in found.span()), len(title)]
+    spans = [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    spans = [(start, end) for start, end in spans if end > start and squeezed(title[start:end]) not in sites]
+    if not spans:
+        return ""
+    start, end = max(spans, key=lambda span: len(title[span[0] : span[1]].encode()) * (1.6 if span[0] == 0 else 1))
+    return title[start:end].strip()
+
+
+def _agreement(key: str, whole: str, bare: str) -> float:
+    if key == bare:
+        return 1.0
+    if key in whole:
+        return (
+            1.0
+            if bare in key and key != whole
+            else 0.9
+            if bare in key
+            else 0.9 * min(1, len(key) / len(bare)) ** (1 if whole.startswith(key) or key in bare else 3)
+        )
+    if bare in key:
+        return 0.9 * len(bare) / len(key)
+    if not 0.5 < len(key) / len(bare) < 2:
+        return 0.0
+    return 0.7 * sum(key[at : at + 3] in bare for at in range(len(key) - 2)) / max(len(key), len(bare))
+
+
+def _prominence(line: Line, agreement: float) -> float:
+    near = [box for box, _ in zip(line.box.lineage(), range(3), strict=False) if box.size <= 2 * line.size + 20]
+    heading = next((box.tag for box in near if box.tag in HEADINGS), "")
+    if not heading and agreement < 0.3 and line.linked:
+        return 0.0
+    names = " ".join(box.element.get("class", "") + " " + box.element.get("id", "") for box in near)
+    score = agreement + {"h1": 0.55, "h2": 0.2, "": 0.0}.get(heading, 0.1) + 0.15 * bool(_TITLE_NAME.search(names))
+    if score < 0.15:
+        return 0.0
+    score -= 0.5 * bool(_LOGO_NAME.search(names))
+    score -= 0.2 * (line.linked > line.size / 2) + 0.15 * (line.size < 15)
+    return score - 0.08 * any(box.role & CLUTTER for box in line.box.lineage())
