@@ -51,7 +51,8 @@ def parse_schedule(text: str) -> Schedule:
         pass
     raise InputError(
         Message(
-            f'"{text}" is not a schedule. Give an interval such as 30m, 2h or 1d, or a cron line such as "0 8 * * 1-5".',
+            f'"{text}" is not a schedule. Give an interval such as 30m, 2h or 1d, '
+            'or a cron line such as "0 8 * * 1-5".',
             f"“{text}”不是有效的计划。请填写时间间隔（如 30m、2h、1d）或 cron 表达式（如“0 8 * * 1-5”）。",
         )
     )

@@ -1,4 +1,22 @@
-"""Django's settings that are the same for every home. `intranet_sync.database` supplies the database."""
+"""Django's settings that are the same for every home.
+
+`intranet_sync.database` supplies the database, and `intranet_sync.portal.application` what depends on `[web]`.
+"""
+
+import warnings
+from zoneinfo import ZoneInfo
+
+import tzlocal
+
+
+def _system_zone() -> str:
+    """Django makes this the zone of the whole process, so it must be the one that the operator's clock shows."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ZoneInfo(tzlocal.get_localzone_name() or "UTC").key
+    except (LookupError, ValueError, OSError):
+        return "UTC"
+
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -13,4 +31,54 @@ INSTALLED_APPS = [
 DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 USE_TZ = True
-TIME_ZONE = "UTC"
+TIME_ZONE = _system_zone()
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "中文")]
+
+ROOT_URLCONF = "intranet_sync.portal.urls"
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "intranet_sync.portal.middleware.PolicyMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    # A view that says nothing about access needs an account.
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "intranet_sync.portal.middleware.RefusalMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["intranet_sync.portal.templatetags.wording", "intranet_sync.portal.templatetags.layout"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.messages.context_processors.messages",
+                "intranet_sync.portal.context.page_context",
+            ],
+        },
+    }
+]
+
+LOGIN_URL = "sign-in"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+]
+# Cookies ignore ports, and an intranet host often runs other Django sites.
+SESSION_COOKIE_NAME = "gapferry_session"
+CSRF_COOKIE_NAME = "gapferry_csrf"
+LANGUAGE_COOKIE_NAME = "gapferry_language"
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
+LANGUAGE_COOKIE_SAMESITE = "Lax"
+CSRF_COOKIE_HTTPONLY = True
+CSRF_FAILURE_VIEW = "intranet_sync.portal.views.errors.stale_form"
+# Showing a notice must not write to a database that an import holds.
+MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"

@@ -13,7 +13,7 @@ import httpx
 
 from extranet_agent.fetching import network
 from extranet_agent.fetching.errors import TimedOut, Unreachable
-from extranet_agent.fetching.policy import Target, names_host
+from extranet_agent.fetching.policy import Target, names_any
 from extranet_agent.settings.fetching import Fetching
 from shared.errors import SettingsError
 from shared.messages import Message
@@ -88,8 +88,9 @@ def explain(host: str, error: Exception, *, proxied: bool) -> Unreachable:
 class Connections:
     """A pool for each origin, because httpcore scans a whole pool at every request."""
 
-    def __init__(self, settings: Fetching) -> None:
+    def __init__(self, settings: Fetching, stop: threading.Event) -> None:
         self._settings = settings
+        self._stop = stop
         self._lock = threading.Lock()
         self._contexts: dict[bool, ssl.SSLContext] = {}
         self._pools: OrderedDict[tuple[str, str], network.GuardedTransport] = OrderedDict()
@@ -135,14 +136,14 @@ class Connections:
     def _open(self, target: Target, proxy: str) -> network.GuardedTransport:
         context = None
         if target.scheme == "https" or proxy.startswith("https:"):
-            legacy = any(names_host(entry, target.host) for entry in self._settings.legacy_tls_hosts)
+            legacy = names_any(self._settings.legacy_tls_hosts, target.host)
             if legacy not in self._contexts:
                 self._contexts[legacy] = tls_context(self._settings.ca_files, legacy=legacy)
             context = self._contexts[legacy]
         try:
             if proxy and not proxy.startswith(("http://", "https://")):
                 raise ValueError("not an HTTP proxy")
-            return network.GuardedTransport(context, self._settings.allow_hosts, proxy)
+            return network.GuardedTransport(context, self._settings.allow_hosts, proxy, self._stop)
         except (ValueError, httpx.InvalidURL) as error:
             raise Unreachable(
                 Message("The proxy must be written as http://host:port.", "代理必须写作 http://主机:端口。")

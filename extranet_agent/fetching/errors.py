@@ -64,6 +64,7 @@ class StatusError(FetchError):
             )
         super().__init__(Message(f"{host} answered HTTP {status}.", f"{host} 返回 HTTP {status}。") + cause)
         self.status = status
+        self.gone = status in (404, 410)
         self.retry_after_seconds = retry_after_seconds
 
 

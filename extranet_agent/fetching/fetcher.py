@@ -14,14 +14,13 @@ from extranet_agent.fetching.body import read_body
 from extranet_agent.fetching.connections import Connections
 from extranet_agent.fetching.errors import AddressRefused, FetchError, TooLarge
 from extranet_agent.fetching.pacing import LocalTimetable, Pacer, Timetable
-from extranet_agent.fetching.policy import Target, parse_target
-from extranet_agent.fetching.refresh import refresh_target
+from extranet_agent.fetching.policy import Target, names_any, parse_target
+from extranet_agent.fetching.hops import next_hop
 from extranet_agent.fetching.response import Response
 from extranet_agent.fetching.robots import Robots
 from extranet_agent.settings.fetching import Fetching
 from shared.messages import Message
 
-_REDIRECTS = (301, 302, 303, 307, 308)
 _UNSTATED_PAUSE_SECONDS = 60.0
 
 Vet = Callable[[str], str]
@@ -35,8 +34,9 @@ class Fetcher:
         self, settings: Fetching, *, timetable: Timetable | None = None, stop: threading.Event | None = None
     ) -> None:
         self.settings = settings
-        self.pacer = Pacer(timetable or LocalTimetable(), settings.host_connections, stop or threading.Event())
-        self._connections = Connections(settings)
+        self.stop = stop or threading.Event()
+        self.pacer = Pacer(timetable or LocalTimetable(), settings.host_connections, self.stop)
+        self._connections = Connections(settings, self.stop)
         self._robots = Robots()
 
     def __enter__(self) -> Self:
@@ -98,7 +98,7 @@ class Fetcher:
                 started = time.monotonic()
                 response = self._send(request, target, access, jar, seconds_left, limit_bytes)
                 seconds_left -= time.monotonic() - started
-            onward = _next_hop(response) if follow else None
+            onward = next_hop(response) if follow else None
             if onward is None:
                 return replace(response, moved_to=moved_to)
             target = parse_target(vet(onward.url)) if vet else onward
@@ -115,7 +115,7 @@ class Fetcher:
 
     def gap_seconds(self, target: Target, access: Access = DIRECT) -> float:
         """The gap to keep after asking for `target`. Raises RobotsRefused when it must not be asked for."""
-        if not self.settings.obey_robots:
+        if not self.settings.obey_robots or names_any(self.settings.robots_exempt_hosts, target.host):
             return self.settings.host_delay_seconds
         crawl_delay = self._robots.check(target, lambda url: self.request("GET", url, access=access, robots=False))
         return max(self.settings.host_delay_seconds, crawl_delay)
@@ -180,19 +180,3 @@ def _add_cookies(request: httpx.Request, jar: httpx.Cookies) -> None:
         jar.set_cookie_header(request)
         if given:
             request.headers["Cookie"] = "; ".join(filter(None, (given, request.headers.get("cookie"))))
-
-
-def _next_hop(response: Response) -> Target | None:
-    if response.status in _REDIRECTS:
-        raw = next((value for name, value in response.headers.raw if name.lower() == b"location"), None)
-        if raw is None:
-            return None
-        # Servers put bare UTF-8 or GBK here, and expect the same bytes back.
-        return parse_target("".join(chr(byte) if byte < 128 else f"%{byte:02X}" for byte in raw), response.url)
-    if response.status == 200 and (address := refresh_target(response)):
-        try:
-            target = parse_target(address, response.url)
-        except AddressRefused:
-            return None  # A page that tries to open an app is still a page.
-        return None if target.url == response.url else target
-    return None

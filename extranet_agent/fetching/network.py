@@ -1,5 +1,6 @@
 """Connections that obey the address policy and one deadline, beneath httpx."""
 
+import contextlib
 import socket
 import ssl
 import threading
@@ -13,12 +14,15 @@ from typing import Any
 import httpcore
 import httpx
 
+from extranet_agent.fetching.errors import Stopped
 from extranet_agent.fetching.policy import is_permitted, private_address_refusal
 
 deadline: ContextVar[float] = ContextVar("deadline")
 """When this thread's request must be over, by `time.monotonic`. httpx alone times each read, so a drip never ends."""
 
 CONNECT_SECONDS = 15.0
+# How often a waiting read looks whether the agent is stopping.
+_GLANCE_SECONDS = 0.5
 
 
 def resolve(host: str, seconds: float) -> list[str]:
@@ -68,11 +72,16 @@ def _seconds_left() -> float:
 
 
 class _TimedStream(httpcore.NetworkStream):
-    def __init__(self, stream: httpcore.NetworkStream) -> None:
+    def __init__(self, stream: httpcore.NetworkStream, stop: threading.Event) -> None:
         self._stream = stream
+        self._stop = stop
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return self._stream.read(max_bytes, _seconds_left())
+        while not self._stop.is_set():
+            seconds = min(_seconds_left(), _GLANCE_SECONDS)
+            with contextlib.suppress(httpcore.ReadTimeout):
+                return self._stream.read(max_bytes, seconds)
+        raise Stopped
 
     def write(self, buffer: bytes, timeout: float | None = None) -> None:
         self._stream.write(buffer, _seconds_left())
@@ -83,15 +92,16 @@ class _TimedStream(httpcore.NetworkStream):
     def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
     ) -> httpcore.NetworkStream:
-        seconds = max(deadline.get() - time.monotonic(), 0.001)
-        return _TimedStream(self._stream.start_tls(ssl_context, server_hostname, seconds))
+        seconds = min(max(deadline.get() - time.monotonic(), 0.001), 2 * CONNECT_SECONDS)
+        return _TimedStream(self._stream.start_tls(ssl_context, server_hostname, seconds), self._stop)
 
     def get_extra_info(self, info: str) -> Any:
         return self._stream.get_extra_info(info)
 
 
 class _Backend(httpcore.SyncBackend):
-    def __init__(self, allow_hosts: Sequence[str] | None) -> None:
+    def __init__(self, allow_hosts: Sequence[str] | None, stop: threading.Event) -> None:
+        self._stop = stop
         self._allow_hosts = allow_hosts
 
     def connect_tcp(
@@ -111,16 +121,19 @@ class _Backend(httpcore.SyncBackend):
             raise httpcore.ConnectError(error) from error
         for address in addresses[:-1]:
             try:
-                return _TimedStream(super().connect_tcp(address, port, min(_seconds_left(), CONNECT_SECONDS / 3)))
+                return self._connect(address, port, CONNECT_SECONDS / 3)
             except (httpcore.ConnectError, httpcore.ConnectTimeout):
                 continue
-        return _TimedStream(super().connect_tcp(addresses[-1], port, min(_seconds_left(), CONNECT_SECONDS)))
+        return self._connect(addresses[-1], port, CONNECT_SECONDS)
+
+    def _connect(self, address: str, port: int, seconds: float) -> httpcore.NetworkStream:
+        return _TimedStream(super().connect_tcp(address, port, min(_seconds_left(), seconds)), self._stop)
 
 
 class GuardedTransport(httpx.HTTPTransport):
     """httpx has no option for the network backend, so its pool is built here."""
 
-    def __init__(self, context: ssl.SSLContext | None, allow_hosts: Sequence[str], proxy: str) -> None:
+    def __init__(self, context: ssl.SSLContext | None, allow_hosts: Sequence[str], proxy: str, stop: threading.Event) -> None:
         route = None
         if proxy:
             parsed = httpx.Proxy(proxy)
@@ -132,5 +145,5 @@ class GuardedTransport(httpx.HTTPTransport):
             max_connections=None,
             keepalive_expiry=4.0,
             # The operator chose the proxy, and it usually has a private address.
-            network_backend=_Backend(None if proxy else allow_hosts),
+            network_backend=_Backend(None if proxy else allow_hosts, stop),
         )

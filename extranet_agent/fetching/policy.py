@@ -68,12 +68,16 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
     return address.is_global and not address.is_multicast and not any(address in net for net in _ALSO_PRIVATE)
 
 
-def names_host(entry: str, host: str) -> bool:
+def _names(entry: str, host: str) -> bool:
     """Whether a setting's entry, a name or `*.domain`, stands for `host`."""
     entry = entry.strip().lower().rstrip(".")
     if not entry.isascii():
         entry = ada_url.idna.encode(entry).decode()
     return host.endswith(entry[1:]) if entry.startswith("*.") else host == entry
+
+
+def names_any(entries: Iterable[str], host: str) -> bool:
+    return any(_names(entry, host) for entry in entries)
 
 
 def _allows(entry: str, host: str, port: int, address: IPv4Address | IPv6Address) -> bool:
@@ -85,7 +89,7 @@ def _allows(entry: str, host: str, port: int, address: IPv4Address | IPv6Address
     try:
         return address in ip_network(entry.strip("[] "), strict=False)
     except ValueError:
-        return names_host(entry, host)
+        return _names(entry, host)
 
 
 def is_permitted(host: str, port: int, address: str, allow_hosts: Iterable[str]) -> bool:

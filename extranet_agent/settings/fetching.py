@@ -1,12 +1,10 @@
 """How the agent asks the web for things."""
 
-from typing import ClassVar
-
 from shared.settings import Section, setting
 
 
 class Fetching(Section):
-    section: ClassVar[str] = "fetching"
+    section = "fetching"
 
     allow_hosts: tuple[str, ...] = setting(
         (),
@@ -33,11 +31,16 @@ class Fetching(Section):
         10, "The most redirects and refreshes followed.", "最多跟随的重定向和刷新次数。", ge=0, le=50
     )
     obey_robots: bool = setting(True, "Follow each site's robots.txt.", "遵守各网站的 robots.txt。")
+    robots_exempt_hosts: tuple[str, ...] = setting(
+        (),
+        "Hosts whose owners let you gather whatever their robots.txt says.",
+        "已获网站所有者许可、无需遵守其 robots.txt 的主机。",
+    )
     user_agent: str = setting(
         "Mozilla/5.0 (compatible; Gapferry/1.0)",
         "How the agent names itself to sites.",
         "采集端向网站表明的身份。",
-        pattern=r"^[ -~]+$",
+        pattern=r"^[ -~]+$",,
     )
     proxy: str = setting(
         "",
@@ -58,7 +61,7 @@ class Fetching(Section):
     use_browser: bool = setting(
         True,
         "Open a page in Chromium when it is empty without scripts.",
-        "网页不运行脚本就没有内容时，用 Chromium 打开。",
+        "网页不运行脚本就没有内容时，用 Chromium 打开。",,
     )
     browser_path: str = setting(
         "", "Chromium, Chrome or Edge. Empty: look for one.", "Chromium、Chrome 或 Edge 的路径。留空则自动查找。"

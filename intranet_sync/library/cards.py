@@ -40,6 +40,8 @@ class Page:
     total: int
     """Stories in all pages. Counting stops early in a large library; `capped` then says that there are more."""
     capped: bool
+    loosened: bool = False
+    """Nothing held the query as it was typed, so these hold its words apart."""
 
 
 def make_cards(viewer: Viewer, ids: Sequence[int]) -> list[Card]:

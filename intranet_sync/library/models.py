@@ -6,7 +6,6 @@ not by row, so that they outlive the article and bind every later import.
 """
 
 from enum import StrEnum
-from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -81,7 +80,7 @@ class Article(models.Model):
     date = models.DateTimeField()  # When it was published; failing that, when it was first seen.
     arrived_at = models.DateTimeField()
     kinds = models.TextField()  # Values of Kind, with spaces between.
-    story = models.BigIntegerField()  # The id of the story's first article.
+    story = models.BigIntegerField()  # A label that the articles of one story share.
     hidden = models.BooleanField(default=False)
 
     class Meta:
@@ -173,9 +172,10 @@ class File(Screened):
     blob = models.TextField()  # Empty when withheld.
     media_type = models.TextField()
 
-    class Meta:
+    class Meta(Screened.Meta):
         abstract = True
         ordering = ("revision_id", "number")
+        indexes = (Index(fields=("blob",), name="%(class)s_by_blob"),)
 
 
 class Picture(File):
@@ -255,7 +255,7 @@ class Quarantined(models.Model):
 
 
 class Star(models.Model):
-    """Expiry spares the story of a starred article."""
+    """Expiry spares an article that anyone has starred."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, CASCADE, related_name="stars", db_index=False)
     article = models.ForeignKey(Article, CASCADE, related_name="stars")
@@ -265,14 +265,14 @@ class Star(models.Model):
         constraints = (UniqueConstraint(fields=("user", "article"), name="one_star"),)
 
 
-class Alias(models.Model):
-    """Names that search treats as one, throughout the office."""
+class Discarded(models.Model):
+    """A blob that a deleted row named. Its file goes at the next sweep, unless something else names it."""
 
-    names: "models.JSONField[Any]" = models.JSONField()
+    blob = models.TextField(primary_key=True)
 
 
 class Mark(models.Model):
-    """A named fact about the library as a whole, such as the version of its index."""
+    """A named fact about the library as a whole: the version of its index, or the list of aliases."""
 
     name = models.TextField(primary_key=True)
     value = models.TextField()

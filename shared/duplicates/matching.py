@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from shared.duplicates.index import KeyIndex
 from shared.duplicates.settings import Duplicates
 from shared.duplicates.storage import Document, Entry, Placement, StoryStore
-from shared.duplicates.verifier import Passage, verify
+from shared.duplicates.verifier import Copy, verify
 from shared.fingerprints.fingerprint import Fingerprint, Fingerprinter, body_lines, digest, update_mark
 from shared.messages import Message
 
@@ -17,8 +17,8 @@ _MAX_CANDIDATES = 12
 _MAX_COMPARISONS = 4
 
 _MIN_SHARED_KEYWORDS = 0.35
-_CACHED_PASSAGES = 64
-_CACHED_WORDS = 5000
+_CACHED_COPIES = 64
+_CACHED_CHARACTERS = 20_000
 
 
 class Matcher:
@@ -26,7 +26,7 @@ class Matcher:
         self.fingerprinter = fingerprinter
         self._store, self._index, self._settings = store, index, settings
         # By the row's stamp, which no other text ever has.
-        self._passages: dict[int, Passage] = {}
+        self._copies: dict[int, Copy] = {}
 
     def match(self, document: Document, stamp: int, batch: Batch) -> tuple[Fingerprint, Placement]:
         lines = body_lines(document.text)
@@ -59,13 +59,13 @@ class Matcher:
                 likely.append((entry, other))
         if not likely:
             return None
-        passage = Passage(title, lines, self.fingerprinter.segment)
+        copy = Copy(title, lines, self.fingerprinter.segment)
         for entry, other in likely[:_MAX_COMPARISONS]:
-            if first := self._passage(entry, other, batch):
-                verdict = verify(first, passage, self._settings)
+            if first := self._copy(entry, other, batch):
+                verdict = verify(first, copy, self._settings)
                 if verdict.same:
                     return entry.item, verdict.reason
-        self._remember(stamp, passage)
+        self._remember(stamp, copy)
         return None
 
     def _rows(self, numbers: list[int], batch: Batch) -> Iterator[Entry]:
@@ -82,20 +82,20 @@ class Matcher:
                 firsts.setdefault(first.number, first)
         return list(firsts.values())
 
-    def _passage(self, entry: Entry, fingerprint: Fingerprint, batch: Batch) -> Passage | None:
-        passage = self._passages.pop(entry.stamp, None)
-        if passage is None:
+    def _copy(self, entry: Entry, fingerprint: Fingerprint, batch: Batch) -> Copy | None:
+        copy = self._copies.pop(entry.stamp, None)
+        if copy is None:
             documents = [batch[entry.number][1]] if entry.number in batch else self._store.documents([entry.item])
             document = next(iter(documents), None)
             # The caller may have stored a revision that it has yet to place.
             if document is None or digest(document.title, document.text) != fingerprint.digest:
                 return None
-            passage = Passage(document.title, body_lines(document.text), self.fingerprinter.segment)
-        self._remember(entry.stamp, passage)
-        return passage
+            copy = Copy(document.title, body_lines(document.text), self.fingerprinter.segment)
+        self._remember(entry.stamp, copy)
+        return copy
 
-    def _remember(self, stamp: int, passage: Passage) -> None:
-        if len(passage.words) <= _CACHED_WORDS:
-            self._passages[stamp] = passage
-        if len(self._passages) > _CACHED_PASSAGES:
-            del self._passages[next(iter(self._passages))]
+    def _remember(self, stamp: int, copy: Copy) -> None:
+        if len(copy.text) <= _CACHED_CHARACTERS:
+            self._copies[stamp] = copy
+        if len(self._copies) > _CACHED_COPIES:
+            del self._copies[next(iter(self._copies))]

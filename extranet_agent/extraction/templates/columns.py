@@ -13,24 +13,9 @@ from extranet_agent.extraction.templates.tree import MAX_DEPTH, Node
 
 MAX_COLUMNS = 60
 _TITLE_BREAK = re.compile(r" [-–—:] | ?[|_｜丨] ?|(?<=[^ -~])-+|-+(?=[^ -~])")
-_FURNITURE = frozenset(
-    [
-        "当前位置",
-        "您的位置",
-        "您现在的位置",
-        "您当前的位置",
-        "所在位置",
-        "位置",
-        "上一篇",
-        "下一篇",
-        "上一条",
-        "下一条",
-        "分享",
-        "分享到",
-        "字号",
-        "字体",
-        "字体大小",
-    ]
+_FURNITURE = re.compile(
+    r".*(?:当前|您|你|所在).*位置|.*[上下]一[篇条则页]|分享.*|字[号体](?:大小)?|you are here|share (?:this|on).*",
+    re.IGNORECASE,
 )
 _TAG_NAMES = {"title": "page title", "h1": "title", "h2": "heading", "h3": "heading", "h4": "heading", "time": "date"}
 
@@ -171,7 +156,7 @@ def _worth(candidate: _Candidate, titles: list[str]) -> float:
             return 0
         if constant and (not candidate.label or (linked > 0.5 and per_page > 1)):
             return 0
-        if candidate.label in _FURNITURE:
+        if _FURNITURE.fullmatch(candidate.label):
             return 0
         # Menus and lists of other articles show the same links on page after page.
         recurrence = sum(map(len, values.values())) / len({node.text for node in nodes})

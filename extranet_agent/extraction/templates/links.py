@@ -10,13 +10,14 @@ from extranet_agent.extraction.templates.regions import UNSEEN_TAGS, is_hidden, 
 from extranet_agent.extraction.templates.tokens import squeeze, width
 
 MAX_LINKS = 5_000
-_MAX_DEPTH = 120
+_MAX_DEPTH = 500
 _MAX_TITLE_CHARACTERS = 500
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # Unclosed ones nest deeper with each record, so they are no part of a path.
 _STYLING = frozenset({"font", "b", "strong", "i", "em", "center", "nobr", "u", "small", "big", "form", "tbody"})
 _SCRIPTED = re.compile(r"""(?:open\s*\(|location(?:\.href)?\s*=)\s*["']([^"']+)["']""")
 _TITLE_CLASS = re.compile(r"tit|headline|subject|name", re.IGNORECASE)
+_CLASS = re.compile(r"\s*([^\s\d]*)")
 _ELLIPSIS = re.compile(r"\s*(?:\.{2,}|…+)$")
 
 
@@ -37,6 +38,23 @@ class Box:
     margin: "Box | None" = None
     """The nearest navigation or advertising region that it lies in."""
     hidden: bool = False
+    style: str = ""
+    """Its first class without digits, or its font size."""
+
+    def above(self, levels: int) -> "Box":
+        box = self
+        for _ in range(levels):
+            box = box.parent or box
+        return box
+
+    def common(self, other: "Box") -> "Box":
+        """The narrowest box that holds both."""
+        one = self
+        while one is not other:
+            if one.depth < other.depth:
+                one, other = other, one
+            one = one.above(1)
+        return one
 
 
 @dataclass(eq=False, slots=True)
@@ -76,6 +94,7 @@ def find_links(root: HtmlElement, url: str) -> tuple[list[Link], Box]:
                 path = box.path if same else paths.setdefault((box.path, tag), len(paths) + 1)
                 inner = Box(child, box, path, box.depth + 1, box.end, hidden=box.hidden or is_hidden(child))
                 inner.margin = inner if is_marginal(child) else box.margin
+                inner.style = _CLASS.findall(child.get("class") or "")[0] + child.get("size", "")
                 visit(inner)
                 box.end, box.linked = inner.end, box.linked + inner.linked
             box.end += _size(child.tail)

@@ -1,26 +1,30 @@
 """Finds a list's records on a single page.
 
-Links that one piece of the template generated share a path. Each such group is a candidate for the list; a
-record is the stretch of page round one of its links. The group whose records say the most wins.
+A record is the stretch of page round one link of a group. Within a group, records unlike the rest are dropped, by
+the cosine similarity that also forms equivalence forests. The group whose records say the most is the list.
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass
+from itertools import islice, pairwise
 from math import sqrt
 from statistics import median
-from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
 
-from extranet_agent.extraction.templates.links import Box, Link, find_links, visible_text
-from extranet_agent.extraction.templates.tokens import DATE, kind_of, width
+from extranet_agent.extraction.templates.link_groups import Group, address_shape, link_groups
+from extranet_agent.extraction.templates.links import Box, Link, find_links
+from extranet_agent.extraction.templates.tokens import DATE, kind_of, squeeze, width
 
-_DIGITS = re.compile(r"\d+")
-_SHORT_DATE = re.compile(r"(?<![\d-])[01]\d[-/月][0-3]\d(?![\d-])|\d+ ?(?:小时|分钟|天)前|\d+ \w+ ago\b")
+_SHORT_DATE = re.compile(r"(?<![\d/-])[01]\d[-/月][0-3]\d日?(?![\d/-])|\d+ ?(?:小时|分钟|天)前|\b\d+ \w+ ago\b")
 _MAX_SUMMARY_CHARACTERS = 500
-_FINALISTS = 12
+_MIN_SUMMARY_WIDTH = 40
+_MAX_TEXTS = 60
+_FINALISTS = 25
+_MIN_LIKENESS = 0.6
+_COST = 0.6
+"""What a record must be worth to add to its group. A menu's entry is worth less."""
 
 
 @dataclass(frozen=True)
@@ -32,116 +36,26 @@ class Record:
     summary: str = ""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class _Item:
     link: Link
     box: Box
     """The widest element that holds no other item."""
-    size: int = 0
-    plain: int = 0
-    """How much of its text is outside links."""
+    run_on: int
+    """How much text follows the box and still belongs to the record, as a <dd> does to its <dt>."""
 
 
 def find_records(root: HtmlElement, url: str = "") -> list[Record]:
     """The records of the page's main list, in order. Empty if it has none."""
     links, page = find_links(root, url)
     links = [link for link in links if link.title and link.url != url]
-    scorer = _Scorer(links, page)
-    groups = [_items(group) for group in _groups(links)]
-    best = max(groups, key=scorer.score, default=[])
-    return [_record(item) for item in best] if scorer.score(best) > 0 else []
+    judge = _Judge(links, page)
+    groups = sorted(map(_items, link_groups(links)), key=judge.score, reverse=True)[:_FINALISTS]
+    best = max(map(judge.alike, groups), key=judge.score, default=[])
+    return [_record(item) for item in best] if judge.score(best) > 0 else []
 
 
-def _groups(links: list[Link]) -> Iterator[list[Link]]:
-    """Groups of every grain: by path, then also by style, by place in the parent, by address and by region."""
-    by_path: dict[int, list[Link]] = defaultdict(list)
-    for link in links:
-        by_path[link.box.path].append(link)
-    seen = set()
-    for group in by_path.values():
-        waiting = [group]
-        for split in (_by_style, _by_rank, _by_address, _by_region):
-            for whole in list(waiting):
-                for part in split(whole) if len(whole) > 2 else ():
-                    if len(part) > 1 and (key := tuple(part)) not in seen:
-                        seen.add(key)
-                        waiting.append(part)
-        yield from (part for part in waiting if len(part) > 1)
-
-
-def _split(links: list[Link], keys: list[object]) -> list[list[Link]]:
-    parts: dict[object, list[Link]] = defaultdict(list)
-    for link, key in zip(links, keys, strict=True):
-        parts[key].append(link)
-    return list(parts.values()) if len(parts) > 1 else []
-
-
-def _style(link: Link) -> tuple[object, ...]:
-    element, parent = link.box.element, link.box.element.getparent()
-    assert parent is not None
-    first = [_DIGITS.sub("", "".join(node.get("class", "").split()[:1])) for node in (element, parent)]
-    return *first, parent.tag, parent.get("size")
-
-
-def _by_style(links: list[Link]) -> list[list[Link]]:
-    return _split(links, [_style(link) for link in links])
-
-
-def _by_rank(links: list[Link]) -> list[list[Link]]:
-    """The first, second... link of each parent, row or item."""
-    parts = []
-    for levels in (1, 2, 3, 4):
-        counts: Counter[Box] = Counter()
-        ranks: list[object] = []
-        for link in links:
-            above = _above(link.box, levels)
-            counts[above] += 1
-            ranks.append(counts[above])
-        if len(counts) > 2:
-            parts += _split(links, ranks)[:4]
-    return parts
-
-
-def _above(box: Box, levels: int) -> Box:
-    for _ in range(levels):
-        box = box.parent or box
-    return box
-
-
-def _address_shape(url: str) -> tuple[object, ...]:
-    address = urlsplit(url)
-    names = tuple(pair.partition("=")[0] for pair in address.query.split("&")[:2])
-    return (_DIGITS.sub("", address.path), names) if address.query else ()
-
-
-def _by_address(links: list[Link]) -> list[list[Link]]:
-    return _split(links, [_address_shape(link.url) for link in links])
-
-
-def _by_region(links: list[Link]) -> list[list[Link]]:
-    """The group's links under each element at which their ancestries part, a few levels down."""
-    parts, waiting = [], [links]
-    for _ in range(3):
-        waiting = [part for whole in waiting for part in _branches(whole) if len(part) > 2]
-        parts += waiting
-    return parts
-
-
-def _branches(links: list[Link]) -> list[list[Link]]:
-    top = _common(links[0].box, links[-1].box).depth + 1
-    return _split(links, [_above(link.box, link.box.depth - top) for link in links])
-
-
-def _common(one: Box, other: Box) -> Box:
-    while one is not other:
-        if one.depth < other.depth:
-            one, other = other, one
-        assert one.parent is not None
-        one = one.parent
-    return one
-
-
-def _items(group: list[Link]) -> list[_Item]:
+def _items(group: Group) -> list[_Item]:
     links: list[Link] = []
     for link in group:
         if not links or links[-1].url != link.url:
@@ -150,55 +64,108 @@ def _items(group: list[Link]) -> list[_Item]:
             links[-1] = link
     if len(links) < 2:
         return []
-    forks = [0, *(_common(a.box, b.box).depth for a, b in zip(links, links[1:], strict=False)), 0]
-    items = [
-        _Item(link, _above(link.box, link.box.depth - max(forks[index], forks[index + 1]) - 1))
-        for index, link in enumerate(links)
-    ]
-    # Where records are runs of siblings, such as <dt> and <dd>, a record reaches to the next one.
-    gaps = [b.box.start - a.box.end for a, b in zip(items, items[1:], strict=False)]
-    usual = int(median(gaps))
-    for item, gap in zip(items, [*gaps, usual], strict=True):
-        item.size = item.box.end - item.box.start + max(0, min(gap, usual))
-        item.plain = item.size - item.box.linked
-    return list({item.link.url: item for item in reversed(items)}.values())[::-1]
+    forks = [0, *(a.box.common(b.box).depth for a, b in pairwise(links)), 0]
+    boxes = [link.box.above(link.box.depth - max(pair) - 1) for link, pair in zip(links, pairwise(forks), strict=True)]
+    gaps = [max(0, b.start - a.end) for a, b in pairwise(boxes)]
+    usual = sorted(gaps)[(len(gaps) - 1) // 2] if len(gaps) > 1 else 0
+    items: dict[str, _Item] = {}
+    for link, box, gap in zip(links, boxes, [*gaps, usual], strict=True):
+        items.setdefault(link.url, _Item(link, box, min(gap, usual)))
+    return list(items.values())
 
 
-class _Scorer:
+class _Judge:
     def __init__(self, links: list[Link], page: Box) -> None:
         self._page = page
         self._titles = Counter(link.title for link in links)
-        self._dated: dict[Box, bool] = {}
+        self._values: dict[tuple[Link, Box, int], float] = {}
 
     def score(self, items: list[_Item]) -> float:
-        if not items:
+        if len(items) < 2:
             return 0
         values = [self._value(item) for item in items]
         # Links far poorer than their fellows count against the group, so that a purer one wins.
-        floor = 0.35 * median(values)
-        styles = Counter(_style(item.link) for item in items)
-        purity = styles.most_common(1)[0][1] / len(items)
-        return sum(value - floor - 0.6 for value in values) * (0.7 + 0.3 * purity) * (1 - 1 / len(items))
+        cost = _COST + 0.3 * sum(value * value for value in values) / sum(values)
+        # A list's records are siblings; the odd links of a page's header and footer are not.
+        together = sum(a.box.common(b.box).depth >= a.box.depth - 3 for a, b in pairwise(items)) / (len(items) - 1)
+        parents = len({item.box.path for item in items})
+        return sum(value - cost for value in values) * (1 - 1 / len(items)) * together * (0.8 + 0.2 / parents)
+
+    def alike(self, items: list[_Item]) -> list[_Item]:
+        """The items that resemble the group's richer ones."""
+        shapes = [_features(item) for item in items]
+        profile: dict[object, float] = {}
+        for item, shape in zip(items, shapes, strict=True):
+            for feature in shape:
+                profile[feature] = profile.get(feature, 0) + self._value(item)
+        length = sqrt(sum(weight * weight for weight in profile.values()))
+        likeness = [sum(map(profile.__getitem__, shape)) / length / sqrt(len(shape)) for shape in shapes]
+        least = _MIN_LIKENESS * median(likeness) if items else 0
+        return [item for item, own in zip(items, likeness, strict=True) if own >= least]
 
     def _value(self, item: _Item) -> float:
+        key = item.link, item.box, item.run_on
+        if key not in self._values:
+            self._values[key] = self._appraise(item)
+        return self._values[key]
+
+    def _appraise(self, item: _Item) -> float:
         link, box = item.link, item.box
-        title = min(width(link.title), 70)
-        if kind_of(link.title) not in ("text", "link") or (self._titles[link.title] > 3 and title < 25):
+        kind, title = kind_of(link.title), min(width(link.title), 70)
+        if kind not in ("text", "link") or (self._titles[link.title] > 3 and title < 25):
             title = 1
-        value = (title / 20) ** 0.8 * (1 + sqrt(min(item.size, 600) / 60)) + sqrt(min(item.plain, 400) / 60) * min(
-            1, title / 8
-        )
-        if box not in self._dated:
-            text = visible_text(box.element) if box.end - box.start < 1500 else ""
-            self._dated[box] = bool(DATE.search(text) or _SHORT_DATE.search(text))
-        value *= 1.5 if self._dated[box] else 1
+        size = box.end - box.start + item.run_on
+        plain = min(size - box.linked, 400)
+        value = float((title / 20) ** 0.8) * (1 + sqrt(min(size, 600) / 60))
+        if box.element.tag == "tr" and len(box.element) > 2:
+            value += sqrt(plain / 20) * min(1, 0.4 + title / 8)
+        else:
+            value += sqrt(plain / 60) * min(1, title / 8)
+        value *= 1.5 if _date(item) else 1
         value *= 1.3 if link.headed else 1
-        value *= 0.8 if kind_of(link.title) == "link" else 1
+        value *= 0.8 if kind == "link" else 1
         margin = link.box.margin
         if margin is not None and 2 * (margin.end - margin.start) < self._page.end:
             value *= 0.3
         return value * (0.5 if link.box.hidden else 1)
 
 
+def _features(item: _Item) -> set[object]:
+    features: set[object] = {address_shape(item.link.url), ("dated", bool(_date(item))), ("depth", item.box.depth)}
+    for levels in range(6):
+        above = item.link.box.above(levels)
+        features.add((levels, above.element.tag, above.style))
+    for inner in islice(item.box.element.iter(), 30):
+        features.add((inner.tag, inner.get("class", "").partition(" ")[0]))
+    return features
+
+
+def _texts(item: _Item) -> list[str]:
+    """The record's pieces of text, less its title."""
+    element = item.box.element
+    pieces = [str(text) for part in islice(element.iter(), _MAX_TEXTS) for text in _own_texts(part, element)]
+    room = item.run_on
+    following: HtmlElement | None = element
+    while following is not None and room > 0 and len(pieces) < 2 * _MAX_TEXTS:
+        texts = [following.tail or ""]
+        if (following := following.getnext()) is not None:
+            texts += map(str, islice(following.itertext(), _MAX_TEXTS))
+        for text in texts:
+            pieces.append(text if room > 0 else "")
+            room -= width(squeeze(text))
+    return [text for text in map(squeeze, pieces) if text and (text not in item.link.title or text.isdigit())]
+
+
+def _own_texts(part: HtmlElement, top: HtmlElement) -> tuple[str, str]:
+    return (part.text or "") if part.tag not in ("script", "style") else "", (part.tail or "") if part is not top else ""
+
+
+def _date(item: _Item) -> str:
+    text = " ".join(text for text in _texts(item) if len(text) < 100)
+    found = DATE.search(text) or _SHORT_DATE.search(text)
+    return found[0] if found else ""
+
+
 def _record(item: _Item) -> Record:
-    return Record(item.link.title, item.link.url)
+    summary = max(_texts(item), key=len, default="")[:_MAX_SUMMARY_CHARACTERS]
+    return Record(item.link.title, item.link.url, _date(item), summary if width(summary) >= _MIN_SUMMARY_WIDTH else "")

@@ -12,10 +12,9 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Alias",
+            name="Discarded",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("names", models.JSONField()),
+                ("blob", models.TextField(primary_key=True, serialize=False)),
             ],
         ),
         migrations.CreateModel(
@@ -307,6 +306,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="copy",
             constraint=models.UniqueConstraint(fields=("article", "sender"), name="one_copy"),
+        ),
+        migrations.AddIndex(
+            model_name="picture",
+            index=models.Index(fields=["blob"], name="picture_by_blob"),
+        ),
+        migrations.AddIndex(
+            model_name="attachment",
+            index=models.Index(fields=["blob"], name="attachment_by_blob"),
         ),
         migrations.AddConstraint(
             model_name="source",

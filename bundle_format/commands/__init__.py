@@ -1,0 +1,3 @@
+"""The commands that both sides have. Each side builds them around its own station."""
+
+__all__: list[str] = []

@@ -1,0 +1,132 @@
+"""What an import did, bundle by bundle."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from bundle_format import ranges
+from bundle_format.reading import Bundle
+from shared.console import ATTENTION, REFUSED
+from shared.messages import Message
+
+State = Literal["imported", "already", "previewed", "partial", "refused", "unfinished", "quarantined", "passed"]
+
+_STATES: dict[State, Message] = {
+    "imported": Message("imported", "已导入"),
+    "already": Message("already imported", "此前已导入"),
+    "previewed": Message("would be imported", "将会导入"),
+    "partial": Message("partly imported", "部分导入"),
+    "refused": Message("refused", "已拒绝"),
+    "unfinished": Message("unfinished", "未写完"),
+    "quarantined": Message("not imported", "未导入"),
+    "passed": Message("passed over", "已跳过"),
+}
+_WORDS = {
+    "article": Message("articles", "文章"),
+    "retraction": Message("retractions", "撤回"),
+    "source-health": Message("source reports", "信息源状态"),
+    "receipt": Message("receipts", "回执"),
+    "receipts": Message("receipts", "回执"),
+    "added": Message("new", "新增"),
+    "updated": Message("updated", "更新"),
+    "retracted": Message("retracted", "撤回"),
+    "quarantined": Message("quarantined", "隔离"),
+    "ignored": Message("left out", "略过"),
+    "kept": Message("kept for an upgrade", "留待升级后处理"),
+    "full": Message("full", "全量"),
+    "incremental": Message("incremental", "增量"),
+    "differential": Message("differential", "差异"),
+    "since": Message("resend", "补发"),
+}
+
+
+def word_for(name: str) -> Message:
+    return _WORDS.get(name, Message(name, name))
+
+
+def counted(counts: dict[str, int]) -> Message:
+    words = [(word_for(name), count) for name, count in counts.items() if count]
+    return Message(
+        ", ".join(f"{word.en}: {count}" for word, count in words) or "nothing new",
+        "，".join(f"{word.zh} {count}" for word, count in words) or "没有新内容",
+    )
+
+
+def describe(bundle: Bundle) -> Message:
+    head = bundle.head
+    kind, held, span = word_for(head.kind), counted(head.counts), ranges.spelled([head.range])
+    return Message(
+        f"Signed by {bundle.peer.label} with key {bundle.key.id[:8]}: {kind.en} export {head.export} of epoch "
+        f"{head.epoch}, records {span} ({held.en}).",
+        f"由 {bundle.peer.label} 用密钥 {bundle.key.id[:8]} 签名：第 {head.epoch} 纪元第 {head.export} 次导出"
+        f"（{kind.zh}），记录 {span}（{held.zh}）。",
+    )
+
+
+def facts(bundle: Bundle) -> dict[str, Any]:
+    """For the audit log and for --json."""
+    head = bundle.head
+    return {
+        "bundle": bundle.id,
+        "sender": bundle.peer.id,
+        "sender_name": bundle.peer.statement.name,
+        "key": bundle.key.id,
+        "epoch": head.epoch,
+        "export": head.export,
+        "kind": head.kind,
+        "range": ranges.inclusive([head.range])[0],
+        "counts": head.counts,
+    }
+
+
+@dataclass
+class Outcome:
+    path: Path
+    state: State = "refused"
+    facts: dict[str, Any] = field(default_factory=dict)
+    """Empty unless the signature held."""
+    description: Message | None = None
+    changes: Counter[str] = field(default_factory=Counter)
+    notes: list[Message] = field(default_factory=list)
+    attention: bool = False
+    """Something to act on, although the bundle was taken."""
+
+    @property
+    def taken(self) -> bool:
+        return self.state in ("imported", "already", "previewed", "partial")
+
+    @property
+    def headline(self) -> Message:
+        state, name = _STATES[self.state], self.path.name
+        if self.state not in ("imported", "partial"):
+            return Message(f"{name}: {state.en}.", f"{name}：{state.zh}。")
+        changes = counted(self.changes)
+        return Message(f"{name}: {state.en} ({changes.en}).", f"{name}：{state.zh}（{changes.zh}）。")
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "path": str(self.path),
+            "state": self.state,
+            **self.facts,
+            "articles": self.facts.get("counts", {}).get("article", 0),
+            "changes": dict(self.changes),
+            "notes": [str(note) for note in self.notes],
+        }
+
+
+@dataclass
+class Report:
+    outcomes: list[Outcome] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
+    warnings: list[Message] = field(default_factory=list)
+    """About the state after the whole stick: gaps, above all."""
+
+    @property
+    def status(self) -> int:
+        """The command's exit status."""
+        if not any(outcome.taken for outcome in self.outcomes):
+            return REFUSED
+        fine = ("imported", "already", "previewed", "passed")
+        troubled = any(outcome.attention or outcome.state not in fine for outcome in self.outcomes)
+        return ATTENTION if troubled or self.warnings else 0

@@ -1,0 +1,103 @@
+"""From a page's bytes to its article. This is the heavy part, so a large run spreads it over processes."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field
+
+from extranet_agent.extraction.article.extract import Extracted, extract_article
+from extranet_agent.extraction.decoding import decode
+from extranet_agent.extraction.parsing import parse_html
+from extranet_agent.fetching.errors import FetchError
+from extranet_agent.sources.source import Source
+from shared.messages import Message
+
+# A larger page is read in a process even in a small run, where time can be limited and memory is given back.
+_LARGE_PAGE_BYTES = 1_500_000
+_SECONDS_A_PAGE = 60
+_MOST_PROCESSES = 4
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+    data: bytes
+    content_type: str
+    sources: tuple[Source, ...]
+    repeated: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Reading:
+    article: Extracted
+    refusals: dict[str, Message] = field(default_factory=dict)
+    """Why a source, by its id, does not want a page that looks like this one."""
+
+
+def read_page(page: Page) -> Reading:
+    root = parse_html(decode(page.data, page.content_type))
+    return Reading(extract_article(root, page.url, zone=page.sources[0].tzinfo, repeated=page.repeated))
+
+
+class _Process:
+    """One executor for each process, so that a page that kills its process takes no other page with it."""
+
+    def __init__(self) -> None:
+        self.executor = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_follow_parent)
+        self._pid = self.executor.submit(os.getpid)
+
+    def kill(self) -> None:
+        if not self._pid.exception():
+            os.kill(self._pid.result(), signal.SIGTERM)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and do not outlive a parent that is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+class Reader:
+    """Thread-safe. Processes start when first needed."""
+
+    def __init__(self, processes: int, *, always_in_processes: bool) -> None:
+        self._always_in_processes = always_in_processes
+        self._places = threading.Semaphore(processes or min(os.cpu_count() or 1, _MOST_PROCESSES))
+        self._idle: list[_Process] = []
+
+    def read(self, page: Page) -> Reading:
+        """Raises FetchError when the page is too much for the extractor."""
+        with self._places:
+            if not self._always_in_processes and len(page.data) < _LARGE_PAGE_BYTES:
+                return read_page(page)
+            try:
+                process = self._idle.pop()
+            except IndexError:
+                process = _Process()
+            try:
+                reading = process.executor.submit(read_page, page).result(_SECONDS_A_PAGE)
+            except (TimeoutError, BrokenProcessPool) as error:
+                if isinstance(error, TimeoutError):
+                    process.kill()
+                process.executor.shutdown()
+                raise FetchError(
+                    Message("Reading the page took more time or memory than allowed.", "解析该页面所需的时间或内存超过上限。")
+                ) from error
+            except BaseException:
+                self._idle.append(process)
+                raise
+            self._idle.append(process)
+            return reading
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().executor.shutdown()

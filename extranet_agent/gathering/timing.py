@@ -1,0 +1,20 @@
+"""When a lead is next due. Values in, values out."""
+
+from datetime import datetime, timedelta
+
+from extranet_agent.settings.gathering import Gathering
+
+
+def next_try(attempts: int, now: datetime, retry_after_seconds: float, settings: Gathering) -> datetime | None:
+    """After that many failures. None when it is time to give up."""
+    if attempts > len(settings.retry_hours):
+        return None
+    return now + max(timedelta(hours=settings.retry_hours[attempts - 1]), timedelta(seconds=retry_after_seconds))
+
+
+def next_check(had_at: datetime, published: datetime | None, now: datetime, settings: Gathering) -> datetime | None:
+    """The first check of the slowing series that is still ahead, so that downtime causes no burst."""
+    if published and had_at - published > timedelta(days=settings.recheck_max_age_days):
+        return None
+    moments = (had_at + timedelta(hours=hours) for hours in sorted(settings.recheck_hours))
+    return next((moment for moment in moments if moment > now), None)

@@ -1,0 +1,168 @@
+"""The leads: stored before they are fetched, and remembered for good."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict
+
+from bundle_format.payloads.article import article_item
+from extranet_agent.store.columns import message_of, moment_of, seconds_of, text_of
+from shared.messages import Message
+from shared.urls import host_of
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    FAILED = "failed"
+    """The page could not be had. It is tried again while it has a due time."""
+    DROPPED = "dropped"
+    """No source wants it."""
+    GATHERED = "gathered"
+    CLOSED = "closed"
+    """Retracted, pruned, or gathered under another address."""
+
+
+class Offer(BaseModel):
+    """What a source said of a lead."""
+
+    model_config = ConfigDict(frozen=True)
+
+    title: str = ""
+    snippet: str = ""
+    published: AwareDatetime | None = None
+    author: str = ""
+    publisher: str = ""
+    opaque: str = ""
+    fields: dict[str, tuple[str, ...]] = {}
+    content_type: str = ""
+    page_hash: str = ""
+    """Set when the source brought the page along. Such a lead is never fetched."""
+
+
+@dataclass(frozen=True)
+class StoredLead:
+    url: str
+    offer: Offer
+    first_seen: datetime
+    state: State = State.WAITING
+    due_at: datetime | None = None
+    had_at: datetime | None = None
+    attempts: int = 0
+    reason: Message | None = None
+    forced: bool = False
+    """The operator wants it, whatever the sources' terms and filters say."""
+    alias: str = ""
+    digest: str = ""
+    complete: bool = True
+    """False while a page, picture or attachment of it is worth another try."""
+    etag: str = ""
+    last_modified: str = ""
+    page: bytes | None = None
+
+    @property
+    def item(self) -> str:
+        return article_item(self.url)
+
+    @property
+    def host(self) -> str:
+        return host_of(self.url)
+
+
+def get(db: sqlite3.Connection, item: str) -> StoredLead | None:
+    row = db.execute("SELECT * FROM leads WHERE item = ?", (item,)).fetchone()
+    return _lead(row) if row else None
+
+
+def _lead(row: sqlite3.Row) -> StoredLead:
+    return StoredLead(
+        url=row["url"],
+        offer=Offer.model_validate_json(row["offer"]),
+        first_seen=datetime.fromtimestamp(row["first_seen"], UTC),
+        state=State(row["state"]),
+        due_at=moment_of(row["due_at"]),
+        had_at=moment_of(row["had_at"]),
+        reason=message_of(row["reason"]),
+        forced=bool(row["forced"]),
+        complete=bool(row["complete"]),
+        **{name: row[name] for name in ("attempts", "alias", "digest", "etag", "last_modified", "page")},
+    )
+
+
+def save(db: sqlite3.Connection, lead: StoredLead) -> None:
+    values = vars(lead) | {
+        "item": lead.item,
+        "host": lead.host,
+        "offer": lead.offer.model_dump_json(exclude_defaults=True),
+        "reason": text_of(lead.reason),
+        **{name: seconds_of(getattr(lead, name)) for name in ("first_seen", "due_at", "had_at")},
+    }
+    updates = ", ".join(f"{name} = :{name}" for name in values if name != "item")
+    db.execute(
+        f"INSERT INTO leads ({', '.join(values)}) VALUES (:{', :'.join(values)}) ON CONFLICT DO UPDATE SET {updates}",
+        values,
+    )
+
+
+def add_finding(db: sqlite3.Connection, item: str, source_id: str, query: str) -> bool:
+    """False when this source and query had found it before."""
+    added = db.execute("INSERT OR IGNORE INTO findings (item, source_id, query) VALUES (?, ?, ?)", (item, source_id, query))
+    return added.rowcount > 0
+
+
+def findings(db: sqlite3.Connection, item: str) -> list[tuple[str, str]]:
+    """(source id, query) pairs, the first finder first."""
+    rows = db.execute("SELECT source_id, query FROM findings WHERE item = ? ORDER BY number", (item,))
+    return [(row["source_id"], row["query"]) for row in rows]
+
+
+def latest_findings(db: sqlite3.Connection, source_id: str, limit: int) -> Iterable[sqlite3.Row]:
+    return db.execute(
+        "SELECT item, query FROM findings WHERE source_id = ? ORDER BY number DESC LIMIT ?", (source_id, limit)
+    )
+
+
+def due(db: sqlite3.Connection, now: datetime) -> list[tuple[str, str]]:
+    """(item, host) pairs: new leads first, then retries and checks for changes."""
+    rows = db.execute(
+        "SELECT item, host FROM leads WHERE due_at <= ? ORDER BY state != ?, due_at, rowid",
+        (now.timestamp(), State.WAITING),
+    )
+    return [(row["item"], row["host"]) for row in rows]
+
+
+def any_due(db: sqlite3.Connection, now: datetime) -> bool:
+    return db.execute("SELECT 1 FROM leads WHERE due_at <= ? LIMIT 1", (now.timestamp(),)).fetchone() is not None
+
+
+def in_states(db: sqlite3.Connection, states: Iterable[State]) -> Iterator[StoredLead]:
+    """The newest first, within each state."""
+    for state in states:
+        yield from map(_lead, db.execute("SELECT * FROM leads WHERE state = ? ORDER BY first_seen DESC", (state,)))
+
+
+def starting_with(db: sqlite3.Connection, prefix: str) -> list[StoredLead]:
+    rows = db.execute("SELECT * FROM leads WHERE item >= ? AND item < ? LIMIT 2", (prefix, prefix + "g"))
+    return [_lead(row) for row in rows]
+
+
+def counts(db: sqlite3.Connection) -> dict[str, int]:
+    """How many are waiting, being retried, given up and dropped."""
+    row = db.execute(
+        "SELECT total(state = :waiting) AS waiting, total(state = :failed AND due_at IS NOT NULL) AS retrying, "
+        "total(state = :failed AND due_at IS NULL) AS given_up, total(state = :dropped) AS dropped "
+        "FROM leads WHERE state IN (:waiting, :failed, :dropped)",
+        {state.value: state for state in State},
+    ).fetchone()
+    return {name: int(count) for name, count in dict(row).items()}
+
+
+def close_old(db: sqlite3.Connection, before: datetime) -> int:
+    """Keep nothing but the address of leads that were dropped or given up long ago."""
+    return db.execute(
+        "UPDATE leads SET state = ?, offer = '{}', reason = NULL, page = NULL "
+        "WHERE state IN (?, ?) AND due_at IS NULL AND first_seen < ?",
+        (State.CLOSED, State.DROPPED, State.FAILED, before.timestamp()),
+    ).rowcount

@@ -1,0 +1,59 @@
+"""A revision together with its pictures and attachments, whether stored or about to be."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from django.db.models import QuerySet
+
+from intranet_sync.library.models import Attachment, Picture, Revision, Screened
+from shared.disarm.markup import body_text
+from shared.text.normalising import HAN
+
+_WRAPPED_LINE = re.compile(f"(?<=[{HAN}]) *\r?\n *(?=[{HAN}])")
+
+
+@dataclass
+class Content:
+    revision: Revision
+    pictures: list[Picture] = field(default_factory=list)
+    attachments: list[Attachment] = field(default_factory=list)
+
+    @cached_property
+    def text(self) -> str:
+        return body_text(self.revision.html)
+
+    def parts(self) -> list[Screened]:
+        return [self.revision, *self.pictures, *self.attachments]
+
+    def files(self) -> list[Picture | Attachment]:
+        return [*self.pictures, *self.attachments]
+
+
+def attachment_text(attachment: Attachment) -> str:
+    """A PDF breaks its lines anywhere, even inside a Chinese word."""
+    return f"{attachment.name}\n{_WRAPPED_LINE.sub('', attachment.text)}"
+
+
+def load_contents(revisions: QuerySet[Revision]) -> list[Content]:
+    """For at most a few hundred articles at a time."""
+    contents = {revision.id: Content(revision) for revision in revisions}
+    for picture in Picture.objects.filter(revision__in=list(contents)):
+        contents[picture.revision_id].pictures.append(picture)
+    for attachment in Attachment.objects.filter(revision__in=list(contents)):
+        contents[attachment.revision_id].attachments.append(attachment)
+    return list(contents.values())
+
+
+def insert_contents(contents: Sequence[Content]) -> None:
+    Revision.objects.bulk_create(content.revision for content in contents)
+    for content in contents:
+        for file in content.files():
+            file.revision_id = content.revision.id
+    Picture.objects.bulk_create(picture for content in contents for picture in content.pictures)
+    Attachment.objects.bulk_create(attachment for content in contents for attachment in content.attachments)
+
+
+def blobs_of(contents: Iterable[Content]) -> set[str]:
+    return {file.blob for content in contents for file in content.files() if file.blob}

@@ -1,0 +1,3 @@
+"""Who may sign in, and how."""
+
+__all__: list[str] = []

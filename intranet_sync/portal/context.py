@@ -1,0 +1,22 @@
+"""What the base template needs on every page."""
+
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser
+from django.http import HttpRequest
+from django.utils.translation import get_language
+
+from intranet_sync.portal.accounts.roles import roles_of
+from intranet_sync.portal.application import web_settings
+
+
+def page_context(request: HttpRequest) -> dict[str, Any]:
+    # A request can be refused before it reaches the middleware that finds its user.
+    user = getattr(request, "user", AnonymousUser())
+    return {
+        "user": user,
+        "roles": {role.value: True for role in roles_of(user)},
+        "may_read": user.is_authenticated or web_settings().open_reading,
+        "site_name": web_settings().site_name,
+        "language": get_language(),
+    }

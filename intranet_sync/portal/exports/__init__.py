@@ -1,0 +1,3 @@
+"""Files that readers take away."""
+
+__all__: list[str] = []

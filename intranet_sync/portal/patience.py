@@ -1,0 +1,84 @@
+"""An import holds SQLite's one write lock for as long as it runs, and reading must not wait for it."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+
+from django.db import IntegrityError, OperationalError, connection, transaction
+
+_WAIT_MILLISECONDS = 50
+_RETRY_SECONDS = 1
+_MOST_WAITING = 10_000
+
+_log = logging.getLogger(__name__)
+_guard = threading.Lock()
+_waiting: dict[Hashable, Callable[[], object]] = {}
+
+
+def is_busy(error: Exception) -> bool:
+    return isinstance(error, OperationalError) and "locked" in str(error)
+
+
+def write_when_free(key: Hashable, write: Callable[[], object]) -> None:
+    """Make an incidental write, such as a read mark: now if the database is free, otherwise once it is.
+
+    A later write with the same key replaces one that is still waiting.
+    """
+    if not _waiting and _attempt(write):
+        return
+    with _guard:
+        if not _waiting:
+            threading.Thread(target=_catch_up, name="waiting-writes", daemon=True).start()
+        if len(_waiting) < _MOST_WAITING:
+            _waiting[key] = write
+
+
+def limit_waiting(milliseconds: int) -> int:
+    """Set how long this thread's connection waits for SQLite's write lock, and return what it was."""
+    if connection.vendor != "sqlite":
+        return 0
+    with connection.cursor() as cursor:
+        (before,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute(f"PRAGMA busy_timeout = {milliseconds:d}")
+    return int(before)
+
+
+def _attempt(write: Callable[[], object]) -> bool:
+    """False if it is worth trying again."""
+    before = limit_waiting(_WAIT_MILLISECONDS)
+    try:
+        # The article may have expired meanwhile.
+        with suppress(IntegrityError), transaction.atomic():
+            write()
+    except OperationalError as error:
+        if is_busy(error):
+            return False
+        # A full disk must not stop people reading.
+        _log.warning("An incidental write failed: %s", error)
+    finally:
+        limit_waiting(before)
+    return True
+
+
+def _catch_up() -> None:
+    try:
+        while True:
+            with _guard:
+                key, write = next(iter(_waiting.items()))
+            if not _attempt(write):
+                time.sleep(_RETRY_SECONDS)
+                continue
+            with _guard:
+                if _waiting[key] is write:
+                    del _waiting[key]
+                if not _waiting:
+                    return
+    except Exception:
+        # With no thread left to empty it, a queue would hold up every later write.
+        with _guard:
+            _waiting.clear()
+        raise
+    finally:
+        connection.close()

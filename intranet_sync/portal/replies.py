@@ -1,0 +1,65 @@
+"""Small things that most views do: read a field, tell the reader something, go back, send a file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
+from django.utils.translation import get_language
+
+from shared.errors import GapferryError, InputError
+from shared.messages import Message
+
+_LONGEST_ADDRESS = 8000
+
+
+def said(message: Message) -> str:
+    """In the language of the page. `str(message)` would give the operator's."""
+    return message.in_language(get_language() or "en")
+
+
+def posted(request: HttpRequest, name: str, limit: int = 200) -> str:
+    """A trimmed form field. Raises InputError when it is over the limit, rather than lose its end."""
+    value = request.POST.get(name, "").replace("\0", "").replace("\r\n", "\n").strip()
+    if len(value) > limit:
+        raise InputError(
+            Message(
+                f"“{value[:20]}…” is longer than {limit:,} characters. Shorten it.",
+                f"“{value[:20]}…”超过了 {limit:,} 个字符。请缩短。",
+            )
+        )
+    return value
+
+
+def whole_number(text: str) -> int | None:
+    """None for anything but a number that every database can hold."""
+    return int(text) if text.isdecimal() and len(text) <= 18 else None
+
+
+def notify(request: HttpRequest, message: Message) -> None:
+    messages.success(request, said(message))
+
+
+@contextmanager
+def reporting_refusal(request: HttpRequest) -> Iterator[None]:
+    """Show a GapferryError at the top of the next page, and carry on after the block."""
+    try:
+        yield
+    except GapferryError as error:
+        messages.error(request, said(error.message))
+
+
+def go_back(request: HttpRequest, otherwise: str = "/") -> HttpResponseRedirect:
+    """To the page that the form's `next` names, if that is one of ours."""
+    target = request.POST.get("next") or request.GET.get("next", "")
+    ours = target.startswith("/") and target.isprintable() and url_has_allowed_host_and_scheme(target, None)
+    return HttpResponseRedirect(target if ours and len(target.encode()) * 3 < _LONGEST_ADDRESS else otherwise)
+
+
+def download(data: bytes, name: str, media_type: str) -> HttpResponse:
+    safe_name = "".join(letter if letter.isprintable() and letter not in '\\/:*?"<>|' else "_" for letter in name)
+    response = HttpResponse(data, content_type=media_type)
+    response["Content-Disposition"] = content_disposition_header(True, safe_name[-150:]) or "attachment"
+    response["Content-Security-Policy"] = "default-src 'none'; sandbox"
+    return response

@@ -1,0 +1,113 @@
+"""Runs the portal under waitress."""
+
+import logging
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from django.core import checks
+from waitress.server import create_server
+
+from intranet_sync.database import open_portal
+from intranet_sync.portal.application import configure, is_loopback, make_application
+from intranet_sync.settings.directory import Directory
+from intranet_sync.settings.web import Web
+from shared.console import say, show
+from shared.errors import InputError
+from shared.home import Home
+from shared.messages import Message
+
+_LARGEST_REQUEST_BYTES = 128 << 20
+_MOST_CONNECTIONS = 500
+
+
+def serve(
+    home: Home, *, host: str | None = None, port: int | None = None, ready: Callable[[str], None] | None = None
+) -> None:
+    """Serve until interrupted. `ready` is given the address in place of the usual announcement."""
+    web = home.settings(Web)
+    web = web.model_copy(update={"host": host or web.host, "port": web.port if port is None else port})
+    home.settings(Directory)  # A mistake there should stop the operator now, not a reader later.
+    open_portal(home)
+    configure(home, web)
+    _log_to_standard_error()
+    proxy: dict[str, Any] = {}
+    if web.public_url:
+        proxy = {"trusted_proxy": web.trusted_proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    with _listen(web) as listener:
+        server = create_server(
+            make_application(),
+            sockets=[listener],
+            threads=web.threads,
+            ident="Gapferry",
+            max_request_body_size=_LARGEST_REQUEST_BYTES,
+            connection_limit=_MOST_CONNECTIONS,
+            asyncore_use_poll=True,
+            **proxy,
+        )
+        if threading.current_thread() is threading.main_thread():
+            # Waitress then lets the requests in hand finish, as it does for Ctrl+C.
+            signal.signal(signal.SIGTERM, lambda number, frame: sys.exit())
+        address = web.public_url.rstrip("/") or _address(web.host, listener.getsockname()[1])
+        if ready:
+            ready(address + "/")
+        else:
+            _announce(web, address)
+        server.run()
+
+
+def deployment_warnings(home: Home) -> list[str]:
+    """What Django's `check --deploy` says of this home's settings."""
+    open_portal(home)
+    configure(home)
+    return [f"{found.id}: {found.msg}" for found in checks.run_checks(include_deployment_checks=True)]
+
+
+def _listen(web: Web) -> socket.socket:
+    try:
+        return socket.create_server((web.host, web.port), family=socket.AF_INET6 if ":" in web.host else socket.AF_INET)
+    except (OSError, TypeError) as error:
+        raise InputError(
+            Message(
+                f"Cannot listen on {web.host} port {web.port}: {error}. "
+                "The portal may be running already; otherwise choose another --port or --host.",
+                f"无法监听 {web.host} 的 {web.port} 端口：{error}。门户可能已在运行；否则请用 --port 或 --host 另选一个。",
+            )
+        ) from error
+
+
+def _address(host: str, port: int) -> str:
+    if host in ("0.0.0.0", "::"):
+        host = socket.gethostname()
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _announce(web: Web, address: str) -> None:
+    from intranet_sync.portal.accounts.first_administrator import setup_path
+
+    if not is_loopback(web.host) and not web.behind_tls:
+        say(
+            Message(
+                "Passwords will cross the network unencrypted. docs/accounts.md shows how to put TLS in front.",
+                "密码将在网络上明文传输。docs/accounts.md 说明了如何启用 TLS。",
+            )
+        )
+    show(Message(f"The portal is at {address}/ (Ctrl+C stops it).", f"门户地址：{address}/ （按 Ctrl+C 停止）。"))
+    if path := setup_path():
+        show(
+            Message(
+                f"There is no administrator yet. Open this link within a day to become the first:\n  {address}{path}",
+                f"目前还没有管理员。请在一天内打开以下链接，创建第一个管理员：\n  {address}{path}",
+            )
+        )
+
+
+def _log_to_standard_error() -> None:
+    """Without DEBUG, Django would only mail its errors."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", level=logging.WARNING)
+    logging.getLogger("django").setLevel(logging.WARNING)
+    for chatty in ("django.request", "waitress.queue"):
+        logging.getLogger(chatty).setLevel(logging.ERROR)

@@ -1,0 +1,3 @@
+"""Tags and filters that every template may use without loading them."""
+
+__all__: list[str] = []

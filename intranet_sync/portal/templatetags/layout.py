@@ -1,0 +1,57 @@
+"""Pieces of the page's frame."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from django import template
+from django.apps import apps
+from django.template.context import RequestContext
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from intranet_sync.portal.application import STATIC_FOLDER
+
+register = template.Library()
+
+
+@register.simple_tag
+@cache
+def asset(name: str) -> str:
+    return f"/static/{name}?v={hashlib.sha256((STATIC_FOLDER / name).read_bytes()).hexdigest()[:10]}"
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    """One of the symbols in portal/icons.html."""
+    return format_html('<svg class="icon" aria-hidden="true"><use href="#icon-{}"/></svg>', name)
+
+
+@register.simple_tag(takes_context=True)
+def current(context: RequestContext, *prefixes: str) -> SafeString:
+    """Marks a navigation link when the page's path starts with one of the prefixes. "/" is the front page alone."""
+    path = context.request.path
+    here = any(path == prefix if prefix == "/" else path.startswith(prefix) for prefix in prefixes)
+    return SafeString('aria-current="page"' if here else "")
+
+
+@register.simple_tag(takes_context=True)
+def slot(context: RequestContext, name: str) -> SafeString:
+    """Where other apps add to a page, each by its template APP/slots/NAME.html."""
+    engine = template.Engine.get_default()
+    return SafeString("".join(engine.get_template(found).render(context) for found in _slot_templates(name)))
+
+
+@cache
+def _slot_templates(name: str) -> list[str]:
+    candidates = ((app.path, f"{app.label}/slots/{name}.html") for app in apps.get_app_configs())
+    return [found for folder, found in candidates if Path(folder, "templates", found).is_file()]
+
+
+@register.filter
+def host_of(url: str) -> str:
+    try:
+        return (urlsplit(url).hostname or "").removeprefix("www.")
+    except ValueError:
+        return ""

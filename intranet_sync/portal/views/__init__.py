@@ -1,0 +1,3 @@
+"""One module for each group of pages."""
+
+__all__: list[str] = []

@@ -1,0 +1,178 @@
+"""What the verifier knows about words: which are figures, names, opposites, or other spellings of each other."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from functools import cache, lru_cache
+from pathlib import Path
+
+import Stemmer
+
+from shared.fingerprints.weights import STOP_WORDS
+from shared.text.normalising import has_han
+
+_NEGATIONS = frozenset("not no never neither nor none cannot t non 不 未 无 非 没 没有 勿 不得 不予 不再 不能 不会 尚未 并未 并非".split())  # noqa: SIM905
+_NEGATING_PREFIXES = ("un", "non", "in", "im", "il", "ir", "dis", "de", "不", "未", "无", "非", "没", "反")
+
+_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_CALENDAR = (
+    "january february march april may june july august september october november december "
+    "monday tuesday wednesday thursday friday saturday sunday"
+)
+_FIGURE_WORDS = (
+    {word: str(value) for value, word in enumerate(_UNITS.split())}
+    | {word: str(value * 10) for value, word in enumerate(_TENS.split(), 2)}
+    | {word: str(value) for value, word in enumerate(_ORDINALS.split(), 1)}
+    | {word: word for word in ("half", "hundred", "thousand", "million", "billion", "trillion", "minus")}
+    | {"mln": "million", "mn": "million", "bln": "billion", "bn": "billion"}
+)
+_DATE_WORDS = {name[:size]: name for name in _CALENDAR.split() for size in (3, len(name))} | {"sept": "september"}
+_NUMBER = re.compile(r"\d+(?:\.\d+)?|[〇零一二两三四五六七八九十百千万亿]+|(?<=[周期])[日天]")
+
+# Parts of speech, as jieba's dictionary tags them.
+_NAME_TAGS = ("nr", "ns", "nt", "nz")
+_GRAMMAR_TAGS = frozenset(("c", "d", "p", "r", "u", "uj", "ul", "uz", "ug", "uv", "ud", "y"))
+_COMMON_FREQUENCY = 1000
+
+
+@lru_cache(maxsize=4096)
+def _stem(word: str) -> str:
+    # A stemmer is not safe to share between threads, and is cheap to make.
+    return str(Stemmer.Stemmer("english").stemWord(word.lower()))
+
+
+def _lines(name: str) -> Iterator[str]:
+    text = Path(__file__).with_name(name).read_text(encoding="utf-8")
+    return (line for line in text.splitlines() if not line.startswith("#"))
+
+
+@cache
+def _sides() -> dict[str, set[tuple[int, int]]]:
+    sides: dict[str, set[tuple[int, int]]] = {}
+    for number, line in enumerate(_lines("contrasts.txt")):
+        for side, words in enumerate(line.split("|")):
+            for word in words.split():
+                sides.setdefault(_stem(word), set()).add((number, side))
+    return sides
+
+
+@cache
+def _groups() -> dict[str, int]:
+    return {_stem(word): number for number, line in enumerate(_lines("synonyms.txt")) for word in line.split()}
+
+
+@cache
+def _taiwanese() -> Callable[[str], str]:
+    import opencc
+
+    there, back = opencc.OpenCC("s2twp"), opencc.OpenCC("t2s")
+    return lambda text: str(back.convert(there.convert(text)))
+
+
+def _tag(word: str) -> str:
+    import rjieba
+
+    tagged = rjieba.tag(word, False)
+    # What the dictionary lacks is most often a name.
+    return str(tagged[0][1]) if len(tagged) == 1 else "nz"
+
+
+def sides(word: str) -> set[tuple[int, int]]:
+    """The contrasts that the word takes part in, and its side in each."""
+    return _sides().get(_stem(word), set())
+
+
+def is_negation(word: str) -> bool:
+    return word.lower() in _NEGATIONS
+
+
+def negates(one: str, other: str) -> bool:
+    """As 不合格 does 合格, and unsafe does safe."""
+    shorter, longer = sorted((one.lower(), other.lower()), key=len)
+    return bool(shorter) and any(longer == prefix + shorter for prefix in _NEGATING_PREFIXES)
+
+
+def _chinese_number(numerals: str) -> str:
+    """十三 as 13, and 二〇二六 as 2026. One with 万 or 亿 is left as it is."""
+    if not set(numerals) <= set("〇零一二两三四五六七八九十百千"):
+        return numerals
+    values = [int(unicodedata.numeric(character)) for character in numerals.replace("两", "二")]
+    if max(values) < 10:
+        return "".join(map(str, values))
+    total = digit = 0
+    for value in values:
+        total, digit = (total, value) if value < 10 else (total + (digit or 1) * value, 0)
+    return str(total + digit)
+
+
+def figures(word: str) -> list[str]:
+    """The numbers, months and weekdays in a word, each in one spelling."""
+    lower = word.lower()
+    if lower in _FIGURE_WORDS:
+        return [_FIGURE_WORDS[lower]]
+    if lower in _DATE_WORDS and word[0].isupper():
+        return [_DATE_WORDS[lower]]
+    if word.isascii() and word.isalnum() and not word[0].isdigit():
+        return [] if word.isalpha() else [lower]
+    return [_decimal(number) if number[0].isdigit() else _chinese_number(number) for number in _NUMBER.findall(word)]
+
+
+def _decimal(number: str) -> str:
+    whole, _, fraction = f"{Decimal(number):f}".partition(".")
+    return f"{whole}.{fraction}".rstrip("0").rstrip(".")
+
+
+def is_name(word: str) -> bool:
+    if has_han(word):
+        return len(word) > 1 and _tag(word).startswith(_NAME_TAGS)
+    return word[0].isupper() and not is_grammar(word)
+
+
+def is_grammar(word: str) -> bool:
+    """A word with no subject matter of its own. In capitals it is a label: Block A, the US, the WHO."""
+    if has_han(word):
+        return _tag(word) in _GRAMMAR_TAGS
+    return word.lower() in STOP_WORDS and not word.isupper()
+
+
+def is_manner(word: str) -> bool:
+    """An everyday verb or adverb: how a thing is told, rather than what it is about."""
+    if has_han(word):
+        import rjieba
+
+        return _tag(word).startswith(("v", "a", "z")) and rjieba.suggest_freq(word) >= _COMMON_FREQUENCY
+    return word.islower() and word.endswith(("ed", "ly"))
+
+
+def _lacks_one_letter(shorter: str, longer: str) -> bool:
+    return len(longer) == len(shorter) + 1 and any(
+        longer[:place] + longer[place + 1 :] == shorter for place in range(len(longer))
+    )
+
+
+def _is_misspelling(one: str, other: str) -> bool:
+    shorter, longer = sorted((one.lower(), other.lower()), key=len)
+    if len(longer) > 40 or any(map(str.isdigit, longer)):
+        return False
+    if _lacks_one_letter(shorter, longer):
+        return len(longer) > 4 or not (one.isupper() and other.isupper())
+    # Two letters swapped, or -ise for -ize. One letter changed is not enough: Iran is not Iraq.
+    swapped = any(
+        shorter == longer[:place] + longer[place + 1] + longer[place] + longer[place + 2 :]
+        for place in range(len(longer) - 1)
+    )
+    return len(shorter) > 4 and (swapped or shorter.replace("z", "s") == longer.replace("z", "s"))
+
+
+def are_alike(one: str, other: str) -> bool:
+    """Synonyms, forms or spellings of one word."""
+    if _groups().get(_stem(one), -1) == _groups().get(_stem(other)) or sides(one) & sides(other):
+        return True
+    if has_han(one) or has_han(other):
+        return one == other or _taiwanese()(one) == other or _taiwanese()(other) == one
+    if one[0].isupper() and other[0].isupper():
+        return one.lower() == other.lower() or _is_misspelling(one, other)
+    return _stem(one) == _stem(other) or _is_misspelling(one, other)
