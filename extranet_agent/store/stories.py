@@ -4,18 +4,50 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Collection, Sequence
+from contextlib import closing
 from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from extranet_agent.store import audit
+from extranet_agent.store.database import transaction
+from shared.console import Progress
 from shared.duplicates.finder import StoryFinder
 from shared.duplicates.settings import Duplicates
 from shared.duplicates.storage import Document, Entry, Placement
 from shared.home import Home
 from shared.messages import Message
 
+_TABLES = Path(__file__).with_name("migrations") / "0005_stories.sql"
+_GROUPED_AT_ONCE = 500
+
 
 def open_finder(home: Home, db: sqlite3.Connection) -> StoryFinder:
     return StoryFinder(SqliteStories(db), home.settings(Duplicates), home.path / "index")
+
+
+def reindex(home: Home, db: sqlite3.Connection, *, fit: bool = False, progress: Progress | None = None) -> str:
+    """All or nothing. Returns the new fingerprints' version."""
+    finder = open_finder(home, db)
+    with transaction(db):
+        finder.reindex(fit=fit, progress=progress)
+        audit.record(db, "reindex", "finished", articles=count_articles(db), fit=fit)
+    finder.save()
+    return finder.version()
+
+
+def group(documents: Sequence[Document], settings: Duplicates, progress: Progress | None = None) -> list[Placement]:
+    """Where a new agent would place these documents, each of which has its own item. Nothing is kept."""
+    placements: list[Placement] = []
+    with TemporaryDirectory() as folder, closing(sqlite3.connect(":memory:")) as db:
+        db.executescript(_TABLES.read_text(encoding="utf-8"))
+        finder = StoryFinder(SqliteStories(db), settings, Path(folder))
+        for start in range(0, len(documents), _GROUPED_AT_ONCE):
+            placements += finder.place(documents[start : start + _GROUPED_AT_ONCE])
+            if progress:
+                progress(len(placements), len(documents))
+    return placements
 
 
 def placement(db: sqlite3.Connection, item: str) -> Placement | None:
