@@ -77,8 +77,8 @@ def _scene(kind: str) -> Image.Image:
 def _chart(kind: str, figures: Sequence[int]) -> Image.Image:
     image = Image.new("RGB", (_WIDTH, _HEIGHT), "#f4f1ea")
     pen = ImageDraw.Draw(image)
-    for y in range(160, 961, 200):
-        pen.line([(120, y), (1800, y)], "#d8d3c6", 4)
+    for level in range(160, 961, 200):
+        pen.line([(120, level), (1800, level)], "#d8d3c6", 4)
     step = 1680 / len(figures)
     points = [(120 + step * (place + 0.5), 960 - figure * 8.0) for place, figure in enumerate(figures)]
     if kind == "line":

@@ -1,0 +1,168 @@
+"""The demo's steps: pair, gather, carry a stick in, carry a request out, and serve."""
+
+import secrets
+import signal
+import socket
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from bundle_format.stick import find_bundles
+from gapferry.demo.newsroom import Newsroom
+from gapferry.demo.site import news_site
+from gapferry.demo.stage import Stage
+from shared.console import show
+from shared.errors import GapferryError
+from shared.messages import Message
+
+_HOST = "127.0.0.1"
+_LOOK_SECONDS = 1
+
+
+def run_demo(folder: Path | None, port: int, *, serve: bool) -> None:
+    # So that a stop request removes the temporary folder and ends the portal, as Ctrl+C does.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
+    with ExitStack() as stack:
+        folder = folder or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gapferry-demo-")))
+        stage, newsroom = Stage(folder.resolve()), stack.enter_context(news_site())
+        show(
+            Message(
+                f"An invented news site is running at {newsroom.origin}. The demo's files are in {stage.folder}.",
+                f"虚构的新闻网站已在 {newsroom.origin} 运行。演示文件位于 {stage.folder}。",
+            )
+        )
+        _pair(stage)
+        _gather(stage, newsroom)
+        _carry_in(stage)
+        _request(stage, newsroom)
+        password = _make_accounts(stage)
+        if serve:
+            _serve(stage, port, password)
+        else:
+            _tell_accounts(password)
+
+
+def _heading(text: Message) -> None:
+    show(f"\n{text}")
+
+
+def _pair(stage: Stage) -> None:
+    _heading(Message("1. Each side makes its keys, and trusts the other's.", "1. 两端各自生成密钥，并互相登记。"))
+    stage.run("agent", "init", "--name", "outside", "--allow-host", _HOST, "--host-delay", "0", quiet=True)
+    stage.run("portal", "init", "--name", "inside", "--open-reading", quiet=True)
+    stage.run("agent", "trust", stage.inside / "identity.json", "--yes")
+    stage.run("portal", "trust", stage.outside / "identity.json", "--yes")
+
+
+def _gather(stage: Stage, newsroom: Newsroom) -> None:
+    _heading(
+        Message(
+            "2. Outside, the agent reads two feeds, alert mails, and a paged notice list that has no feed.",
+            "2. 外网端读取两个订阅源、快讯邮件，以及一个没有订阅源的分页通知列表。",
+        )
+    )
+    for name, mail in newsroom.alerts().items():
+        (stage.mail / name).write_bytes(mail)
+    stage.run("agent", "source", "add", f"{newsroom.origin}/feed-zh.xml", "--category", "要闻")
+    stage.run("agent", "source", "add", f"{newsroom.origin}/feed-en.xml", "--category", "Business")
+    stage.run("agent", "source", "add", stage.mail, "--name", "Alerts")
+    stage.run("agent", "source", "add", f"{newsroom.origin}/notices/", "--category", "通知公告")
+    stage.run("agent", "gather")
+
+
+def _carry_in(stage: Stage) -> None:
+    _heading(
+        Message(
+            "3. A signed bundle crosses on the stick. Inside, it is verified, checked again and indexed.",
+            "3. 签名的摆渡包随 U 盘过网。内网端校验、再次检查并建立索引。",
+        )
+    )
+    stage.run("agent", "export", stage.stick)
+    stage.run("portal", "import", stage.stick)
+    stage.run("portal", "search", "海铁联运")
+
+
+def _request(stage: Stage, newsroom: Newsroom) -> None:
+    _heading(
+        Message(
+            "4. The office asks for another feed. The request goes out with a receipt, and its news comes back.",
+            "4. 内网申请一个新的订阅源。申请随回执一同送出，相应的新闻再摆渡回来。",
+        )
+    )
+    stage.run("portal", "source", "add", f"{newsroom.origin}/requested.xml")
+    stage.run("portal", "export", stage.stick)
+    _work_outside(stage)
+    stage.run("portal", "import", stage.stick)
+    stage.run("portal", "status")
+
+
+def _work_outside(stage: Stage) -> None:
+    stage.run("agent", "import", stage.stick)
+    stage.run("agent", "gather")
+    stage.run("agent", "export", stage.stick)
+
+
+def _make_accounts(stage: Stage) -> str:
+    _heading(Message("5. Accounts, with a password made for this run.", "5. 创建账号，密码为本次演示随机生成。"))
+    password = secrets.token_urlsafe(12)
+    for name, role in (("admin", "administrator"), ("approver", "approver"), ("reader", "reader")):
+        stage.run("portal", "user", "add", name, "--role", role, typed=f"{password}\n", quiet=True)
+    return password
+
+
+def _tell_accounts(password: str) -> None:
+    _heading(
+        Message(
+            f"Anyone can read. To do more, sign in as admin, approver or reader, with the password {password}",
+            f"阅读无需登录。如需更多功能，请以 admin、approver 或 reader 登录，密码为 {password}",
+        )
+    )
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((_HOST, port)) == 0
+
+
+def _free_port(wanted: int) -> int:
+    if wanted and not _listens(wanted):
+        return wanted
+    with socket.create_server((_HOST, 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def _serve(stage: Stage, wanted_port: int, password: str) -> None:
+    port = _free_port(wanted_port)
+    with stage.start("portal", "serve", "--port", str(port)) as portal:
+        try:
+            while portal.poll() is None and not _listens(port):
+                time.sleep(0.1)
+            if portal.poll() is None:
+                _tell_accounts(password)
+                show(
+                    Message(
+                        f"The portal is at http://{_HOST}:{port}/ until you press Ctrl+C. When you write a return "
+                        f"bundle to {stage.stick}, the demo does the outside operator's part.",
+                        f"门户地址为 http://{_HOST}:{port}/ ，按 Ctrl+C 结束。"
+                        f"向 {stage.stick} 写入回程摆渡包后，演示会代为完成外网端的操作。",
+                    )
+                )
+            handled = _finished_bundles(stage)
+            while portal.poll() is None:
+                time.sleep(_LOOK_SECONDS)
+                if _finished_bundles(stage) - handled:
+                    # The command has shown why, and the portal should stay up.
+                    with suppress(GapferryError):
+                        _work_outside(stage)
+                    handled = _finished_bundles(stage)
+        except KeyboardInterrupt:
+            return
+        finally:
+            portal.terminate()
+    raise GapferryError(Message("The portal stopped. Its last message says why.", "门户已停止，原因见其最后的提示。"))
+
+
+def _finished_bundles(stage: Stage) -> set[Path]:
+    return {folder.path for folder in find_bundles(stage.stick) if "head.bak" in folder.files}
