@@ -1,19 +1,23 @@
 """Tells an editor's change from a change in the facts."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum
 from os.path import commonprefix
 from typing import NamedTuple
 
 from shared.duplicates import lexicon
-from shared.duplicates.passages import Passage, Stretch, differences, finer
+from shared.duplicates.passages import Difference, Passage, Stretch, differences, finer
 from shared.messages import Message
 from shared.text.normalising import has_han
 
 _SHORT_WORDS = 6
+_REWORDED_WORDS = 2
 _PROSE_WORDS = 12
 _PROSE_END = re.compile(r"[.。!?][\"'”’)]?\s*\n")
+_SITE_LINE_WORDS = 4
+_LINE_START = re.compile(r"\W*\n")
+_DATE = re.compile(r"[年月]\s*[\d一二三四五六七八九十]+\s*[月日]|\b(?:19|20)\d\d\b")
 _QUOTED_CHARACTERS = 40
 
 
@@ -37,8 +41,9 @@ class Clash(NamedTuple):
 
 def find_clash(first: Passage, second: Passage) -> Clash | None:
     """The first difference that makes them two stories. Leaving out whole sentences never does."""
-    for one, other in differences(first, second):
-        if _is_cut(one, other) or _is_cut(other, one):
+    for difference in differences(first, second):
+        one, other = _trimmed(*difference)
+        if any(_is_cut(*pair) or _is_cut(*pair[::-1]) for pair in (difference, (one, other))):
             continue
         for ours, theirs in finer(one, other):
             if kind := _judge(ours, theirs):
@@ -46,15 +51,42 @@ def find_clash(first: Passage, second: Passage) -> Clash | None:
     return None
 
 
-def find_headline_clash(first: Passage, second: Passage, body_words: set[str]) -> Clash | None:
-    """For headlines from one template: a fact that is swapped for another, where the body does not have both."""
+def find_headline_clash(first: Passage, second: Passage, is_in_body: Callable[[str], bool]) -> Clash | None:
+    """For headlines from one template: a fact that is swapped for another of its kind, and is not in the body."""
     for difference in differences(first, second):
         for one, other in finer(*difference):
-            if one.words and other.words and not body_words.issuperset(map(str.lower, one.words + other.words)):
-                kind = _judge(one, other)
-                if kind and kind is not Kind.SUBJECT:
-                    return Clash(kind, one, other)
+            ours, theirs = _unmatched(one.words, other.words)
+            if not ours or not theirs or all(map(is_in_body, ours + theirs)):
+                continue
+            if lexicon.negates("".join(ours), "".join(theirs)) or _are_opposed(ours, theirs):
+                return Clash(Kind.OPPOSITE, one, other)
+            if any(_figures(ours)) and any(_figures(theirs)) and set(_figures(ours)) != set(_figures(theirs)):
+                return Clash(Kind.FIGURE, one, other)
+            if all(len(side) <= _REWORDED_WORDS and _has_name(side) for side in (ours, theirs)):
+                return Clash(Kind.NAME, one, other)
     return None
+
+
+def _has_name(words: list[str]) -> bool:
+    return any(map(lexicon.is_name, words))
+
+
+def _trimmed(one: Stretch, other: Stretch) -> Difference:
+    """Without the reworded words at either end, which would hide that the rest is a plain cut."""
+    while one.words and other.words and _is_same_word(one.words[0], other.words[0]):
+        one, other = one._replace(start=one.start + 1), other._replace(start=other.start + 1)
+    while one.words and other.words and _is_same_word(one.words[-1], other.words[-1]):
+        one, other = one._replace(end=one.end - 1), other._replace(end=other.end - 1)
+    return one, other
+
+
+def _is_same_word(one: str, other: str) -> bool:
+    ours, theirs = lexicon.figures(one), lexicon.figures(other)
+    if ours != theirs:
+        return lexicon.is_mistyped_figure(one, other)
+    if ours and not has_han(one + other):
+        return one.isalpha() and other.isalpha()
+    return not lexicon.negates(one, other) and not _are_opposed([one], [other]) and lexicon.are_alike(one, other)
 
 
 def _is_prose(stretch: Stretch) -> bool:
@@ -68,9 +100,25 @@ def _is_cut(longer: Stretch, shorter: Stretch) -> bool:
     if not shorter.words:
         text = longer.text.strip(" ")
         in_brackets = text.startswith(("(", "[", "【")) and text.rstrip(" ,.。\n").endswith((")", "]", "】"))
-        return in_brackets or longer.sentence_ends >= (1 if len(longer.words) > _SHORT_WORDS else 2)
-    own_lines = shorter.at_edge and shorter.text.count("\n") >= 2
-    return own_lines and _is_prose(longer) and not _is_prose(shorter)
+        # Where the shorter has the same sentence end, only a clause is missing.
+        is_clause = shorter.sentence_ends > 0 and not shorter.at_edge
+        return in_brackets or longer.sentence_ends >= (2 if is_clause or len(longer.words) <= _SHORT_WORDS else 1)
+    if not _is_edge_lines(shorter) or _is_prose(shorter):
+        return False
+    return _is_prose(longer) or (_is_edge_lines(longer) and _are_unrelated(longer, shorter))
+
+
+def _is_edge_lines(stretch: Stretch) -> bool:
+    text = stretch.text
+    return stretch.at_edge and bool(_LINE_START.match(text)) and bool(_LINE_START.match(text[::-1]))
+
+
+def _are_unrelated(one: Stretch, other: Stretch) -> bool:
+    """As two sites' own lines are. Two signatures, dates or rows of figures are versions of one line."""
+    sides = [[word.lower() for word in side.words if not lexicon.figures(word)] for side in (one, other)]
+    if min(map(len, sides)) < _SITE_LINE_WORDS or (_DATE.search(one.text) and _DATE.search(other.text)):
+        return False
+    return sides[0][-1] != sides[1][-1] and 3 * len(set(sides[0]) & set(sides[1])) < min(map(len, sides))
 
 
 def _judge(one: Stretch, other: Stretch) -> Kind | None:
@@ -87,15 +135,15 @@ def _judge(one: Stretch, other: Stretch) -> Kind | None:
     if sum(map(lexicon.is_negation, ours)) != sum(map(lexicon.is_negation, theirs)):
         return Kind.OPPOSITE
     ours, theirs = ([word for word in side if not lexicon.is_grammar(word)] for side in (ours, theirs))
-    if any(map(lexicon.is_name, ours + theirs)):
+    if _has_name(ours + theirs):
         return Kind.NAME
+    if max(len(ours), len(theirs)) > _REWORDED_WORDS:
+        return Kind.SUBJECT
     if not ours or not theirs:
         return None
     # The first sentence says what happened, so there even a verb counts.
     in_lead = one.start < one.passage.lead_words
-    is_rewording = not in_lead and len(ours + theirs) <= _SHORT_WORDS and any(
-        all(map(lexicon.is_manner, side)) for side in (ours, theirs)
-    )
+    is_rewording = not in_lead and any(all(map(lexicon.is_manner, side)) for side in (ours, theirs))
     return None if is_rewording else Kind.SUBJECT
 
 
@@ -123,13 +171,23 @@ def _is_slip(one: str, other: str, word_before: str) -> bool:
     return not lexicon.figures(lost) and not lexicon.sides(lost)
 
 
+def _is_one_swap(one: str, other: str) -> bool:
+    """Chinese is cut differently around a changed word, so the changed characters are tried with their neighbours."""
+    start = len(commonprefix((one, other)))
+    end = len(one) - start - len(_cores(one, other)[0])
+    pairs = {
+        (one[left : len(one) - right], other[left : len(other) - right])
+        for left in (0, max(start - 1, 0), start)
+        for right in (0, max(end - 1, 0), end)
+    }
+    return any(all(pair) and lexicon.are_alike(*pair) for pair in pairs)
+
+
 def _unmatched(ours: list[str], theirs: list[str]) -> tuple[list[str], list[str]]:
     """The words of each side that have no synonym or other spelling on the other."""
     if max(len(ours), len(theirs)) > _SHORT_WORDS:
         return ours, theirs
-    # Chinese is cut differently around a changed word, so the changed characters are tried as one word too.
-    whole = "".join(ours), "".join(theirs)
-    if has_han(whole[0]) and any(all(pair) and lexicon.are_alike(*pair) for pair in (whole, _cores(*whole))):
+    if has_han("".join(ours)) and _is_one_swap("".join(ours), "".join(theirs)):
         return [], []
     left, theirs = [], [word for word in theirs if not lexicon.figures(word) or has_han(word)]
     for word in ours:

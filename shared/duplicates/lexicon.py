@@ -12,7 +12,34 @@ import Stemmer
 from shared.fingerprints.weights import STOP_WORDS
 from shared.text.normalising import has_han
 
-_NEGATIONS = frozenset("not no never neither nor none cannot t non 不 未 无 非 没 没有 勿 不得 不予 不再 不能 不会 尚未 并未 并非".split())  # noqa: SIM905
+_NEGATIONS = frozenset(
+    [
+        "not",
+        "no",
+        "never",
+        "neither",
+        "nor",
+        "none",
+        "cannot",
+        "t",
+        "non",
+        "不",
+        "未",
+        "无",
+        "非",
+        "没",
+        "没有",
+        "勿",
+        "不得",
+        "不予",
+        "不再",
+        "不能",
+        "不会",
+        "尚未",
+        "并未",
+        "并非",
+    ]
+)
 _NEGATING_PREFIXES = ("un", "non", "in", "im", "il", "ir", "dis", "de", "不", "未", "无", "非", "没", "反")
 
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
@@ -165,6 +192,11 @@ def _is_misspelling(one: str, other: str) -> bool:
         for place in range(len(longer) - 1)
     )
     return len(shorter) > 4 and (swapped or shorter.replace("z", "s") == longer.replace("z", "s"))
+
+
+def is_mistyped_figure(one: str, other: str) -> bool:
+    """As milion is for million. Eight and eighty are both figures, so neither is a slip."""
+    return not has_han(one + other) and bool(figures(one)) != bool(figures(other)) and _is_misspelling(one, other)
 
 
 def are_alike(one: str, other: str) -> bool:

@@ -14,7 +14,7 @@ Batch = dict[int, tuple[Entry, Document]]
 
 # These two limits keep a document's cost the same in a library of any size.
 _MAX_CANDIDATES = 12
-_MAX_COMPARISONS = 4
+_MAX_COMPARISONS = 8
 
 _MIN_SHARED_KEYWORDS = 0.35
 _CACHED_COPIES = 64

@@ -12,7 +12,16 @@ from shared.text.segmenting import Segmenter
 Phrase = tuple[str, str, str]
 
 # Signs that change a figure become words, since punctuation is not compared.
-_SIGNS = {"%": "percent", "‰": "permille", "$": "dollar", "£": "pound", "€": "euro", "¥": "yuan", "↑": "up", "↓": "down"}
+_SIGNS = {
+    "%": "percent",
+    "‰": "permille",
+    "$": "dollar",
+    "£": "pound",
+    "€": "euro",
+    "¥": "yuan",
+    "↑": "up",
+    "↓": "down",
+}
 _SIGNS |= {"-": "minus", "−": "minus", "<": "below", ">": "above", "≤": "below", "≥": "above", ",": ""}
 _SIGN = re.compile(r"[%‰$£€¥↑↓≤≥]|[-−](?<![0-9A-Za-z%年月日时点分-].)(?=\d)|[<>](?= ?\d)|,(?<=\d,)(?=\d{3}(?!\d))")
 _SENTENCE_END = re.compile(r"[。!?;\n]+\W*|\.(?!\w)\W*")
@@ -129,6 +138,8 @@ def finer(one: Stretch, other: Stretch) -> list[Difference]:
             Stretch(one.passage, one.start + start, one.start + end),
             Stretch(other.passage, other.start + other_start, other.start + other_end),
         )
-        for kind, start, end, other_start, other_end in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
+        for kind, start, end, other_start, other_end in SequenceMatcher(
+            None, ours, theirs, autojunk=False
+        ).get_opcodes()
         if kind != "equal"
     ]

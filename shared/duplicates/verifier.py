@@ -9,7 +9,7 @@ from shared.duplicates.passages import Passage
 from shared.duplicates.settings import Duplicates
 from shared.fingerprints.weights import STOP_WORDS
 from shared.messages import Message
-from shared.text.normalising import simplify
+from shared.text.normalising import has_han, simplify
 from shared.text.segmenting import Segmenter
 
 _FEWEST_WORDS = 10
@@ -66,7 +66,9 @@ def _compare_bodies(first: Passage, second: Passage, settings: Duplicates) -> Ve
         return Verdict(False, Message(f"One is only {ratio:.0%} as long.", f"其中一篇的长度只有另一篇的 {ratio:.0%}。"))
     shared = len(first.phrases.keys() & second.phrases.keys()) / min(len(first.phrases), len(second.phrases))
     if shared < settings.containment:
-        return Verdict(False, Message(f"They share only {shared:.0%} of their phrases.", f"只有 {shared:.0%} 的短语相同。"))
+        return Verdict(
+            False, Message(f"They share only {shared:.0%} of their phrases.", f"只有 {shared:.0%} 的短语相同。")
+        )
     if clash := find_clash(first, second):
         return Verdict(False, clash.describe())
     return Verdict(
@@ -88,12 +90,16 @@ def _compare_headlines(first: Copy, second: Copy) -> Message | None:
     ours, theirs = _terms(first.headline), _terms(second.headline)
     if first.headline.words == second.headline.words or not ours or not theirs:
         return None
-    body = set(first.body.words)
+    text = f"{first.body.text}\n{second.body.text}".lower()
+    body = {*first.body.words, *second.body.words}
+
+    def is_in_body(word: str) -> bool:
+        return word.lower() in (text if has_han(word) else body)
+
     if 2 * len(ours & theirs) >= max(len(ours), len(theirs)):
-        clash = find_headline_clash(first.headline, second.headline, body)
+        clash = find_headline_clash(first.headline, second.headline, is_in_body)
         return clash and Message("The headlines clash.", "标题有冲突。") + clash.describe()
     # A paywall's or video player's notice can be the whole body of many different pages.
-    text = first.text[:_LONGEST_CHARACTERS].lower()
     if all(4 * sum(term in text for term in terms) < len(terms) for terms in (ours, theirs)):
         return Message("The headlines differ, and the text is about neither.", "标题不同，且正文与两个标题都无关。")
     return None

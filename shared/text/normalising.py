@@ -21,7 +21,8 @@ _COMMON_WIDE_MARKS = tuple(zip("，：；（）！？", ",:;()!?", strict=True))
 def _simplifier() -> Callable[[str], str]:
     import opencc
 
-    convert: Callable[[str], str] = opencc.OpenCC("t2s").convert
+    # All that t2s does, and Hong Kong's own forms (衞, 敍) as well.
+    convert: Callable[[str], str] = opencc.OpenCC("hk2s").convert
     return convert
 
 
