@@ -13,9 +13,9 @@ from extranet_agent.fetching.access import DIRECT, Access
 from extranet_agent.fetching.body import read_body
 from extranet_agent.fetching.connections import Connections
 from extranet_agent.fetching.errors import AddressRefused, FetchError, TooLarge
+from extranet_agent.fetching.hops import next_hop
 from extranet_agent.fetching.pacing import LocalTimetable, Pacer, Timetable
 from extranet_agent.fetching.policy import Target, names_any, parse_target
-from extranet_agent.fetching.hops import next_hop
 from extranet_agent.fetching.response import Response
 from extranet_agent.fetching.robots import Robots
 from extranet_agent.settings.fetching import Fetching

@@ -133,7 +133,9 @@ class _Backend(httpcore.SyncBackend):
 class GuardedTransport(httpx.HTTPTransport):
     """httpx has no option for the network backend, so its pool is built here."""
 
-    def __init__(self, context: ssl.SSLContext | None, allow_hosts: Sequence[str], proxy: str, stop: threading.Event) -> None:
+    def __init__(
+        self, context: ssl.SSLContext | None, allow_hosts: Sequence[str], proxy: str, stop: threading.Event
+    ) -> None:
         route = None
         if proxy:
             parsed = httpx.Proxy(proxy)

@@ -52,7 +52,10 @@ class Renderer:
         """The document as UTF-8, whatever its status. `cookies` is given those that it set. Raises FetchError."""
         if not self._settings.use_browser:
             raise BrowserUnavailable(
-                Message("The browser is off: see use_browser under [fetching].", "浏览器已关闭：见 [fetching] 的 use_browser。")
+                Message(
+                    "The browser is off: see use_browser under [fetching].",
+                    "浏览器已关闭：见 [fetching] 的 use_browser。",
+                )
             )
         find_chromium(self._settings)
         target = parse_target(url)
@@ -152,7 +155,11 @@ class _Tab:
         html = await self._settled(page, limit_bytes)
         if len(html) > limit_bytes:
             raise TooLarge(Message("The page grew larger than max_page_bytes.", "页面大小超过了 max_page_bytes。"))
-        headers = {name: value for name, value in (self._document.headers if self._document else {}).items() if name == REFUSAL_HEADER}
+        headers = {
+            name: value
+            for name, value in (self._document.headers if self._document else {}).items()
+            if name == REFUSAL_HEADER
+        }
         return Response(
             page.url,
             self._document.status if self._document else 200,

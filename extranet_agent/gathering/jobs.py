@@ -22,6 +22,8 @@ class Job(_Json):
     page: bytes | None = None
     sources: tuple[Source, ...]
     """Those that found it, the first finder first."""
+    zone: str = "UTC"
+    """For times that name none."""
     access: Access = DIRECT
     screen: bool = True
     """Whether the sources' terms, age limits and filters may drop it."""

@@ -1,5 +1,6 @@
 """From a page's bytes to its article. This is the heavy part, so a large run spreads it over processes."""
 
+import itertools
 import multiprocessing
 import os
 import signal
@@ -7,6 +8,9 @@ import threading
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
+from datetime import tzinfo
+
+from lxml.html import HtmlElement
 
 from extranet_agent.extraction.article.extract import Extracted, extract_article
 from extranet_agent.extraction.decoding import decode
@@ -17,6 +21,7 @@ from shared.messages import Message
 
 # A larger page is read in a process even in a small run, where time can be limited and memory is given back.
 _LARGE_PAGE_BYTES = 1_500_000
+_SMALL_RUN_PAGES = 24
 _SECONDS_A_PAGE = 60
 _MOST_PROCESSES = 4
 
@@ -27,6 +32,7 @@ class Page:
     data: bytes
     content_type: str
     sources: tuple[Source, ...]
+    zone: tzinfo
     repeated: frozenset[str] = frozenset()
 
 
@@ -39,7 +45,16 @@ class Reading:
 
 def read_page(page: Page) -> Reading:
     root = parse_html(decode(page.data, page.content_type))
-    return Reading(extract_article(root, page.url, zone=page.sources[0].tzinfo, repeated=page.repeated))
+    article = extract_article(root, page.url, zone=page.zone, repeated=page.repeated)
+    return Reading(article, page_refusals(page, root, article))
+
+
+def page_refusals(page: Page, root: HtmlElement, article: Extracted) -> dict[str, Message]:
+    """Where a source's page filter speaks: its id, and why it does not want the page.
+
+    A page that every one of its sources refuses is dropped with that reason, before any picture is fetched.
+    """
+    return {}
 
 
 class _Process:
@@ -69,15 +84,15 @@ def _follow_parent() -> None:
 class Reader:
     """Thread-safe. Processes start when first needed."""
 
-    def __init__(self, processes: int, *, always_in_processes: bool) -> None:
-        self._always_in_processes = always_in_processes
+    def __init__(self, processes: int) -> None:
+        self._pages = itertools.count()
         self._places = threading.Semaphore(processes or min(os.cpu_count() or 1, _MOST_PROCESSES))
         self._idle: list[_Process] = []
 
     def read(self, page: Page) -> Reading:
         """Raises FetchError when the page is too much for the extractor."""
         with self._places:
-            if not self._always_in_processes and len(page.data) < _LARGE_PAGE_BYTES:
+            if next(self._pages) < _SMALL_RUN_PAGES and len(page.data) < _LARGE_PAGE_BYTES:
                 return read_page(page)
             try:
                 process = self._idle.pop()
@@ -90,7 +105,10 @@ class Reader:
                     process.kill()
                 process.executor.shutdown()
                 raise FetchError(
-                    Message("Reading the page took more time or memory than allowed.", "解析该页面所需的时间或内存超过上限。")
+                    Message(
+                        "Reading the page took more time or memory than allowed.",
+                        "解析该页面所需的时间或内存超过上限。",
+                    )
                 ) from error
             except BaseException:
                 self._idle.append(process)

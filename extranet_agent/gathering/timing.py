@@ -4,6 +4,9 @@ from datetime import datetime, timedelta
 
 from extranet_agent.settings.gathering import Gathering
 
+# A feed can name a page some minutes before every server has it.
+TRIES_AT_A_MISSING_PAGE = 3
+
 
 def next_try(attempts: int, now: datetime, retry_after_seconds: float, settings: Gathering) -> datetime | None:
     """After that many failures. None when it is time to give up."""

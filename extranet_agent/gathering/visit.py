@@ -14,6 +14,7 @@ from extranet_agent.fetching.response import Response
 from extranet_agent.gathering.jobs import Job
 from extranet_agent.gathering.links import vet
 from extranet_agent.gathering.reading import Page, Reader, Reading
+from extranet_agent.sources.source import parse_zone
 from shared.disarm import filetypes
 from shared.messages import Message
 from shared.urls import canonical, host_of
@@ -26,9 +27,10 @@ _CHALLENGE_STATUSES = (202, 403, 412, 503, 521)
 class Obstructed(FetchError):
     """Something other than the article came."""
 
-    def __init__(self, obstacle: Obstacle, advice: Message | None = None) -> None:
+    def __init__(self, obstacle: Obstacle, url: str, advice: Message | None = None) -> None:
         super().__init__(obstacle.reason + advice if advice else obstacle.reason)
         self.obstacle = obstacle
+        self.url = url
 
 
 @dataclass(frozen=True)
@@ -99,27 +101,29 @@ class Visit:
                 return Opened(response, reading)
             obstacle = found
             if obstacle is not Obstacle.SCRIPT_SHELL and not (obstacle is Obstacle.EMPTY and _has_script(response)):
-                raise Obstructed(obstacle)
+                raise Obstructed(obstacle, response.url)
         try:
             # A request never carries the "#/route" that chooses the page.
             opened = self._render(url if "#" in url else response.url)
         except BrowserUnavailable as error:
-            raise Obstructed(obstacle, error.message) from error
+            raise Obstructed(obstacle, response.url, error.message) from error
         self.browser_helped = True
         return opened
 
     def read(self, response: Response) -> Reading:
         job = self._job
-        return self._reader.read(Page(response.url, response.body, response.content_type, job.sources, job.repeated))
+        return self._reader.read(
+            Page(response.url, response.body, response.content_type, job.sources, parse_zone(job.zone), job.repeated)
+        )
 
     def _render(self, url: str) -> Opened:
         response = self._renderer.render(url, access=self._job.access, cookies=self._cookies, vet=vet)
         if _is_challenge(response):
-            raise Obstructed(Obstacle.CAPTCHA)
+            raise Obstructed(Obstacle.CAPTCHA, response.url)
         response.raise_for_status()
         reading = self.read(response)
         if obstacle := _obstacle(url, response, reading.article):
-            raise Obstructed(Obstacle.EMPTY if obstacle is Obstacle.SCRIPT_SHELL else obstacle)
+            raise Obstructed(Obstacle.EMPTY if obstacle is Obstacle.SCRIPT_SHELL else obstacle, response.url)
         return Opened(response, reading)
 
     def with_later_pages(self, url: str, first: Extracted, most: int) -> tuple[Extracted, FetchError | None]:
@@ -161,7 +165,9 @@ def _is_challenge(response: Response) -> bool:
 def _obstacle(asked_url: str, response: Response, article: Extracted) -> Obstacle | None:
     asked, reached = urlsplit(asked_url), urlsplit(response.url)
     # Many sites send a page that is gone to their front page.
-    sent_home = asked.hostname == reached.hostname and not (reached.path.strip("/") or reached.query or reached.fragment)
+    sent_home = asked.hostname == reached.hostname and not (
+        reached.path.strip("/") or reached.query or reached.fragment
+    )
     if sent_home and "/" in asked.path.strip("/"):
         return Obstacle.NOT_FOUND
     return article.obstacle

@@ -46,14 +46,14 @@ class _Screening:
 class Workshop:
     """The tools for working on leads, shared by many threads. Each starts when first needed."""
 
-    def __init__(self, fetcher: Fetcher, settings: Gathering, disarming: Disarming, *, in_processes: bool) -> None:
+    def __init__(self, fetcher: Fetcher, settings: Gathering, disarming: Disarming) -> None:
         self._fetcher = fetcher
         self._settings = settings
         self._scans = bool(disarming.clamd)
         self._opened = contextlib.ExitStack()
         self._renderer = self._opened.enter_context(Renderer(fetcher))
         self._disarmer = self._opened.enter_context(Disarmer(disarming))
-        self._reader = Reader(settings.processes, always_in_processes=in_processes)
+        self._reader = Reader(settings.processes)
         self._opened.callback(self._reader.close)
 
     def __enter__(self) -> Self:
@@ -146,7 +146,9 @@ class Workshop:
             complete=files.complete and not cut_short,
             cut_short=cut_short is not None,
             body_withheld=self._objection(body),
-            page=decode(response.body, response.content_type) if any(s.kind == "list" for s in screening.takers) else "",
+            page=decode(response.body, response.content_type)
+            if any(s.kind == "list" for s in screening.takers)
+            else "",
         )
         return Result(outcome=Outcome.ARTICLE, content=content, refusals=screening.refusals)
 
@@ -195,6 +197,7 @@ def failure(error: GapferryError) -> Result:
         gone=gone,
         tried=not isinstance(error, HostBusy),
         retry_after_seconds=seconds,
+        final_url=canonical(error.url) if isinstance(error, Obstructed) else "",
     )
 
 
@@ -211,11 +214,13 @@ def _brought_along(job: Job, page: bytes, visit: Visit) -> Opened:
         return Opened(response)
     reading = visit.read(response)
     if reading.article.obstacle and not job.offer.fields:
-        raise Obstructed(reading.article.obstacle)
+        raise Obstructed(reading.article.obstacle, job.url)
     return Opened(response, reading)
 
 
-def _screen(job: Job, title: str, text: str, published: datetime | None, by_filters: Mapping[str, Message]) -> _Screening:
+def _screen(
+    job: Job, title: str, text: str, published: datetime | None, by_filters: Mapping[str, Message]
+) -> _Screening:
     now, refusals = datetime.now(UTC), {}
     for source in job.sources if job.screen else ():
         if reason := by_filters.get(source.id) or refusal(source, title, text, published, now):

@@ -40,7 +40,7 @@ class Fetching(Section):
         "Mozilla/5.0 (compatible; Gapferry/1.0)",
         "How the agent names itself to sites.",
         "采集端向网站表明的身份。",
-        pattern=r"^[ -~]+$",,
+        pattern=r"^[ -~]+$",
     )
     proxy: str = setting(
         "",
@@ -61,7 +61,7 @@ class Fetching(Section):
     use_browser: bool = setting(
         True,
         "Open a page in Chromium when it is empty without scripts.",
-        "网页不运行脚本就没有内容时，用 Chromium 打开。",,
+        "网页不运行脚本就没有内容时，用 Chromium 打开。",
     )
     browser_path: str = setting(
         "", "Chromium, Chrome or Edge. Empty: look for one.", "Chromium、Chrome 或 Edge 的路径。留空则自动查找。"

@@ -15,7 +15,11 @@ class Gathering(Section):
 
     concurrency: int = setting(48, "How many leads are worked on at once.", "同时处理的线索数。", ge=1, le=512)
     processes: int = setting(
-        0, "Processes that extract articles. 0: one a core, up to four.", "提取文章的进程数。0 表示每核一个，最多四个。", ge=0, le=60
+        0,
+        "Processes that extract articles. 0: one a core, up to four.",
+        "提取文章的进程数。0 表示每核一个，最多四个。",
+        ge=0,
+        le=60,
     )
     retry_hours: Hours = setting(
         (0.25, 1, 6, 24, 48, 96),
@@ -28,13 +32,22 @@ class Gathering(Section):
         "文章采集后第几个小时检查其是否有改动。留空则不检查。",
     )
     recheck_max_age_days: int = setting(
-        30, "An article published longer ago is not checked for changes.", "发布时间早于此天数的文章不再检查改动。", ge=0, le=36_500
+        30,
+        "An article published longer ago is not checked for changes.",
+        "发布时间早于此天数的文章不再检查改动。",
+        ge=0,
+        le=36_500,
     )
     max_pages: int = setting(20, "The most pages of one article.", "一篇文章最多抓取的页数。", ge=1)
     max_pictures: int = setting(40, "The most pictures of one article.", "一篇文章最多抓取的图片数。", ge=0, le=200)
-    max_attachments: int = setting(20, "The most attachments of one article.", "一篇文章最多抓取的附件数。", ge=0, le=200)
+    max_attachments: int = setting(
+        20, "The most attachments of one article.", "一篇文章最多抓取的附件数。", ge=0, le=200
+    )
     max_article_bytes: int = setting(
-        100_000_000, "The most bytes of pictures and attachments in one article.", "一篇文章的图片和附件的总字节数上限。", ge=1024
+        100_000_000,
+        "The most bytes of pictures and attachments in one article.",
+        "一篇文章的图片和附件的总字节数上限。",
+        ge=1024,
     )
     keep_days: int = setting(
         90,

@@ -26,7 +26,9 @@ class Scheduling(Section):
         "插入经 `agent stick add` 登记的 U 盘时自动导出。",
     )
     prune: str = setting("1d", "When to prune old data. Empty: never.", "何时清理旧数据。留空则不清理。")
-    log_bytes: int = setting(5_000_000, "The size at which the log file is rotated.", "日志文件达到此大小时轮换。", ge=1024)
+    log_bytes: int = setting(
+        5_000_000, "The size at which the log file is rotated.", "日志文件达到此大小时轮换。", ge=1024
+    )
     log_files: int = setting(5, "How many rotated log files are kept.", "保留的旧日志文件数。", ge=1)
 
     @field_validator("export", "prune")

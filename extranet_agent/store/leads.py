@@ -13,6 +13,8 @@ from extranet_agent.store.columns import message_of, moment_of, seconds_of, text
 from shared.messages import Message
 from shared.urls import host_of
 
+_MOST_ALIASES = 4
+
 
 class State(StrEnum):
     WAITING = "waiting"
@@ -76,6 +78,16 @@ def get(db: sqlite3.Connection, item: str) -> StoredLead | None:
     return _lead(row) if row else None
 
 
+def follow(db: sqlite3.Connection, item: str) -> StoredLead | None:
+    """The lead, or the one that it turned out to stand for."""
+    lead = get(db, item)
+    for _ in range(_MOST_ALIASES):
+        if not (lead and lead.alias and (onward := get(db, lead.alias))):
+            break
+        lead = onward
+    return lead
+
+
 def _lead(row: sqlite3.Row) -> StoredLead:
     return StoredLead(
         url=row["url"],
@@ -108,33 +120,46 @@ def save(db: sqlite3.Connection, lead: StoredLead) -> None:
 
 def add_finding(db: sqlite3.Connection, item: str, source_id: str, query: str) -> bool:
     """False when this source and query had found it before."""
-    added = db.execute("INSERT OR IGNORE INTO findings (item, source_id, query) VALUES (?, ?, ?)", (item, source_id, query))
+    added = db.execute(
+        "INSERT OR IGNORE INTO findings (item, source_id, query) VALUES (?, ?, ?)", (item, source_id, query)
+    )
     return added.rowcount > 0
 
 
-def findings(db: sqlite3.Connection, item: str) -> list[tuple[str, str]]:
+def findings(db: sqlite3.Connection, item: str, *, with_refused: bool = True) -> list[tuple[str, str]]:
     """(source id, query) pairs, the first finder first."""
-    rows = db.execute("SELECT source_id, query FROM findings WHERE item = ? ORDER BY number", (item,))
+    rows = db.execute(
+        "SELECT source_id, query FROM findings WHERE item = ? AND refused <= ? ORDER BY number", (item, with_refused)
+    )
     return [(row["source_id"], row["query"]) for row in rows]
 
 
-def latest_findings(db: sqlite3.Connection, source_id: str, limit: int) -> Iterable[sqlite3.Row]:
-    return db.execute(
-        "SELECT item, query FROM findings WHERE source_id = ? ORDER BY number DESC LIMIT ?", (source_id, limit)
+def mark_refused(db: sqlite3.Connection, item: str, refusers: set[str], *, among: set[str]) -> None:
+    db.executemany(
+        "UPDATE findings SET refused = ? WHERE item = ? AND source_id = ?",
+        ((source_id in refusers, item, source_id) for source_id in among),
     )
 
 
-def due(db: sqlite3.Connection, now: datetime) -> list[tuple[str, str]]:
-    """(item, host) pairs: new leads first, then retries and checks for changes."""
+def due(db: sqlite3.Connection, now: datetime, *, every_waiting: bool = False) -> list[tuple[str, str]]:
+    """(item, host) pairs: new leads first, then retries and checks for changes. `every_waiting` adds those put off."""
     rows = db.execute(
-        "SELECT item, host FROM leads WHERE due_at <= ? ORDER BY state != ?, due_at, rowid",
-        (now.timestamp(), State.WAITING),
+        "SELECT item, host FROM leads WHERE due_at <= ? OR state = ? ORDER BY state != ?, due_at, rowid",
+        (now.timestamp(), State.WAITING if every_waiting else "", State.WAITING),
     )
     return [(row["item"], row["host"]) for row in rows]
 
 
 def any_due(db: sqlite3.Connection, now: datetime) -> bool:
     return db.execute("SELECT 1 FROM leads WHERE due_at <= ? LIMIT 1", (now.timestamp(),)).fetchone() is not None
+
+
+def retry_failed(db: sqlite3.Connection, now: datetime) -> None:
+    """Make due every page, and every part of an article, that could not be had."""
+    db.execute(
+        "UPDATE leads SET due_at = ? WHERE state = ? OR (state = ? AND NOT complete AND due_at IS NOT NULL)",
+        (now.timestamp(), State.FAILED, State.GATHERED),
+    )
 
 
 def in_states(db: sqlite3.Connection, states: Iterable[State]) -> Iterator[StoredLead]:

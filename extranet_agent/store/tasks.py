@@ -21,7 +21,9 @@ class Task:
 
 def get(db: sqlite3.Connection, name: str) -> Task:
     row = db.execute("SELECT * FROM tasks WHERE name = ?", (name,)).fetchone()
-    return Task(moment_of(row["started_at"]), moment_of(row["finished_at"]), message_of(row["problem"])) if row else Task()
+    return (
+        Task(moment_of(row["started_at"]), moment_of(row["finished_at"]), message_of(row["problem"])) if row else Task()
+    )
 
 
 def start(db: sqlite3.Connection, name: str, now: datetime) -> None:
@@ -29,7 +31,9 @@ def start(db: sqlite3.Connection, name: str, now: datetime) -> None:
 
 
 def finish(db: sqlite3.Connection, name: str, now: datetime, problem: Message | None = None) -> None:
-    db.execute("UPDATE tasks SET finished_at = ?, problem = ? WHERE name = ?", (now.timestamp(), text_of(problem), name))
+    db.execute(
+        "UPDATE tasks SET finished_at = ?, problem = ? WHERE name = ?", (now.timestamp(), text_of(problem), name)
+    )
 
 
 def problems(db: sqlite3.Connection) -> dict[str, Message]:

@@ -11,7 +11,7 @@ CREATE TABLE leads (
     attempts INTEGER NOT NULL DEFAULT 0,
     reason TEXT,
     forced INTEGER NOT NULL DEFAULT 0,
-    -- The item that a click tracker turned out to lead to.
+    -- The item that a click tracker or a redirect turned out to stand for.
     alias TEXT NOT NULL DEFAULT '',
     digest TEXT NOT NULL DEFAULT '',
     complete INTEGER NOT NULL DEFAULT 1,
@@ -30,6 +30,8 @@ CREATE TABLE findings (
     item TEXT NOT NULL,
     source_id TEXT NOT NULL,
     query TEXT NOT NULL,
+    -- The source's terms or filter turned the page down, so the article does not name it.
+    refused INTEGER NOT NULL DEFAULT 0,
     UNIQUE (item, source_id, query)
 );
 CREATE INDEX findings_source ON findings (source_id, number);

@@ -1,0 +1,73 @@
+"""Storing what a source found. A known URL only gains a finding, and is not fetched again for it."""
+
+import hashlib
+import sqlite3
+from dataclasses import replace
+from datetime import datetime
+
+from bundle_format.errors import RecordError
+from bundle_format.payloads.article import Article, article_item
+from extranet_agent.gathering.articles import findings_of
+from extranet_agent.sources.lead import Lead
+from extranet_agent.sources.selection import refusal
+from extranet_agent.sources.source import Source
+from extranet_agent.store import leads, log, sources
+from extranet_agent.store.leads import Offer, State, StoredLead
+from shared.blobs import BlobError, BlobStore
+from shared.disarm.markup import body_text
+
+
+def stored_form(found: Lead, now: datetime) -> StoredLead:
+    offer = Offer(
+        **{name: getattr(found, name) for name in Offer.model_fields if name != "page_hash"},
+        page_hash="" if found.page is None else hashlib.sha256(found.page).hexdigest(),
+    )
+    return StoredLead(found.url, offer, first_seen=now, due_at=now, page=found.page)
+
+
+def admit(
+    db: sqlite3.Connection, blobs: BlobStore, offered: StoredLead, source: Source, query: str, now: datetime
+) -> StoredLead | None:
+    """The lead, if there is now work to do on it. Call inside a transaction."""
+    known = leads.follow(db, article_item(offered.url))
+    if known is None:
+        leads.save(db, offered)
+        leads.add_finding(db, offered.item, source.id, query)
+        return offered
+    is_new_finding = leads.add_finding(db, known.item, source.id, query)
+    if _brings_news(offered.offer, known):
+        lead = replace(known, offer=offered.offer, page=offered.page, attempts=0)
+    elif not is_new_finding:
+        return None
+    elif known.state is State.DROPPED:
+        lead = known  # This source may want what the others did not.
+    elif _credit(db, blobs, known, source, now):
+        lead = replace(known, complete=False)
+    else:
+        return None
+    lead = replace(lead, state=State.GATHERED if lead.had_at else State.WAITING, due_at=now)
+    leads.save(db, lead)
+    return lead
+
+
+def _brings_news(offer: Offer, known: StoredLead) -> bool:
+    """A watched page or a script's row has changed."""
+    return bool(offer.page_hash) and (offer.page_hash, offer.fields) != (known.offer.page_hash, known.offer.fields)
+
+
+def _credit(db: sqlite3.Connection, blobs: BlobStore, lead: StoredLead, source: Source, now: datetime) -> bool:
+    """Name a later finder in the logged article. True when it wants types that were left out for the earlier ones."""
+    article = log.get(db, lead.item)
+    if not isinstance(article, Article):
+        return False
+    earlier = [known for finding in article.findings if (known := sources.get(db, finding.source_id))]
+    try:
+        text = body_text(blobs.get(article.current.body).decode())
+        if not lead.forced and refusal(source, article.current.title, text, article.published, now):
+            leads.mark_refused(db, lead.item, {source.id}, among={source.id})
+            return False
+        log.put(db, article.model_copy(update={"findings": findings_of(db, lead.item, article.findings)}))
+    except (BlobError, RecordError):
+        return False
+    had_types = {kind for known in earlier for kind in known.types}
+    return bool(lead.had_at and earlier and not lead.offer.page_hash and set(source.types) - had_types)

@@ -1,0 +1,130 @@
+"""The article that crosses, made from what was just gathered and what the log already holds."""
+
+import sqlite3
+from collections.abc import Sequence
+from datetime import datetime
+
+from bundle_format.errors import RecordError
+from bundle_format.payloads.article import Article, Attachment, Finding, Picture, Revision
+from extranet_agent.gathering.documents import paragraphs
+from extranet_agent.gathering.jobs import Content, File
+from extranet_agent.store import leads, log, quarantine, sources
+from extranet_agent.store.leads import StoredLead
+from shared.blobs import BlobStore
+from shared.disarm.markup import clean_body
+from shared.messages import Message
+
+_MOST_EARLIER_REVISIONS = 20
+_MOST_FINDINGS = 200
+_TITLE_CHARACTERS = 1_000
+
+
+def findings_of(db: sqlite3.Connection, item: str, held: Sequence[Finding] = ()) -> tuple[Finding, ...]:
+    """Those that crossed before stay, even when their source has been removed since."""
+    found = {(finding.source_id, finding.query): finding for finding in held}
+    for source_id, query in leads.findings(db, item, with_refused=False):
+        if (source_id, query) not in found and (source := sources.get(db, source_id)):
+            found[source_id, query] = Finding(
+                source_id=source.id,
+                source_name=source.name,
+                category=source.category,
+                query=query,
+                request=source.request,
+            )
+    return tuple(found.values())[:_MOST_FINDINGS]
+
+
+class Composer:
+    """Stores one lead's blobs, quarantines what was withheld, and gives the article to log."""
+
+    def __init__(
+        self, db: sqlite3.Connection, blobs: BlobStore, lead: StoredLead, held: Article | None, now: datetime
+    ) -> None:
+        self._db = db
+        self._blobs = blobs
+        self._lead = lead
+        self._held = held
+        self._now = now
+        self.quarantined = 0
+
+    def snippet(self, reason: Message, text: str, final_url: str) -> Article:
+        """For a page that could not be had."""
+        offer = self._lead.offer
+        body = self._blobs.put(clean_body(paragraphs(text)).encode())
+        fetched_at = self._held.current.fetched_at if self._held else self._now
+        current = Revision(title=offer.title[:_TITLE_CHARACTERS] or self._lead.url, body=body, fetched_at=fetched_at)
+        return self._article(current, final_url).model_copy(update={"snippet_only": reason})
+
+    def whole(self, content: Content, final_url: str, *, is_revision: bool) -> Article:
+        """Unless `is_revision`, the content only completes the held article, and takes its place."""
+        held = self._held
+        body = File(url=self._lead.url, name=content.title, data=content.body.encode(), withheld=content.body_withheld)
+        body_blob, objection = self._stored("body", body, {})
+        had = {file.url: file.blob for file in (*held.current.pictures, *held.current.attachments)} if held else {}
+        pictures = [(file, *self._stored("picture", file, had)) for file in content.pictures]
+        attachments = [(file, *self._stored("attachment", file, had)) for file in content.attachments]
+        current = Revision(
+            title=content.title[:_TITLE_CHARACTERS] or self._lead.url,
+            body=body_blob or self._blobs.put(b""),
+            fetched_at=self._now,
+            pictures=tuple(Picture(url=file.url, blob=blob, withheld=why) for file, blob, why in pictures),
+            attachments=tuple(
+                Attachment(name=file.name, url=file.url, blob=blob, withheld=why) for file, blob, why in attachments
+            ),
+        )
+        earlier = held.earlier if held else ()
+        if held and current.model_copy(update={"fetched_at": held.current.fetched_at}) == held.current:
+            current = held.current
+        elif held and is_revision:
+            earlier = (*earlier, held.current)[-_MOST_EARLIER_REVISIONS:]
+        article = self._article(current, final_url)
+        return article.model_copy(
+            update={
+                "earlier": earlier,
+                "published": content.published or article.published,
+                "author": content.author or article.author,
+                "origin": content.origin or article.origin,
+                "document_number": content.document_number,
+                "snippet_only": objection,
+            }
+        )
+
+    def _article(self, current: Revision, final_url: str) -> Article:
+        lead, held = self._lead, self._held
+        return Article(
+            url=lead.url,
+            final_url="" if final_url == lead.url else final_url,
+            current=current,
+            first_seen=lead.first_seen,
+            published=lead.offer.published,
+            author=lead.offer.author,
+            origin=lead.offer.publisher,
+            fields=lead.offer.fields or (held.fields if held else {}),
+            findings=findings_of(self._db, lead.item, held.findings if held else ()),
+        )
+
+    def _stored(
+        self, part: quarantine.Part, file: File, had: dict[str, str | None]
+    ) -> tuple[str | None, Message | None]:
+        """The file's blob, or why it does not cross."""
+        if file.data is None:
+            # A file that was had before is not lost to a failed download.
+            return (blob, None) if (blob := had.get(file.url)) else (None, file.withheld)
+        if file.withheld is None:
+            return self._blobs.put(file.data), None
+        entry, is_new = quarantine.hold(
+            self._db, self._blobs, self._lead.item, part, file.url, file.name, file.data, file.withheld, self._now
+        )
+        self.quarantined += is_new
+        return (self._blobs.put(file.data), None) if entry.state == "released" else (None, file.withheld)
+
+
+def put_within_limit(db: sqlite3.Connection, article: Article) -> bool:
+    """Log it, without its oldest revisions if the record would be too large. Raises RecordError."""
+    while True:
+        try:
+            return log.put(db, article)
+        except RecordError:
+            if not article.earlier:
+                raise
+            article = article.model_copy(update={"earlier": article.earlier[1:]})

@@ -1,0 +1,59 @@
+"""How the agent is doing, for `agent status`."""
+
+import sqlite3
+from dataclasses import dataclass
+from datetime import datetime
+
+from bundle_format.payloads.health import SourceHealth
+from extranet_agent.store import leads, log, quarantine, sources, stories, tasks
+from shared.errors import HomeError
+from shared.home import Home
+from shared.messages import Message
+
+
+@dataclass(frozen=True)
+class Status:
+    articles: int
+    stories: int
+    waiting: int
+    """Articles and retractions that are not on a stick yet."""
+    leads: dict[str, int]
+    quarantined: int
+    sources: list[SourceHealth]
+    last_gather: datetime | None
+    running: bool
+    """Whether `agent run` is."""
+    problems: list[Message]
+
+
+def read_status(home: Home, db: sqlite3.Connection, now: datetime) -> Status:
+    gathering = tasks.get(db, "gather")
+    problems = list(tasks.problems(db).values())
+    if gathering.interrupted and not _is_locked(home, "gather"):
+        problems.append(
+            Message(
+                "The last gathering was cut off. Nothing is lost: run `gapferry agent gather` to finish it.",
+                "上次采集被中断。没有内容丢失：请运行 `gapferry agent gather` 继续。",
+            )
+        )
+    if outdated := stories.open_finder(home, db).outdated():
+        problems.append(outdated)
+    return Status(
+        articles=stories.count_articles(db),
+        stories=stories.count(db),
+        waiting=log.waiting(db),
+        leads=leads.counts(db),
+        quarantined=quarantine.count(db),
+        sources=[sources.health(db, source, now) for source in sources.all_sources(db)],
+        last_gather=gathering.finished_at or gathering.started_at,
+        running=_is_locked(home, "run"),
+        problems=problems,
+    )
+
+
+def _is_locked(home: Home, name: str) -> bool:
+    try:
+        with home.lock(name):
+            return False
+    except HomeError:
+        return True

@@ -1,0 +1,95 @@
+"""What the security check withheld: the originals stay outside until someone releases or deletes them."""
+
+import hashlib
+import sqlite3
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from extranet_agent.store import audit
+from extranet_agent.store.columns import message_of, text_of
+from shared.blobs import BlobStore
+from shared.messages import Message
+
+Part = Literal["body", "picture", "attachment"]
+State = Literal["held", "released", "deleted"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    number: int
+    item: str
+    part: Part
+    url: str
+    name: str
+    blob: str
+    size: int
+    reason: Message
+    held_at: datetime
+    state: State
+
+
+def _entry(row: sqlite3.Row) -> Entry:
+    return Entry(**{**row, "reason": message_of(row["reason"]), "held_at": datetime.fromtimestamp(row["held_at"], UTC)})
+
+
+def hold(
+    db: sqlite3.Connection,
+    blobs: BlobStore,
+    item: str,
+    part: Part,
+    url: str,
+    name: str,
+    data: bytes,
+    reason: Message,
+    now: datetime,
+) -> tuple[Entry, bool]:
+    """The entry, and whether it is new. A decision that was made about these very bytes stands."""
+    key = (item, part, url, hashlib.sha256(data).hexdigest())
+    added = db.execute(
+        "INSERT OR IGNORE INTO quarantine (item, part, url, blob, name, size, reason, held_at) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (*key, name, len(data), text_of(reason), now.timestamp()),
+    ).rowcount
+    entry = _entry(db.execute("SELECT * FROM quarantine WHERE (item, part, url, blob) = (?, ?, ?, ?)", key).fetchone())
+    if added:
+        blobs.put(data)
+        _record(db, entry, "held")
+    return entry, bool(added)
+
+
+def get(db: sqlite3.Connection, number: int) -> Entry | None:
+    row = db.execute("SELECT * FROM quarantine WHERE number = ?", (number,)).fetchone()
+    return _entry(row) if row else None
+
+
+def held(db: sqlite3.Connection) -> list[Entry]:
+    return [_entry(row) for row in db.execute("SELECT * FROM quarantine WHERE state = 'held' ORDER BY number")]
+
+
+def count(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM quarantine WHERE state = 'held'").fetchone()[0])
+
+
+def decide(db: sqlite3.Connection, entry: Entry, state: State) -> None:
+    db.execute("UPDATE quarantine SET state = ? WHERE number = ?", (state, entry.number))
+    _record(db, entry, state)
+
+
+def is_needed(db: sqlite3.Connection, blob: str) -> bool:
+    """Whether the log, or another held entry, has the same bytes."""
+    query = "SELECT 1 FROM log_blobs WHERE hash = :blob UNION ALL SELECT 1 FROM quarantine WHERE blob = :blob AND state = 'held'"
+    return db.execute(query, {"blob": blob}).fetchone() is not None
+
+
+def _record(db: sqlite3.Connection, entry: Entry, state: State) -> None:
+    audit.record(
+        db,
+        "quarantine",
+        state,
+        number=entry.number,
+        item=entry.item,
+        url=entry.url,
+        sha256=entry.blob,
+        reason=entry.reason.en,
+    )
