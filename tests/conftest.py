@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 from intranet_sync.database import DATABASE, open_portal
 from shared.home import Home
 from tests.support.command import run_gapferry
+from tests.support.postgres import each_database, postgres  # noqa: F401
 from tests.support.web import Web
 
 settings.register_profile(
