@@ -62,7 +62,9 @@ def choose_columns(root: Term, trees: Sequence[Node]) -> tuple[Column, ...]:
         for term, role in candidate.terms:
             term.fields[role] = name
         usual = len(candidate.pages) >= 0.8 * len(trees) and not candidate.nodes()[0].within("head")
-        columns.append(Column(name, usual, _landmark(candidate, landmarks), *_affixes(candidate)))
+        columns.append(
+            Column(name, usual, bool(candidate.label), _landmark(candidate, landmarks), *_affixes(candidate))
+        )
     return tuple(columns)
 
 

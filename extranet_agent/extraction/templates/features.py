@@ -18,9 +18,6 @@ def add_features(node: Node) -> list[str]:
         if node.label:
             own.append(f"{LABEL}{node.label}" if node.names else f"value={node.label}")
         own.append(f"says={node.text}" if node.fixed else f"kind={kind_of(node.text)}")
-    elif node.size:
-        across, _, down = node.size.partition("x")
-        own += [f"{node.tag} width={across}", f"{node.tag} height={down}"]
     for child in node.children:
         inherited = add_features(child)
         if len(inner) < MAX_FEATURES:
@@ -31,6 +28,15 @@ def add_features(node: Node) -> list[str]:
     kept = list(inner)[:MAX_FEATURES]
     node.features = frozenset([*(OWN + feature for feature in own), *kept])
     return own + kept
+
+
+def size_features(node: Node) -> frozenset[str]:
+    """The width and height of a tree's root, if a browser laid it out.
+
+    They help to form the forests and are no part of the template, so that matching needs no browser.
+    """
+    across, _, down = node.size.partition("x")
+    return frozenset((f"width={across}", f"height={down}") if node.size else ())
 
 
 def labels_clash(one: str, other: str) -> bool:

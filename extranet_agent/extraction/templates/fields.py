@@ -1,7 +1,8 @@
 """Learning a template from a site's detail pages, and reading a page's fields with it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from lxml.html import HtmlElement
 
@@ -10,11 +11,16 @@ from extranet_agent.extraction.templates.features import add_features
 from extranet_agent.extraction.templates.labels import apply_vocabulary, learn_vocabulary
 from extranet_agent.extraction.templates.matcher import match
 from extranet_agent.extraction.templates.model import Fields, Template, Term
-from extranet_agent.extraction.templates.tree import build_tree
+from extranet_agent.extraction.templates.tree import Sizes, build_tree
 
 MAX_EXAMPLES = 30
 MAX_VALUES = 2_000
 MAX_VALUE_CHARACTERS = 2_000
+MIN_FIT = 0.5
+"""A page that fits less is of another design."""
+
+Measure = Callable[[Sequence[HtmlElement]], Sizes]
+_Page = TypeVar("_Page")
 
 
 @dataclass(frozen=True)
@@ -24,12 +30,14 @@ class Reading:
     """From 0 to 1: how much of what the example pages had in common this page has too."""
 
 
-def learn_template(pages: Sequence[HtmlElement]) -> Template:
+def learn_template(pages: Sequence[HtmlElement], measure: Measure | None = None) -> Template:
     """The template behind one or more pages. One page alone shows only its labelled values and its title."""
     # scikit-learn takes a second to import, which reading with a stored template never needs.
     from extranet_agent.extraction.templates.construction import construct
 
-    trees = [build_tree(page) for page in pages[:: 1 + (len(pages) - 1) // MAX_EXAMPLES]]
+    examples = spread(pages, MAX_EXAMPLES)
+    sizes = measure(examples) if measure else {}
+    trees = [build_tree(page, sizes) for page in examples]
     vocabulary = learn_vocabulary(trees)
     for tree in trees:
         apply_vocabulary(tree, vocabulary)
@@ -38,6 +46,11 @@ def learn_template(pages: Sequence[HtmlElement]) -> Template:
     columns = choose_columns(root, trees)
     _prune(root)
     return Template(root, vocabulary, columns, len(trees))
+
+
+def spread(pages: Sequence[_Page], count: int) -> Sequence[_Page]:
+    """At most `count`, from all over the list."""
+    return pages if len(pages) <= count else [pages[index * len(pages) // count] for index in range(count)]
 
 
 def _prune(term: Term) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy
 from sklearn.cluster import AgglomerativeClustering
 
+from extranet_agent.extraction.templates.features import size_features
 from extranet_agent.extraction.templates.tree import TEXT, Node
 
 SIMILARITY_THRESHOLD = 0.5
@@ -23,10 +24,11 @@ def equivalence_forests(nodes: Sequence[Node]) -> list[list[Node]]:
         by_tag[node.tag, node.tag == TEXT and node.names].append(node)
     forests: dict[tuple[object, int], list[Node]] = defaultdict(list)
     for tag, group in by_tag.items():
-        shapes = [shape for shape, _ in Counter((node.label, node.features) for node in group).most_common()]
+        own = [(node.label, node.features | size_features(node)) for node in group]
+        shapes = [shape for shape, _ in Counter(own).most_common()]
         numbers = dict(zip(shapes, _cluster(shapes), strict=True))
-        for node in group:
-            forests[tag, numbers[node.label, node.features]].append(node)
+        for node, shape in zip(group, own, strict=True):
+            forests[tag, numbers[shape]].append(node)
     return list(forests.values())
 
 

@@ -42,6 +42,8 @@ class Column:
     name: str
     usual: bool
     """Nearly every example page had it, so its absence speaks of another design."""
+    labelled: bool = False
+    """The name is the page's own label."""
     landmark: str = ""
     """Where in the markup it stood, if nothing else stood there. Used when the matcher does not reach it."""
     prefix: str = ""

@@ -6,6 +6,7 @@ the cosine similarity that also forms equivalence forests. The group whose recor
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from math import sqrt
@@ -15,6 +16,7 @@ from lxml.html import HtmlElement
 
 from extranet_agent.extraction.templates.link_groups import Group, address_shape, link_groups
 from extranet_agent.extraction.templates.links import Box, Link, find_links
+from extranet_agent.extraction.templates.list_shape import MAX_SHAPES, depth_of, shaped_like, shapes_of
 from extranet_agent.extraction.templates.tokens import DATE, kind_of, squeeze, width
 
 _SHORT_DATE = re.compile(r"(?<![\d/-])[01]\d[-/月][0-3]\d日?(?![\d/-])|\d+ ?(?:小时|分钟|天)前|\b\d+ \w+ ago\b")
@@ -36,6 +38,17 @@ class Record:
     summary: str = ""
 
 
+@dataclass(frozen=True)
+class RecordList:
+    records: tuple[Record, ...] = ()
+    shapes: tuple[str, ...] = ()
+    """To know the list again by."""
+    familiar: bool = False
+    """It has one of the shapes that were given."""
+    convincing: bool = False
+    """It has dates or headlines, so it is no mere menu."""
+
+
 @dataclass(eq=False, slots=True)
 class _Item:
     link: Link
@@ -45,14 +58,30 @@ class _Item:
     """How much text follows the box and still belongs to the record, as a <dd> does to its <dt>."""
 
 
-def find_records(root: HtmlElement, url: str = "") -> list[Record]:
-    """The records of the page's main list, in order. Empty if it has none."""
+def find_list(root: HtmlElement, url: str = "", shapes: Collection[str] = ()) -> RecordList:
+    """The page's main list. Given the `shapes` that it had before, it is found even when only one record is left."""
     links, page = find_links(root, url)
     links = [link for link in links if link.title and link.url != url]
     judge = _Judge(links, page)
-    groups = sorted(map(_items, link_groups(links)), key=judge.score, reverse=True)[:_FINALISTS]
-    best = max(map(judge.alike, groups), key=judge.score, default=[])
-    return [_record(item) for item in best] if judge.score(best) > 0 else []
+    best = judge.best(links)
+    alike = shaped_like(links, shapes)
+    if alike and not {item.link for item in best} & set(alike):
+        best = judge.best(alike) or _items(alike) or [_Item(alike[0], _row_of(alike[0], shapes), 0)]
+    if not best:
+        return RecordList()
+    records = tuple(map(_record, best))
+    own = shapes_of([item.link for item in best]) if len(best) > 1 else ()
+    known = tuple(dict.fromkeys([*shapes, *own]))[:MAX_SHAPES] if alike else own
+    return RecordList(records, known, bool(alike), _is_convincing(records))
+
+
+def _row_of(link: Link, shapes: Collection[str]) -> Box:
+    return link.box.above(min(map(depth_of, shapes)) - 1)
+
+
+def _is_convincing(records: tuple[Record, ...]) -> bool:
+    dated = sum(bool(record.date) for record in records)
+    return 2 * dated > len(records) or (len(records) > 2 and median(width(record.title) for record in records) >= 20)
 
 
 def _items(group: Group) -> list[_Item]:
@@ -79,6 +108,11 @@ class _Judge:
         self._page = page
         self._titles = Counter(link.title for link in links)
         self._values: dict[tuple[Link, Box, int], float] = {}
+
+    def best(self, links: list[Link]) -> list[_Item]:
+        groups = sorted(map(_items, link_groups(links)), key=self.score, reverse=True)[:_FINALISTS]
+        best = max(map(self.alike, groups), key=self.score, default=[])
+        return best if self.score(best) > 0 else []
 
     def score(self, items: list[_Item]) -> float:
         if len(items) < 2:
@@ -157,7 +191,9 @@ def _texts(item: _Item) -> list[str]:
 
 
 def _own_texts(part: HtmlElement, top: HtmlElement) -> tuple[str, str]:
-    return (part.text or "") if part.tag not in ("script", "style") else "", (part.tail or "") if part is not top else ""
+    return (part.text or "") if part.tag not in ("script", "style") else "", (
+        part.tail or ""
+    ) if part is not top else ""
 
 
 def _date(item: _Item) -> str:

@@ -1,7 +1,7 @@
 """A page as a token tree: start tags and texts, with all that cannot hold a field left out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -11,8 +11,8 @@ from extranet_agent.extraction.templates.regions import UNSEEN_TAGS, is_marginal
 from extranet_agent.extraction.templates.tokens import squeeze, width
 
 TEXT = "#text"
-SIZE_ATTRIBUTE = "data-gapferry-size"
-"""Where a page that was laid out in a browser carries each element's "WIDTHxHEIGHT"."""
+Sizes = Mapping[HtmlElement, str]
+"""Each element's "WIDTHxHEIGHT", as a browser laid it out."""
 MAX_DEPTH = 60
 MAX_NODES = 40_000
 
@@ -75,7 +75,7 @@ class Node:
         return any(node.tag in tags for node in self.ancestors())
 
 
-def build_tree(root: HtmlElement) -> Node:
+def build_tree(root: HtmlElement, sizes: Sizes | None = None) -> Node:
     """Elements beyond MAX_NODES are left out, and below MAX_DEPTH only the text is kept."""
     tree = Node("html")
     waiting, room = [(root, tree, 0)], MAX_NODES
@@ -90,7 +90,7 @@ def build_tree(root: HtmlElement) -> Node:
         for child in element:
             if room > 0 and _is_shown(child):
                 room -= 1
-                branch = Node(str(child.tag), node, _marks(child), child.get(SIZE_ATTRIBUTE, ""))
+                branch = Node(str(child.tag), node, _marks(child), sizes.get(child, "") if sizes else "")
                 branch.linked = node.linked or (child.tag == "a" and child.get("href") is not None)
                 node.children.append(branch)
                 below.append((child, branch, depth + 1))
