@@ -16,9 +16,9 @@ from extranet_agent.sources.access import access_for
 from extranet_agent.sources.discovery import feed_candidates, is_front_page
 from extranet_agent.sources.errors import NotAFeed, SourceError
 from extranet_agent.sources.feeds.documents import MAX_DOCUMENT_BYTES, document_text, root_name
-from extranet_agent.sources.feeds.feed import OPML_IS_NO_SOURCE
 from extranet_agent.sources.feeds.listing import read_listing
 from extranet_agent.sources.lead import Batch, Context
+from extranet_agent.sources.locating import OPML_IS_NO_SOURCE
 from extranet_agent.sources.source import Kind, Source
 
 MIN_ARTICLE_BYTES = 400

@@ -7,8 +7,8 @@ from extranet_agent.extraction.decoding import decode
 from extranet_agent.extraction.parsing import parse_html
 from extranet_agent.fetching.access import DIRECT, Access
 from extranet_agent.fetching.fetcher import Fetcher
-from extranet_agent.sources.access import vet_hop
 from extranet_agent.sources.errors import SourceError
+from extranet_agent.sources.unwrapping import unwrap
 from shared.messages import Message
 from shared.urls import canonical, host_of, is_web_url, within
 
@@ -57,7 +57,7 @@ def resolve(url: str, fetcher: Fetcher, access: Access = DIRECT) -> str:
 
 
 def _checked(url: str) -> str:
-    target = vet_hop(url) if is_web_url(url) else ""
+    target = unwrap(url) if is_web_url(url) else ""
     if not target or within(host_of(target), "consent.google.com", "news.google.com", "www.google.com"):
         raise SourceError(_UNRESOLVED)
     return canonical(target)

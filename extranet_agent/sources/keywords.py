@@ -9,21 +9,10 @@ from extranet_agent.sources.access import access_for
 from extranet_agent.sources.errors import SourceError
 from extranet_agent.sources.feeds.feed import feed_batch
 from extranet_agent.sources.lead import Batch, Context
-from extranet_agent.sources.providers import provider_named
+from extranet_agent.sources.providers import NO_PROVIDER, chosen_providers, provider_named
 from extranet_agent.sources.source import Source
 from shared.errors import GapferryError
 from shared.messages import Message
-
-NO_PROVIDER = Message(
-    "No search provider has been chosen for this keyword, so nothing is searched. "
-    "See `gapferry agent source provider list`, then enable one.",
-    "尚未为该关键词选择搜索服务，因此不会进行搜索。请用 `gapferry agent source provider list` 查看并启用一个。",
-)
-
-
-def chosen_providers(source: Source, settings: Sources) -> list[str]:
-    """A source can narrow the operator's choice, but never widen it."""
-    return [name for name in settings.providers if not source.providers or name in source.providers]
 
 
 def poll(source: Source, context: Context) -> Iterator[Batch]:

@@ -37,6 +37,10 @@ class Lead:
     """Of `page`."""
     fields: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
+    def to_json(self) -> dict[str, Any]:
+        """For showing. The page is left out."""
+        return {name: value for name, value in vars(self).items() if name not in ("page", "content_type")}
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -49,6 +53,18 @@ class Batch:
     """For the operator: entries that were skipped, a service's notices."""
     problems: tuple[Message, ...] = ()
     """Parts of the source that could not be read, while the rest could."""
+    dropped: tuple[tuple[Lead, Message], ...] = ()
+    """Leads that the source's terms or age limit refuse, each with the reason. `poll` fills it."""
+
+
+def joined(batches: list[Batch], cursor: Cursor | None) -> Batch:
+    return Batch(
+        tuple(lead for batch in batches for lead in batch.leads),
+        cursor,
+        tuple(note for batch in batches for note in batch.notes),
+        tuple(problem for batch in batches for problem in batch.problems),
+        tuple(refused for batch in batches for refused in batch.dropped),
+    )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Polls a source of any kind."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import suppress
 from importlib import import_module
 
@@ -27,20 +27,20 @@ KINDS: dict[Kind, str] = {
 }
 
 
-def poll(source: Source, context: Context) -> Iterator[Batch]:
+def poll(source: Source, context: Context) -> Generator[Batch, None, None]:
     """Batches of tidy leads. Touches no database, so it may run in any thread.
 
     Raises GapferryError, perhaps after some batches. No error, note or problem holds a secret.
     """
     try:
         for batch in import_module(KINDS[source.kind]).poll(source, context):
-            leads = tidy(batch.leads)
-            wanted = tuple(lead for lead in leads if _is_wanted(source, lead, context))
+            judged = [(lead, _refusal(source, lead, context)) for lead in tidy(batch.leads)]
             yield Batch(
-                wanted,
+                tuple(lead for lead, reason in judged if not reason),
                 batch.cursor,
                 tuple(_redacted(note, source, context) for note in dict.fromkeys(batch.notes)),
                 tuple(_redacted(problem, source, context) for problem in dict.fromkeys(batch.problems)),
+                tuple((lead, reason) for lead, reason in judged if reason),
             )
     except GapferryError as error:
         # In place, because callers tell a busy host from a broken one by the error's class.
@@ -49,8 +49,8 @@ def poll(source: Source, context: Context) -> Iterator[Batch]:
         raise error from None
 
 
-def _is_wanted(source: Source, lead: Lead, context: Context) -> bool:
-    return early_refusal(source, f"{lead.title}\n{lead.snippet}", lead.published, context.now) is None
+def _refusal(source: Source, lead: Lead, context: Context) -> Message | None:
+    return early_refusal(source, f"{lead.title}\n{lead.snippet}", lead.published, context.now)
 
 
 def _redacted(message: Message, source: Source, context: Context) -> Message:

@@ -5,9 +5,10 @@ from urllib.parse import quote
 
 from extranet_agent.settings.sources import Sources
 from extranet_agent.sources.errors import SourceError
+from extranet_agent.sources.source import Source
 from shared.messages import Message
 from shared.text.normalising import has_han
-from shared.urls import is_web_url
+from shared.urls import absolute, is_web_url
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,18 @@ class Provider:
 _BING = "https://www.bing.com/news/search?q={query}&format=rss&qft=sortbydate%3d%221%22"
 _GOOGLE = "https://news.google.com/rss/search?q={query}"
 _SEES_KEYWORDS = Message("It will see every keyword that is sent to it.", "该服务将看到发送给它的每个关键词。")
+
+
+NO_PROVIDER = Message(
+    "No search provider has been chosen for this keyword, so nothing is searched. "
+    "See `gapferry agent source provider list`, then enable one.",
+    "尚未为该关键词选择搜索服务，因此不会进行搜索。请用 `gapferry agent source provider list` 查看并启用一个。",
+)
+
+
+def chosen_providers(source: Source, settings: Sources) -> list[str]:
+    """A source can narrow the operator's choice, but never widen it."""
+    return [name for name in settings.providers if not source.providers or name in source.providers]
 
 
 def available(settings: Sources) -> dict[str, Provider]:
@@ -67,3 +80,13 @@ def provider_named(name: str, settings: Sources) -> Provider:
             )
         )
     return provider
+
+
+def settings_to_enable(name: str, url: str, settings: Sources) -> dict[str, object]:
+    """The values under [sources] that choose this provider, with its address if one is given."""
+    changes: dict[str, object] = {"providers": list(dict.fromkeys([*settings.providers, name]))}
+    if url and name == "searxng" and "{query" not in url:
+        changes["searxng_url"] = absolute(url) or ""
+    elif url:
+        changes["provider_templates"] = settings.provider_templates | {name: url}
+    return changes

@@ -28,6 +28,17 @@ def without_markup(html: str) -> str:
     return unescape(re.sub(r"</?[a-zA-Z][^<>]*>", "", _BREAKS.sub(" ", visible)))
 
 
+def one_for_each_url(leads: Iterable[Lead]) -> list[Lead]:
+    """For showing: a page that several queries found is gathered once, so it stands once, with all of them."""
+    found: dict[str, list[Lead]] = {}
+    for lead in leads:
+        found.setdefault(lead.url, []).append(lead)
+    return [
+        replace(same[0], query="; ".join(dict.fromkeys(lead.query for lead in same if lead.query)))
+        for same in found.values()
+    ]
+
+
 def tidy(leads: Iterable[Lead]) -> list[Lead]:
     """Unwrapped, canonical and bounded, in their order, without account links.
 

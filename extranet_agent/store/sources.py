@@ -41,11 +41,23 @@ def get(db: sqlite3.Connection, source_id: str) -> Source | None:
     return Source.model_validate_json(row[0]) if row else None
 
 
+def at_location(db: sqlite3.Connection, location: str) -> list[Source]:
+    """Also those that were added at `location` and then found their feed elsewhere."""
+    rows = db.execute("SELECT definition FROM sources WHERE location = ? OR first_location = ?", (location, location))
+    return [Source.model_validate_json(row[0]) for row in rows]
+
+
+def using_secret(db: sqlite3.Connection, name: str) -> list[Source]:
+    return [source for source in all_sources(db) if name.lower() in source.secret_names()]
+
+
 def save(db: sqlite3.Connection, source: Source) -> None:
     """Insert or replace, unchecked. `sources.registry` is the way in for anything that a person gave."""
     db.execute(
-        "INSERT INTO sources (id, definition) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET definition = excluded.definition",
-        (source.id, source.model_dump_json()),
+        "INSERT INTO sources (id, definition, location) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE"
+        " SET definition = excluded.definition, location = excluded.location,"
+        " first_location = CASE WHEN location = excluded.location THEN first_location END",
+        (source.id, source.model_dump_json(), source.location),
     )
 
 
@@ -80,8 +92,10 @@ def save_cursor(db: sqlite3.Connection, source_id: str, new: Cursor | None) -> N
             named = source.name != default_name(source)
             # A discovered feed may be on another host, which must not be sent the first one's cookies.
             site = source.site or (source.location if source.cookies or source.headers else "")
+            first_location = source.location
             source = source.changed(kind=detected["kind"], location=detected["location"], site=site)
             save(db, source.changed(name=safe_name(source, source.name if named else detected["title"])))
+            db.execute("UPDATE sources SET first_location = ? WHERE id = ?", (first_location, source_id))
         db.execute("UPDATE sources SET cursor = ? WHERE id = ?", (json.dumps(rest), source_id))
 
 

@@ -10,15 +10,11 @@ from extranet_agent.sources.errors import SourceError
 from extranet_agent.sources.feeds.documents import MAX_DOCUMENT_BYTES, Listing
 from extranet_agent.sources.feeds.listing import read_listing
 from extranet_agent.sources.lead import Batch, Context, Cursor
+from extranet_agent.sources.locating import OPML_IS_NO_SOURCE
 from extranet_agent.sources.source import Source, zone_of
 from shared.files import read_limited
 from shared.messages import Message
 from shared.urls import is_web_url
-
-OPML_IS_NO_SOURCE = Message(
-    "This is an OPML list of feeds. Save it as a file and use `gapferry agent source import`.",
-    "这是 OPML 订阅列表。请将其保存为文件，再使用 `gapferry agent source import`。",
-)
 
 
 def poll(source: Source, context: Context) -> Iterator[Batch]:

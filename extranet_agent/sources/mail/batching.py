@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from extranet_agent.sources.errors import SourceError
-from extranet_agent.sources.lead import Batch, Cursor
+from extranet_agent.sources.lead import Batch, Cursor, joined
 from extranet_agent.sources.mail.letters import MAX_MAIL_BYTES
 from extranet_agent.sources.mail.reading import read_mail
 from extranet_agent.sources.source import Source
@@ -33,13 +33,13 @@ def in_batches(mails: Iterable[Mail], source: Source, cursor: Callable[[], Curso
         for mail in mails:
             read.append(_read(mail, source))
             if len(read) == MAILS_A_BATCH:
-                yield _joined(read, cursor())
+                yield joined(read, cursor())
                 read = []
     except GapferryError:
         if read:
-            yield _joined(read, cursor())
+            yield joined(read, cursor())
         raise
-    yield _joined(read, cursor())
+    yield joined(read, cursor())
 
 
 def _read(mail: Mail, source: Source) -> Batch:
@@ -50,12 +50,3 @@ def _read(mail: Mail, source: Source) -> Batch:
         except SourceError as error:
             reason = error.message
     return Batch(problems=(Message(f"Mail {mail.name} was not read.", f"邮件 {mail.name} 未能读取。") + reason,))
-
-
-def _joined(batches: list[Batch], cursor: Cursor) -> Batch:
-    return Batch(
-        tuple(lead for batch in batches for lead in batch.leads),
-        cursor,
-        tuple(note for batch in batches for note in batch.notes),
-        tuple(problem for batch in batches for problem in batch.problems),
-    )

@@ -35,6 +35,15 @@ def read_path(source: Source, cursor: Cursor) -> Iterator[Batch]:
     return in_batches(walk.mails(), source, walk.cursor)
 
 
+def holds_mail(path: Path) -> bool:
+    """Whether this is a folder, a mail or an mbox. An mbox is empty until its first mail comes."""
+    if not path.is_file():
+        return path.is_dir()
+    with path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
+    return looks_like_mail(head) or (not head and path.suffix.lower() in ("", ".mbox"))
+
+
 def _digest(data: bytes) -> str:
     return blake2b(data, digest_size=8).hexdigest()
 

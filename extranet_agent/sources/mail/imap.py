@@ -21,7 +21,7 @@ from extranet_agent.sources.errors import SourceError
 from extranet_agent.sources.lead import Batch, Context, Cursor
 from extranet_agent.sources.mail.batching import TOO_LARGE, Mail, in_batches
 from extranet_agent.sources.mail.letters import MAX_MAIL_BYTES
-from extranet_agent.sources.mail.mailbox import Mailbox, parse_mailbox
+from extranet_agent.sources.mail.mailbox import NO_PASSWORD, Mailbox, parse_mailbox
 from extranet_agent.sources.mail.oauth import access_token
 from extranet_agent.sources.privacy import redact_text
 from extranet_agent.sources.source import Source
@@ -55,15 +55,12 @@ class _Session:
 
     def mails(self) -> Generator[Mail, None, None]:
         source, context = self._source, self._context
-        if not source.secret and not source.oauth_url:
-            raise SourceError(
-                Message(
-                    "The mailbox has no password. Store it with `gapferry agent secret set NAME`, "
-                    "then edit the source with --secret NAME.",
-                    "该邮箱尚未设置密码。请用 `gapferry agent secret set 名称` 保存，再用 --secret 名称 修改该信息源。",
-                )
-            )
-        credential = access_token(source, context) if source.oauth_url else secrets.get(context.home, source.secret)
+        if not (source.secret or source.oauth_url or self._box.password):
+            raise SourceError(NO_PASSWORD)
+        if source.oauth_url:
+            credential = access_token(source, context)
+        else:
+            credential = self._box.password or secrets.get(context.home, source.secret)
         try:
             with _connected(self._box, context) as client:
                 _log_in(client, self._box, credential, oauth=bool(source.oauth_url))

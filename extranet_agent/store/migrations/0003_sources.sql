@@ -2,6 +2,9 @@ CREATE TABLE sources (
     id TEXT PRIMARY KEY,
     -- The Source as JSON. It names secrets and holds none, though its location may be a private feed's.
     definition TEXT NOT NULL,
+    -- For finding a source that is added twice: where it is, and the site's address if a feed was discovered there.
+    location TEXT NOT NULL,
+    first_location TEXT,
     cursor TEXT NOT NULL DEFAULT '{}',
     last_poll TEXT,
     last_success TEXT,
@@ -14,3 +17,5 @@ CREATE TABLE sources (
     notice TEXT,
     noticed_at TEXT
 );
+CREATE INDEX sources_by_location ON sources (location);
+CREATE INDEX sources_by_first_location ON sources (first_location);

@@ -1,0 +1,69 @@
+"""Polls a source as if for the first time, and stores nothing."""
+
+import sqlite3
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Literal
+
+from bundle_format.payloads.article import article_item
+from extranet_agent.fetching.fetcher import Fetcher
+from extranet_agent.settings.fetching import Fetching
+from extranet_agent.sources.lead import Batch, Context, Lead, joined
+from extranet_agent.sources.polling import poll
+from extranet_agent.sources.source import Source
+from extranet_agent.sources.tidying import one_for_each_url
+from extranet_agent.store import leads
+from shared.errors import GapferryError
+from shared.home import Home
+from shared.messages import Message
+
+ENOUGH_LEADS = 1000
+
+_STOPPED_EARLY = Message("The test stopped here; the source holds more.", "测试到此为止，该信息源还有更多内容。")
+_TERMS_LATER = Message(
+    "Included and required terms are looked for in each page once it is fetched, so fewer may be kept.",
+    "包含词和必含词要在抓取页面后才能检查，因此实际保留的可能更少。",
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    lead: Lead
+    outcome: Literal["new", "known", "dropped"]
+    reason: Message | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    kind: str
+    findings: list[Finding]
+    notes: list[Message]
+    problems: list[Message]
+
+
+def try_source(db: sqlite3.Connection, home: Home, source: Source) -> Trial:
+    """Asks for the source's own documents, and for no lead. Raises GapferryError when nothing can be read."""
+    batches: list[Batch] = []
+    with (
+        Fetcher(home.settings(Fetching)) as fetcher,
+        closing(poll(source, Context(home, fetcher, trial=True))) as polled,
+    ):
+        try:
+            for batch in polled:
+                if sum(len(earlier.leads) for earlier in batches) >= ENOUGH_LEADS:
+                    batches.append(Batch(notes=(_STOPPED_EARLY,)))
+                    break
+                batches.append(batch)
+        except GapferryError as error:
+            if not batches:
+                raise
+            batches.append(Batch(problems=(error.message,)))
+    detected = [batch.cursor["detected"]["kind"] for batch in batches if batch.cursor and "detected" in batch.cursor]
+    whole = joined(batches, None)
+    findings = [
+        Finding(lead, "known" if leads.get(db, article_item(lead.url)) else "new")
+        for lead in one_for_each_url(whole.leads)
+    ]
+    findings += [Finding(lead, "dropped", reason) for lead, reason in whole.dropped]
+    notes = [*whole.notes, *([_TERMS_LATER] if source.any_terms or source.all_terms else [])]
+    return Trial(detected[0] if detected else source.kind, findings, list(dict.fromkeys(notes)), list(whole.problems))
