@@ -168,7 +168,9 @@ class Keyring:
 def check_name(name: str) -> None:
     if not re.fullmatch(NAME_PATTERN, name) or re.search("[\ud800-\udfff]", name):
         raise TrustError(
-            Message("A name is one line of 1 to 64 characters. Give another.", "名称须为一行 1 至 64 个字符。请另取一个。")
+            Message(
+                "A name is one line of 1 to 64 characters. Give another.", "名称须为一行 1 至 64 个字符。请另取一个。"
+            )
         )
 
 
@@ -184,7 +186,9 @@ def read_age_identities(path: Path) -> list[Any]:
 
 
 def _pem(key: PrivateKey) -> bytes:
-    return key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    return key.private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
 
 
 def _load(path: Path, public: PublicKey) -> PrivateKey | None:

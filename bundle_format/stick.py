@@ -5,12 +5,13 @@ import itertools
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from bundle_format import limits
 from bundle_format.errors import BundleError, FerryError
+from bundle_format.head import HEAD_FILES
 from shared.messages import Message
 
 TOP_FOLDER = "gapferry"
@@ -44,7 +45,9 @@ class Folder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.files = {entry.name.lower(): Path(entry.path) for entry in _entries(path) if _OURS.fullmatch(entry.name.lower())}
+        self.files = {
+            entry.name.lower(): Path(entry.path) for entry in _entries(path) if _OURS.fullmatch(entry.name.lower())
+        }
 
     @property
     def is_bundle(self) -> bool:
@@ -91,6 +94,11 @@ class Folder:
                 hasher.update(chunk)
                 file.write(chunk)
         return hasher.hexdigest()
+
+    def unlisted(self, signed: Collection[str]) -> list[str]:
+        """The names of what lies here besides the heads and the `signed` files."""
+        expected = {self.files.get(name) for name in (*signed, *HEAD_FILES)}
+        return [entry.name for entry in _entries(self.path) if Path(entry.path) not in expected]
 
     def size(self, name: str) -> int | None:
         try:

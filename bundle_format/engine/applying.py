@@ -133,7 +133,9 @@ class Applier:
         origin = Origin(peer.id, peer.statement.name, row.bundle, arrival.key)
         commit = self._commit([row], [reading.payload], self.kept_blobs.get, origin)
         with store.transaction():
-            store.audit("import", "kept record read", sender=peer.id, bundle=row.bundle, item=row.item, changes=commit())
+            store.audit(
+                "import", "kept record read", sender=peer.id, bundle=row.bundle, item=row.item, changes=commit()
+            )
         return reading.whole
 
     def _commit(self, rows: list[Held], payloads: list[Payload], read_blob: ReadBlob, origin: Origin) -> Commit:

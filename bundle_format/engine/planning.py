@@ -1,6 +1,6 @@
 """Which range of a log an export covers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from bundle_format import limits
@@ -11,6 +11,7 @@ from bundle_format.engine.station import Log, Station
 from bundle_format.errors import FerryError
 from bundle_format.head import Kind
 from bundle_format.peers import OTHER_SIDE, Peer
+from bundle_format.records import Record
 from shared.home import Role
 from shared.messages import Message
 
@@ -24,6 +25,11 @@ class Plan:
     top: int
     resend: bool = False
     """Whether a receipt made it reach back."""
+    only: Sequence[Record] | None = None
+    """The very records that passed a check, in place of whatever the log holds by the time they are packed."""
+
+    def records(self) -> Iterable[Record]:
+        return self.log.records(self.lo, self.top) if self.only is None else self.only
 
 
 def nobody_trusted(role: Role) -> FerryError:

@@ -196,7 +196,9 @@ class _Import:
                     following.save(self.store, origin.sender)
                 applied = (*arrival.applied, number)
                 state = "imported" if len(applied) == len(bundle.head.volumes) else "partial"
-                arrival.model_copy(update={"applied": applied, "state": state}).save(self.store, origin.sender, bundle.id)
+                arrival.model_copy(update={"applied": applied, "state": state}).save(
+                    self.store, origin.sender, bundle.id
+                )
                 digest = bundle.manifest.sums[name]
                 self._audit(
                     "volume applied", **outcome.facts, volume=name, sha256=digest, repaired=repaired, changes=changes

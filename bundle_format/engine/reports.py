@@ -10,7 +10,9 @@ from bundle_format.reading import Bundle
 from shared.console import ATTENTION, REFUSED
 from shared.messages import Message
 
-State = Literal["imported", "already", "previewed", "partial", "refused", "unfinished", "quarantined", "passed"]
+State = Literal[
+    "imported", "already", "previewed", "partial", "refused", "unfinished", "quarantined", "passed", "verified"
+]
 
 _STATES: dict[State, Message] = {
     "imported": Message("imported", "已导入"),
@@ -21,6 +23,7 @@ _STATES: dict[State, Message] = {
     "unfinished": Message("unfinished", "未写完"),
     "quarantined": Message("not imported", "未导入"),
     "passed": Message("passed over", "已跳过"),
+    "verified": Message("verified", "校验通过"),
 }
 _WORDS = {
     "article": Message("articles", "文章"),
@@ -94,7 +97,7 @@ class Outcome:
 
     @property
     def taken(self) -> bool:
-        return self.state in ("imported", "already", "previewed", "partial")
+        return self.state in ("imported", "already", "previewed", "partial", "verified")
 
     @property
     def headline(self) -> Message:
@@ -127,6 +130,6 @@ class Report:
         """The command's exit status."""
         if not any(outcome.taken for outcome in self.outcomes):
             return REFUSED
-        fine = ("imported", "already", "previewed", "passed")
+        fine = ("imported", "already", "previewed", "passed", "verified")
         troubled = any(outcome.attention or outcome.state not in fine for outcome in self.outcomes)
         return ATTENTION if troubled or self.warnings else 0

@@ -5,15 +5,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from bundle_format import limits, ranges
 from bundle_format.engine.notes import Acknowledgement, Departure, Sending
 from bundle_format.engine.planning import Plan
+from bundle_format.engine.reports import counted, word_for
 from bundle_format.engine.station import Station
 from bundle_format.errors import FerryError
 from bundle_format.head import Head, Manifest
 from bundle_format.records import Record
+from bundle_format.settings import Packing
 from bundle_format.spool import Packaging, Spool, fixed_bytes
 from bundle_format.writing import folder_for, remove_unfinished, top_folder, write_bundle
 from shared.console import Progress
@@ -27,11 +29,15 @@ _RESERVE_BYTES = 16 * limits.MIB
 
 @dataclass(frozen=True)
 class Options:
-    encrypt: bool = True
-    parity_percent: int = 5
-    volume_bytes: int = 64 * limits.MIB
-    most_bytes: int | None = None
+    encrypt: bool
+    parity_percent: int
+    volume_bytes: int
+    most_bytes: int | None
     """For the whole bundle, besides the room on the stick."""
+
+    @classmethod
+    def of(cls, settings: Packing, *, encrypt: bool, most_bytes: int | None) -> Self:
+        return cls(encrypt, settings.parity_percent, settings.volume_mib * limits.MIB, most_bytes)
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,17 @@ class Exported:
     def complete(self) -> bool:
         """False when the rest must go on another stick."""
         return self.head.range[1] == self.head.top
+
+    @property
+    def summary(self) -> Message:
+        kind, held, span = word_for(self.kind), counted(self.head.counts), ranges.spelled([self.head.range])
+        size, addressees = f"{self.size_bytes / limits.MIB:.1f} MiB", ", ".join(self.recipients)
+        summary = Message(
+            f"{self.path}: {kind.en} export {self.head.export} for {addressees}, records {span} ({held.en}), {size}.",
+            f"{self.path}：发给 {addressees} 的第 {self.head.export} 次导出（{kind.zh}），记录 {span}（{held.zh}），{size}。",
+        )
+        resent = Message("It resends what a receipt reported missing.", "其中补发了回执报告的缺失部分。")
+        return summary + resent if self.resend else summary
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -112,7 +129,7 @@ def _send(station: Station, plan: Plan, media: Path, options: Options, progress:
         room -= fixed_bytes(identity, len(sending.history))
         packaging = Packaging(options.volume_bytes, options.parity_percent, ages)
         spool = Spool(folder, station.home.blobs.path, packaging, room)
-        if spool.fill(plan.log.records(plan.lo, plan.top), (plan.lo, plan.top), spooled) is None:
+        if spool.fill(plan.records(), (plan.lo, plan.top), spooled) is None:
             raise _no_room(tightest)
         manifest = spool.seal(
             identity,

@@ -1,0 +1,71 @@
+"""The arguments that both sides' ferry commands take."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from shared.messages import tr
+
+if TYPE_CHECKING:
+    from bundle_format.engine.station import Station
+
+OpenStation = Callable[[Path | None], AbstractContextManager["Station"]]
+"""Opens a side, given its --home."""
+
+NameOption = Annotated[
+    str,
+    typer.Option(
+        help=tr("What the other side will call this one. It shows on sticks.", "本端在对端显示的名称，U 盘上可见。")
+    ),
+]
+MediaArgument = Annotated[
+    Path | None,
+    typer.Argument(help=tr("The stick. Left out, it is looked for.", "U 盘路径。省略则自动查找。"), show_default=False),
+]
+BundlesArgument = Annotated[
+    Path | None,
+    typer.Argument(
+        help=tr(
+            "A stick, or one bundle's folder. Left out, a stick is looked for.",
+            "U 盘或某个摆渡包的文件夹。省略则自动查找 U 盘。",
+        ),
+        show_default=False,
+    ),
+]
+KindOption = Annotated[
+    Literal["full", "incremental", "differential"] | None,
+    typer.Option(
+        help=tr(
+            "Everything, what is new since the last export, or what is new since the last full one. "
+            "Left out: full at first, then incremental with any gap that a receipt reported.",
+            "全部内容、上次导出之后的内容，或上次全量导出之后的内容。省略时：首次为全量，此后为增量，并补发回执报告的缺失。",
+        ),
+        show_default=False,
+    ),
+]
+SinceOption = Annotated[
+    int | None,
+    typer.Option(
+        min=0,
+        metavar="N",
+        help=tr("Resend all after record N, to heal a gap.", "重发记录 N 之后的全部内容，以补齐缺失。"),
+    ),
+]
+MaxMibOption = Annotated[
+    int | None,
+    typer.Option(
+        min=1,
+        help=tr("Write at most this much; the rest goes on the next stick.", "最多写入这么多；其余写到下一个 U 盘。"),
+    ),
+]
+DryRunOption = Annotated[
+    bool, typer.Option("--dry-run", help=tr("Show what would happen; change nothing.", "只预览，不作任何更改。"))
+]
+
+
+def refuse_both(kind: str | None, since: int | None) -> None:
+    if kind and since is not None:
+        raise typer.BadParameter(tr("Give --kind or --since, not both.", "--kind 与 --since 只能给出一个。"))

@@ -1,0 +1,37 @@
+"""Taking an article back from every portal, for good."""
+
+import sqlite3
+
+from bundle_format.payloads.article import Retraction, article_item
+from extranet_agent.store import audit, log
+from extranet_agent.store.database import transaction
+from shared.errors import InputError
+from shared.messages import Message
+from shared.urls import canonical, is_web_url
+
+
+def logged_url(db: sqlite3.Connection, typed: str) -> str:
+    """The address that an article is logged under, given that or where it redirected. Raises InputError."""
+    typed = typed.strip()
+    spellings = [typed, canonical(typed)] if is_web_url(typed) else [typed]
+    for url in spellings:
+        if log.knows(db, article_item(url)):
+            return url
+    for article in log.articles(db):
+        if article.final_url and article.final_url in spellings:
+            return article.url
+    raise InputError(
+        Message(
+            f"This agent has gathered no article at {typed}. Copy the original address from its page on the portal.",
+            f"本采集端没有采集过 {typed}。请从门户的文章页面复制其原始网址。",
+        )
+    )
+
+
+def retract(db: sqlite3.Connection, url: str, reason: str = "") -> bool:
+    """False when it was retracted before."""
+    retraction = Retraction(url=url, reason=reason)
+    with transaction(db):
+        if changed := log.put(db, retraction):
+            audit.record(db, "retract", "logged", item=retraction.item(), url=url, reason=reason)
+    return changed

@@ -1,0 +1,47 @@
+"""Setting up an agent's home."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from bundle_format.engine.trusting import create_keys
+from extranet_agent.ferry.station import open_station
+from extranet_agent.settings.fetching import Fetching
+from shared.errors import InputError
+from shared.home import Home
+from shared.messages import Message
+
+
+def initialise(
+    path: Path | None,
+    *,
+    name: str = "agent",
+    allow_hosts: Sequence[str] = (),
+    host_delay_seconds: float | None = None,
+    one_way: bool = False,
+) -> Home:
+    """Make the home, its database and its keys. Run again, it keeps them and sets only what is given."""
+    home = Home.create("agent", path)
+    fetching: dict[str, object] = {}
+    if allow_hosts:
+        fetching["allow_hosts"] = list(dict.fromkeys([*home.settings(Fetching).allow_hosts, *allow_hosts]))
+    if host_delay_seconds is not None:
+        fetching["host_delay_seconds"] = host_delay_seconds
+    try:
+        Fetching.model_validate(fetching)
+    except ValidationError as error:
+        cause = error.errors()[0]["msg"]
+        raise InputError(
+            Message(
+                f"--allow-host or --host-delay is wrong ({cause}). Correct it, and run init again.",
+                f"--allow-host 或 --host-delay 的值有误（{cause}）。请改正后重新运行 init。",
+            )
+        ) from error
+    if fetching:
+        home.write_settings("fetching", fetching)
+    if one_way:
+        home.write_settings("ferry", {"one_way": True})
+    with open_station(home) as station:
+        create_keys(station, name)
+    return home

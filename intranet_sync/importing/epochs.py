@@ -1,0 +1,10 @@
+"""Starting the portal's return bundles afresh, as a restore must."""
+
+from bundle_format.engine.lineage import begin_epoch
+from intranet_sync.importing.station import station_of
+from shared.home import Home
+
+
+def start_new_epoch(home: Home) -> int:
+    """For an opened portal. Returns the new epoch, which each agent's operator must adopt."""
+    return begin_epoch(station_of(home))
