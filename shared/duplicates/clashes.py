@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from enum import Enum
-from os.path import commonprefix
 from typing import NamedTuple
 
 from shared.duplicates import lexicon
@@ -127,7 +126,7 @@ def _judge(one: Stretch, other: Stretch) -> Kind | None:
         return None
     if lexicon.negates("".join(ours), "".join(theirs)) or _are_opposed(ours, theirs):
         return Kind.OPPOSITE
-    if _is_slip("".join(ours), "".join(theirs), one.passage.words[one.start - 1] if one.start else ""):
+    if _is_slip("".join(ours), "".join(theirs)):
         return None
     if list(_figures(ours)) != list(_figures(theirs)):
         return Kind.FIGURE
@@ -156,14 +155,19 @@ def _are_opposed(ours: list[str], theirs: list[str]) -> bool:
     return not {line for line, _ in one - other}.isdisjoint(line for line, _ in other - one)
 
 
+def _shared_start(one: str, other: str) -> int:
+    differing = (place for place, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
+    return next(differing, min(len(one), len(other)))
+
+
 def _cores(one: str, other: str) -> tuple[str, str]:
     """Without the characters that both begin and end with."""
-    start = len(commonprefix((one, other)))
-    end = len(commonprefix((one[start:][::-1], other[start:][::-1])))
+    start = _shared_start(one, other)
+    end = _shared_start(one[start:][::-1], other[start:][::-1])
     return one[start : len(one) - end], other[start : len(other) - end]
 
 
-def _is_slip(one: str, other: str, word_before: str) -> bool:
+def _is_slip(one: str, other: str) -> bool:
     """One Chinese character left out, which changes no figure and no direction."""
     lost = "".join(_cores(one, other))
     if len(lost) != 1 or not has_han(lost) or lexicon.is_negation(lost):
@@ -173,7 +177,7 @@ def _is_slip(one: str, other: str, word_before: str) -> bool:
 
 def _is_one_swap(one: str, other: str) -> bool:
     """Chinese is cut differently around a changed word, so the changed characters are tried with their neighbours."""
-    start = len(commonprefix((one, other)))
+    start = _shared_start(one, other)
     end = len(one) - start - len(_cores(one, other)[0])
     pairs = {
         (one[left : len(one) - right], other[left : len(other) - right])

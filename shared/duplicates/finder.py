@@ -189,9 +189,10 @@ class StoryFinder:
         if len(items) < fitting.MIN_DOCUMENTS:
             raise InputError(
                 Message(
-                    f"Fitting word weights needs at least {fitting.MIN_DOCUMENTS} articles, and there are {len(items)}. "
-                    "Leave out --fit for now.",
-                    f"拟合词语权重至少需要 {fitting.MIN_DOCUMENTS} 篇文章，现在只有 {len(items)} 篇。请暂时不要使用 --fit。",
+                    f"Fitting word weights needs at least {fitting.MIN_DOCUMENTS} articles, "
+                    f"and there are {len(items)}. Leave out --fit for now.",
+                    f"拟合词语权重至少需要 {fitting.MIN_DOCUMENTS} 篇文章，现在只有 {len(items)} 篇。"
+                    "请暂时不要使用 --fit。",
                 )
             )
         fingerprinter = Fingerprinter(scheme, self._folder)

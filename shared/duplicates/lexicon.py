@@ -12,37 +12,15 @@ import Stemmer
 from shared.fingerprints.weights import STOP_WORDS
 from shared.text.normalising import has_han
 
-_NEGATIONS = frozenset(
-    [
-        "not",
-        "no",
-        "never",
-        "neither",
-        "nor",
-        "none",
-        "cannot",
-        "t",
-        "non",
-        "不",
-        "未",
-        "无",
-        "非",
-        "没",
-        "没有",
-        "勿",
-        "不得",
-        "不予",
-        "不再",
-        "不能",
-        "不会",
-        "尚未",
-        "并未",
-        "并非",
-    ]
-)
+_ENGLISH_NEGATIONS = "not no never neither nor none cannot t non"
+_CHINESE_NEGATIONS = "不 未 无 非 没 没有 勿 不得 不予 不再 不能 不会 尚未 并未 并非"
+_NEGATIONS = frozenset(f"{_ENGLISH_NEGATIONS} {_CHINESE_NEGATIONS}".split())
 _NEGATING_PREFIXES = ("un", "non", "in", "im", "il", "ir", "dis", "de", "不", "未", "无", "非", "没", "反")
 
-_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_UNITS = (
+    "zero one two three four five six seven eight nine "
+    "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+)
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _CALENDAR = (

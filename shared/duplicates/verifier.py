@@ -74,9 +74,10 @@ def _compare_bodies(first: Passage, second: Passage, settings: Duplicates) -> Ve
     return Verdict(
         True,
         Message(
-            f"It shares {shared:.0%} of its phrases with the first copy, the shorter text is {ratio:.0%} of the longer, "
-            "and no figure, date, name or opposite clashes.",
-            f"与首篇有 {shared:.0%} 的短语相同，较短一篇的长度为较长一篇的 {ratio:.0%}，且数字、日期、名称和表述均无冲突。",
+            f"It shares {shared:.0%} of its phrases with the first copy, the shorter text is {ratio:.0%} of the "
+            "longer, and no figure, date, name or opposite clashes.",
+            f"与首篇有 {shared:.0%} 的短语相同，较短一篇的长度为较长一篇的 {ratio:.0%}，"
+            "且数字、日期、名称和表述均无冲突。",
         ),
     )
 

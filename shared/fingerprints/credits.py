@@ -40,12 +40,30 @@ _OPENING = re.compile(
 _ANYWHERE_CHINESE = re.compile(
     "版权(?:所有|归|均?属)|未经.{0,12}(?:授权|许可|允许).{0,12}(?:转载|复制|使用)|转载.{0,4}(?:注明|联系)|[如若][有涉].{0,4}侵权|侵删"
     "|不代表.{0,16}(?:观点|立场)|不构成.{0,6}投资建议|(?:扫码|扫描|扫一扫|长按|欢迎|敬请|点击).{0,16}(?:关注|订阅|阅读原文|分享|客户端|app)"
-    "|关注.{0,16}(?:公众号|微博|微信)|下载.{0,12}(?:客户端|app)|更多.{0,8}(?:资讯|内容|新闻|精彩).{0,4}请|点个?[\"“]?(?:赞|在看)",
+    '|关注.{0,16}(?:公众号|微博|微信)|下载.{0,12}(?:客户端|app)|更多.{0,8}(?:资讯|内容|新闻|精彩).{0,4}请|点个?["“]?(?:赞|在看)',
     re.IGNORECASE,
 )
 _ANYWHERE_OTHER = re.compile(
     r"©|all rights reserved|may not be (?:re)?(?:published|produced)|contributed (?:to this (?:report|story|article)|reporting)"
     r"|our (?:\w+ ){0,2}newsletter|^[\d,.k]+ (?:views|comments|shares|reads)\b|\| ?(?:share|print|e-?mail|tweet)\b"
+)
+# Short lines, known by what they speak of: the newsroom, the page itself, or what the reader should do with it.
+_NEWSROOM = re.compile(
+    r"(?:编辑|记者|通讯员|责编|校对|监制|出品人|值班主任)[ :/|]|(?<!\w)(?:作者|来源)[ :]|图片来源于|^\W*(?:据|综合)[^,\d]{2,24}$"
+    r"|^(?=.*\d:\d\d)[\d\W年月日]*\w{1,8}(?:网|[日晚早晨时商]报|新华社|在线)[\d\W年月日]*$|^《.{2,12}》.{0,24}版\W*$"
+    r"|\b(?:staff(?: writer| reporter)?|correspondent|reporter)\W*$|^(?=.*\d:\d\d).*\|"
+    r"|^\W*(?:source -|photograph|courtesy of|distributed by|posted in|with (?:files|inputs?|reports?) from|c\) ?\d)"
+)
+_PAGE_FURNITURE = re.compile(
+    r"^\W*(?:本文\w{0,2}:)?https?://\S+$|^(?:当前位置|首页|home)\W*[:>]|^\W*(?:the end|导读|纠错|page \d+ of \d+)\W*$"
+    r"|^第\d+页|icp[备证]|^(?:点击|返回|分享[至到]).{0,16}$|参与评论"
+    r"|^(?:(?:评论|收藏|举报|点赞|转发|分享|打印|facebook|twitter|email|print|share|tweet|comments?)[\W\d]*){2,}$"
+)
+_ABOUT_ITSELF = re.compile(
+    r"^\W*(?:以上内容|本网站?(?:所|转|刊|对)|凡本网|欢迎投稿|商务合作|小编)|尽在.{0,12}(?:app|客户端)|风险自担"
+    r"|\bthis (?:story|article)\b|appeared first on|^\W*(?:(?:got|have) a (?:news )?(?:tip|story)|already a subscriber"
+    r"|(?:support|join|visit) our\b|for more (?:news|stories)|read the (?:original|full)|continue reading"
+    r"|leave a (?:comment|reply)|(?:contact|reach) the (?:author|reporter|writer))|\bis an? (?:\w+ )?(?:reporter|writer)\b"
 )
 _HAS_CHINESE = re.compile("[\u4e00-\u9fff]").search
 
@@ -55,7 +73,15 @@ _DATELINE = re.compile(
     r"(?:\([^()]{0,40}(?:记者|通讯员)[^()]{0,40}\) *)?"
     r"|^(?:[A-Z][A-Za-z ,./]{0,30}(?P<day>\b[A-Z][a-z]+\.? \d{1,2} )?)?\([A-Z][A-Za-z .]{1,30}\) ?[-–—]+ *"
 )
-_SIGN_OFF = re.compile(r"[(\[【](?:完|(?:责任编辑|责编|编辑|来源|(?:总台|本报)?记者|(?:Reporting|Editing) by)[^()]{1,80})[)\]】]$")
+_SIGN_OFF = re.compile(
+    r"[(\[【](?:完|(?:责任编辑|责编|编辑|来源|(?:总台|本报)?记者|(?:Reporting|Editing) by)[^()]{1,80})[)\]】]$"
+)
+
+
+def _is_about_the_page(line: str) -> bool:
+    if _ABOUT_ITSELF.search(line):
+        return True
+    return not line.endswith(("。", ".", ";")) and bool(_NEWSROOM.search(line) or _PAGE_FURNITURE.search(line))
 
 
 def _is_credit(line: str) -> bool:
@@ -63,10 +89,13 @@ def _is_credit(line: str) -> bool:
         return False
     if _OPENING.match(line):
         return True
+    lower = line.lower()
     if not line.isascii() and _HAS_CHINESE(line):
-        found, reach = _ANYWHERE_CHINESE.search(line), 30
+        found, reach, short = _ANYWHERE_CHINESE.search(line), 30, 50
     else:
-        found, reach = _ANYWHERE_OTHER.search(line.lower()), 80
+        found, reach, short = _ANYWHERE_OTHER.search(lower), 80, 120
+    if len(line) <= short and _is_about_the_page(lower):
+        return True
     # Further in, it is the last sentence of a real paragraph.
     return found is not None and found.start() <= reach
 

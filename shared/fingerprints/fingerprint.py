@@ -17,7 +17,8 @@ from shared.text.segmenting import segmenter
 
 _PAIRED_WORDS = 6
 _SKETCHED_WORDS = 16
-_FIRST_FIGURES = 4
+# A date alone can use up the first few, and a trimmed copy can lack the later ones.
+_FIRST_FIGURES = (4, 8)
 _KEYWORD_CHARACTERS = 20_000
 _FIGURE = re.compile(r"\d+")
 
@@ -90,9 +91,9 @@ class Fingerprinter:
             return (), ()
         body = "\n".join(lines)
         keys = [_key(b"text", body), _key(b"keywords", " ".join(sorted(keywords[: self.scheme.top_words])))]
-        # Notices from one template share their keywords. These two keys tell them apart.
-        if figures := [found[0] for found in islice(_FIGURE.finditer(body), _FIRST_FIGURES)]:
-            keys.append(_key(b"figures", " ".join(figures)))
+        # Notices from one template share their keywords. Their figures and opening tell them apart.
+        if figures := [found[0] for found in islice(_FIGURE.finditer(body), max(_FIRST_FIGURES))]:
+            keys += dict.fromkeys(_key(b"figures", " ".join(figures[:count])) for count in _FIRST_FIGURES)
         keys.append(_key(b"opening", lines[0]))
         hashes = [zlib.crc32(word.encode()) for word in keywords[:_SKETCHED_WORDS]]
         keys += [_PAIR.pack(*pair) for pair in combinations(sorted(hashes[:_PAIRED_WORDS]), 2)]
