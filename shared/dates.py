@@ -62,7 +62,8 @@ _YEAR = r"(?P<year>\d{4})(?!\d)"
 _SPELLINGS = tuple(
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        r"(?<!\d)(?P<year>\d{4}) ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?: ?[日号號일]|(?=\d\d:)|(?!\d))",
+        r"(?<!\d)(?P<year>\d{4}) ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)"
+        r"(?: ?[日号號일]|(?=\d\d:)|(?!\d))",
         rf"(?<![\d:]){_DAY}\.?[ /-]?(?:of |de )?{_MONTH},?[ /-]?(?:de )?{_YEAR}",
         rf"(?<![a-z]){_MONTH}[ /-]?{_DAY}(?:, ?|[ /-]){_YEAR}",
         rf"(?<![a-z]){_MONTH} {_DAY} (?P<clock>\d\d?:\d\d\S*(?: \S+)?) {_YEAR}",
@@ -109,10 +110,13 @@ _NAMED_DAY = re.compile("|".join(_DAYS_BACK), re.IGNORECASE)
 _YEARLESS = re.compile(r"(?<![\d/.年-])(\d\d?)(?:月|[-/](?=\d\d(?!\d)))(\d\d?)(?:日|(?![\d/.-]))")
 
 
-def parse_date(text: str, zone: tzinfo = UTC, *, now: datetime | None = None) -> datetime | None:
+def parse_date(
+    text: str, zone: tzinfo = UTC, *, now: datetime | None = None, month_first: bool = False
+) -> datetime | None:
     """The first date in `text`, with its time if one follows, or None.
 
     "3 hours ago", "昨天 09:30" and dates without a year are read only when `now` says when the text was seen.
+    03/05/2026 is in March if `month_first` says so or the source keeps American time, and otherwise in May.
     """
     text = _plain(text)
     if found := _COMPACT.fullmatch(text):
@@ -123,7 +127,7 @@ def parse_date(text: str, zone: tzinfo = UTC, *, now: datetime | None = None) ->
         return datetime.fromtimestamp(int(found[1]), zone) if int(found[1]) < 2**32 else None
     matches = (found for spelling in _SPELLINGS for found in spelling.finditer(text))
     for found in sorted(matches, key=lambda found: found.start()):
-        if moment := _spelled(found, zone):
+        if moment := _spelled(found, zone, month_first):
             return moment
     return _relative(text, now.astimezone(zone), zone) if now else None
 
@@ -141,15 +145,14 @@ def _arabic(found: re.Match[str]) -> str:
     return (tens or "1") + (units or "0") if ten else tens
 
 
-def _spelled(found: re.Match[str], zone: tzinfo) -> datetime | None:
+def _spelled(found: re.Match[str], zone: tzinfo, month_first: bool) -> datetime | None:
     parts = found.groupdict()
     year = int(parts["year"])
     if len(parts["year"]) == 2:
         year += 2000 if year < 70 else 1900
     if "first" in parts:
         day, month = int(parts["first"]), int(parts["second"])
-        # 03/05/2026 is in March only where the source keeps American time.
-        american = parts["mark"] != "." and _hours_east(zone, 2001, 1) <= -4
+        american = parts["mark"] != "." and (month_first or _hours_east(zone, 2001, 1) <= -4)
         if month > 12 or (american and day <= 12):
             day, month = month, day
     else:

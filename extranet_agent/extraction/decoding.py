@@ -36,6 +36,9 @@ _CODECS |= {"windows1252": "cp1252", "cp1252": "cp1252"}
 # The wrong one of these decodes without an error, but gives hardly any of the language's commonest characters.
 _CHINESE_CODECS = ("gb18030", "big5hkscs")
 _COMMON = re.compile("[的一是不了在人有我他中大为為上个個国國和年月日发發会會时時关關于於通知公告新工作，。、：]")
+# UTF-8 that was read as Latin-1 and saved again. Control characters, which no real text holds, give it away.
+_STRAY_CONTROL = re.compile(b"\xc2[\x80-\x9f]")
+_ENCODED_TWICE = re.compile("[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}")
 _NOT_ASCII = re.compile("[^\x00-\x7f]")
 
 
@@ -51,7 +54,7 @@ def decode(data: bytes, content_type: str = "") -> str:
         return data.decode("iso2022_jp", "replace")
     text = data.decode("utf-8", "replace")
     if _is_sound(text):
-        return text
+        return _ENCODED_TWICE.sub(_decoded_again, text) if _STRAY_CONTROL.search(data) else text
     # Servers send ISO-8859-1 and UTF-8 by default, whatever the page holds; any other label was somebody's choice.
     chosen = next((codec for codec in declared if codec not in ("utf-8", "cp1252")), None)
     if chosen and chosen not in _CHINESE_CODECS:
@@ -77,6 +80,10 @@ def _is_sound(text: str) -> bool:
     """Whether UTF-8 is right but for a few cut characters. Other charsets break it at most characters."""
     damaged = text.count("\ufffd")
     return not damaged or damaged * 4 <= len(text) - len(text.encode("ascii", "ignore"))
+
+
+def _decoded_again(found: re.Match[str]) -> str:
+    return found[0].encode("latin-1").decode("utf-8", "ignore") or found[0]
 
 
 def _common_share(text: str) -> float:

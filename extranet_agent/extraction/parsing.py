@@ -29,7 +29,22 @@ def parse_html(text: str) -> HtmlElement:
     # huge_tree lifts the depth limit from 256, which old pages reach by never closing <font>, to 2,048.
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False)
     root = etree.fromstring(data, parser) if data.strip() else None
-    return root if root is not None else etree.fromstring(b"<html><body></body></html>", parser)
+    if root is None:
+        return etree.fromstring(b"<html><body></body></html>", parser)
+    if b'id="S:' in data:
+        _place_streamed_parts(root)
+    return root
+
+
+def _place_streamed_parts(root: HtmlElement) -> None:
+    """React sends the slow parts of a page last, hidden, and a script moves each to its placeholder."""
+    places = {place.get("id", "")[2:]: place for place in root.iter("template") if place.get("id", "")[1:2] == ":"}
+    for part in [part for part in root.iter("div") if part.get("id", "").startswith("S:")]:
+        place = places.pop(part.get("id", "")[2:], None)
+        if place is not None and part.get("hidden") is not None and part not in place.iterancestors():
+            del part.attrib["hidden"]
+            place.addprevious(part)
+            part.drop_tag()
 
 
 def base_url(root: HtmlElement, url: str) -> str:

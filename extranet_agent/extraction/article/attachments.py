@@ -15,6 +15,7 @@ _ENDING = r"\.(?:pdf|docx?|xlsx?|pptx?|ofd|wps|et|dps|rtf|odt|ods|csv|txt|zip|ra
 _FILE_ADDRESS = re.compile(rf"[^/]{_ENDING}(?:$|[?#&;])", re.IGNORECASE)
 _FILE_NAME = re.compile(rf"{_ENDING}(?=$|[\s(（)）】\]》])", re.IGNORECASE)
 _DOWNLOAD_ADDRESS = re.compile(r"down(?:load|file)|attach|getfile|file_?id|annex|fujian", re.IGNORECASE)
+_HOST = re.compile(r"^(?:\w+:)?//[^/]*")
 _LABEL = re.compile(
     r"^\W*(?:相关|相關|下载)?(?:附件|附表|附录|文件下载|资料下载|attachments?\b|annex|downloads?\b)", re.IGNORECASE
 )
@@ -64,13 +65,14 @@ def _links(line: Line) -> dict[HtmlElement, str]:
 
 def _is_file(link: HtmlElement, text: str, *, labelled: bool) -> bool:
     address = link.get("href", "").strip()
-    if _FILE_ADDRESS.search(address) or link.get("download") is not None:
+    if _FILE_ADDRESS.search(address):
         return True
     if address.lower().endswith((".html", ".htm", ".shtml", "/")) or address.startswith("#"):
         return False
-    if _FILE_NAME.search(text) or _FILE_NAME.search(link.get("title", "")):
+    if any(_FILE_NAME.search(name) for name in (text, link.get("title", ""), link.get("download", ""))):
         return True
-    return (labelled or _LABEL.match(text) is not None) and _DOWNLOAD_ADDRESS.search(address) is not None
+    offered = labelled or link.get("download") is not None or _LABEL.match(text) is not None
+    return offered and _DOWNLOAD_ADDRESS.search(_HOST.sub("", address)) is not None
 
 
 def _name(link: HtmlElement, text: str, line: Line, address: str) -> str:

@@ -23,7 +23,8 @@ class Declared:
         for element in root.iter("meta", "script", "title"):
             if element.tag == "meta":
                 for attribute in ("property", "name", "itemprop"):
-                    self._add(element.get(attribute, ""), element.get("content", ""))
+                    for name in element.get(attribute, "").split():
+                        self._add(name, element.get("content", ""))
             elif element.tag == "title":
                 if next(element.iterancestors("svg"), None) is None:
                     self._add("<title>", element.text or "")

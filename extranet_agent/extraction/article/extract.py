@@ -18,7 +18,7 @@ from extranet_agent.extraction.article.particulars import Particulars
 from extranet_agent.extraction.article.rendering import render
 from extranet_agent.extraction.article.repeats import line_marks, without_repeats
 from extranet_agent.extraction.article.selection import select_body
-from extranet_agent.extraction.article.titles import find_headline
+from extranet_agent.extraction.article.titles import find_headline, headline_above
 from extranet_agent.extraction.article.trimming import story_lines
 from extranet_agent.extraction.parsing import base_url, meta_refresh, parse_html, script_redirect
 
@@ -69,13 +69,15 @@ def extract_article(
     site = domain[1] if (domain := _DOMAIN.search(url[:300])) else ""
     headline = find_headline(layout, declared)
     body = select_body(layout, headline.line)
+    if not headline.text:
+        headline = headline_above(layout, body)
     story = story_lines(layout, body, headline, site)
     particulars = Particulars(layout, declared, body, headline.line, story)
     attachments = find_attachments(layout, body, headline.line, base)
-    if _size(story) < _SHORT_STORY_BYTES and (stored := _stored_body(root, declared)):
-        if stored.boxes[0].prose > 2 * _size(story):
-            body, story = stored.boxes[0], stored.lines
-            attachments = tuple(dict(find_attachments(stored, body, None, base) + attachments).items())
+    stored = _stored_body(root, declared) if _size(story) < _SHORT_STORY_BYTES else None
+    if stored and stored.boxes[0].prose > 2 * _size(story):
+        body, story = stored.boxes[0], stored.lines
+        attachments = tuple(dict(find_attachments(stored, body, None, base) + attachments).items())
 
     rendered = render(body, without_repeats(story, repeated), base)
     published = particulars.published(url, zone)
@@ -90,7 +92,7 @@ def extract_article(
     return Extracted(
         title=headline.text,
         published=published,
-        author=particulars.author(),
+        author=particulars.author(headline.text),
         origin=particulars.origin(),
         document_number=particulars.document_number(headline.text),
         html=rendered.html,

@@ -12,75 +12,16 @@ from lxml.html import HtmlElement
 from extranet_agent.extraction.article.roles import BODY, CAPTION, FURNITURE, HIDDEN, role_of
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-_BLOCKS = HEADINGS | frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "dialog",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "header",
-        "hgroup",
-        "hr",
-        "li",
-        "main",
-        "menu",
-        "nav",
-        "noscript",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "tr",
-        "ul",
-    ]
-)
-_UNSEEN = frozenset(
-    [
-        "audio",
-        "canvas",
-        "datalist",
-        "iframe",
-        "input",
-        "map",
-        "meta",
-        "link",
-        "noembed",
-        "noframes",
-        "object",
-        "rp",
-        "rt",
-        "script",
-        "select",
-        "style",
-        "svg",
-        "template",
-        "textarea",
-        "title",
-        "video",
-        "annotation",
-    ]
-)
+_BLOCKS = HEADINGS | {
+    "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog", "div", "dl",
+    "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "li", "main", "menu", "nav",
+    "noscript", "ol", "p", "pre", "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul",
+}  # fmt: skip
+_UNSEEN = {
+    "annotation", "datalist", "iframe", "input", "link", "meta", "noembed", "noframes", "rp", "rt", "script", "select",
+    "style", "svg", "template", "textarea", "title",
+}  # fmt: skip
+_WIDGETS = {"audio", "button", "canvas", "map", "object", "video"}
 _EMPHASIS = {"b": "strong", "i": "em", "strike": "s", "del": "s"} | {
     tag: tag for tag in ("strong", "em", "u", "s", "sub", "sup", "code")
 }
@@ -191,7 +132,7 @@ class _Walker:
         tag = element.tag
         if tag in _UNSEEN or not isinstance(tag, str):
             return False
-        if tag == "button" and self.box.tag not in HEADINGS and not _is_left_open(element):
+        if tag in _WIDGETS and self.box.tag not in HEADINGS and not _is_left_open(element):
             return False
         if tag == "br":
             self._end_line()
@@ -258,7 +199,7 @@ class _Walker:
 
 
 def _is_left_open(element: HtmlElement) -> bool:
-    """A link or button that was never closed swallows the paragraphs after it."""
+    """A link, button or player that was never closed swallows the paragraphs after it."""
     return len(element) > 0 and len("".join("".join(element.itertext()).split()).encode()) > 900
 
 

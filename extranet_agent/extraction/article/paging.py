@@ -41,9 +41,13 @@ def find_next_page(root: HtmlElement, url: str, base: str) -> str:
             if number is None or stem not in here:
                 continue
             # Some sites count their second page as 1. A bare "Next" from /story/5 to /story/6 is another story.
-            if number in (1, 2) if current is None else (number == current + 1 and (says_page or "page" in address)):
-                if not (number == 1 and current is None and (shown := _NUMBER.fullmatch(label)) and shown[1] == "1"):
-                    return address
+            if current is None:
+                shown = _NUMBER.fullmatch(label)
+                follows = number == 2 or (number == 1 and not (shown and shown[1] == "1"))
+            else:
+                follows = number == current + 1 and bool(says_page or "page" in address)
+            if follows:
+                return address
     return _scripted(root, base)
 
 

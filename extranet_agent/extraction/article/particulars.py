@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, time, tzinfo
 from itertools import chain, islice
 
 from extranet_agent.extraction.article.declared import Declared
 from extranet_agent.extraction.article.layout import Box, Layout, Line
+from extranet_agent.extraction.article.phrases import is_byline
 from extranet_agent.extraction.article.roles import BYLINE, COMMENTS, FOOTER
 from shared.dates import parse_date
 
@@ -17,17 +19,19 @@ _DATE_NAMES = (
     "publication_date", "og:release_date", "firstpublishedtime", "citation_publication_date", "citation_date",
     "dc.date.issued", "dcterms.issued", "parsely-pub-date", "sailthru.date",
 )  # fmt: skip
-_WEAK_DATE_NAMES = (
-    "dc.date", "dcterms.date", "date", "dcterms.created", "ld:datecreated", "datecreated", "article:modified_time",
-    "ld:datemodified", "datemodified", "og:updated_time",
-)  # fmt: skip
-_PUBLISHED = re.compile(r"[发發][布佈表稿](?:时间|時間|日期|于)|公开日期|\b(?:published|posted)\b", re.IGNORECASE)
+_WEAK_DATE_NAMES = ("dc.date", "dcterms.date", "date", "dcterms.created", "ld:datecreated", "datecreated")
+_CHANGE_DATE_NAMES = ("article:modified_time", "ld:datemodified", "datemodified", "og:updated_time")
+_PUBLISHED = re.compile(
+    r"[发發][布佈表稿](?:时间|時間|日期|于)|公开日期|\b(?:published|posted|post (?:time|date))\b", re.IGNORECASE
+)
 _NOT_PUBLISHED = re.compile(
     r"今天是|成文日期|(?:实施|生效|废止|失效|截止)(?:日期|时间)|updated|modified|reviewed", re.IGNORECASE
 )
 _ADDRESS_DATE = re.compile(r"(?<![\da-f])((?:19|20)\d\d)[/_-]?(\d\d)[/_-]?(\d\d)(?!\d)")
 _SCRIPT_DATE = re.compile(
-    r"""\b(?:ct|create_time|publish_?time|pub_?time)["']?\s*[=:]\s*["']([\d: T/+-]{10,25})["']""", re.I
+    r"""\b(ct|create_time|pub(?:lish)?_?(?:time|date)|datePublished|published_?at)\\?["']?\s*[=:]\s*\\?["']"""
+    r"""(\d[\d: T/+.Z-]{9,30})\\?["']""",
+    re.IGNORECASE,
 )
 
 _VALUE = (
@@ -39,7 +43,8 @@ _ORIGIN = re.compile(
 _ISSUER = re.compile(r"(?:发布机构|发文机关|发布单位|发文单位)" + _VALUE % 0)
 _AUTHOR = re.compile(r"(?<![\u4e00-\u9fff])(?:作\s?者|撰[稿文]人?|执笔|[记記]者|文)" + _VALUE % 3)
 _REPORTER = re.compile(
-    r"(?:[(（]\w{0,8}[记記]者\s*|^\w{0,8}[记記]者\s+)([\u4e00-\u9fff]{2,3}(?:[ 、][\u4e00-\u9fff]{2,3}){0,3}?)(?=[)）]|$|\s?(?:通讯员|实习|报道))"
+    r"(?:[(（]\w{0,8}[记記]者\s*|^\w{0,8}[记記]者\s+)([\u4e00-\u9fff]{2,3}(?:[ 、][\u4e00-\u9fff]{2,3}){0,3}?)"
+    r"(?=[)）]|$|\s?(?:通讯员|实习|报道))"
 )
 _NEXT_LABEL = re.compile(
     r"\s?(?:作者|[来來]源|(?:责任)?编辑|责编|(?:发布|更新)?(?:时间|日期)|浏览|点击|阅读|字[号体]|分享|打印|\d{4}[-/年.]\d).*"
@@ -51,6 +56,7 @@ _BY = re.compile(
 _AFTER_NAME = re.compile(
     r",? (?:On|Updated|Published|Posted|Last|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.?$).*"
 )
+_NOT_NAME = re.compile(r"[/@]|^\d+$")
 _SOURCE = re.compile(rf"^\W*(?i:source): ({_NAME})")
 
 _NUMBER = r"[\u4e00-\u9fffA-Z]{1,14}\s?[〔\[【(﹝［（]\s?(?:19|20)\d\d\s?[〕\]】)﹞］）]\s?第?\s?\d{1,5}\s?[号號]"
@@ -67,7 +73,7 @@ class Particulars:
 
     def __init__(self, layout: Layout, declared: Declared, body: Box, headline: Line | None, story: list[Line]) -> None:
         self._declared, self._layout, self._story = declared, layout, [line for line in story if line.size]
-        first = next((line.number for line in story if line.prose), body.start)
+        first = next((line.number for line in story if line.prose and body.holds(line)), body.start)
         top = headline.number if headline and headline.number <= first else max(0, first - 8)
         below = layout.lines[top : min(first + 1, top + 40)] + layout.lines[max(top + 40, first - 8) : first + 1]
         self._head = _short(line for line in below + layout.lines[first + 1 : first + 3] if line is not headline)
@@ -85,16 +91,22 @@ class Particulars:
         return line.text
 
     def published(self, url: str, zone: tzinfo) -> datetime | None:
-        stated = next(filter(None, (parse_date(text, zone) for text in self._declared.each(*_DATE_NAMES))), None)
-        shown = next(filter(None, (parse_date(text, zone) for text in self._shown_dates())), None)
+        # A source whose zone was never set says nothing of its country, so the page's language must.
+        month_first = str(zone) == "UTC" and self._layout.boxes[0].element.get("lang", "").lower() in ("en", "en-us")
+
+        def first(texts: Iterator[str]) -> datetime | None:
+            return next(filter(None, (parse_date(text, zone, month_first=month_first) for text in texts)), None)
+
+        stated, shown = first(self._declared.each(*_DATE_NAMES)), first(self._shown_dates())
         if stated and shown and stated.time() == time() and shown.date() == stated.date():
             return shown
-        return stated or shown or next(filter(None, (parse_date(text, zone) for text in self._weak_dates(url))), None)
+        return stated or shown or first(self._weak_dates(url))
 
     def _shown_dates(self) -> Iterator[str]:
         for text in self._texts:
-            if label := _PUBLISHED.search(text):
+            if (label := _PUBLISHED.search(text)) and not (len(text) > 60 and text.endswith((".", "。"))):
                 yield text[label.end() :][:50]
+        yield from self._marked_dates()
         for line in self._head + self._above[:4]:
             before = self._layout.lines[line.number - 1].text
             if not (
@@ -102,27 +114,34 @@ class Particulars:
             ) and not _NOT_PUBLISHED.search(line.text + before * (len(before) < 16)):
                 yield from _date_texts(line)
 
+    def _marked_dates(self) -> Iterator[str]:
+        """Dates that microdata or a microformat calls the date of publication."""
+        for line in self._head + self._above[:4] + self._foot:
+            for element in line.box.element.iter("time", "abbr", "span") if line.box.size < 400 else ():
+                if "published" in f"{element.get('itemprop')} {element.get('class')}".lower():
+                    yield element.get("datetime") or element.get("content") or element.text_content()
+
     def _weak_dates(self, url: str) -> Iterator[str]:
-        for line in self._head + self._above[:4]:
-            if not line.prose and "今天是" not in line.text:
-                yield from _date_texts(line)
         yield from self._declared.each(*_WEAK_DATE_NAMES)
         for script in self._layout.boxes[0].element.iter("script"):
-            if "time" in (source := script.text or "") and (found := _SCRIPT_DATE.search(source[:200_000])):
-                yield found[1]
-        for line in self._foot:
-            if not line.prose or line.nearby_role() & BYLINE:
+            found = dict.fromkeys(_SCRIPT_DATE.findall((script.text or "")[:500_000]))
+            # Several different dates under one name belong to a list of other stories.
+            counts = Counter(name for name, _ in found)
+            yield from (text for name, text in found if counts[name] == 1)
+        for line in self._head + self._above[:4] + self._foot:
+            if "今天是" not in line.text and (not line.prose or is_byline(line.text) or line.nearby_role() & BYLINE):
                 yield from _date_texts(line)
-        if found := _ADDRESS_DATE.search(url):
-            yield "-".join(found.groups())
+        if in_address := _ADDRESS_DATE.search(url):
+            yield "-".join(in_address.groups())
+        yield from self._declared.each(*_CHANGE_DATE_NAMES)
 
-    def author(self) -> str:
+    def author(self, title: str) -> str:
         shown = chain(
             self._labelled(_AUTHOR),
             (found[1] for line in self._story[:2] + self._story[-2:] if (found := _REPORTER.search(line.text))),
         )
         names = self._declared.each("ld:author", "author", "article:author", "citation_author", "dc.creator", "byl")
-        stated = (re.sub(r"^(?i:by) ", "", name) for name in names if "/" not in name and not name.isdecimal())
+        stated = (re.sub(r"^(?i:by) ", "", name) for name in names if name != title and not _NOT_NAME.search(name))
         by = (
             _AFTER_NAME.sub("", found[1])
             for text in self._texts

@@ -50,12 +50,14 @@ _NAME_ROLES = tuple(
         (SUMMARY, r"\b(?:summary|lead|lede|standfirst|intro|abstract|zhaiyao|daoyu)\b"),
         (
             HIDDEN,
-            r"\b(?:(?:rollover|tooltip|popover|hover) (?:\w+ )?(?:block|card|content|text)|sr only|screen reader|visually ?hidden|off screen)\b",
+            r"\b(?:(?:rollover|tooltip|popover|hover) (?:\w+ )?(?:block|card|content|text)"
+            r"|sr only|screen reader|visually ?hidden|off screen)\b",
         ),
         (CAPTION, r"caption|\bcredits?\b"),
         (
             ASIDE,
-            r"\b(?:widget|side|aside|rail|banner|header|teaser|cards?|gallery|slideshow|carousel|player|video|more)\b",
+            r"\b(?:widget|side|aside|rail|banner|header|teaser|cards?|gallery|slideshow|carousel|player|video|more|"
+            r"buttons?|btn)\b",
         ),
         (
             BODY,
@@ -66,7 +68,8 @@ _NAME_ROLES = tuple(
 )
 # "has-sidebar" and "tag-economy" describe the page's layout or subject, and not the element.
 _DESCRIPTIVE = re.compile(
-    r"(?:^|(?<=\s))(?:tag|category|author-(?=\d)|format|type|status)[-_]\S+|\S*\b(?:has|with|no|not)[-_]\S+|\S*[:\[]\S*|(?<![a-z])(?=[a-f]*\d)[\da-f]{4,}(?![a-z])"
+    r"(?:^|(?<=\s))(?:tag|category|author-(?=\d)|format|type|status)[-_]\S+|\S*\b(?:has|with|no|not)[-_]\S+|\S*[:\[]\S*"
+    r"|(?<![a-z])(?=[a-f]*\d)[\da-f]{4,}(?![a-z])"
 )
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)

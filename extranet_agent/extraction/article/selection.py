@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from extranet_agent.extraction.article.attachments import offers_file
 from extranet_agent.extraction.article.layout import HEADINGS, Box, Layout, Line
-from extranet_agent.extraction.article.phrases import sounds_like_footer
+from extranet_agent.extraction.article.phrases import heads_comments, is_cut_short, sounds_like_footer
 from extranet_agent.extraction.article.roles import BODY, CLUTTER, COMMENTS, FOOTER, FURNITURE, HIDDEN
 
 _FADE = 0.6
@@ -18,8 +18,20 @@ _DOUBT = ((COMMENTS, 0.05), (FOOTER, 0.1), (FURNITURE, 0.3), (HIDDEN, 0.4))
 
 def select_body(layout: Layout, headline: Line | None) -> Box:
     worth = [_worth(line) for line in layout.lines]
+    for number in range(_comments_start(layout, headline), len(worth)):
+        worth[number] = min(worth[number], 0.1 * worth[number])
     core = _core(layout, worth, headline)
     return _grown(layout, core, worth, headline)
+
+
+def _comments_start(layout: Layout, headline: Line | None) -> int:
+    """Readers' comments can outweigh the story, and only their heading may say what they are."""
+    told = 0
+    for line in layout.lines[headline.number + 1 :] if headline else ():
+        if told > 300 and not line.linked and (line.box.tag in HEADINGS or told > 900) and heads_comments(line.text):
+            return line.number
+        told += line.prose
+    return len(layout.lines)
 
 
 def _worth(line: Line) -> float:
@@ -28,7 +40,7 @@ def _worth(line: Line) -> float:
     if offers_file(line):
         return line.size
     if line.prose:
-        return line.prose * (0.1 if sounds_like_footer(line.text) else 1)
+        return line.prose * (0.1 if sounds_like_footer(line.text) else 0.4 if is_cut_short(line.text) else 1)
     return 0.3 * (line.size - line.linked) - 0.2 * line.linked
 
 

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 
 from extranet_agent.extraction.article.declared import Declared
-from extranet_agent.extraction.article.layout import HEADINGS, Layout, Line
-from extranet_agent.extraction.article.roles import CLUTTER
+from extranet_agent.extraction.article.layout import HEADINGS, Box, Layout, Line
+from extranet_agent.extraction.article.phrases import is_byline, is_control, sounds_like_footer
+from extranet_agent.extraction.article.roles import BYLINE, CAPTION, CLUTTER
 
 MAX_TITLE_CHARACTERS = 300
 
@@ -14,6 +15,8 @@ _SEPARATOR = re.compile(
 )
 _NOT_WORD = re.compile(r"[\W_]+")
 _TITLE_NAME = re.compile(r"tit|headline|biaoti|\bbt\b|subject", re.IGNORECASE)
+_NOT_HEADLINE = re.compile(r"[。：:.，,]$|\d{4}[-/.]\d\d?[-/.]\d|\d:\d\d|^[\W\d年月日]*$|\d号$|>")
+_SITE_NAME = re.compile(r".{2,12}(?:新[闻聞][网網]|门户网站?|官方?网站?|政府网站?)")
 _LOGO_NAME = re.compile(r"logo|site-?(?:title|name)|brand", re.IGNORECASE)
 
 
@@ -34,7 +37,7 @@ def find_headline(layout: Layout, declared: Declared) -> Headline:
         title[:MAX_TITLE_CHARACTERS]
         for title in declared.each("articletitle", "og:title", "ld:headline", "twitter:title", "<title>")
     ]
-    sites = {squeezed(name) for name in declared.each("og:site_name", "sitename", "application-name", "ld:publisher")}
+    sites = _site_names(layout, declared, titles)
     bare = [_without_site(title, sites) for title in titles]
     wanted = [pair for pair in {(squeezed(a), squeezed(b)) for a, b in zip(titles, bare, strict=True)} if pair[1]]
     best, best_score = None, 0.0
@@ -45,9 +48,42 @@ def find_headline(layout: Layout, declared: Declared) -> Headline:
         score = _prominence(line, max((_agreement(key, *pair) for pair in wanted), default=0.0))
         if score > best_score:
             best, best_score = line, score
-    if best is None or (best_score < 0.45 and bare):
+    if best is None or (best_score < 0.45 and any(bare)):
         return Headline(next(filter(None, bare), ""), None)
     return Headline(_whole_heading(layout, best)[:MAX_TITLE_CHARACTERS], best)
+
+
+def headline_above(layout: Layout, body: Box) -> Headline:
+    """For a page that declares no title but its site's name: the last line before the story that could be one."""
+    first = next((line.number for line in layout.lines[body.start : body.end] if line.prose), body.start)
+    choices = [
+        line
+        for line in layout.lines[max(0, first - 8) : first + 1]
+        if 12 <= line.size <= 240
+        and not line.linked
+        and not line.nearby_role() & (CLUTTER | BYLINE | CAPTION)
+        and not _NOT_HEADLINE.search(line.text)
+        and not (is_byline(line.text) or is_control(line.text))
+    ]
+    best = max(reversed(choices), key=lambda line: (line.box.tag in HEADINGS, _is_bold(line)), default=None)
+    return Headline(best.text, best) if best else Headline("", None)
+
+
+def _is_bold(line: Line) -> bool:
+    return all("strong" in run.emphasis for run in line.runs if run.text.strip())
+
+
+def _site_names(layout: Layout, declared: Declared, titles: list[str]) -> set[str]:
+    """The names that the page declares for its site, and the parts of its title that its footer signs with."""
+    stated = declared.each("og:site_name", "sitename", "application-name", "ld:publisher")
+    # Some pages give their headline as the site's name too.
+    names = {squeezed(name) for name in stated if name not in titles or len(name.encode()) < 36}
+    footer = squeezed("".join(line.text for line in layout.lines[-12:] if sounds_like_footer(line.text)))
+    for title in titles:
+        for part in map(squeezed, _SEPARATOR.split(title)):
+            if _SITE_NAME.fullmatch(part) or (3 < len(part) < 30 and part in footer):
+                names.add(part)
+    return names
 
 
 def _heading_lines(layout: Layout) -> list[Line]:

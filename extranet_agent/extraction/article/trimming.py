@@ -6,7 +6,16 @@ from itertools import islice
 from extranet_agent.extraction.article import phrases
 from extranet_agent.extraction.article.attachments import offers_file
 from extranet_agent.extraction.article.layout import HEADINGS, Box, Layout, Line, is_data_table
-from extranet_agent.extraction.article.roles import ASIDE, BYLINE, CAPTION, CLUTTER, COMMENTS, FURNITURE, SUMMARY
+from extranet_agent.extraction.article.roles import (
+    ASIDE,
+    BYLINE,
+    CAPTION,
+    CLUTTER,
+    COMMENTS,
+    FURNITURE,
+    HIDDEN,
+    SUMMARY,
+)
 from extranet_agent.extraction.article.selection import style_of
 from extranet_agent.extraction.article.titles import Headline, squeezed
 from shared.dates import parse_date
@@ -21,12 +30,13 @@ def story_lines(layout: Layout, body: Box, headline: Headline, site: str) -> lis
     lines = _without_opening(lines, headline)
     lines = _without_further_reading(lines)
     lines = _without_strays(lines)
-    return _summary(layout, body, headline.line, lines) + _without_ending(lines)
+    return _summary(layout, body, headline.line, lines) + _without_ending(_without_afterword(lines))
 
 
 class _BoxTrimmer:
     def __init__(self, layout: Layout, body: Box, headline: Line | None, site: str) -> None:
         self.lines, self.body, self.headline, self.site = layout.lines, body, headline, site
+        self.copies = Counter(line.text for line in self._within(body))
         self.styles: Counter[tuple[str, ...]] = Counter()
         for line in self._within(body):
             if line.prose:
@@ -51,6 +61,8 @@ class _BoxTrimmer:
             return box.prose < 0.9 * self.body.prose or not box.prose
         if box.prose > 0.5 * self.body.prose or box.size > 0.8 * self.body.size:
             return False
+        if box.role & CLUTTER == HIDDEN and self._is_folded_away(box):
+            return False
         if box.role & CLUTTER:
             return not (box.role & CLUTTER == FURNITURE and self._carries_the_story(box))
         if box.role & BYLINE and box.size < 250 and not box.role & CAPTION and box.tag not in ("td", "li"):
@@ -59,6 +71,8 @@ class _BoxTrimmer:
             return box.prose < 300
         if not box.linked or any(offers_file(line) for line in self._within(box)):
             return False
+        if phrases.heads_further_reading(self.lines[box.start].text) and box.start > self.body.start:
+            return sum(line.linked > 0.9 * line.size for line in self._within(box)) > 1 or box.linked > 0.3 * box.size
         if box.role & ASIDE and box.linked > 0.3 * box.size and box.tag not in HEADINGS:
             return True
         return self._is_link_list(box) or self._is_teaser(box)
@@ -75,6 +89,13 @@ class _BoxTrimmer:
             if any((style := style_of(line))[1::2]) and self.styles[style] - box.prose > 0.3 * self.body.prose
         )
         return alike > 0.8 * box.prose
+
+    def _is_folded_away(self, box: Box) -> bool:
+        """The rest of the story, behind "read more" or a pager. A hidden copy of what is shown is not."""
+        paragraphs = [line.text for line in self._within(box) if line.prose and line.box.tag == "p"]
+        if box.prose < 300 or box.linked > 0.1 * box.size or not paragraphs or box.tag == "noscript":
+            return False
+        return all(self.copies[text] == 1 for text in paragraphs) and not any(map(phrases.is_legal_notice, paragraphs))
 
     def _is_link_list(self, box: Box) -> bool:
         if box.end - box.start < 2 or box.tag in ("blockquote", "p") or is_data_table(box):
@@ -197,6 +218,23 @@ def _is_background(heading: Line, following: list[Line], story: list[Line]) -> b
     )
 
 
+def _without_afterword(lines: list[Line]) -> list[Line]:
+    """Once the story's paragraphs are over, an editor's credit or a legal notice ends it."""
+    first = next((line for line in lines if line.prose), None)
+    if first is None or first.box.tag != "p":
+        return lines
+    told = [at for at, line in enumerate(lines) if line.box.parent is first.box.parent and line.box.tag == "p"]
+    for at in range(told[-1] + 1, len(lines)):
+        if phrases.is_legal_notice(lines[at].text) or phrases.is_editor_credit(lines[at].text):
+            rest = lines[at:]
+            if any(map(offers_file, rest)) or any(map(_in_table, rest)):
+                break
+            unexplained = sum(line.prose for line in rest if not phrases.is_legal_notice(line.text))
+            if unexplained < min(600, sum(line.prose for line in lines[:at])):
+                return lines[:at]
+    return lines
+
+
 def _without_ending(lines: list[Line]) -> list[Line]:
     kept = list(lines)
     total = sum(line.size for line in lines)
@@ -210,6 +248,7 @@ def _without_ending(lines: list[Line]) -> list[Line]:
         if (
             phrases.is_legal_notice(line.text)
             or phrases.is_editor_credit(line.text)
+            or (line.linked and phrases.promotes_the_site(line.text))
             or (not short_lines and (_is_bare_link(line) or _heads_nothing(kept, at)))
         ):
             del kept[at]
