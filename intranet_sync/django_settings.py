@@ -55,7 +55,7 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["intranet_sync.portal.templatetags.wording", "intranet_sync.portal.templatetags.layout"],
+            "builtins": [f"intranet_sync.portal.templatetags.{name}" for name in ("wording", "layout", "stories")],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.messages.context_processors.messages",
@@ -76,8 +76,6 @@ AUTH_PASSWORD_VALIDATORS = [
 SESSION_COOKIE_NAME = "gapferry_session"
 CSRF_COOKIE_NAME = "gapferry_csrf"
 LANGUAGE_COOKIE_NAME = "gapferry_language"
-LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
-LANGUAGE_COOKIE_SAMESITE = "Lax"
 CSRF_COOKIE_HTTPONLY = True
 CSRF_FAILURE_VIEW = "intranet_sync.portal.views.errors.stale_form"
 # Showing a notice must not write to a database that an import holds.

@@ -11,6 +11,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
 from django.views.decorators.http import require_safe
 
+from bundle_format.payloads.article import article_item
 from intranet_sync.library.models import Article
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.portal.accounts.roles import Role, has_role
@@ -18,6 +19,7 @@ from intranet_sync.portal.accounts.tokens import owner_of
 from intranet_sync.portal.application import web_settings
 from intranet_sync.portal.replies import said
 from shared.messages import Message
+from shared.urls import canonical, is_web_url
 
 View = Callable[..., HttpResponseBase]
 
@@ -83,6 +85,11 @@ def visible_article(viewer: Viewer, item: str) -> Article:
     if (article := viewer.articles().filter(item=item).first()) is None:
         raise Http404
     return article
+
+
+def article_at(viewer: Viewer, url: str) -> Article | None:
+    """The library's copy of an outside address."""
+    return viewer.articles().filter(item=article_item(canonical(url))).first() if is_web_url(url) else None
 
 
 def _unauthorised() -> JsonResponse:

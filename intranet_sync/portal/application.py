@@ -47,7 +47,6 @@ def configure(home: Home, web: Web | None = None) -> None:
     for name in (
         "SESSION_COOKIE_SECURE",
         "CSRF_COOKIE_SECURE",
-        "LANGUAGE_COOKIE_SECURE",
         "SECURE_SSL_REDIRECT",
         "SECURE_HSTS_INCLUDE_SUBDOMAINS",
         "SECURE_HSTS_PRELOAD",

@@ -8,6 +8,9 @@ from django.utils.translation import get_language
 
 from intranet_sync.portal.accounts.roles import roles_of
 from intranet_sync.portal.application import web_settings
+from intranet_sync.portal.replies import lasting_cookie
+
+PREFERENCES = {"theme": ("light", "dark", "system"), "keys": ("on", "off")}
 
 
 def page_context(request: HttpRequest) -> dict[str, Any]:
@@ -19,4 +22,9 @@ def page_context(request: HttpRequest) -> dict[str, Any]:
         "may_read": user.is_authenticated or web_settings().open_reading,
         "site_name": web_settings().site_name,
         "language": get_language(),
+        **{
+            name: chosen
+            for name, choices in PREFERENCES.items()
+            if (chosen := lasting_cookie(request, name)) in choices
+        },
     }

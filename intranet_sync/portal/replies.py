@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
+from typing import TypeVar
 
+from django.conf import settings
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 from django.utils.translation import get_language
 
@@ -12,6 +15,8 @@ from shared.errors import GapferryError, InputError
 from shared.messages import Message
 
 _LONGEST_ADDRESS = 8000
+
+_Response = TypeVar("_Response", bound=HttpResponseBase)
 
 
 def said(message: Message) -> str:
@@ -57,9 +62,21 @@ def go_back(request: HttpRequest, otherwise: str = "/") -> HttpResponseRedirect:
     return HttpResponseRedirect(target if ours and len(target.encode()) * 3 < _LONGEST_ADDRESS else otherwise)
 
 
+def lasting_cookie(request: HttpRequest, name: str) -> str:
+    return request.COOKIES.get(f"gapferry_{name}", "")
+
+
+def set_lasting_cookie(response: HttpResponse, name: str, value: str) -> None:
+    secure = settings.SESSION_COOKIE_SECURE
+    response.set_cookie(f"gapferry_{name}", value, timedelta(days=365), httponly=True, samesite="Lax", secure=secure)
+
+
 def download(data: bytes, name: str, media_type: str) -> HttpResponse:
+    return as_download(HttpResponse(data, content_type=media_type), name)
+
+
+def as_download(response: _Response, name: str) -> _Response:
     safe_name = "".join(letter if letter.isprintable() and letter not in '\\/:*?"<>|' else "_" for letter in name)
-    response = HttpResponse(data, content_type=media_type)
     response["Content-Disposition"] = content_disposition_header(True, safe_name[-150:]) or "attachment"
     response["Content-Security-Policy"] = "default-src 'none'; sandbox"
     return response

@@ -3,7 +3,6 @@
 import hashlib
 from functools import cache
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from django import template
 from django.apps import apps
@@ -19,7 +18,8 @@ register = template.Library()
 @register.simple_tag
 @cache
 def asset(name: str) -> str:
-    return f"/static/{name}?v={hashlib.sha256((STATIC_FOLDER / name).read_bytes()).hexdigest()[:10]}"
+    contents = Path(f"{STATIC_FOLDER}/{name}").read_bytes()
+    return f"/static/{name}?v={hashlib.sha256(contents).hexdigest()[:10]}"
 
 
 @register.simple_tag
@@ -47,11 +47,3 @@ def slot(context: RequestContext, name: str) -> SafeString:
 def _slot_templates(name: str) -> list[str]:
     candidates = ((app.path, f"{app.label}/slots/{name}.html") for app in apps.get_app_configs())
     return [found for folder, found in candidates if Path(folder, "templates", found).is_file()]
-
-
-@register.filter
-def host_of(url: str) -> str:
-    try:
-        return (urlsplit(url).hostname or "").removeprefix("www.")
-    except ValueError:
-        return ""

@@ -35,6 +35,11 @@ def said(message: Message | None) -> str:
 
 
 @register.filter
+def number(count: int) -> str:
+    return f"{count:,}"
+
+
+@register.filter
 def language_of(text: str) -> str:
     """For `lang=`, which picks the fonts, the line breaking and a screen reader's voice."""
     return "zh-Hans" if has_han(text) else "en"

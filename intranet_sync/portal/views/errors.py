@@ -33,7 +33,9 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
         request,
         403,
         Message("This page is not open to you", "您无权打开此页面"),
-        Message("It needs a role that your account lacks. Ask an administrator.", "您的账号没有所需的角色。请联系管理员。"),
+        Message(
+            "It needs a role that your account lacks. Ask an administrator.", "您的账号没有所需的角色。请联系管理员。"
+        ),
     )
 
 

@@ -68,7 +68,10 @@ def setup(request: HttpRequest, code: str) -> HttpResponse:
                 actor=management.plain_name(name),
             )
             _begin_session(request, user)
-            notify(request, Message("You are the administrator. Add your colleagues here.", "您已成为管理员。可在此添加同事。"))
+            notify(
+                request,
+                Message("You are the administrator. Add your colleagues here.", "您已成为管理员。可在此添加同事。"),
+            )
             return redirect("accounts")
     return render(request, "portal/setup.html")
 

@@ -1,0 +1,43 @@
+// Conveniences only: every page works without this file.
+"use strict";
+
+// Stars, read marks and briefing picks change in place. If that fails, the plain form shows why.
+document.addEventListener("submit", async (event) => {
+  const button = event.submitter;
+  if (button?.dataset.confirm && !confirm(button.dataset.confirm)) return event.preventDefault();
+  if (!button?.matches(".switch") || button.dataset.plain) return;
+  event.preventDefault();
+  const body = new URLSearchParams(new FormData(event.target));
+  body.set(button.name, button.value);
+  const reply = await fetch(button.formAction, { method: "POST", body, headers: { "X-In-Place": "1" } }).catch(() => null);
+  if (reply?.status !== 204) {
+    button.dataset.plain = "1";
+    return event.target.requestSubmit(button);
+  }
+  const on = body.get(button.name) === "1";
+  button.setAttribute("aria-pressed", on);
+  button.value = on ? "0" : "1";
+  if (button.dataset.key === "m") button.closest(".card")?.classList.toggle("is-read", on);
+});
+
+function step(by) {
+  const cards = [...document.querySelectorAll(".card")];
+  const here = cards.indexOf(document.activeElement.closest(".card"));
+  const card = cards[Math.min(Math.max(here + by, 0), cards.length - 1)];
+  card?.querySelector("h2 a").focus({ preventScroll: true });
+  card?.scrollIntoView({ block: "nearest" });
+}
+
+document.addEventListener("keydown", (event) => {
+  const typing = event.isComposing || event.target.closest("input, textarea, select");
+  if (typing || event.ctrlKey || event.metaKey || event.altKey || "keysOff" in document.body.dataset) return;
+  if (event.key === "j" || event.key === "k") return step(event.key === "j" ? 1 : -1);
+  const story = document.activeElement.closest("[data-story]") ?? document.querySelector(".article");
+  const target = [...document.querySelectorAll("[data-key]")].find(
+    (element) => element.dataset.key === event.key && (!element.matches(".switch") || story?.contains(element)),
+  );
+  if (!target) return;
+  event.preventDefault();
+  if (target.matches("input")) target.focus();
+  else target.click();
+});

@@ -1,0 +1,84 @@
+"""Drives the portal: in this process with Django's client, or for real with `portal serve` and Chromium."""
+
+import os
+import re
+import subprocess
+from contextlib import contextmanager
+
+from django.contrib.auth.models import User
+from django.test import Client
+from lxml import html
+
+from intranet_sync.portal.accounts import management
+from intranet_sync.portal.accounts.roles import Role
+from intranet_sync.portal.application import configure
+from intranet_sync.portal.models import Account
+from tests.support.command import COMMAND
+from tests.support.needs import program
+
+PASSWORD = "correct horse 电池"
+
+
+def client_for(home, name=None, *roles, groups=(), language="en"):
+    """Signed in as a new account with those roles, or with no name a visitor. Spares the slow password hash."""
+    configure(home)
+    client = Client(headers={"Host": "localhost", "Accept-Language": language})
+    if name:
+        client.user = User.objects.create(username=name)
+        Account.objects.create(user=client.user)
+        for group in groups:
+            management.create_group(group)
+        management.change_account(client.user, roles=map(Role, roles), groups=groups)
+        client.force_login(client.user)
+    return client
+
+
+def texts(response, path):
+    """The text of each element of a page that the XPath finds."""
+    assert response.status_code == 200, response.status_code
+    return [" ".join(found.text_content().split()) for found in html.fromstring(response.text).xpath(path)]
+
+
+def headlines(response):
+    return texts(response, "//article[contains(@class, 'card')]//h2")
+
+
+def notices(response):
+    return " ".join(texts(response, "//*[contains(@class, 'notice')]"))
+
+
+@contextmanager
+def served(home):
+    """The origin of a real `gapferry portal serve`."""
+    command = [*COMMAND, "portal", "serve", "--port", "0", "--home", str(home.path)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", env=os.environ) as server:
+        try:
+            yield re.search(r"http://[\d.:]+", server.stdout.readline())[0]
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium", package="chromium"))
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def visiting(browser, origin, *, client=None, **options):
+    """A tab, signed in as `client` is. Fails if a request leaves the origin, or a script or the policy complains."""
+    strays, complaints = [], []
+    with browser.new_context(base_url=origin, **options) as context:
+        if client:
+            context.add_cookies([{"name": "gapferry_session", "value": client.session.session_key, "url": origin}])
+        context.on("request", lambda request: request.url.startswith(origin + "/") or strays.append(request.url))
+        page = context.new_page()
+        page.on("pageerror", complaints.append)
+        page.on("console", lambda line: "Content Security Policy" in line.text and complaints.append(line.text))
+        yield page
+    assert not strays
+    assert not complaints
