@@ -80,7 +80,12 @@ def search(
     for card in page.cards:
         (_emit if as_json else _show)(card, card.article.date.astimezone(zone))
     if page.loosened:
-        say(Message("Nothing has it as one phrase; these have all its words.", "没有完整包含它的文章；以上结果含有其中的每个词。"))
+        say(
+            Message(
+                "Nothing has it as one phrase; these have all its words.",
+                "没有完整包含它的文章；以上结果含有其中的每个词。",
+            )
+        )
     total = f"{page.total:,}{'+' * page.capped}"
     say(index_trouble() or Message(f"Stories found: {total}.", f"共找到 {total} 条报道。"))
 
@@ -90,7 +95,9 @@ def _chosen(wanted: list[str] | None, known: set[str]) -> tuple[str, ...]:
         if name not in known:
             choices = ", ".join(sorted(known))
             raise InputError(
-                Message(f"The library has no {name!r}. Choose from: {choices}.", f"文库中没有“{name}”。可选：{choices}。")
+                Message(
+                    f"The library has no {name!r}. Choose from: {choices}.", f"文库中没有“{name}”。可选：{choices}。"
+                )
             )
     return tuple(wanted or ())
 

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from intranet_sync.audit.trail import record
 from intranet_sync.library.models import Article, Ruling, Source
-from intranet_sync.library.stories import story_label
+from intranet_sync.library.stories import put_in_circles, story_label
 from intranet_sync.library.writing import writing
 from shared.errors import InputError
 from shared.messages import Message
@@ -67,10 +67,5 @@ def _story_of(article: Article) -> QuerySet[Article]:
 
 def _encircle(articles: QuerySet[Article]) -> None:
     circle = uuid.uuid4().hex
-    Ruling.objects.bulk_create(
-        [Ruling(item=item, circle=circle) for item in articles.values_list("item", flat=True)],
-        update_conflicts=True,
-        unique_fields=["item"],
-        update_fields=["circle"],
-    )
+    put_in_circles(dict.fromkeys(articles.values_list("item", flat=True), circle))
     articles.update(story=story_label(circle))

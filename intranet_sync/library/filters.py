@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from intranet_sync.library.models import Article, Finding
+from intranet_sync.library.models import Article, Finding, Kind
 from intranet_sync.library.visibility import Viewer
 
 # Below this many findings it is quicker to start from them than to walk the articles in date order.
@@ -45,6 +45,7 @@ class Filters:
             else:
                 articles = articles.filter(id__in=findings.values("article"))
         if self.kinds:
-            articles = articles.filter(Q(*(Q(kinds__contains=kind) for kind in self.kinds), _connector=Q.OR))
+            known = [Q(kinds__contains=kind) for kind in Kind if kind in self.kinds]
+            articles = articles.filter(Q(*known, _connector=Q.OR)) if known else articles.none()
         bounds = {"date__gte": self.since, "date__lt": self.before, "arrived_at__gt": self.arrived_after}
         return articles.filter(self.where or Q(), **{name: at for name, at in bounds.items() if at is not None})

@@ -163,7 +163,12 @@ class Intake:
         )
         shelving.refresh(changed, self._finder)
         shelving.shelve(new, self._finder)
-        return {"added": len(new), "updated": len(changed), "quarantined": quarantined, "ignored": len(sent) - len(wanted)}
+        return {
+            "added": len(new),
+            "updated": len(changed),
+            "quarantined": quarantined,
+            "ignored": len(sent) - len(wanted),
+        }
 
 
 def _expired(payload: crossing.Article, ruling: Ruling | None, *, held: bool) -> bool:

@@ -141,5 +141,7 @@ def _copy_table(model: type[Model]) -> Iterator[int]:
     with target.cursor() as cursor, cursor.copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN") as copy:
         for batch in in_batches(rows):
             for row in batch:
-                copy.write_row([field.get_db_prep_save(value, target) for field, value in zip(fields, row, strict=True)])
+                copy.write_row(
+                    [field.get_db_prep_save(value, target) for field, value in zip(fields, row, strict=True)]
+                )
             yield len(batch)

@@ -50,7 +50,9 @@ def read_article(viewer: Viewer, item: str) -> Reading | None:
         (content.revision for content in contents),
         key=lambda revision: (revision.shown, revision.fetched_at, revision.copy.sender, -revision.age),
     )
-    reprints = list(viewer.articles().filter(story=article.story).exclude(id=article.id).order_by("id")[:_MOST_REPRINTS])
+    reprints = list(
+        viewer.articles().filter(story=article.story).exclude(id=article.id).order_by("id")[:_MOST_REPRINTS]
+    )
     placed = Fingerprint.objects.filter(item=article.item, story__in=[reprint.item for reprint in reprints])
     return Reading(
         article=article,

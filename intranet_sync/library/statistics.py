@@ -28,7 +28,9 @@ def totals(viewer: Viewer | None = None) -> Totals:
     return _remembered(_totals, viewer or Viewer(sees_hidden=True))
 
 
-def volume(viewer: Viewer, filters: Filters | None, first_day: date, last_day: date, zone: tzinfo) -> list[tuple[date, int]]:
+def volume(
+    viewer: Viewer, filters: Filters | None, first_day: date, last_day: date, zone: tzinfo
+) -> list[tuple[date, int]]:
     """The number of articles dated on each day, for at most the last MOST_DAYS of the span."""
     filters, span = filters or Filters(), min((last_day - first_day).days + 1, MOST_DAYS)
     starts = tuple(datetime.combine(last_day - timedelta(span - 1 - day), time(), zone) for day in range(span + 1))

@@ -14,6 +14,7 @@ from intranet_sync.library.visibility import Viewer
 from shared.errors import InputError
 from tests.support import documents
 from tests.support.library import WHEN, article, deliver
+from tests.support.shelf import find, names, url
 
 pytestmark = pytest.mark.usefixtures("each_database")
 
@@ -25,18 +26,6 @@ TEXTS = {
     "rates": ("Central banks are raising rates", "The PBOC held its interest rate at the Café summit."),
     "school": ("University news", "Interest in the exchange rate is growing."),
 }
-
-
-def url(name):
-    return f"https://news.example/{name}"
-
-
-def names(page):
-    return [card.article.url.rpartition("/")[2] for card in page.cards]
-
-
-def find(query, filters=None, **options):
-    return names(search(Viewer(), query, filters, **options))
 
 
 def marked(pieces):
@@ -109,7 +98,9 @@ def test_no_input_is_an_error(shelf):
 def test_any_stretch_of_a_text_finds_it_and_is_marked(portal_home):
     text = "据新华社3月5日电，GDP增长5.2%；A股、港股和B股（含ST股）均涨。"
     deliver(portal_home, article(url("mixed"), "快讯", text))
-    edges = [at for at in range(len(text) + 1) if not (text[at - 1 : at + 1].isascii() and text[at - 1 : at + 1].isalnum())]
+    edges = [
+        at for at in range(len(text) + 1) if not (text[at - 1 : at + 1].isascii() and text[at - 1 : at + 1].isalnum())
+    ]
 
     @given(st.sampled_from(edges), st.sampled_from(edges))
     def check(start, end):
@@ -128,7 +119,7 @@ def test_a_phrase_is_found_at_the_end_of_a_long_text(portal_home):
 
 def test_a_phrase_found_nowhere_is_tried_word_by_word(shelf):
     page = search(Viewer(), "银行上涨")
-    assert (names(page), page.loosened) == (["bank"], True)
+    assert (names(page.cards), page.loosened) == (["bank"], True)
     assert not search(Viewer(), "银行").loosened
 
 
@@ -146,8 +137,8 @@ def test_relevance_puts_titles_then_topics_then_mentions_then_accidents(portal_h
 
 
 def test_the_very_word_ranks_above_another_with_its_stem(portal_home):
-    deliver(portal_home, article(url("space"), "One", "The universe."), article(url("school"), "Two", "A university."))
-    assert find("universe") == ["space", "school"]
+    deliver(portal_home, article(url("space"), "One", "An animal."), article(url("school"), "Two", "An animation."))
+    assert find("animal") == ["space", "school"]
 
 
 def test_matches_are_marked_in_the_text_as_written(portal_home):
@@ -162,7 +153,7 @@ def test_matches_are_marked_in_the_text_as_written(portal_home):
 
 
 def test_attachments_fields_and_document_numbers_are_searched(portal_home):
-    files = {"预算.docx": documents.docx("专项资金分配方案")}
+    files = {"预算.docx": documents.docx_bytes("专项资金分配方案")}
     details = {"document_number": "财预〔2024〕15号", "fields": {"中标人": ("远航公司",)}}
     deliver(portal_home, article(url("a"), "通知", "见附件。", attachments=files, **details))
     (card,) = search(Viewer(), "资金分配").cards
@@ -200,12 +191,17 @@ def test_pages_hold_every_hit_once_however_the_index_is_walked(portal_home, monk
     deliver(
         portal_home,
         *(
-            article(url(hour), f"{'电力' * (hour % 2)}第{hour}期", f"电力 {hour}", published=WHEN + timedelta(hours=hour * 3))
+            article(
+                url(hour),
+                f"{'电力' * (hour % 2)}第{hour}期",
+                f"电力 {hour}",
+                published=WHEN + timedelta(hours=hour * 3),
+            )
             for hour in hours
         ),
     )
     pages = [search(Viewer(), "电力", order=order, page=number, size=5) for number in range(1, 6)]
-    found = [int(name) for page in pages for name in names(page)]
+    found = [int(name) for page in pages for name in names(page.cards)]
     assert (found if order == "date" else sorted(found, reverse=True)) == sorted(hours, reverse=True)
     assert [page.has_next for page in pages] == [True] * 4 + [False]
     assert [(page.total, page.capped) for page in (pages[0], pages[-1])] == [(10, True), (23, False)]

@@ -11,6 +11,7 @@ from intranet_sync.library.intake import Delivery, Intake
 WHEN = datetime(2024, 3, 5, 9, 30, tzinfo=UTC)
 
 _BLOBS = {}
+_WEIGHTS = {}
 
 
 def blob(data):
@@ -45,9 +46,25 @@ def article(url, title, text="", *, source="Daily", category="", query="", reque
 
 
 def deliver(home, *payloads, sender="agent-1", bundle="bundle-1", key="key-1"):
+    # Each new home would spend half a second parsing the same word table.
+    if _WEIGHTS and not (home.path / "index").exists():
+        (home.path / "index").mkdir()
+        for name, data in _WEIGHTS.items():
+            (home.path / "index" / name).write_bytes(data)
     with Intake(home) as intake:
-        return intake.apply(intake.prepare(payloads, _BLOBS.__getitem__), Delivery(sender, sender, bundle, key))
+        applied = intake.apply(intake.prepare(payloads, _BLOBS.__getitem__), Delivery(sender, sender, bundle, key))
+    if not _WEIGHTS:
+        _WEIGHTS.update((path.name, path.read_bytes()) for path in home.path.glob("index/weights-*"))
+    return applied
 
 
 def stored(url):
     return models.Article.objects.get(item=article_item(url))
+
+
+def stories():
+    """Each story as the sorted last parts of its articles' URLs."""
+    grouped = {}
+    for story, url in models.Article.objects.values_list("story", "url"):
+        grouped.setdefault(story, []).append(url.rpartition("/")[2])
+    return sorted(map(sorted, grouped.values()))

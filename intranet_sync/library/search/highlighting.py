@@ -96,7 +96,10 @@ def _passage(text: str, spans: list[Span], width: int) -> tuple[Piece, ...]:
 
     best = max(spans, key=variety)
     start = max(best.start - lead, 0)
-    if start and (boundary := re.search(r"[。！？\n]|[.!?] ", text[start : best.start]) or re.search(" ", text[start : best.start])):
+    if start and (
+        boundary := re.search(r"[。！？\n]|[.!?] ", text[start : best.start])
+        or re.search(" ", text[start : best.start])
+    ):
         start += boundary.end()
     end = min(max(start + width, best.end), len(text))
     if end < len(text) and (space := text.rfind(" ", max(best.end, end - lead // 2), end)) > 0:

@@ -91,7 +91,7 @@ def phrase_tokens(folded: str) -> tuple[str, ...]:
 
 
 def true_word_tokens(folded: str) -> list[str]:
-    """What a text has if it uses this phrase's very words: 和服 not just in 和服务, universe not just university."""
+    """What a text has if it uses this phrase's very words: 和服 not just in 和服务, animal not just animation."""
     return [TRUE_WORD + word for word in words(folded) if word in _word_forms(word)[1]]
 
 
