@@ -1,0 +1,116 @@
+"""The custody record: what a stick holds, byte for byte, beside what this side's audit log says of it."""
+
+import hashlib
+import itertools
+import json
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from bundle_format.engine.reports import describe, facts
+from bundle_format.engine.station import Station
+from bundle_format.errors import BundleError
+from bundle_format.head import HEAD_FILES
+from bundle_format.peers import Peer
+from bundle_format.reading import Bundle, damaged_small_files, open_bundle
+from bundle_format.stick import Folder, find_bundles
+from shared.audit import Entry
+from shared.messages import Message
+
+MOST_OTHER_FILES = 1000
+
+FileState = Literal["signed", "differs", "missing", "unsigned"]
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    size: int | None
+    sha256: str
+    state: FileState
+
+
+@dataclass
+class Custody:
+    folder: Path
+    summary: Message
+    facts: dict[str, Any]
+    """Empty unless the signature held."""
+    files: list[File]
+    revoked: bool = False
+    entries: list[Entry] = field(default_factory=list)
+
+    @property
+    def sound(self) -> bool:
+        return bool(self.facts) and not self.revoked and all(file.state == "signed" for file in self.files)
+
+
+def custody_of(station: Station, path: Path, log: Iterable[Entry]) -> list[Custody]:
+    """One record for each bundle at `path`, whichever way it was going."""
+    signers = [Peer.first(station.keyring.identity().statement), *station.peers.ever_enrolled()]
+    records = [_examine(folder, signers) for folder in find_bundles(path)]
+    for entry in log:
+        details = json.loads(entry.details)
+        for record in records:
+            # A refused bundle has no id that can be believed, so it goes by its folder's name.
+            by_name = not (record.facts and "bundle" in details) and _last_part(details) == record.folder.name.lower()
+            if by_name or (record.facts and details.get("bundle") == record.facts["bundle"]):
+                record.entries.append(entry)
+    return records
+
+
+def other_files(path: Path, records: list[Custody]) -> list[Path]:
+    """The first of the files at `path` that belong to no bundle. They are named, and never opened."""
+    ours = {record.folder / file.name for record in records for file in record.files}
+    return list(itertools.islice((file for file in _walk(path) if _lowered(file) not in ours), MOST_OTHER_FILES))
+
+
+def _walk(path: Path) -> Iterator[Path]:
+    for folder, _, names in os.walk(path):
+        yield from (Path(folder, name) for name in sorted(names))
+
+
+def _lowered(file: Path) -> Path:
+    return file.with_name(file.name.lower())
+
+
+def _last_part(details: dict[str, Any]) -> str:
+    return str(details.get("path", "")).replace("\\", "/").rpartition("/")[2].lower()
+
+
+def _examine(folder: Folder, signers: list[Peer]) -> Custody:
+    try:
+        bundle = open_bundle(folder, signers)
+    except BundleError as error:
+        files = [File(name, folder.size(name), _hash(folder, name), "unsigned") for name in sorted(folder.files)]
+        return Custody(folder.path, error.message, {}, files)
+    damaged = damaged_small_files(bundle)
+    names = sorted({*folder.files, *bundle.manifest.sums, *HEAD_FILES})
+    files = [_file(bundle, name, damaged) for name in names]
+    summary = describe(bundle)
+    if bundle.revoked:
+        summary += Message("That key is revoked.", "该密钥已被吊销。")
+    return Custody(folder.path, summary, facts(bundle), files, bundle.revoked)
+
+
+def _file(bundle: Bundle, name: str, damaged: list[str]) -> File:
+    size, digest = bundle.folder.size(name), _hash(bundle.folder, name)
+    if size is None:
+        return File(name, None, "", "missing")
+    if name not in HEAD_FILES and name not in bundle.manifest.sums:
+        return File(name, size, digest, "unsigned")
+    intact = name not in damaged and bundle.manifest.sums.get(name, digest) == digest
+    return File(name, size, digest, "signed" if intact else "differs")
+
+
+def _hash(folder: Folder, name: str) -> str:
+    hasher = hashlib.sha256()
+    try:
+        with folder.open(name) as file:
+            while chunk := file.read(1 << 20):
+                hasher.update(chunk)
+    except (OSError, BundleError):
+        return ""
+    return hasher.hexdigest()
