@@ -1,0 +1,111 @@
+"""Chooses among a page's groups of links. The list is the group whose records say the most and are most alike."""
+
+import re
+from collections import Counter
+from functools import cache
+from itertools import islice, pairwise
+from math import sqrt
+from statistics import mean, median
+
+from lxml.html import HtmlElement
+
+from extranet_agent.extraction.templates.items import Item, date_of, items_of
+from extranet_agent.extraction.templates.link_groups import address_shape, link_groups
+from extranet_agent.extraction.templates.links import Box, Link
+from extranet_agent.extraction.templates.tokens import kind_of, width
+
+_FINALISTS = 30
+_MIN_LIKENESS = 0.6
+_COST = 0.6
+"""What a record must be worth to add to its group. A menu's entry is worth less."""
+_MIN_THUMBNAIL_PIXELS = 40
+_PIXELS = re.compile(r"\d{1,5}")
+
+
+class Judge:
+    def __init__(self, links: list[Link], page: Box) -> None:
+        self._page = page
+        self._titles = Counter(link.title for link in links)
+        self._pictures = Counter(picture.get("src") for picture in page.element.iter("img"))
+        self._value = cache(self._appraise)
+        self._features = cache(_features)
+
+    def best(self, links: list[Link]) -> list[Item]:
+        """Empty when no group is worth more than a menu."""
+        ranked = self.ranked(links)
+        return ranked[0][1] if ranked and ranked[0][0] > 0 else []
+
+    def ranked(self, links: list[Link]) -> list[tuple[float, list[Item]]]:
+        groups = sorted(filter(None, map(items_of, link_groups(links))), key=self._score, reverse=True)[:_FINALISTS]
+        purified = filter(None, map(self._without_strays, groups))
+        scored = ((self._score(items) * mean(self._likeness(items)) ** 3, items) for items in purified)
+        return sorted(scored, key=lambda pair: -pair[0])
+
+    def is_stock_phrase(self, title: str) -> bool:
+        """A link such as "Details" or "查看", which many records have and which says nothing of any."""
+        return self._titles[title] > 3 and width(title) < 25
+
+    def _score(self, items: list[Item]) -> float:
+        if len(items) < 2:
+            return 0
+        values = [self._value(item) for item in items]
+        # Links far poorer than their fellows count against the group, so that a purer one wins.
+        cost = _COST + 0.3 * sum(value * value for value in values) / sum(values)
+        # A list's records are siblings; the odd links of a page's header and footer are not.
+        together = sum(a.box.common(b.box).depth >= a.box.depth - 3 for a, b in pairwise(items)) / (len(items) - 1)
+        parents = len({item.box.path for item in items})
+        return sum(value - cost for value in values) * (1 - 1 / len(items)) * together * (0.8 + 0.2 / parents)
+
+    def _likeness(self, items: list[Item]) -> list[float]:
+        """Each item's cosine similarity to the group, in which the richer items weigh more."""
+        profile: dict[object, float] = {}
+        for item in items:
+            for feature in self._features(item):
+                profile[feature] = profile.get(feature, 0) + self._value(item)
+        length = sqrt(sum(weight * weight for weight in profile.values()))
+        return [sum(map(profile.__getitem__, own)) / length / sqrt(len(own)) for own in map(self._features, items)]
+
+    def _without_strays(self, items: list[Item]) -> list[Item]:
+        likeness = self._likeness(items)
+        least = _MIN_LIKENESS * median(likeness)
+        return items_of([item.link for item, own in zip(items, likeness, strict=True) if own >= least])
+
+    def _appraise(self, item: Item) -> float:
+        link, box = item.link, item.box
+        kind, title = kind_of(link.title), min(width(link.title), 70)
+        if kind not in ("text", "link") or self.is_stock_phrase(link.title):
+            title = 1
+        size = box.end - box.start + item.run_on
+        plain = min(size - box.linked, 400)
+        value = float((title / 20) ** 0.8) * (1 + sqrt(min(size, 600) / 60))
+        if box.element.tag == "tr" and len(box.element) > 2:
+            value += sqrt(plain / 20) * min(1, 0.7 + title / 8)
+        else:
+            value += sqrt(plain / 60) * min(1, 0.3 + title / 8)
+        value += 1.5 * any(map(self._is_thumbnail, islice(box.element.iter("img"), 5)))
+        value *= 1.5 if date_of(item) else 1
+        value *= 1.3 if link.headed else 1
+        value *= 0.8 if kind == "link" else 1
+        margin = link.box.margin
+        if margin is not None and 2 * (margin.end - margin.start) < self._page.end:
+            value *= 0.3
+        return value * (0.5 if link.box.hidden else 1)
+
+    def _is_thumbnail(self, picture: HtmlElement) -> bool:
+        """A picture of the record's own, and no icon."""
+        sides = [_PIXELS.match(picture.get(side, "")) for side in ("width", "height")]
+        return self._pictures[picture.get("src")] == 1 and all(
+            side and int(side[0]) >= _MIN_THUMBNAIL_PIXELS for side in sides
+        )
+
+
+def _features(item: Item) -> frozenset[object]:
+    box = item.box
+    features: set[object] = {address_shape(item.link.url), ("dated", bool(date_of(item)))}
+    features |= {("depth", box.depth), ("root", box.element.tag), ("below", item.link.box.depth - box.depth)}
+    for levels in range(6):
+        above = item.link.box.above(levels)
+        features.add((levels, above.element.tag, above.style))
+    for inner in islice(box.element.iter(), 30):
+        features.add((inner.tag, inner.get("class", "").partition(" ")[0]))
+    return frozenset(features)
