@@ -54,14 +54,14 @@ def find_headline_clash(first: Passage, second: Passage, is_in_body: Callable[[s
     """For headlines from one template: a fact that is swapped for another of its kind, and is not in the body."""
     for difference in differences(first, second):
         for one, other in finer(*difference):
-            ours, theirs = _unmatched(one.words, other.words)
+            ours, theirs = one.words, other.words
             if not ours or not theirs or all(map(is_in_body, ours + theirs)):
                 continue
             if lexicon.negates("".join(ours), "".join(theirs)) or _are_opposed(ours, theirs):
                 return Clash(Kind.OPPOSITE, one, other)
             if any(_figures(ours)) and any(_figures(theirs)) and set(_figures(ours)) != set(_figures(theirs)):
                 return Clash(Kind.FIGURE, one, other)
-            if all(len(side) <= _REWORDED_WORDS and _has_name(side) for side in (ours, theirs)):
+            if all(len(side) <= _REWORDED_WORDS and _has_name(side) for side in _unmatched(ours, theirs)):
                 return Clash(Kind.NAME, one, other)
     return None
 
@@ -122,7 +122,7 @@ def _are_unrelated(one: Stretch, other: Stretch) -> bool:
 
 def _judge(one: Stretch, other: Stretch) -> Kind | None:
     ours, theirs = one.words, other.words
-    if _is_cut(one, other) or _is_cut(other, one) or "".join(ours).lower() == "".join(theirs).lower():
+    if _is_cut(one, other) or _is_cut(other, one) or _is_respelled(ours, theirs):
         return None
     if lexicon.negates("".join(ours), "".join(theirs)) or _are_opposed(ours, theirs):
         return Kind.OPPOSITE
@@ -144,6 +144,13 @@ def _judge(one: Stretch, other: Stretch) -> Kind | None:
     in_lead = one.start < one.passage.lead_words
     is_rewording = not in_lead and any(all(map(lexicon.is_manner, side)) for side in (ours, theirs))
     return None if is_rewording else Kind.SUBJECT
+
+
+def _is_respelled(ours: list[str], theirs: list[str]) -> bool:
+    if lexicon.spelling(ours) == lexicon.spelling(theirs):
+        return True
+    # Digits that are parted otherwise are another figure: 3:1 is not 31.
+    return "".join(ours) == "".join(theirs) and not any(map(str.isdigit, "".join(ours)))
 
 
 def _figures(words: list[str]) -> Iterator[str]:

@@ -122,7 +122,16 @@ def figures(word: str) -> list[str]:
         return [_DATE_WORDS[lower]]
     if word.isascii() and word.isalnum() and not word[0].isdigit():
         return [] if word.isalpha() else [lower]
-    return [_decimal(number) if number[0].isdigit() else _chinese_number(number) for number in _NUMBER.findall(word)]
+    return list(map(_in_digits, _NUMBER.findall(word)))
+
+
+def spelling(words: list[str]) -> str:
+    """The same however the words are cut, and whether their numbers are digits or Chinese numerals."""
+    return "".join(_NUMBER.sub(lambda found: f"<{_in_digits(found[0])}>", word.lower()) for word in words)
+
+
+def _in_digits(number: str) -> str:
+    return _decimal(number) if number[0].isdigit() else _chinese_number(number)
 
 
 def _decimal(number: str) -> str:
@@ -160,7 +169,7 @@ def _lacks_one_letter(shorter: str, longer: str) -> bool:
 
 def _is_misspelling(one: str, other: str) -> bool:
     shorter, longer = sorted((one.lower(), other.lower()), key=len)
-    if len(longer) > 40 or any(map(str.isdigit, longer)):
+    if len(longer) > 40 or any(map(str.isdigit, longer)) or is_negation(one) != is_negation(other):
         return False
     if _lacks_one_letter(shorter, longer):
         return len(longer) > 4 or not (one.isupper() and other.isupper())

@@ -22,16 +22,18 @@ _OPENING = re.compile(
     rf"""\W*(?:
         (?:{_LABELS})\s*[:|/丨\]】]
       | (?:责任编辑|责编|编辑|校对|审核|来源|(?:本报)?记者|通讯员|作者)\s[^。]{{1,40}}$
-      | 本[文稿篇](?:章|内容)?(?:转载|转自|来源|来自|摘自|选自|原载|首发|原标题|仅代表|不构成|版权|[系为由].{{0,20}}(?:原创|授权|发布|提供))
+      | 本[文稿篇](?:章|内容)?(?:转载|转自|来源|来自|摘自|选自|原载|首发|原标题|仅代表|不构成|版权
+                               |[系为由].{{0,20}}(?:原创|授权|发布|提供))
       | (?:(?:additional\ )?reporting|writing|editing|edited|written|compiled|translated|photos?|reported)\ by\b
       | (?-i:By\ [A-Z])(?:[^.]|\.(?!$)){{1,70}}$
       | (?:first\ |last\ )?(?:published|posted|updated|modified)\b.{{0,30}}\d.{{0,30}}(?<!\.)$
-      | (?:subscribe|sign\ up)\ (?:to|for|now|today|here)\b | follow\ (?:us|@|.{{1,40}}\ on\ (?:twitter|x|facebook|instagram)\b)
+      | (?:subscribe|sign\ up)\ (?:to|for|now|today|here)\b
+      | follow\ (?:us|@|.{{1,40}}\ on\ (?:twitter|x|facebook|instagram)\b)
       | (?:click|tap)\ here | share\ (?:this|on)\b | (?:download|get)\ (?:our|the)\ .{{0,30}}\b(?:app|newsletter)\b
       | (?:this\ (?:article|story|post|report|piece)\ )?(?:was\ |is\ )?(?:originally|first)\ (?:published|appeared)\b
       | (?:republished|reprinted|reproduced|syndicated)\ (?:from|with|by|under)\b
       | the\ (?:views|opinions)\ expressed | copyright\ (?:\(c\)|\d|.{{1,40}}$) | \d+[\ -]min(?:ute)?s?\ read
-      | (?:advertisement|sponsored|ends?|more|reuters?|完|全文完|广告|返回.{{0,6}}|打印.{{0,12}}|关闭.{{0,4}})\W*$
+      | (?:advertisement|sponsored|ends?|more|reuters?|完|全文完|广告|返回.{{0,6}}|打印.{{0,12}}|关闭(?:窗口|本页)?)\W*$
       | .{{1,16}}(?:[讯电]|消息|报道)\W*$ (?<![停供断限来。])(?<![停供断限来]电)
       | (?<=\()[^()\d]{{2,30}}\)\s*[-–—]+$
     )""",
@@ -44,14 +46,16 @@ _ANYWHERE_CHINESE = re.compile(
     re.IGNORECASE,
 )
 _ANYWHERE_OTHER = re.compile(
-    r"©|all rights reserved|may not be (?:re)?(?:published|produced)|contributed (?:to this (?:report|story|article)|reporting)"
+    r"©|all rights reserved|may not be (?:re)?(?:published|produced)"
+    r"|contributed (?:to this (?:report|story|article)|reporting)"
     r"|our (?:\w+ ){0,2}newsletter|^[\d,.k]+ (?:views|comments|shares|reads)\b|\| ?(?:share|print|e-?mail|tweet)\b"
 )
 # Short lines, known by what they speak of: the newsroom, the page itself, or what the reader should do with it.
 _NEWSROOM = re.compile(
-    r"(?:编辑|记者|通讯员|责编|校对|监制|出品人|值班主任)[ :/|]|(?<!\w)(?:作者|来源)[ :]|图片来源于|^\W*(?:据|综合)[^,\d]{2,24}$"
+    r"(?:编辑|记者|通讯员|责编|校对|监制|出品人|值班主任)[ :/|]|(?<!\w)(?:作者|来源)[ :]|图片来源于"
+    r"|^\W*(?:据|综合)[^,\d]{1,24}(?:[社网报]|新闻|整理)\W*$"
     r"|^(?=.*\d:\d\d)[\d\W年月日]*\w{1,8}(?:网|[日晚早晨时商]报|新华社|在线)[\d\W年月日]*$|^《.{2,12}》.{0,24}版\W*$"
-    r"|\b(?:staff(?: writer| reporter)?|correspondent|reporter)\W*$|^(?=.*\d:\d\d).*\|"
+    r"|\b(?:staff (?:writer|reporter)|correspondent)\W*$"
     r"|^\W*(?:source -|photograph|courtesy of|distributed by|posted in|with (?:files|inputs?|reports?) from|c\) ?\d)"
 )
 _PAGE_FURNITURE = re.compile(
@@ -63,7 +67,8 @@ _ABOUT_ITSELF = re.compile(
     r"^\W*(?:以上内容|本网站?(?:所|转|刊|对)|凡本网|欢迎投稿|商务合作|小编)|尽在.{0,12}(?:app|客户端)|风险自担"
     r"|\bthis (?:story|article)\b|appeared first on|^\W*(?:(?:got|have) a (?:news )?(?:tip|story)|already a subscriber"
     r"|(?:support|join|visit) our\b|for more (?:news|stories)|read the (?:original|full)|continue reading"
-    r"|leave a (?:comment|reply)|(?:contact|reach) the (?:author|reporter|writer))|\bis an? (?:\w+ )?(?:reporter|writer)\b"
+    r"|leave a (?:comment|reply)|(?:contact|reach) the (?:author|reporter|writer))"
+    r"|\bis an? (?:\w+ )?(?:reporter|writer)\b"
 )
 _HAS_CHINESE = re.compile("[\u4e00-\u9fff]").search
 

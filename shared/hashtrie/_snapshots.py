@@ -53,7 +53,7 @@ def restore(trie: Core, path: Path) -> None:
                 f"无法读取快照 {path}：{error.strerror}。请检查路径和权限。",
             )
         ) from error
-    except (ValueError, struct.error) as error:
+    except (ValueError, OverflowError, struct.error) as error:
         raise SnapshotError(
             Message(f"The snapshot {path} is damaged. Build it again.", f"快照 {path} 已损坏。请重新生成。")
         ) from error
