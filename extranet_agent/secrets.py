@@ -46,7 +46,8 @@ def get(home: Home, name: str) -> str:
         # The name is left out: a password is sometimes typed in its place, and this message may cross.
         raise InputError(
             Message(
-                "No secret has that name. See `gapferry agent secret list`, and store it with `gapferry agent secret set`.",
+                "No secret has that name. See `gapferry agent secret list`, "
+                "and store it with `gapferry agent secret set`.",
                 "没有该名称的密钥。请用 `gapferry agent secret list` 查看，并用 `gapferry agent secret set` 保存。",
             )
         )

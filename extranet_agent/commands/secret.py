@@ -30,6 +30,7 @@ def set_secret(
 ) -> None:
     from extranet_agent import secrets
     from extranet_agent.store import audit
+    from extranet_agent.store.sources import retry_soon, using_secret
     from shared.files import decode_saved, read_saved
 
     with opened(home) as (db, agent):
@@ -41,6 +42,8 @@ def set_secret(
             value = decode_saved(sys.stdin.buffer.read(4 * secrets.MAX_SECRET_BYTES))
         # A pasted code often brings a space along, and Windows' echo adds one.
         secrets.put(agent, name, value.strip())
+        for source in using_secret(db, name):
+            retry_soon(db, source.id)
         audit.record(db, "secret-set", "done", name=name.lower())
     show(Message(f"Stored the secret {name}.", f"已保存密钥 {name}。"))
 

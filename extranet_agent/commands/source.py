@@ -83,7 +83,7 @@ def add(
         str,
         typer.Argument(
             help=tr(
-                "A web address, imaps://USER@HOST/FOLDER, a file or folder, or with --kind keyword the words to search for.",
+                "A web address, imaps://USER@HOST/FOLDER, a file or folder, or the words for --kind keyword.",
                 "网址、imaps://用户名@服务器/文件夹、文件或文件夹；加 --kind keyword 时为要搜索的词。",
             )
         ),

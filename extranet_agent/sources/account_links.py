@@ -47,8 +47,17 @@ _OTHER_LANGUAGES = re.compile(
     r"(?:se )?d[ée]sabonner|d[ée]sinscri\w+|se d[ée]sinscrire|(?:newsletter |hier )?(?:abmelden|abbestellen)"
     r"|darse de baja|cancelar suscripci[óo]n|отписаться|配信(?:停止|解除)|수신 ?거부"
 )
+# An order that goes on to name the list, as in "Unsubscribe from Example Weekly". 退订难 and its like begin headlines.
+_ORDER_TO_LEAVE = re.compile(
+    r"\W*(?:please |click |tap |here |to |safely |instantly )*"
+    r"(?:(?:un-?subscribe|opt[ -]?out|remove me) (?:from|of|me|here|\S+@\S+)\b|leave (?:this|the|our) (?:mailing )?list"
+    r"|stop (?:receiving|getting|sending me) )"
+    r"|\W*(?:[点點][击擊此]|[这這][里裡]|此?[处處]|一[键鍵]|立即|我要)*"
+    r"(?:退[订訂]|取消[订訂][阅閱])(?![难難潮率费費后後])[\w《》“” ]{0,16}\W*$"
+)
 _OPT_OUT_SENTENCE = re.compile(
-    r"(?<!how )\b(?:to|can|may) (?:un-?subscribe|opt[ -]?out|stop (?:receiving|getting))|\b(?:un-?subscribe|opt[ -]?out)\W*$"
+    r"(?<!how )\b(?:to|can|may) (?:un-?subscribe|opt[ -]?out|stop (?:receiving|getting))"
+    r"|\b(?:un-?subscribe|opt[ -]?out)\W*$"
     r"|^\W*(?:to |for )?un-?subscribe\W*(?:from (?:this|these|our|all)|at any|$)"
     r"|\b(?:no longer|not|don.t) (?:wish|want|like) (?:to (?:receive|get|hear)|these|this)|rather not (?:receive|get)"
     r"|\b(?:manage|update|change) (?:your |my )?(?:e-?mail |subscription )?(?:preferences|subscriptions?|settings)"
@@ -84,7 +93,7 @@ def is_account_link(url: str) -> bool:
 def is_account_label(label: str) -> bool:
     """Whether a link's text is an account action and nothing more, as a headline never is."""
     text = label.casefold().strip()
-    if _OTHER_LANGUAGES.fullmatch(text):
+    if _OTHER_LANGUAGES.fullmatch(text) or _ORDER_TO_LEAVE.match(text):
         return True
     for keys, fillers in ((_KEY_WORDS, _FILLERS), (_CHINESE_KEY_WORDS, _CHINESE_FILLERS)):
         if keys.search(text) and not re.search(r"\w", fillers.sub("", keys.sub(" ", text))):

@@ -8,20 +8,24 @@ from lxml.html import HtmlElement
 
 from extranet_agent.extraction.article.extract import extract_article
 from extranet_agent.extraction.article.obstacles import Obstacle
-from extranet_agent.extraction.parsing import parse_html
+from extranet_agent.extraction.parsing import base_url, parse_html
+from extranet_agent.fetching.access import Access
 from extranet_agent.fetching.errors import AddressRefused, RobotsRefused, StatusError, TooLarge
 from extranet_agent.fetching.response import Response
 from extranet_agent.sources import polling
 from extranet_agent.sources.access import access_for
-from extranet_agent.sources.discovery import feed_candidates, is_front_page
+from extranet_agent.sources.discovery import feed_candidates, is_front_page, is_under
 from extranet_agent.sources.errors import NotAFeed, SourceError
-from extranet_agent.sources.feeds.documents import MAX_DOCUMENT_BYTES, document_text, root_name
+from extranet_agent.sources.feeds.documents import MAX_DOCUMENT_BYTES, Listing, document_text, root_name
 from extranet_agent.sources.feeds.listing import read_listing
 from extranet_agent.sources.lead import Batch, Context
 from extranet_agent.sources.locating import OPML_IS_NO_SOURCE
 from extranet_agent.sources.source import Kind, Source
+from extranet_agent.sources.tidying import tidy
+from shared.urls import absolute, canonical
 
 MIN_ARTICLE_BYTES = 400
+NEWEST_COMPARED = 5
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ def detect(source: Source, context: Context) -> Detected:
     reply = context.fetcher.get(source.location, access=access, limit_bytes=MAX_DOCUMENT_BYTES, robots=False)
     text = document_text(reply.body, reply.content_type)
     try:
-        return _as_listing(source.location, reply)
+        return _detected(source.location, _listing(reply), reply)
     except NotAFeed:
         if (
             not text
@@ -66,22 +70,42 @@ def detect(source: Source, context: Context) -> Detected:
         raise SourceError(article.obstacle.reason)
     if not is_front_page(reply.url) and not article.obstacle and _is_one_article(root, article.text):
         return Detected("page", source.location, article.title, reply)
-    for url in feed_candidates(root, reply.url):
+    if feed := _own_feed(root, reply.url, access, context):
+        return feed
+    is_list = article.obstacle or is_front_page(reply.url) or len(_headlines(root)) >= 3
+    return Detected("list" if is_list else "page", source.location, root.findtext(".//title") or "", reply)
+
+
+def _own_feed(root: HtmlElement, page_url: str, access: Access, context: Context) -> Detected | None:
+    """Every page of a site may offer the whole site's feed, which is not what was asked for by naming one section."""
+    base = base_url(root, page_url)
+    linked = {canonical(absolute(anchor.get("href", ""), base) or "") for anchor in root.iter("a")}
+    is_section = not is_front_page(page_url) and len(_headlines(root)) >= 3
+    for url in feed_candidates(root, page_url):
         try:
-            return _as_listing(url, context.fetcher.get(url, access=access, robots=False))
+            reply = context.fetcher.get(url, access=access, robots=False)
+            listing = _listing(reply)
         except (SourceError, AddressRefused, RobotsRefused, TooLarge):
             continue
         except StatusError as error:
             if error.status == 429 or error.status > 500:
                 raise
-    is_list = article.obstacle or is_front_page(reply.url) or len(_headlines(root)) >= 3
-    return Detected("list" if is_list else "page", source.location, root.findtext(".//title") or "", reply)
+            continue
+        newest = tidy(listing.leads)[:NEWEST_COMPARED]
+        shown = sum(lead.url in linked for lead in newest)
+        if not is_section or is_under(url, page_url) or (newest and shown >= 0.8 * len(newest)):
+            return _detected(url, listing, reply)
+    return None
 
 
-def _as_listing(location: str, reply: Response) -> Detected:
+def _listing(reply: Response) -> Listing:
     listing = read_listing(reply.body, UTC, base=reply.url, content_type=reply.content_type)
     if listing.form == "opml":
         raise SourceError(OPML_IS_NO_SOURCE)
+    return listing
+
+
+def _detected(location: str, listing: Listing, reply: Response) -> Detected:
     return Detected("feed" if listing.form == "feed" else "sitemap", location, listing.title, reply)
 
 

@@ -19,8 +19,14 @@ def is_front_page(url: str) -> bool:
     return bool(re.fullmatch(r"https?://[^/]+(?:/(?:(?:index|default)\.\w+)?)?", url))
 
 
+def is_under(feed_url: str, page_url: str) -> bool:
+    """Whether the feed's address carries on from the page's, as /news/feed does from /news/index.html."""
+    section = re.sub(r"/(?:(?:index|default)\.\w+)?$", "", page_url)
+    return feed_url.startswith(tuple(section + mark for mark in "/?&."))
+
+
 def feed_candidates(root: HtmlElement, url: str) -> list[str]:
-    """Addresses to try, best first: declared feeds, links that look like feeds, and for a front page the usual paths."""
+    """Addresses to try, best first: declared feeds, links that look like feeds, then a front page's usual paths."""
     base = base_url(root, url)
     declared = [
         link
@@ -31,6 +37,7 @@ def feed_candidates(root: HtmlElement, url: str) -> list[str]:
     ]
     anchors = [anchor for anchor in root.iter("a") if _FEED_PATH.search(anchor.get("href", ""))]
     own = [found for a in anchors if (found := absolute(a.get("href", ""), base)) and host_of(found) == host_of(url)]
-    named = [*filter(None, (absolute(link.get("href", ""), base) for link in declared)), *own][:MAX_CANDIDATES]
+    named = [*filter(None, (absolute(link.get("href", ""), base) for link in declared)), *own]
+    named = sorted(dict.fromkeys(named), key=lambda feed: not is_under(feed, url))[:MAX_CANDIDATES]
     usual = [absolute(path, url) for path in _USUAL_PATHS] if is_front_page(url) else []
     return [candidate for candidate in dict.fromkeys([*named, *usual]) if candidate and candidate != url]

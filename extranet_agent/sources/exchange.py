@@ -111,10 +111,10 @@ def _read_entries(data: bytes, result: Imported) -> list[Entry]:
 
 
 def _outline_entry(number: int, outline: Outline) -> Entry:
-    name = one_line(outline.title, 120)
-    given = {"location": outline.url, "name": name, "category": one_line(outline.category, 200)}
+    url = web_address(outline.url)
+    given = {"location": url or "", "name": one_line(outline.title, 120), "category": one_line(outline.category, 200)}
     # Such lists are passed around, so one must not name a file on this machine.
-    flaw = None if web_address(outline.url) else Message("Its xmlUrl is not a web address.", "其 xmlUrl 不是网址。")
+    flaw = None if url else Message("Its xmlUrl is not a web address.", "其 xmlUrl 不是网址。")
     return Entry(Message(f"Feed {number}:", f"第 {number} 个订阅源："), given, flaw)
 
 
@@ -177,7 +177,8 @@ def _columns(rows: list[list[str]], result: Imported) -> tuple[int, list[str]]:
             return index + 1, columns
     raise SourceError(
         Message(
-            'No column is headed "location", "url" or "keyword". For a model, run `gapferry agent source export FILE.csv`.',
+            'No column is headed "location", "url" or "keyword". '
+            "For a model, run `gapferry agent source export FILE.csv`.",
             "找不到标题为“地址”“网址”或“关键词”的列。可运行 `gapferry agent source export 文件.csv` 得到样表。",
         )
     )

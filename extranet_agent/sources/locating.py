@@ -68,7 +68,8 @@ def locate(location: str, kind: Kind, folder: Path | None) -> tuple[Kind, str]:
         Message(
             "That is not a web address, an imaps:// mailbox, or a file or folder that exists. "
             "Check it, or add --kind keyword to search for these words.",
-            "这不是网址、imaps:// 邮箱地址，也不是已存在的文件或文件夹。请检查；如要搜索这些词，请加上 --kind keyword。",
+            "这不是网址、imaps:// 邮箱地址，也不是已存在的文件或文件夹。"
+            "请检查；如要搜索这些词，请加上 --kind keyword。",
         )
     )
 

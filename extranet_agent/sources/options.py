@@ -107,7 +107,7 @@ OPTIONS = (
         "类型",
         Message(
             "feed, sitemap, page, list, keyword, mail, imap or script. Without it the kind is detected.",
-            "feed（订阅源）、sitemap、page（网页）、list（列表页）、keyword（关键词）、mail、imap 或 script。不填则自动识别。",
+            "订阅源、站点地图、网页、列表页、关键词、邮件、邮箱或脚本。不填则自动识别。",
         ),
         _kind,
     ),

@@ -40,7 +40,7 @@ def poll(source: Source, context: Context) -> Generator[Batch, None, None]:
                 batch.cursor,
                 tuple(_redacted(note, source, context) for note in dict.fromkeys(batch.notes)),
                 tuple(_redacted(problem, source, context) for problem in dict.fromkeys(batch.problems)),
-                tuple((lead, reason) for lead, reason in judged if reason),
+                (*batch.dropped, *((lead, reason) for lead, reason in judged if reason)),
             )
     except GapferryError as error:
         # In place, because callers tell a busy host from a broken one by the error's class.

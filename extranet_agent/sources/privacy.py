@@ -12,8 +12,11 @@ _ADDRESS = re.compile(
     r"\b([a-z][a-z0-9]{1,9})://(?:[^\s/]*@)?([^\s/?#，。；）]*)[^\s，。；）]*?(?=[.,;:)]*(?:[\s，。；）]|$))", re.I
 )
 _PRIVATE_FEEDS = re.compile(rf"(?:www\.)?{GOOGLE}/alerts/feeds/.*|alerts\.talkwalker\.com/.*")
+# A bare `key` or `code` is as often a search word or a share's number, so its value must look like a token.
 _PRIVATE_PARAMETER = re.compile(
-    r"[?&][\w-]*(?:token|key|secret|auth|sig|signature|passw(?:or)?d|code)=(?!\{secret:)", re.I
+    r"[?&](?:[\w-]*(?:token|secret|signature|passw(?:or)?d|(?:api|access|auth|pass|feed|rss)[_-]?key)="
+    r"|(?:[\w-]*[_-])?(?:key|code|auth|sig)=(?=[\w-]{8}))",
+    re.IGNORECASE,
 )
 _TOKEN = re.compile(r"(?=[A-Za-z_-]*\d)[A-Za-z0-9_-]{12,}|[A-Za-z0-9]{20,}")
 _LONG_TOKEN = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{24,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")

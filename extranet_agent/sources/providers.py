@@ -73,7 +73,8 @@ def provider_named(name: str, settings: Sources) -> Provider:
     if not is_web_url(provider.address("x")) or provider.address("x") == provider.template:
         raise SourceError(
             Message(
-                f"The provider {name} has no usable address. Run `gapferry agent source provider enable {name} --url URL` "
+                f"The provider {name} has no usable address. "
+                f"Run `gapferry agent source provider enable {name} --url URL` "
                 "with SearXNG's own address, or for another provider a feed address with {query} in it.",
                 f"搜索服务 {name} 没有可用的地址。请运行 `gapferry agent source provider enable {name} --url URL`："
                 "SearXNG 填写其实例地址，其他服务填写含 {query} 的订阅源地址。",

@@ -32,7 +32,7 @@ _NOT_FOR_REQUESTS = ("proxy", "headers", "cookies", "site", "secret", "oauth_url
 def draft(values: Mapping[str, Any], folder: Path | None = None) -> Source:
     """A source that is not stored, from `Source`'s fields; None stands for a default. Raises GapferryError.
 
-    Relative paths count from `folder`, else the working folder. With a `request`, only the web and keywords are allowed.
+    Relative paths count from `folder`, else the working folder. A `request` allows only the web and keywords.
     """
     source = Source.make({field: value for field, value in values.items() if value is not None})
     if source.request and any(getattr(source, field) for field in _NOT_FOR_REQUESTS):
@@ -138,6 +138,7 @@ def _store(db: sqlite3.Connection, home: Home, new: Source, old: Source | None, 
         if old is None:
             audit.record(db, "source-add", "done", actor=actor, **_for_audit(new))
         elif changed:
+            stored.retry_soon(db, new.id)
             audit.record(db, "source-edit", "done", actor=actor, changed=changed, **_for_audit(new))
     if old:
         _drop_unused_secrets(db, home, old)
@@ -186,7 +187,7 @@ def _refuse_twin(db: sqlite3.Connection, new: Source) -> None:
         if other.id != new.id and other.request == new.request:
             raise AlreadyAdded(
                 Message(
-                    f"This is already the source {other.name} ({other.id}). Change it with `gapferry agent source edit`.",
+                    f"This is already the source {other.name} ({other.id}). See `gapferry agent source edit`.",
                     f"该信息源已存在：{other.name}（{other.id}）。如需修改，请用 `gapferry agent source edit`。",
                 ),
                 other.id,

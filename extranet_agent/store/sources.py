@@ -14,6 +14,7 @@ from extranet_agent.sources.source import Source
 from extranet_agent.store import log
 from extranet_agent.store.database import transaction
 from shared.messages import Message
+from shared.urls import absolute
 
 QUIET_AFTER = timedelta(days=7)
 NOTICE_LASTS = timedelta(days=7)
@@ -76,6 +77,11 @@ def start_over(db: sqlite3.Connection, source_id: str) -> None:
     )
 
 
+def retry_soon(db: sqlite3.Connection, source_id: str) -> None:
+    """After a correction, a failing source should not sit out its back-off."""
+    db.execute("UPDATE sources SET last_poll = NULL WHERE id = ? AND problem IS NOT NULL", (source_id,))
+
+
 def cursor(db: sqlite3.Connection, source_id: str) -> dict[str, Any]:
     row = db.execute("SELECT cursor FROM sources WHERE id = ?", (source_id,)).fetchone()
     return dict(json.loads(row[0])) if row else {}
@@ -91,7 +97,7 @@ def save_cursor(db: sqlite3.Connection, source_id: str, new: Cursor | None) -> N
         if detected and (source := get(db, source_id)) and source.kind == "auto":
             named = source.name != default_name(source)
             # A discovered feed may be on another host, which must not be sent the first one's cookies.
-            site = source.site or (source.location if source.cookies or source.headers else "")
+            site = source.site or (absolute("/", source.location) if source.cookies or source.headers else "")
             first_location = source.location
             source = source.changed(kind=detected["kind"], location=detected["location"], site=site)
             save(db, source.changed(name=safe_name(source, source.name if named else detected["title"])))

@@ -51,7 +51,8 @@ def _read(text: str, base: str, zone: tzinfo) -> Listing:
             Message(
                 "This is a web page, not a feed. Check the address; if a browser gets a feed there, "
                 "the site may want another user_agent under [fetching].",
-                "这是网页，不是订阅源。请检查地址；如果浏览器能在该地址打开订阅源，可尝试修改 [fetching] 下的 user_agent。",
+                "这是网页，不是订阅源。请检查地址；如果浏览器能在该地址打开订阅源，"
+                "可尝试修改 [fetching] 下的 user_agent。",
             )
         )
     raise NotAFeed(

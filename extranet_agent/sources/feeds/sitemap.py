@@ -58,7 +58,8 @@ def _adopt(known: dict[str, dict[str, Any]], index: str, children: Batch) -> tup
         if url not in known and (depth > MAX_DEPTH or len(known) >= MAX_SITEMAPS):
             return (
                 Message(
-                    f"Only the newest {MAX_SITEMAPS} sitemaps, {MAX_DEPTH} levels deep, are read. Add others as sources.",
+                    f"Only the newest {MAX_SITEMAPS} sitemaps, {MAX_DEPTH} levels deep, are read. "
+                    "Add others as sources.",
                     f"最多读取最新的 {MAX_SITEMAPS} 个站点地图，深度不超过 {MAX_DEPTH} 层。其余的请单独添加为信息源。",
                 ),
             )
@@ -67,7 +68,7 @@ def _adopt(known: dict[str, dict[str, Any]], index: str, children: Batch) -> tup
 
 
 def _next_sitemap(known: dict[str, dict[str, Any]], visited: set[str], source: Source, context: Context) -> str | None:
-    """The one that has waited longest, newest first among equals, so that a large index is covered over several polls."""
+    """The one that has waited longest, newest first among equals, so several polls cover a large index."""
     now = context.now.timestamp()
     oldest = now - source.max_age_days * 86_400 if source.max_age_days else float("-inf")
 

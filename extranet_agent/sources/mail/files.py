@@ -63,7 +63,7 @@ class _Walk:
         if not os.path.exists(self._root):
             raise SourceError(
                 Message(
-                    f"The mail file or folder {self._root.name} is missing. Check its path, and that its disk is there.",
+                    f"The mail file or folder {self._root.name} is missing. Check its path and its disk.",
                     f"找不到邮件文件或文件夹 {self._root.name}。请检查路径以及磁盘是否已连接。",
                 )
             )
@@ -133,10 +133,10 @@ class _Walk:
 
 
 def _landmark(file: BinaryIO, offset: int) -> str:
-    """A digest of what lies around `offset`. The file's position is left as it was."""
+    """A digest of what lies before `offset`, and of the line there. The file's position is left as it was."""
     position = file.tell()
     file.seek(max(0, offset - 4096))
-    digest = _digest(file.read(min(offset, 4096) + 512))
+    digest = _digest(file.read(min(offset, 4096)) + file.readline(HEAD_BYTES))
     file.seek(position)
     return digest
 

@@ -107,7 +107,8 @@ def _connected(box: Mailbox, context: Context) -> Iterator[IMAPClient]:
             if not client.has_capability("STARTTLS"):
                 raise SourceError(
                     Message(
-                        f"{box.host} offers no encryption on this port, so the password was not sent. Use imaps, port 993.",
+                        f"{box.host} offers no encryption on this port, so the password was not sent. "
+                        "Use imaps, port 993.",
                         f"{box.host} 在该端口上不支持加密，因此未发送密码。请改用 imaps（端口 993）。",
                     )
                 )
@@ -158,7 +159,8 @@ def _examine(client: IMAPClient, box: Mailbox) -> int:
         if "unsafe login" in str(error).lower():
             raise SourceError(
                 Message(
-                    f"{box.host} calls this an unsafe login. Turn IMAP on in the web mail, and use its authorisation code.",
+                    f"{box.host} calls this an unsafe login. "
+                    "Turn IMAP on in the web mail, and use its authorisation code.",
                     f"{box.host} 提示登录不安全（Unsafe Login）。请在网页邮箱中开启 IMAP，并使用授权码。",
                 )
             ) from None

@@ -8,7 +8,8 @@ from extranet_agent.sources.errors import SourceError
 from shared.messages import Message
 
 NO_PASSWORD = Message(
-    "The mailbox has no password. Store it with `gapferry agent secret set NAME`, then edit the source with --secret NAME.",
+    "The mailbox has no password. Store it with `gapferry agent secret set NAME`, "
+    "then edit the source with --secret NAME.",
     "该邮箱尚未设置密码。请用 `gapferry agent secret set 名称` 保存，再用 --secret 名称 修改该信息源。",
 )
 

@@ -17,9 +17,11 @@ from shared.messages import Message
 from shared.urls import canonical, within
 
 _SMALL_PRINT = re.compile(
-    r"privacy(?: policy| notice| statement)?|terms(?: of (?:use|service)| (?:and|&) conditions)?|(?:contact|about)(?: us)?"
-    r"|help(?: center)?|advertise(?: with us)?|(?:send )?feedback|share|tweet|facebook|twitter|linkedin|instagram|youtube"
+    r"privacy(?: policy| notice| statement)?|terms(?: of (?:use|service)| (?:and|&) conditions)?"
+    r"|(?:contact|about)(?: us)?|help(?: center)?|advertise(?: with us)?|(?:send )?feedback"
+    r"|share|tweet|facebook|twitter|linkedin|instagram|youtube"
     r"|tell a friend|liking|following|logo|receive this alert as rss feed|rss"
+    r"|(?:see|view) (?:more|all) results|查看(?:更多|所有)[结結]果"
     r"|隐私(?:政策|声明)|隱私權?政策|联系我们|聯絡我們|关于我们|服务条款|分享",
     re.IGNORECASE,
 )
