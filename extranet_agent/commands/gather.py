@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from extranet_agent.commands.source import opened
 from shared.console import ATTENTION, HomeOption, JsonOption, emit, progress, say, show
 from shared.messages import Message, tr
 
@@ -21,16 +22,11 @@ def gather(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    from contextlib import closing
-
     from extranet_agent.gathering import run
     from extranet_agent.gathering.lifetime import log_file, stop_on_signal
     from extranet_agent.store import leads, sources
-    from extranet_agent.store.database import connect
-    from shared.home import Home
 
-    opened = Home.open("agent", home)
-    with closing(connect(opened)) as db, log_file(opened, "gather"), stop_on_signal() as stop:
+    with opened(home) as (db, agent), log_file(agent, "gather"), stop_on_signal() as stop:
         if not sources.all_sources(db):
             say(
                 Message(
@@ -41,7 +37,7 @@ def gather(
         if retry:
             leads.retry_failed(db, run.system_clock())
         with progress(Message("Gathering", "正在采集")) as advance:
-            tally = run.gather(opened, db, stop=stop, progress=advance)
+            tally = run.gather(agent, db, stop=stop, progress=advance)
     for problem in tally.problems:
         say(problem)
     if as_json:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from extranet_agent.commands.source import opened
 from shared.console import ATTENTION, HomeOption, JsonOption, emit, say, show, table
 from shared.messages import Message, tr
 
@@ -18,17 +19,13 @@ app = typer.Typer()
     help=tr("Show how each source is doing, and what waits for the ferry.", "显示各信息源的状况及待摆渡的内容。")
 )
 def status(home: HomeOption = None, as_json: JsonOption = False) -> None:
-    from contextlib import closing
-
     from extranet_agent.gathering.status import read_status
-    from extranet_agent.store.database import connect
-    from shared.home import Home
 
-    opened = Home.open("agent", home)
-    with closing(connect(opened)) as db:
-        found = read_status(opened, db, datetime.now(UTC))
+    with opened(home) as (db, agent):
+        found = read_status(agent, db, datetime.now(UTC))
     if as_json:
-        emit(vars(found) | {"sources": [dict(health) for health in found.sources]})
+        sources, portals = [dict(each) for each in found.sources], [each.to_json() for each in found.portals]
+        emit(vars(found) | {"sources": sources, "portals": portals})
     else:
         _show(found)
     for problem in found.problems:
@@ -54,7 +51,8 @@ def _show(found: "Status") -> None:
         Message(
             f"Leads to fetch: {leads['waiting']}, to try again: {leads['retrying']}, "
             f"given up: {leads['given_up']}, not wanted: {leads['dropped']}.",
-            f"线索：待抓取 {leads['waiting']}，待重试 {leads['retrying']}，已放弃 {leads['given_up']}，不需要 {leads['dropped']}。",
+            f"线索：待抓取 {leads['waiting']}，待重试 {leads['retrying']}，"
+            f"已放弃 {leads['given_up']}，不需要 {leads['dropped']}。",
         )
     )
     if found.quarantined:
@@ -69,6 +67,9 @@ def _show(found: "Status") -> None:
     else:
         schedule = Message("The schedule is not running.", "定时采集未运行。")
     show(Message(f"Last gathering: {last}.", f"上次采集：{last}。") + schedule)
+    for portal in found.portals:
+        for line in portal.summary():
+            show(line)
     states = {
         "new": tr("new", "新建"),
         "healthy": tr("healthy", "正常"),

@@ -60,6 +60,7 @@ def launch_failure() -> BrowserUnavailable:
         Message(
             "Chromium would not start. Check browser_path under [fetching]; "
             "in a container that has no user namespaces, set browser_sandbox = false.",
-            "Chromium 无法启动。请检查 [fetching] 的 browser_path；在不支持用户命名空间的容器中，请设置 browser_sandbox = false。",
+            "Chromium 无法启动。请检查 [fetching] 的 browser_path；"
+            "在不支持用户命名空间的容器中，请设置 browser_sandbox = false。",
         )
     )

@@ -72,7 +72,11 @@ class BrowserUnavailable(FetchError):
     """Chromium is missing, switched off or would not start."""
 
 
-class Stopped(FetchError):
+class Hindered(FetchError):
+    """Nothing can be fetched just now, through no fault of the site's."""
+
+
+class Stopped(Hindered):
     """The agent is stopping."""
 
     def __init__(self) -> None:

@@ -3,7 +3,7 @@
 import re
 
 from extranet_agent.extraction.decoding import decode
-from extranet_agent.extraction.parsing import meta_refresh, parse_html, refresh_target
+from extranet_agent.extraction.parsing import meta_refresh, parse_html, refresh_target, script_redirect
 from extranet_agent.fetching.errors import AddressRefused
 from extranet_agent.fetching.policy import Target, parse_target
 from extranet_agent.fetching.response import Response
@@ -12,9 +12,6 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 _SCANNED_BYTES = 65_536
 _STUB_BYTES = 2_048
 _META_HINT = re.compile(rb"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)
-_SCRIPT_HOP = re.compile(
-    r"""\s*(?:(?:window|document|top|self)\.)?location(?:\.replace\(|(?:\.href)?\s*=)\s*["']([^"']+)["']\)?[\s;]*"""
-)
 
 
 def next_hop(response: Response) -> Target | None:
@@ -41,5 +38,4 @@ def _hop_in_page(response: Response) -> str:
     if "html" not in (response.content_type.lower() or "html") or not (is_stub or _META_HINT.search(head)):
         return ""
     root = parse_html(decode(head, response.content_type))
-    scripts = (_SCRIPT_HOP.fullmatch(script.text or "") for script in (root.iter("script") if is_stub else ()))
-    return meta_refresh(root, response.url) or next((hop[1].replace("\\/", "/") for hop in scripts if hop), "")
+    return meta_refresh(root, response.url) or (script_redirect(root, response.url) if is_stub else "")

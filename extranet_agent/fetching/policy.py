@@ -103,6 +103,7 @@ def private_address_refusal(host: str) -> AddressRefused:
         Message(
             f"{host} has a private or local address, so it is not fetched. "
             "If you mean to gather from it, add it to allow_hosts under [fetching] in settings.toml.",
-            f"{host} 是内网或本机地址，因此不予抓取。如确需采集，请将其加入 settings.toml 中 [fetching] 的 allow_hosts。",
+            f"{host} 是内网或本机地址，因此不予抓取。"
+            "如确需采集，请将其加入 settings.toml 中 [fetching] 的 allow_hosts。",
         )
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from protego import Protego
 
-from extranet_agent.fetching.errors import FetchError, HostBusy, RobotsRefused, StatusError, Stopped, Unreachable
+from extranet_agent.fetching.errors import FetchError, Hindered, HostBusy, RobotsRefused, StatusError, Unreachable
 from extranet_agent.fetching.policy import Target
 from extranet_agent.fetching.response import Response
 from shared.messages import Message
@@ -65,7 +65,7 @@ def _load(site: _Site, target: Target, fetch: Callable[[str], Response]) -> None
             response.raise_for_status()
         if response.status == 200:
             site.rules = Protego.parse(response.body[:_PARSED_BYTES].decode("utf-8-sig", "replace"))
-    except (HostBusy, Stopped):
+    except (HostBusy, Hindered):
         raise
     except (Unreachable, StatusError) as error:
         site.failure = error.message

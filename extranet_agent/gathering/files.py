@@ -2,7 +2,7 @@
 
 import time
 
-from extranet_agent.fetching.errors import FetchError, StatusError, Stopped
+from extranet_agent.fetching.errors import FetchError, Hindered, StatusError
 from extranet_agent.gathering.jobs import File
 from extranet_agent.gathering.visit import Visit
 from shared.disarm.disarmer import Disarmer
@@ -60,7 +60,7 @@ class Files:
             if response.status == 403:
                 response = self._visit.get(url, {}, limit_bytes)
             response.raise_for_status()
-        except Stopped:
+        except Hindered:
             raise
         except FetchError as error:
             if not error.lasting and not (isinstance(error, StatusError) and error.gone):

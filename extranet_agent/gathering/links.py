@@ -1,30 +1,13 @@
-"""Links that hide their target, and links that must never be followed."""
+"""Links that hide their target."""
 
 from extranet_agent.fetching.errors import AddressRefused, FetchError
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.fetching.hops import next_hop
 from extranet_agent.gathering.jobs import Job
 from extranet_agent.sources import google_news
-from extranet_agent.sources.account_links import is_account_link
-from extranet_agent.sources.unwrapping import opacity, unwrap
+from extranet_agent.sources.access import vet_hop
+from extranet_agent.sources.unwrapping import opacity
 from shared.messages import Message
-
-
-class AccountLink(AddressRefused):
-    def __init__(self) -> None:
-        super().__init__(
-            Message(
-                "It leads to an unsubscribe or other account link, which is never requested.",
-                "该链接指向退订或其他账户操作，此类链接一律不访问。",
-            )
-        )
-
-
-def vet(url: str) -> str:
-    """A hop is checked like a new link. Raises AccountLink."""
-    if is_account_link(url):
-        raise AccountLink
-    return unwrap(url)
 
 
 def resolve(job: Job, fetcher: Fetcher) -> str:
@@ -34,14 +17,14 @@ def resolve(job: Job, fetcher: Fetcher) -> str:
         if not kind:
             return url
         if kind == "google-news":
-            url = vet(google_news.resolve(url, fetcher))
+            url = vet_hop(google_news.resolve(url, fetcher))
         elif job.follow_trackers:
             # A tracker's robots.txt is there to keep crawlers out, and this link was sent to us to be followed.
             response = fetcher.request("GET", url, access=job.access, robots=False, follow=False)
             if not (hop := next_hop(response)):
                 response.raise_for_status()
                 break
-            url = vet(hop.url)
+            url = vet_hop(hop.url)
         else:
             raise AddressRefused(
                 Message(

@@ -8,13 +8,13 @@ from datetime import datetime, timedelta
 from bundle_format.errors import RecordError
 from bundle_format.payloads.article import Article, Retraction, article_item
 from extranet_agent.gathering import timing
-from extranet_agent.gathering.admission import admit
+from extranet_agent.gathering.admission import admit, rules_mark
 from extranet_agent.gathering.articles import Composer, put_within_limit
 from extranet_agent.gathering.jobs import Content, Job, Outcome, Result
 from extranet_agent.gathering.tally import Tally
 from extranet_agent.settings.gathering import Gathering
 from extranet_agent.sources.selection import refusal
-from extranet_agent.store import hosts, leads, log, sources, stories
+from extranet_agent.store import hosts, leads, log, sources, stories, templates
 from extranet_agent.store.database import transaction
 from extranet_agent.store.leads import Offer, State, StoredLead
 from shared.disarm.markup import body_text
@@ -64,7 +64,10 @@ class Recorder:
         if result.browser_helped:
             hosts.remember_browser(self._db, lead.host, now)
         if not lead.had_at and result.outcome in (Outcome.ARTICLE, Outcome.DROPPED):
-            leads.mark_refused(self._db, lead.item, set(result.refusals), among=asked)
+            for source in job.sources:
+                leads.set_refusal(
+                    self._db, lead.item, source.id, rules_mark(source) if source.id in result.refusals else ""
+                )
         try:
             after = self._settled(job, lead, held, result, now)
         except RecordError as error:
@@ -125,6 +128,10 @@ class Recorder:
         if not lead.had_at:
             self._tally.articles += 1
             self._firsts[lead.item] = lead.host, content.line_marks
+        if content.page and not article.snippet_only:
+            finders = (sources.get(self._db, finding.source_id) for finding in article.findings)
+            if lister := next((source for source in finders if source and source.kind == "list"), None):
+                templates.keep_page(self._db, lister.id, lead.item, content.page)
         lead = replace(
             lead,
             attempts=0 if content.complete else 1 + (lead.attempts if lead.had_at else 0),

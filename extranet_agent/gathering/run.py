@@ -6,25 +6,23 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import ExitStack
 from datetime import UTC, datetime
 
 from bundle_format.payloads.article import article_item
-from extranet_agent.fetching.fetcher import Fetcher
-from extranet_agent.fetching.pacing import LocalTimetable
-from extranet_agent.gathering.admission import admit, stored_form
+from extranet_agent.gathering.admission import admit, stored_form, turn_away
 from extranet_agent.gathering.backlog import Backlog
 from extranet_agent.gathering.briefing import Briefing
-from extranet_agent.gathering.crews import Crew, local_crew
+from extranet_agent.gathering.crews import hire
+from extranet_agent.gathering.fields import fill_fields
 from extranet_agent.gathering.jobs import Job, Result
 from extranet_agent.gathering.polls import Ended, Found, Polls
 from extranet_agent.gathering.recording import Recorder
 from extranet_agent.gathering.tally import Tally
-from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.gathering import Gathering
 from extranet_agent.sources.lead import Context
 from extranet_agent.sources.source import Source
-from extranet_agent.store import hosts, leads, sources, tasks
+from extranet_agent.store import leads, sources, tasks
 from extranet_agent.store.database import transaction
 from shared.console import Progress
 from shared.home import Home
@@ -62,11 +60,8 @@ def gather(
     A `scheduled` run keeps taking on what falls due, so that one slow site delays no other source.
     Raises HomeError while another run is under way.
     """
-    halt = threading.Event()
-    with home.lock(TASK), ExitStack() as opened:
-        run = _Run(home, db, opened, halt, clock)
-        # However the run ends, its threads must hear of it before they are waited for.
-        opened.callback(halt.set)
+    with home.lock(TASK, wait_seconds=1), ExitStack() as opened:
+        run = _Run(home, db, opened, clock)
         tasks.start(db, TASK, clock())
         run.work(choose or (lambda now: active_sources(db, now)), scheduled, stop or threading.Event(), progress)
         run.finish()
@@ -78,33 +73,24 @@ def active_sources(db: sqlite3.Connection, now: datetime) -> list[Source]:
 
 
 class _Run:
-    def __init__(
-        self, home: Home, db: sqlite3.Connection, opened: ExitStack, halt: threading.Event, clock: Clock
-    ) -> None:
-        self._home, self._db, self._halt, self._clock = home, db, halt, clock
+    def __init__(self, home: Home, db: sqlite3.Connection, opened: ExitStack, clock: Clock) -> None:
+        halt = threading.Event()
+        self._home, self._db, self._clock = home, db, clock
         self.tally = Tally()
         self._events: queue.SimpleQueue[Found | Ended | tuple[Job, Result]] = queue.SimpleQueue()
         self._finished: list[tuple[Job, Result]] = []
         self._recorded = 0
-        self._timetable = LocalTimetable()
-        for host, until in hosts.pauses(db, clock()).items():
-            self._timetable.pause(host, until - clock().timestamp())
-        self._crew = opened.enter_context(self._hire(opened))
+        crew = hire(home, db, clock(), halt, lambda job, result: self._events.put((job, result)))
+        self._crew = opened.enter_context(crew)
+        # However the run ends, its threads must hear of it before they are waited for.
+        opened.callback(halt.set)
         self._backlog = Backlog(home.settings(Gathering).concurrency, self._crew.jobs_a_host)
         self._polls = Polls(self._context_for, self._events.put, halt)
         self._briefing = Briefing(home, db)
         self._recorder = Recorder(home, db, self.tally)
 
-    def _hire(self, opened: ExitStack) -> AbstractContextManager[Crew]:
-        def deliver(job: Job, result: Result) -> None:
-            self._events.put((job, result))
-
-        settings = self._home.settings(Fetching)
-        self._fetcher = opened.enter_context(Fetcher(settings, timetable=self._timetable, stop=self._halt))
-        return local_crew(self._home, self._fetcher, deliver)
-
     def _context_for(self, source: Source) -> Context:
-        return Context(self._home, self._fetcher, sources.cursor(self._db, source.id), self._clock())
+        return Context(self._home, self._crew.fetcher, sources.cursor(self._db, source.id), self._clock())
 
     def work(self, choose: Choose, scheduled: bool, stop: threading.Event, progress: Progress) -> None:
         self._polls.add(choose(self._clock()))
@@ -125,10 +111,7 @@ class _Run:
                 self._backlog.add(leads.due(self._db, self._clock()))
                 looked_at = time.monotonic()
         self.tally.stopped = stop.is_set()
-        if not self.tally.stopped:
-            return
-        # Results that arrive from now on may be the stop's own doing. Their leads simply stay due.
-        self._halt.set()
+        # After a stop, the leads that are still under way simply stay due.
         self._record()
 
     def _hand_out(self) -> None:
@@ -162,6 +145,8 @@ class _Run:
                     self._backlog.add([(admitted.item, admitted.host)])
                     self.tally.leads += admitted is offered
                     poll.new_leads += 1
+            for lead, reason in found.batch.dropped:
+                self.tally.dropped += turn_away(db, stored_form(lead, now), poll.source, lead.query, reason)
             sources.save_cursor(db, poll.source.id, found.batch.cursor)
         poll.notes += found.batch.notes
         poll.problems += found.batch.problems
@@ -194,8 +179,9 @@ class _Run:
 
     def finish(self) -> None:
         db, now = self._db, self._clock()
+        if not self.tally.stopped:
+            fill_fields(self._home, db, now)
         with transaction(db):
-            hosts.save_pauses(db, self._timetable.pauses())
             sources.publish_health(db, now)
             tasks.finish(db, TASK, now, self.tally.hindrance)
         self._recorder.finder.save()

@@ -4,9 +4,11 @@ import sqlite3
 from dataclasses import dataclass
 from datetime import datetime
 
+from bundle_format.engine.standing import Standing, standings
 from bundle_format.payloads.health import SourceHealth
+from extranet_agent.ferry.station import station_of
+from extranet_agent.gathering.lifetime import is_held
 from extranet_agent.store import leads, log, quarantine, sources, stories, tasks
-from shared.errors import HomeError
 from shared.home import Home
 from shared.messages import Message
 
@@ -23,13 +25,14 @@ class Status:
     last_gather: datetime | None
     running: bool
     """Whether `agent run` is."""
+    portals: list[Standing]
     problems: list[Message]
 
 
 def read_status(home: Home, db: sqlite3.Connection, now: datetime) -> Status:
     gathering = tasks.get(db, "gather")
     problems = list(tasks.problems(db).values())
-    if gathering.interrupted and not _is_locked(home, "gather"):
+    if gathering.interrupted and not is_held(home, "gather"):
         problems.append(
             Message(
                 "The last gathering was cut off. Nothing is lost: run `gapferry agent gather` to finish it.",
@@ -38,6 +41,7 @@ def read_status(home: Home, db: sqlite3.Connection, now: datetime) -> Status:
         )
     if outdated := stories.open_finder(home, db).outdated():
         problems.append(outdated)
+    portals = standings(station_of(home, db))
     return Status(
         articles=stories.count_articles(db),
         stories=stories.count(db),
@@ -46,14 +50,7 @@ def read_status(home: Home, db: sqlite3.Connection, now: datetime) -> Status:
         quarantined=quarantine.count(db),
         sources=[sources.health(db, source, now) for source in sources.all_sources(db)],
         last_gather=gathering.finished_at or gathering.started_at,
-        running=_is_locked(home, "run"),
-        problems=problems,
+        running=is_held(home, "run"),
+        portals=portals,
+        problems=problems + [warning for portal in portals for warning in portal.warnings],
     )
-
-
-def _is_locked(home: Home, name: str) -> bool:
-    try:
-        with home.lock(name):
-            return False
-    except HomeError:
-        return True

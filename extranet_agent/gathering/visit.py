@@ -7,13 +7,13 @@ import httpx
 
 from extranet_agent.extraction.article.extract import Extracted
 from extranet_agent.extraction.article.obstacles import Obstacle
-from extranet_agent.fetching.errors import BrowserUnavailable, FetchError, HostBusy, Stopped, TimedOut
+from extranet_agent.fetching.errors import BrowserUnavailable, FetchError, Hindered, HostBusy, TimedOut
 from extranet_agent.fetching.fetcher import Fetcher, conditions
 from extranet_agent.fetching.renderer import Renderer
 from extranet_agent.fetching.response import Response
 from extranet_agent.gathering.jobs import Job
-from extranet_agent.gathering.links import vet
 from extranet_agent.gathering.reading import Page, Reader, Reading
+from extranet_agent.sources.access import vet_hop
 from extranet_agent.sources.source import parse_zone
 from shared.disarm import filetypes
 from shared.messages import Message
@@ -67,12 +67,12 @@ class Visit:
         for may_repeat in (True, False):
             response = self._fetcher.request(
                 "GET",
-                vet(url),
+                vet_hop(url),
                 access=self._job.access,
                 headers=headers,
                 cookies=self._cookies,
                 limit_bytes=limit_bytes,
-                vet=vet,
+                vet=vet_hop,
             )
             if not (may_repeat and response.status in (429, 503) and 0 < response.retry_after_seconds <= 3):
                 break
@@ -83,7 +83,7 @@ class Visit:
         if self._job.needs_browser or self.browser_helped:
             try:
                 return self._render(url)
-            except (Obstructed, HostBusy, Stopped, TimedOut):
+            except (Obstructed, HostBusy, Hindered, TimedOut):
                 raise
             except FetchError:
                 pass  # It may be a file, or Chromium may have gone.
@@ -117,7 +117,7 @@ class Visit:
         )
 
     def _render(self, url: str) -> Opened:
-        response = self._renderer.render(url, access=self._job.access, cookies=self._cookies, vet=vet)
+        response = self._renderer.render(url, access=self._job.access, cookies=self._cookies, vet=vet_hop)
         if _is_challenge(response):
             raise Obstructed(Obstacle.CAPTCHA, response.url)
         response.raise_for_status()
@@ -135,7 +135,7 @@ class Visit:
                 if len(pages) >= most:
                     raise FetchError(Message(f"It has more than {most} pages.", f"文章超过 {most} 页。"))
                 reading = self.open(onward).reading
-            except Stopped:
+            except Hindered:
                 raise
             except FetchError as error:
                 failure = error

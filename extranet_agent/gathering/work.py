@@ -12,7 +12,7 @@ import httpx
 
 from extranet_agent.extraction.article.obstacles import Obstacle
 from extranet_agent.extraction.decoding import decode
-from extranet_agent.fetching.errors import FetchError, HostBusy, StatusError, Stopped
+from extranet_agent.fetching.errors import FetchError, Hindered, HostBusy, StatusError
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.fetching.renderer import Renderer
 from extranet_agent.fetching.response import Response
@@ -22,6 +22,7 @@ from extranet_agent.gathering.jobs import Content, File, Job, Outcome, Result
 from extranet_agent.gathering.reading import Reader, Reading
 from extranet_agent.gathering.visit import Obstructed, Opened, Visit, is_page
 from extranet_agent.settings.gathering import Gathering
+from extranet_agent.sources.access import AccountLink
 from extranet_agent.sources.selection import refusal
 from extranet_agent.sources.source import Source
 from shared.disarm.disarmer import Admitted, Disarmer, Disarming, ScannerUnreachable
@@ -66,9 +67,9 @@ class Workshop:
         """Never raises: whatever goes wrong costs this lead alone."""
         try:
             return self._work(job)
-        except (Stopped, ScannerUnreachable, WorkerError) as error:
+        except (Hindered, ScannerUnreachable, WorkerError) as error:
             return Result(outcome=Outcome.POSTPONED, reason=error.message)
-        except links.AccountLink as error:
+        except AccountLink as error:
             return Result(outcome=Outcome.DROPPED, reason=error.message)
         except GapferryError as error:
             return failure(error)
@@ -213,6 +214,8 @@ def _brought_along(job: Job, page: bytes, visit: Visit) -> Opened:
     if not is_page(response):
         return Opened(response)
     reading = visit.read(response)
+    if reading.article.obstacle is Obstacle.SCRIPT_SHELL and job.sources[0].kind == "page":
+        return visit.open(job.url)
     if reading.article.obstacle and not job.offer.fields:
         raise Obstructed(reading.article.obstacle, job.url)
     return Opened(response, reading)

@@ -10,6 +10,12 @@ from shared.settings import Section, setting
 class Scheduling(Section):
     section = "schedule"
 
+    sources: str = setting(
+        "1h",
+        "When to poll a source that has no schedule of its own: an interval such as 30m, or a cron line.",
+        "未单独设置计划的信息源何时轮询：时间间隔（如 30m）或 cron 表达式。",
+        min_length=1,
+    )
     export: str = setting(
         "",
         "When to export: an interval such as 1d, or a cron line in this machine's time. Empty: never.",
@@ -31,7 +37,7 @@ class Scheduling(Section):
     )
     log_files: int = setting(5, "How many rotated log files are kept.", "保留的旧日志文件数。", ge=1)
 
-    @field_validator("export", "prune")
+    @field_validator("sources", "export", "prune")
     @classmethod
     def _is_schedule(cls, text: str) -> str:
         try:

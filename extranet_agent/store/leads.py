@@ -1,7 +1,7 @@
 """The leads: stored before they are fetched, and remembered for good."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -118,10 +118,12 @@ def save(db: sqlite3.Connection, lead: StoredLead) -> None:
     )
 
 
-def add_finding(db: sqlite3.Connection, item: str, source_id: str, query: str) -> bool:
-    """False when this source and query had found it before."""
+def add_finding(db: sqlite3.Connection, item: str, source_id: str, query: str, rules: str) -> bool:
+    """False when this source and query had found it before, unless it was then refused by other `rules`."""
     added = db.execute(
-        "INSERT OR IGNORE INTO findings (item, source_id, query) VALUES (?, ?, ?)", (item, source_id, query)
+        "INSERT INTO findings (item, source_id, query) VALUES (?, ?, ?) "
+        "ON CONFLICT DO UPDATE SET refused_by = '' WHERE refused_by NOT IN ('', ?)",
+        (item, source_id, query, rules),
     )
     return added.rowcount > 0
 
@@ -129,16 +131,15 @@ def add_finding(db: sqlite3.Connection, item: str, source_id: str, query: str) -
 def findings(db: sqlite3.Connection, item: str, *, with_refused: bool = True) -> list[tuple[str, str]]:
     """(source id, query) pairs, the first finder first."""
     rows = db.execute(
-        "SELECT source_id, query FROM findings WHERE item = ? AND refused <= ? ORDER BY number", (item, with_refused)
+        "SELECT source_id, query FROM findings WHERE item = ? AND (? OR refused_by = '') ORDER BY number",
+        (item, with_refused),
     )
     return [(row["source_id"], row["query"]) for row in rows]
 
 
-def mark_refused(db: sqlite3.Connection, item: str, refusers: set[str], *, among: set[str]) -> None:
-    db.executemany(
-        "UPDATE findings SET refused = ? WHERE item = ? AND source_id = ?",
-        ((source_id in refusers, item, source_id) for source_id in among),
-    )
+def set_refusal(db: sqlite3.Connection, item: str, source_id: str, rules: str) -> None:
+    """With no `rules`, the source wants the page."""
+    db.execute("UPDATE findings SET refused_by = ? WHERE item = ? AND source_id = ?", (rules, item, source_id))
 
 
 def due(db: sqlite3.Connection, now: datetime, *, every_waiting: bool = False) -> list[tuple[str, str]]:
@@ -162,10 +163,9 @@ def retry_failed(db: sqlite3.Connection, now: datetime) -> None:
     )
 
 
-def in_states(db: sqlite3.Connection, states: Iterable[State]) -> Iterator[StoredLead]:
-    """The newest first, within each state."""
-    for state in states:
-        yield from map(_lead, db.execute("SELECT * FROM leads WHERE state = ? ORDER BY first_seen DESC", (state,)))
+def newest(db: sqlite3.Connection, states: Sequence[State], limit: int) -> list[StoredLead]:
+    query = f"SELECT * FROM leads WHERE state IN ({', '.join('?' * len(states))}) ORDER BY first_seen DESC LIMIT ?"
+    return [_lead(row) for row in db.execute(query, (*states, limit))]
 
 
 def starting_with(db: sqlite3.Connection, prefix: str) -> list[StoredLead]:

@@ -28,6 +28,10 @@ class Entry:
     held_at: datetime
     state: State
 
+    @property
+    def label(self) -> str:
+        return self.name or self.url
+
 
 def _entry(row: sqlite3.Row) -> Entry:
     return Entry(**{**row, "reason": message_of(row["reason"]), "held_at": datetime.fromtimestamp(row["held_at"], UTC)})
@@ -71,6 +75,12 @@ def count(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT count(*) FROM quarantine WHERE state = 'held'").fetchone()[0])
 
 
+def is_newest(db: sqlite3.Connection, entry: Entry) -> bool:
+    """False when other bytes have since been withheld from the same place."""
+    query = "SELECT max(number) FROM quarantine WHERE (item, part, url) = (?, ?, ?)"
+    return bool(db.execute(query, (entry.item, entry.part, entry.url)).fetchone()[0] == entry.number)
+
+
 def decide(db: sqlite3.Connection, entry: Entry, state: State) -> None:
     db.execute("UPDATE quarantine SET state = ? WHERE number = ?", (state, entry.number))
     _record(db, entry, state)
@@ -78,7 +88,10 @@ def decide(db: sqlite3.Connection, entry: Entry, state: State) -> None:
 
 def is_needed(db: sqlite3.Connection, blob: str) -> bool:
     """Whether the log, or another held entry, has the same bytes."""
-    query = "SELECT 1 FROM log_blobs WHERE hash = :blob UNION ALL SELECT 1 FROM quarantine WHERE blob = :blob AND state = 'held'"
+    query = (
+        "SELECT 1 FROM log_blobs WHERE hash = :blob "
+        "UNION ALL SELECT 1 FROM quarantine WHERE blob = :blob AND state = 'held'"
+    )
     return db.execute(query, {"blob": blob}).fetchone() is not None
 
 

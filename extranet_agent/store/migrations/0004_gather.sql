@@ -30,8 +30,8 @@ CREATE TABLE findings (
     item TEXT NOT NULL,
     source_id TEXT NOT NULL,
     query TEXT NOT NULL,
-    -- The source's terms or filter turned the page down, so the article does not name it.
-    refused INTEGER NOT NULL DEFAULT 0,
+    -- The source's terms or filter turned the page down, so the article does not name it: a mark of those rules.
+    refused_by TEXT NOT NULL DEFAULT '',
     UNIQUE (item, source_id, query)
 );
 CREATE INDEX findings_source ON findings (source_id, number);

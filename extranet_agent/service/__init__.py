@@ -1,0 +1,3 @@
+"""`agent run`: gathering, exporting and pruning on their schedules, for months."""
+
+__all__: list[str] = []

@@ -1,0 +1,94 @@
+"""The two loops of `agent run`. Gathering has a thread of its own, so that a long run never holds up a stick."""
+
+import contextlib
+import logging
+import sqlite3
+import threading
+from collections.abc import Callable
+from functools import partial
+
+from extranet_agent.gathering import run
+from extranet_agent.gathering.lifetime import is_held
+from extranet_agent.service.chores import Chores
+from extranet_agent.service.due import due_sources
+from extranet_agent.service.trouble import explain
+from extranet_agent.store import leads, tasks
+from extranet_agent.store.database import connect
+from shared.home import Home
+from shared.messages import Message
+
+logger = logging.getLogger(__name__)
+
+_TICK_SECONDS = 2.0
+_TICKS_AFTER_TROUBLE = 30
+
+
+class Service:
+    """Sources and settings are read afresh at each tick, so a change needs no restart."""
+
+    def __init__(
+        self,
+        home: Home,
+        stop: threading.Event,
+        tell: Callable[[Message], None],
+        *,
+        clock: run.Clock = run.system_clock,
+        tick_seconds: float = _TICK_SECONDS,
+    ) -> None:
+        self._home, self._stop, self._listener, self._clock, self._tick_seconds = home, stop, tell, clock, tick_seconds
+
+    def serve(self) -> None:
+        """Until `stop` is set. Raises HomeError when the home has a service already."""
+        with self._home.lock("run", wait_seconds=1), contextlib.closing(connect(self._home)) as db:
+            self._tell(Message("Gathering on schedule. Stop with Ctrl-C.", "定时采集已启动。按 Ctrl-C 停止。"))
+            gathering = threading.Thread(target=self._keep_gathering, name="gathering")
+            gathering.start()
+            try:
+                self._repeat(Chores(self._home, db, self._clock, self._tell).do_what_is_due)
+            finally:
+                self._stop.set()
+                gathering.join()
+            self._tell(Message("Stopped.", "已停止。"))
+
+    def _keep_gathering(self) -> None:
+        try:
+            with contextlib.closing(connect(self._home)) as db:
+                self._repeat(partial(self._gather_what_is_due, db))
+        finally:
+            self._stop.set()
+
+    def _gather_what_is_due(self, db: sqlite3.Connection) -> None:
+        choose, now = partial(due_sources, self._home, db), self._clock()
+        if not (leads.any_due(db, now) or choose(now)) or is_held(self._home, run.TASK):
+            return
+        try:
+            tally = run.gather(self._home, db, choose, scheduled=True, stop=self._stop, clock=self._clock)
+        except Exception as error:
+            problem = Message("Gathering failed.", "采集失败。") + explain(error)
+            tasks.start(db, run.TASK, now)
+            tasks.finish(db, run.TASK, self._clock(), problem)
+            self._tell(problem)
+            self._rest()
+            return
+        for problem in tally.problems:
+            self._tell(problem)
+        if tally.leads or tally.articles or tally.revised or tally.withdrawn:
+            self._tell(tally.summary())
+
+    def _repeat(self, step: Callable[[], None]) -> None:
+        while not self._stop.is_set():
+            try:
+                step()
+            except Exception as error:
+                self._tell(explain(error))
+                self._rest()
+            self._stop.wait(self._tick_seconds)
+
+    def _rest(self) -> None:
+        # In short waits, because Windows delivers Ctrl-C only between them.
+        for _ in range(_TICKS_AFTER_TROUBLE):
+            self._stop.wait(self._tick_seconds)
+
+    def _tell(self, message: Message) -> None:
+        logger.info("%s", message.en)
+        self._listener(message)
