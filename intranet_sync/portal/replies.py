@@ -1,5 +1,6 @@
 """Small things that most views do: read a field, tell the reader something, go back, send a file."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -15,6 +16,7 @@ from shared.errors import GapferryError, InputError
 from shared.messages import Message
 
 _LONGEST_ADDRESS = 8000
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _Response = TypeVar("_Response", bound=HttpResponseBase)
 
@@ -40,6 +42,11 @@ def posted(request: HttpRequest, name: str, limit: int = 200) -> str:
 def whole_number(text: str) -> int | None:
     """None for anything but a number that every database can hold."""
     return int(text) if text.isdecimal() and len(text) <= 18 else None
+
+
+def xml_text(text: str) -> str:
+    """Without the characters that XML, and so Atom and Word, cannot hold."""
+    return _NOT_XML.sub("", text)
 
 
 def notify(request: HttpRequest, message: Message) -> None:

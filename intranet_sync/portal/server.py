@@ -6,13 +6,17 @@ import socket
 import sys
 import threading
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from django.core import checks
+from django.db import connection
 from waitress.server import create_server
 
 from intranet_sync.database import open_portal
 from intranet_sync.portal.application import configure, is_loopback, make_application
+from intranet_sync.portal.processes import supervise
 from intranet_sync.settings.directory import Directory
 from intranet_sync.settings.web import Web
 from shared.console import say, show
@@ -22,6 +26,7 @@ from shared.messages import Message
 
 _LARGEST_REQUEST_BYTES = 128 << 20
 _MOST_CONNECTIONS = 500
+_USUAL_POSTGRESQL_PROCESSES = 4
 
 
 def serve(
@@ -31,32 +36,49 @@ def serve(
     web = home.settings(Web)
     web = web.model_copy(update={"host": host or web.host, "port": web.port if port is None else port})
     home.settings(Directory)  # A mistake there should stop the operator now, not a reader later.
-    open_portal(home)
-    configure(home, web)
-    _log_to_standard_error()
-    proxy: dict[str, Any] = {}
-    if web.public_url:
-        proxy = {"trusted_proxy": web.trusted_proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    _prepare(home, web)
     with _listen(web) as listener:
-        server = create_server(
-            make_application(),
-            sockets=[listener],
-            threads=web.threads,
-            ident="Gapferry",
-            max_request_body_size=_LARGEST_REQUEST_BYTES,
-            connection_limit=_MOST_CONNECTIONS,
-            asyncore_use_poll=True,
-            **proxy,
-        )
-        if threading.current_thread() is threading.main_thread():
-            # Waitress then lets the requests in hand finish, as it does for Ctrl+C.
-            signal.signal(signal.SIGTERM, lambda number, frame: sys.exit())
         address = web.public_url.rstrip("/") or _address(web.host, listener.getsockname()[1])
         if ready:
             ready(address + "/")
         else:
             _announce(web, address)
-        server.run()
+        on_postgresql = connection.vendor == "postgresql"
+        connection.close()
+        if (count := web.processes or (_USUAL_POSTGRESQL_PROCESSES if on_postgresql else 1)) == 1:
+            _answer(web, listener)
+        else:
+            supervise(count, partial(_serve_in_child, home.path, web, listener))
+
+
+def _prepare(home: Home, web: Web) -> None:
+    open_portal(home)
+    configure(home, web)
+    _log_to_standard_error()
+    if threading.current_thread() is threading.main_thread():
+        # Waitress then lets the requests in hand finish, as it does for Ctrl+C.
+        signal.signal(signal.SIGTERM, lambda number, frame: sys.exit())
+
+
+def _serve_in_child(path: Path, web: Web, listener: socket.socket) -> None:
+    _prepare(Home.open("portal", path), web)
+    _answer(web, listener)
+
+
+def _answer(web: Web, listener: socket.socket) -> None:
+    proxy: dict[str, Any] = {}
+    if web.public_url:
+        proxy = {"trusted_proxy": web.trusted_proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    create_server(
+        make_application(),
+        sockets=[listener],
+        threads=web.threads,
+        ident="Gapferry",
+        max_request_body_size=_LARGEST_REQUEST_BYTES,
+        connection_limit=_MOST_CONNECTIONS,
+        asyncore_use_poll=True,
+        **proxy,
+    ).run()
 
 
 def deployment_warnings(home: Home) -> list[str]:
@@ -74,7 +96,8 @@ def _listen(web: Web) -> socket.socket:
             Message(
                 f"Cannot listen on {web.host} port {web.port}: {error}. "
                 "The portal may be running already; otherwise choose another --port or --host.",
-                f"无法监听 {web.host} 的 {web.port} 端口：{error}。门户可能已在运行；否则请用 --port 或 --host 另选一个。",
+                f"无法监听 {web.host} 的 {web.port} 端口：{error}。"
+                "门户可能已在运行；否则请用 --port 或 --host 另选一个。",
             )
         ) from error
 

@@ -4,7 +4,21 @@ from importlib.util import find_spec
 
 from django.urls import URLPattern, URLResolver, include, path, re_path
 
-from intranet_sync.portal.views import articles, errors, front, lists, marks, preferences, sessions
+from intranet_sync.portal.views import (
+    accounts,
+    api,
+    articles,
+    briefing,
+    errors,
+    ferry,
+    front,
+    lists,
+    marks,
+    preferences,
+    sessions,
+    tables,
+    upkeep,
+)
 
 _ARTICLE = "^articles/(?P<item>[0-9a-f]{32})/"
 
@@ -29,6 +43,32 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("sign-in/", sessions.sign_in, name="sign-in"),
     path("sign-out/", sessions.sign_out, name="sign-out"),
     path("setup/<str:code>/", sessions.setup, name="setup"),
+    path("account/", accounts.own_account, name="account"),
+    path("account/password/", accounts.own_password),
+    path("briefing/", briefing.briefing),
+    path("stories.csv", tables.stories_csv),
+    path("records/", tables.records),
+    path("records.csv", tables.records_csv),
+    re_path(_ARTICLE + r"fields\.csv$", tables.fields_csv),
+    path("feed.atom", api.feed),
+    path("api/v1/stories/", api.stories),
+    path("api/v1/sources/", api.sources),
+    path("api/v1/articles/<slug:item>/", api.article),
+    path("ferry/", ferry.ferry, name="ferry"),
+    path("ferry/begin/", ferry.begin),
+    path("ferry/progress/", ferry.progress),
+    path("ferry/history/", ferry.history),
+    path("ferry/sources/", ferry.health),
+    path("ferry/quarantine/", ferry.held, name="quarantine"),
+    path("ferry/quarantine/<int:number>/", ferry.decide),
+    re_path(_ARTICLE + "curate/$", upkeep.curate),
+    path("manage/hidden/", upkeep.hidden),
+    path("manage/sources/", upkeep.sources, name="limits"),
+    path("manage/aliases/", upkeep.aliases, name="aliases"),
+    path("manage/expiry/", upkeep.expiry, name="expiry"),
+    path("manage/accounts/", accounts.accounts, name="accounts"),
+    path("manage/accounts/<int:number>/", accounts.one_account),
+    path("manage/groups/", accounts.groups),
 ]
 if find_spec("intranet_sync.outbound.urls"):
     urlpatterns.append(path("", include("intranet_sync.outbound.urls")))

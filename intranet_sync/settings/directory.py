@@ -1,5 +1,7 @@
 """Signing in with the office's LDAP or Active Directory accounts."""
 
+from typing import Literal
+
 from shared.settings import Section, setting
 
 
@@ -24,10 +26,14 @@ class Directory(Section):
         "签发服务器证书的 CA 的 PEM 文件，路径相对于数据目录。留空表示使用系统信任的 CA。",
     )
     bind_dn: str = setting(
-        "", "The service account that looks people up. Empty to look anonymously.", "用于查找用户的服务账号。留空表示匿名查找。"
+        "",
+        "The service account that looks people up. Empty to look anonymously.",
+        "用于查找用户的服务账号。留空表示匿名查找。",
     )
     bind_password: str = setting("", "The service account's password.", "服务账号的密码。")
-    base_dn: str = setting("", "Where people are, such as dc=office,dc=example.", "用户所在的位置，如 dc=office,dc=example。")
+    base_dn: str = setting(
+        "", "Where people are, such as dc=office,dc=example.", "用户所在的位置，如 dc=office,dc=example。"
+    )
     name_attribute: str = setting(
         "uid",
         "The attribute that holds the sign-in name: sAMAccountName in Active Directory.",
@@ -35,9 +41,11 @@ class Directory(Section):
         min_length=1,
     )
     required_group: str = setting(
-        "", "The DN of the group whose members may sign in. Empty for everyone.", "只允许此组（DN）的成员登录。留空表示不限。"
+        "",
+        "The DN of the group whose members may sign in. Empty for everyone.",
+        "只允许此组（DN）的成员登录。留空表示不限。",
     )
-    roles: dict[str, str] = setting(
+    roles: dict[Literal["operator", "approver", "administrator"], str] = setting(
         {},
         "For operator, approver or administrator, the DN of the group that holds the role. Applied at each sign-in.",
         "为 operator、approver 或 administrator 指定拥有该角色的组（DN）。每次登录时生效。",

@@ -40,6 +40,13 @@ class Web(Section):
         "设置 public_url 后，只采信来自此地址的 X-Forwarded-For 和 X-Forwarded-Proto 请求头。",
         min_length=1,
     )
+    processes: int = setting(
+        0,
+        "Web processes. 0 means one on SQLite, and four on PostgreSQL.",
+        "Web 进程数。0 表示使用 SQLite 时为 1 个，使用 PostgreSQL 时为 4 个。",
+        ge=0,
+        le=60,
+    )
     threads: int = setting(8, "Requests that one process serves at once.", "每个进程同时处理的请求数。", ge=1, le=256)
     time_zone: str = setting(
         "",

@@ -98,7 +98,7 @@ def change_account(
     active: bool | None = None,
     actor: str | None = None,
 ) -> None:
-    """Set what is given. An account is disabled rather than deleted, so that its name in the audit log stays its own."""
+    """Set what is given. Accounts are disabled, never deleted, so that a name in the audit log stays its own."""
     with _keeping_an_administrator():
         before = describe(user)
         if roles is not None:

@@ -6,6 +6,8 @@ from django.contrib.auth.models import User
 from intranet_sync.audit.trail import record
 from intranet_sync.database import current_home
 from intranet_sync.portal.accounts import management, throttle
+from intranet_sync.portal.accounts.directory import sign_in
+from intranet_sync.portal.accounts.ldap import DirectoryError
 from intranet_sync.portal.application import web_settings
 from intranet_sync.settings.directory import Directory
 from shared.errors import InputError
@@ -15,17 +17,15 @@ from shared.messages import Message
 def check_credentials(typed_name: str, password: str, address: str) -> User:
     """Raises InputError for a wrong name or password, Throttled after too many, and DirectoryError."""
     name = management.plain_name(typed_name)
-    throttle.admit(name, address, web_settings())
+    attempt = throttle.admit(name, address, web_settings())
     known = User.objects.filter(username=name).first()
     directory = current_home().settings(Directory)
     # A local account is never the directory's to vouch for, even if it knows someone of the same name.
     if directory.url and (known is None or management.is_from_directory(known)):
-        from intranet_sync.portal.accounts.directory import DirectoryError, sign_in
-
         try:
             user = sign_in(directory, name, password)
         except DirectoryError:
-            throttle.forget(name, address)
+            attempt.delete()
             raise
     else:
         user = authenticate(username=name, password=password)

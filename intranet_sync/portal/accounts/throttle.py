@@ -23,7 +23,7 @@ def _digest(name: str) -> str:
 
 
 @transaction.atomic
-def admit(name: str, address: str, web: Web) -> None:
+def admit(name: str, address: str, web: Web) -> Attempt:
     """Count an attempt before its password is checked, so that parallel guesses gain nothing. Raises Throttled."""
     now, window = timezone.now(), timedelta(minutes=web.sign_in_wait_minutes)
     Attempt.objects.filter(at__lte=now - window).delete()
@@ -38,11 +38,11 @@ def admit(name: str, address: str, web: Web) -> None:
             minutes = math.ceil((oldest.at + window - now) / timedelta(minutes=1))
             raise Throttled(
                 Message(
-                    f"Too many wrong passwords. Try again in {minutes} min, or ask an administrator for a new password.",
+                    f"Too many wrong passwords. Try again in {minutes} min, or ask an administrator to reset it.",
                     f"密码错误次数过多。请 {minutes} 分钟后再试，或请管理员重设密码。",
                 )
             )
-    Attempt.objects.create(name_digest=_digest(name), address=address, at=now)
+    return Attempt.objects.create(name_digest=_digest(name), address=address, at=now)
 
 
 def forget(name: str, address: str | None = None) -> None:

@@ -41,3 +41,14 @@ document.addEventListener("keydown", (event) => {
   if (target.matches("input")) target.focus();
   else target.click();
 });
+
+// While an import runs, its bar moves; when it ends, the page shows the result.
+const bar = document.querySelector("progress[data-follow]");
+async function follow() {
+  const reply = await fetch(bar.dataset.follow).catch(() => null);
+  if (reply?.status === 204 || reply?.redirected) return location.assign(location.pathname);
+  const [done, total] = reply?.ok ? (await reply.text()).split("/").map(Number) : [];
+  if (total) Object.assign(bar, { max: total, value: done });
+  setTimeout(follow, 500);
+}
+if (bar) follow();

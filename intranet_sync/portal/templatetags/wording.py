@@ -1,5 +1,6 @@
 """Text in the reader's language."""
 
+import re
 from datetime import date, datetime
 from string import Formatter
 from typing import Any
@@ -35,6 +36,12 @@ def said(message: Message | None) -> str:
 
 
 @register.filter
+def with_commands(text: str) -> SafeString:
+    """A message written for the terminal, with its `commands` set as code."""
+    return SafeString(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+
+
+@register.filter
 def number(count: int) -> str:
     return f"{count:,}"
 
@@ -49,13 +56,13 @@ def language_of(text: str) -> str:
 def day(when: date | None) -> str:
     if not when:
         return ""
-    local = _local(when) if isinstance(when, datetime) else when
-    return dateformat.format(local, replies.said(Message("j M Y", "Y年n月j日")))
+    shown = local(when) if isinstance(when, datetime) else when
+    return dateformat.format(shown, replies.said(Message("j M Y", "Y年n月j日")))
 
 
 @register.filter
 def moment(when: datetime | None) -> str:
-    return f"{day(when)} {_local(when):%H:%M}" if when else ""
+    return f"{day(when)} {local(when):%H:%M}" if when else ""
 
 
 @register.filter
@@ -78,7 +85,7 @@ def marked(pieces: Any) -> SafeString:
     )
 
 
-def _local(when: datetime) -> datetime:
+def local(when: datetime) -> datetime:
     try:
         return timezone.localtime(when)
     except OverflowError:  # A page may claim the year 1 or 9999.

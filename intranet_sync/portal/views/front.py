@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from intranet_sync.importing.status import ferry_status
 from intranet_sync.library.filters import Filters
 from intranet_sync.library.listing import list_stories
 from intranet_sync.library.models import Article
@@ -34,13 +35,17 @@ def front(request: HttpRequest) -> HttpResponse:
         others = Q(arrived_at__lte=visit.since) & ~Q(story__in=[card.article.story for card in page.cards])
         earlier = list_stories(viewer, Filters(where=others), order="arrival", size=room).cards
     entries = personal.entries(request.user, page.cards + earlier)
+    ferry = ferry_status()
+    # The sender's clock may run ahead of ours.
+    crossings = [min(agent.latest.sent_at, agent.latest.seen_at) for agent in ferry.agents if agent.latest]
     context = {
         "now": now,
         "since": visit.since,
         "page": page,
         "fresh": entries[: len(page.cards)],
         "earlier": entries[len(page.cards) :],
-        "latest_ferry": newest,
+        "latest_ferry": max(crossings, default=newest),
+        "ferry_needs_attention": bool(ferry.warnings),
         "totals": totals(viewer),
         "categories": category_counts(viewer)[:_SIDE_LINKS],
         "sources": source_counts(viewer)[:_SIDE_LINKS],

@@ -1,4 +1,4 @@
-"""Browsing and searching, which are one page with or without a query, and that page as CSV."""
+"""Browsing and searching, which are one page with or without a query."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render

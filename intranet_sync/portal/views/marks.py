@@ -1,15 +1,17 @@
 """A reader's own things: read marks, stars, tags and saved searches."""
 
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from intranet_sync.library.filters import Filters
+from intranet_sync.library.listing import list_stories
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.portal import briefings, personal
 from intranet_sync.portal.access import curating_viewer, signed_in, visible_article
 from intranet_sync.portal.models import SavedSearch, Tag
 from intranet_sync.portal.replies import go_back, notify, posted, reporting_refusal, whole_number
-from intranet_sync.portal.selection import PAGE_SIZE, Selection
+from intranet_sync.portal.selection import PAGE_SIZE, Selection, page_number
 from shared.errors import InputError
 from shared.messages import Message
 
@@ -49,10 +51,15 @@ def tags(request: HttpRequest, item: str) -> HttpResponse:
 @require_safe
 def saved(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    searches = [(one, QueryDict(one.parameters).get("q", "")) for one in SavedSearch.objects.filter(user=user)]
-    return render(
-        request, "portal/saved.html", {"searches": searches, "tags": personal.tag_counts(user, Viewer.of(user))}
-    )
+    viewer = Viewer.of(user)
+    page = list_stories(viewer, Filters(where=personal.starred(user)), page=page_number(request))
+    context = {
+        "page": page,
+        "entries": personal.entries(user, page.cards),
+        "searches": SavedSearch.objects.filter(user=user),
+        "tags": personal.tag_counts(user, viewer),
+    }
+    return render(request, "portal/saved.html", context)
 
 
 @require_POST
