@@ -7,10 +7,10 @@ as stories of their own, which is several times quicker and the same to a reader
 """
 
 import argparse
-from datetime import timedelta
 from itertools import islice
 from pathlib import Path
 
+import zstandard
 from django.db import connection
 
 from bench.library_import import take_in
@@ -22,30 +22,36 @@ _TAKEN_IN = 25_000
 _AT_ONCE = 5000
 
 
-def repeat(turn: int) -> None:
+def repeat(turns: range) -> None:
     from intranet_sync.library.models import Article, Copy, Finding, Revision
-    from intranet_sync.library.search.index import Entry, article_at, open_index, position_of
-    from intranet_sync.library.writing import in_batches, writing
 
-    later = timedelta(days=turn * _TAKEN_IN // ARTICLES_A_DAY)
-    changes = {
-        **{column: f"{column} + {turn * _TAKEN_IN}" for column in ("id", "article_id", "copy_id")},
-        **{column: f"datetime({column}, '+{later.days} days')" for column in ("date", "published")},
-        "arrived_at": f"datetime(arrived_at, '+{later.days} days')",
-        "item": f"substr(item, 1, 20) || '{turn:012x}'",
-        "story": f"story / 1024 * 1024 + {turn}",
-    }
-    with writing(), connection.cursor() as cursor:
-        for model in (Article, Copy, Revision, Finding):
-            table, columns = model._meta.db_table, [str(field.column) for field in model._meta.concrete_fields]
+    connection.ensure_connection()
+    database = connection.connection
+    database.create_function("unpack", 1, lambda packed: zstandard.decompress(packed).decode())
+    database.executescript(
+        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -600000; PRAGMA temp_store = MEMORY;"
+        "CREATE TEMP TABLE first (position INTEGER PRIMARY KEY, tokens);"
+        f"INSERT INTO first SELECT position, unpack(tokens) FROM library_entry WHERE article <= {_TAKEN_IN}"
+    )
+    tables = {str(model._meta.db_table): "id" for model in (Article, Copy, Revision, Finding)}
+    for turn in turns:
+        days, later = turn * _TAKEN_IN // ARTICLES_A_DAY, turn * _TAKEN_IN
+        changes = {
+            **{column: f"{column} + {later}" for column in ("id", "article", "article_id", "copy_id")},
+            **{column: f"datetime({column}, '+{days} days')" for column in ("date", "published", "arrived_at")},
+            "item": f"substr(item, 1, 20) || '{turn:012x}'",
+            "story": f"story / 1024 * 1024 + {turn}",
+            "position": f"position + {(days << 32) + later}",
+        }
+        database.execute("BEGIN")
+        for table, key in {**tables, "library_entry": "article"}.items():
+            columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
             values = ", ".join(changes.get(column, f'"{column}"') for column in columns)
-            names = ", ".join(f'"{column}"' for column in columns)
-            cursor.execute(f"INSERT INTO {table} ({names}) SELECT {values} FROM {table} WHERE id <= {_TAKEN_IN}")
-    index, dates = open_index(), dict(Article.objects.filter(id__lte=_TAKEN_IN).values_list("id", "date"))
-    for batch in in_batches(sorted(dates), _AT_ONCE):
-        entries = [(article_at(position), tokens) for position, tokens in index.entries(batch)]
-        with writing():
-            index.put([Entry(position_of(dates[at] + later, at + turn * _TAKEN_IN), tokens) for at, tokens in entries])
+            database.execute(f"INSERT INTO {table} SELECT {values} FROM {table} WHERE {key} <= {_TAKEN_IN}")
+        database.execute(f"INSERT INTO library_index (rowid, tokens) SELECT {changes['position']}, tokens FROM first")
+        database.execute("COMMIT")
+        print(f"{later + _TAKEN_IN:,} articles", flush=True)
+    connection.close()
 
 
 def main() -> None:
@@ -61,9 +67,7 @@ def main() -> None:
     with connection.cursor() as cursor:
         # As if each had come with the next morning's ferry.
         cursor.execute("UPDATE library_article SET arrived_at = min(arrived_at, datetime(date(date), '+1 day'))")
-    for turn in range(1, arguments.articles // _TAKEN_IN):
-        repeat(turn)
-        print(f"{(turn + 1) * _TAKEN_IN:,} articles", flush=True)
+    repeat(range(1, arguments.articles // _TAKEN_IN))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ python -m bench.library_import --data DIR
 """
 
 import argparse
+import gc
 import re
 import sqlite3
 import tempfile
@@ -29,6 +30,7 @@ def take_in(home: Home, texts: Sequence[Text], first: int = 0, total: int = 0) -
 
     blobs: dict[str, bytes] = {}
     articles = [as_article(text, number, total or len(texts), blobs) for number, text in enumerate(texts, first)]
+    gc.freeze()  # The collector should not charge the library for walking this script's own objects.
     started = time.process_time()
     with Intake(home) as intake:
         for start in range(0, len(articles), _BATCH):

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from django.db.models import QuerySet
 
+from intranet_sync.library.inserting import insert_rows
 from intranet_sync.library.models import Attachment, Picture, Revision, Screened
 from shared.disarm.markup import body_text
 from shared.text.normalising import HAN
@@ -47,12 +48,12 @@ def load_contents(revisions: QuerySet[Revision]) -> list[Content]:
 
 
 def insert_contents(contents: Sequence[Content]) -> None:
-    Revision.objects.bulk_create(content.revision for content in contents)
+    insert_rows(content.revision for content in contents)
     for content in contents:
         for file in content.files():
             file.revision_id = content.revision.id
-    Picture.objects.bulk_create(picture for content in contents for picture in content.pictures)
-    Attachment.objects.bulk_create(attachment for content in contents for attachment in content.attachments)
+    insert_rows(picture for content in contents for picture in content.pictures)
+    insert_rows(attachment for content in contents for attachment in content.attachments)
 
 
 def blobs_of(contents: Iterable[Content]) -> set[str]:

@@ -16,6 +16,7 @@ from bundle_format.payloads.base import Payload
 from bundle_format.payloads.health import SourceHealth
 from intranet_sync.library import shelving
 from intranet_sync.library.contents import insert_contents
+from intranet_sync.library.inserting import insert_rows
 from intranet_sync.library.models import Article, Copy, Finding, Retracted, Revision, Ruling
 from intranet_sync.library.quarantine import hold
 from intranet_sync.library.screening import MAX_LABEL, MAX_URL, ReadBlob, Screening, moment, reason_json
@@ -142,15 +143,15 @@ class Intake:
                 new.append(shelving.Shown(known[item], copies[item], contents[item][0], numbers))
                 new[-1].describe()
                 new[-1].content.revision.shown = True
-        Article.objects.bulk_create(one.article for one in new)
+        insert_rows(one.article for one in new)
         for item, copy in copies.items():
             copy.article_id = known[item].id
-        Copy.objects.bulk_create(copies.values())
+        insert_rows(copies.values())
         for item, copy in copies.items():
             for content in contents[item]:
                 content.revision.article_id, content.revision.copy_id = copy.article_id, copy.id
         insert_contents([content for revisions in contents.values() for content in revisions])
-        Finding.objects.bulk_create(
+        insert_rows(
             Finding(
                 article_id=known[item].id,
                 sender=delivery.sender,

@@ -85,7 +85,7 @@ class Article(models.Model):
 
     class Meta:
         indexes = (
-            Index(fields=("date", "id", "hidden", "story"), name="article_by_date"),
+            Index(fields=("date", "id", "hidden", "story", "kinds"), name="article_by_date"),
             Index(fields=("arrived_at", "date", "id", "hidden", "story"), name="article_by_arrival"),
             Index(fields=("story", "id", "hidden"), name="article_by_story"),
         )

@@ -42,7 +42,7 @@ def related_stories(viewer: Viewer, article: Article, limit: int = 5) -> list[Ca
 
 
 def _candidates(viewer: Viewer, article: Article, own: list[str]) -> list[int]:
-    """One article a story, of those that dwell on the most of this one's keywords: from its own time, and the newest."""
+    """One article a story, of those that dwell on most of this one's keywords: from its time, and the newest."""
     index, votes = open_index(), Counter[int]()
     boundary = position_of(article.date + _LATER)
     for keyword in map(Term, _weights(current_home().path).keywords(own, _KEYWORDS)):

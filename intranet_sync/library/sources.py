@@ -31,8 +31,11 @@ def record_health(sender: str, health: SourceHealth) -> None:
 
 def source_numbers(sender: str, findings: Iterable[Finding]) -> dict[str, int]:
     """The row of each source that the findings name, made if it is new."""
+    named = {finding.source_id: finding for finding in findings}
+    known = dict(Source.objects.filter(sender=sender).values_list("identifier", "id"))
     return {
-        identifier: Source.objects.get_or_create(
+        identifier: known.get(identifier)
+        or Source.objects.get_or_create(
             sender=sender,
             identifier=storable(identifier, MAX_LABEL),
             defaults={
@@ -40,5 +43,5 @@ def source_numbers(sender: str, findings: Iterable[Finding]) -> dict[str, int]:
                 "category": storable(finding.category, MAX_LABEL),
             },
         )[0].id
-        for identifier, finding in {finding.source_id: finding for finding in findings}.items()
+        for identifier, finding in named.items()
     }

@@ -1,21 +1,17 @@
-"""Counts for the front and browse pages. Each is remembered until the library next changes."""
+"""Counts for the front and browse pages."""
 
-from collections.abc import Callable, Hashable
 from datetime import date, datetime, time, timedelta, tzinfo
-from functools import lru_cache
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from django.db.models import Count
 
 from intranet_sync.library.filters import Filters
 from intranet_sync.library.models import Article, Finding, Source
+from intranet_sync.library.remembering import remembered
 from intranet_sync.library.visibility import Viewer
-from intranet_sync.library.writing import mark
 
 MOST_DAYS = 366
-
-_Answer = TypeVar("_Answer")
 
 
 class Totals(NamedTuple):
@@ -24,8 +20,8 @@ class Totals(NamedTuple):
 
 
 def totals(viewer: Viewer | None = None) -> Totals:
-    """With no viewer, of everything, hidden articles too."""
-    return _remembered(_totals, viewer or Viewer(sees_hidden=True))
+    """With no viewer, of everything, hidden articles too, and counted afresh."""
+    return remembered(_totals, viewer) if viewer else _totals(Viewer(sees_hidden=True))
 
 
 def volume(
@@ -35,13 +31,13 @@ def volume(
     filters, span = filters or Filters(), min((last_day - first_day).days + 1, MOST_DAYS)
     starts = tuple(datetime.combine(last_day - timedelta(span - 1 - day), time(), zone) for day in range(span + 1))
     # A further condition may rest on tables whose changes the library does not hear of.
-    counts = _volume(viewer, filters, starts) if filters.where else _remembered(_volume, viewer, filters, starts)
+    counts = _volume(viewer, filters, starts) if filters.where else remembered(_volume, viewer, filters, starts)
     return [(start.date(), count) for start, count in zip(starts, counts, strict=False)]
 
 
 def source_counts(viewer: Viewer) -> list[tuple[Source, int]]:
     """Each source that has found something, with its number of articles, largest first."""
-    counts = _remembered(_articles_by_source, viewer.sees_hidden)
+    counts = remembered(_articles_by_source, viewer.sees_hidden)
     found = [(source, counts[source.id]) for source in viewer.sources() if counts.get(source.id)]
     return sorted(found, key=lambda pair: (-pair[1], pair[0].name))
 
@@ -69,13 +65,3 @@ def _articles_by_source(with_hidden: bool) -> dict[int, int]:
     if not with_hidden:
         findings = findings.exclude(article__in=Article.objects.filter(hidden=True).values("id"))
     return dict(findings.values_list("source").annotate(Count("article", distinct=True)))
-
-
-def _remembered(count: Callable[..., _Answer], *arguments: Hashable) -> _Answer:
-    answer: _Answer = _answer(mark("generation"), count, arguments)
-    return answer
-
-
-@lru_cache(maxsize=512)
-def _answer(generation: str, count: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Any:
-    return count(*arguments)

@@ -49,7 +49,7 @@ def put_in_circles(circles: Mapping[str, str]) -> None:
 
 
 def _rows(statement: str, values: Collection[object]) -> list[Any]:
-    """The finder asks for every document, and Django would take longer to write the query than the database to answer."""
+    """The finder asks once a document, and Django would take longer to write the query than it takes to run."""
     with connection.cursor() as cursor:
         cursor.execute(statement.replace("(...)", f"({', '.join(['%s'] * len(values)) or 'NULL'})"), list(values))
         return list(cursor.fetchall())

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from django.contrib.auth.models import AnonymousUser, Group, User
 
-from intranet_sync.library import curation, statistics
+from intranet_sync.library import curation, remembering, statistics
 from intranet_sync.library.filters import Filters
 from intranet_sync.library.listing import list_stories
 from intranet_sync.library.models import Source
@@ -14,6 +14,7 @@ from intranet_sync.library.visibility import Viewer
 from tests.support import documents
 from tests.support.library import WHEN, article, deliver, stored
 from tests.support.shelf import BRIDGE, ORCHARD, find, names, url
+from tests.support.web import wait_until
 
 pytestmark = pytest.mark.usefixtures("each_database")
 
@@ -103,6 +104,15 @@ def test_counts_follow_imports_and_the_readers_zone(portal_home):
     assert statistics.category_counts(Viewer()) == [("交通", 2)]
     curation.hide(stored(url("a")))
     assert statistics.category_counts(Viewer()) == [("交通", 1)]
+
+
+def test_a_large_library_is_counted_again_while_readers_get_the_last_count(portal_home, monkeypatch):
+    monkeypatch.setattr(remembering, "_LARGE_LIBRARY", 1)
+    deliver(portal_home, article(url("a"), "通车", BRIDGE))
+    assert statistics.totals(Viewer()) == (1, 1)
+    deliver(portal_home, article(url("b"), "丰收", ORCHARD))
+    assert statistics.totals(Viewer()) == (1, 1)
+    wait_until(lambda: statistics.totals(Viewer()) == (2, 2), "the new count")
 
 
 def test_related_stories_share_the_subject_and_are_not_reprints(portal_home):

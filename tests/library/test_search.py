@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db.models import Q
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -205,6 +206,19 @@ def test_pages_hold_every_hit_once_however_the_index_is_walked(portal_home, monk
     assert (found if order == "date" else sorted(found, reverse=True)) == sorted(hours, reverse=True)
     assert [page.has_next for page in pages] == [True] * 4 + [False]
     assert [(page.total, page.capped) for page in (pages[0], pages[-1])] == [(10, True), (23, False)]
+
+
+def test_a_search_among_a_few_articles_gives_what_the_index_would(portal_home, monkeypatch):
+    for name in ("_TIER_BATCH", "_COUNTING_BATCH"):
+        monkeypatch.setattr(results, name, 2)
+    texts = {0: ("电力", "水电"), 1: ("消息", "电力 风电"), 2: ("消息", "电力 煤炭"), 3: ("消息", "铁路")}
+    deliver(
+        portal_home,
+        *(article(url(day), *texts.get(day, ("电力", "")), published=WHEN + timedelta(day)) for day in range(12)),
+    )
+    few = Filters(where=Q(url__in=[url(day) for day in texts]))
+    assert find("电力 -煤炭", few) == ["0", "1"]
+    assert find("电力 OR 铁路", few, order="date") == ["3", "2", "1", "0"]
 
 
 def test_aliases_widen_terms_and_exclusions_but_not_quotations(shelf):

@@ -59,7 +59,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [
-                    models.Index(fields=["date", "id", "hidden", "story"], name="article_by_date"),
+                    models.Index(fields=["date", "id", "hidden", "story", "kinds"], name="article_by_date"),
                     models.Index(fields=["arrived_at", "date", "id", "hidden", "story"], name="article_by_arrival"),
                     models.Index(fields=["story", "id", "hidden"], name="article_by_story"),
                 ],

@@ -45,3 +45,16 @@ def some(parts: Iterable[Condition]) -> Condition:
 
 def singles(tokens: Iterable[str]) -> list[Condition]:
     return [Phrase((token,)) for token in tokens]
+
+
+def holds(condition: Condition, tokens: str) -> bool:
+    """What the index would say of one entry. `tokens` has a space at each end."""
+    match condition:
+        case Phrase(phrase):
+            return f" {' '.join(phrase)} " in tokens
+        case Every(parts):
+            return all(holds(part, tokens) for part in parts)
+        case Some(parts):
+            return any(holds(part, tokens) for part in parts)
+        case Without(wanted, unwanted):
+            return holds(wanted, tokens) and not holds(unwanted, tokens)

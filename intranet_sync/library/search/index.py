@@ -159,7 +159,7 @@ class PostgresIndex(Index):
 
     def _insert(self, entries: Sequence[Entry]) -> None:
         self._run_many(
-            "INSERT INTO library_entry (article, position, tokens, terms) VALUES (%s, %s, %s, string_to_array(%s, ' '))",
+            "INSERT INTO library_entry VALUES (%s, %s, %s, string_to_array(%s, ' '))",
             [(article_at(position), position, text, " ".join(set(text.split(" ")))) for position, text in entries],
         )
 

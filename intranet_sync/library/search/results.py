@@ -11,6 +11,7 @@ from intranet_sync.library.filters import Filters
 from intranet_sync.library.listing import COUNTED_STORIES, LAST_PAGE, list_stories
 from intranet_sync.library.models import Attachment, Revision
 from intranet_sync.library.search.aliases import synonyms
+from intranet_sync.library.search.conditions import holds
 from intranet_sync.library.search.highlighting import Highlighter
 from intranet_sync.library.search.hits import Hit, Hits
 from intranet_sync.library.search.index import article_at, open_index
@@ -85,7 +86,7 @@ def _explained(cards: list[Card], query: Query) -> list[Card]:
     explained = []
     for card in cards:
         tokens = held.get(card.article.id, "")
-        terms = [term for term in query.terms() if f" {' '.join(term.phrase().tokens)} " in tokens]
+        terms = [term for term in query.terms() if holds(term.phrase(), tokens)]
         highlighter = Highlighter(terms)
         snippet, name = highlighter.snippet(body_text(bodies.get(card.article.id, ""))) if terms else (), ""
         if terms and not snippet:

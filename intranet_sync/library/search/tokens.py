@@ -11,6 +11,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 from operator import add
 
 import Stemmer
@@ -39,7 +40,8 @@ _LONGEST_WORD = 64
 
 _UNIT = re.compile(f"([{UNSPACED}]+(?: +[{UNSPACED}]+)*)|({LETTER}+)")
 _ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
-_is_unspaced = re.compile(f"[{UNSPACED}]").match
+_SPACED = re.compile(f"[^{UNSPACED}]+")
+_ASCII_WORD = re.compile("[a-z0-9]+")
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()
 
@@ -76,6 +78,10 @@ def _stream(found: list[tuple[str, str]]) -> list[str]:
     return tokens
 
 
+def _text_tokens(folded: str) -> list[str]:
+    return list(map(stem, _ASCII_WORD.findall(folded))) if folded.isascii() else _stream(units(folded))
+
+
 def phrase_tokens(folded: str) -> tuple[str, ...]:
     """The consecutive tokens that any text holding this phrase has. Empty if there is nothing to search for."""
     found = units(folded)
@@ -92,27 +98,32 @@ def phrase_tokens(folded: str) -> tuple[str, ...]:
 
 def true_word_tokens(folded: str) -> list[str]:
     """What a text has if it uses this phrase's very words: 和服 not just in 和服务, animal not just animation."""
-    return [TRUE_WORD + word for word in words(folded) if word in _word_forms(word)[1]]
+    return [TRUE_WORD + word for word in words(folded) if word in _true_words(word)]
 
 
 def topic_tokens(folded: str, mark: str) -> list[str]:
     """What a text has if it uses this phrase's words often. `mark` is REPEATED or FREQUENT."""
-    return [mark + _word_forms(word)[0][0] for word in words(folded)]
+    return [mark + _topics(word)[0] for word in words(folded)]
 
 
 @lru_cache(maxsize=1 << 17)
-def _word_forms(word: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The topics that a use of `word` counts towards, its own first; and the true words that it proves."""
+def _topics(word: str) -> tuple[str, ...]:
+    """What a use of `word` counts towards, its own topic first: 中国人民银行 counts for 银行 too."""
     if not has_han(word):
-        root = stem(word)
-        return (root,), (word,) if root != word and len(word) <= _LONGEST_WORD else ()
-    parts = [word[:_LONGEST_WORD]]
-    if len(word) > 2:
-        import rjieba
+        return (stem(word),)
+    if len(word) <= 2:
+        return (word,)
+    import rjieba
 
-        # 银行 is a true word of 中国人民银行.
-        parts += (part for part in rjieba.cut_for_search(word) if part != word)
-    return tuple(parts), tuple(part for part in parts if len(part) <= _LONGEST_ACCIDENT)
+    return (word[:_LONGEST_WORD], *(part for part in rjieba.cut_for_search(word) if part != word))
+
+
+@lru_cache(maxsize=1 << 17)
+def _true_words(word: str) -> tuple[str, ...]:
+    """The words that a use of `word` proves, of those that the other tokens leave in doubt."""
+    if has_han(word):
+        return tuple(part for part in _topics(word) if len(part) <= _LONGEST_ACCIDENT)
+    return (word,) if stem(word) != word and len(word) <= _LONGEST_WORD else ()
 
 
 def _marked(mark: str, tokens: Iterable[str]) -> str:
@@ -121,21 +132,17 @@ def _marked(mark: str, tokens: Iterable[str]) -> str:
 
 
 def _characters(folded: str) -> Iterable[str]:
-    return filter(_is_unspaced, set(folded))
+    return () if folded.isascii() else _SPACED.sub("", "".join(set(folded)))
 
 
 def document_tokens(title: str, texts: Iterable[str], facets: Iterable[str]) -> str:
     """Everything that the index holds for one article, with spaces between."""
     folded = [fold(title), *map(fold, texts)]
-    streams = [_stream(units(text)) for text in folded]
+    streams = list(map(_text_tokens, folded))
     whole = "\n".join(folded)
-    topics: dict[str, int] = {}
-    true_words: set[str] = set()
-    for word, count in Counter(words(whole)).items():
-        counted, proven = _word_forms(word)
-        true_words.update(proven)
-        for topic in counted:
-            topics[topic] = topics.get(topic, 0) + count
+    used = words(whole)
+    topics = Counter(chain.from_iterable(map(_topics, used)))
+    true_words = set(chain.from_iterable(map(_true_words, set(used))))
     repeated = [topic for topic, count in topics.items() if count >= _REPEATED_TIMES]
     parts = (
         *(" ".join([*stream, BREAK]) for stream in streams),

@@ -1,0 +1,185 @@
+"""How quickly `gapferry portal serve` answers over a large library, and whether readers suffer during an import.
+
+python -m bench.portal_latency --data DIR HOME
+
+HOME comes from `bench.library_build`. The import adds its articles to it.
+"""
+
+import argparse
+import random
+import re
+import secrets
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from urllib.parse import quote
+
+import httpx
+
+from bench.news import Text, as_article, invented_texts, real_texts
+from bundle_format.engine.trusting import enrol
+from bundle_format.statements import Identity
+from extranet_agent import setup as agent_setup
+from extranet_agent.ferry.export import export
+from extranet_agent.ferry.station import open_station
+from extranet_agent.store import database, log
+from intranet_sync import setup as portal_setup
+from intranet_sync.database import open_portal
+from shared.home import Home
+from shared.text.segmenting import words
+
+_PORTAL = [sys.executable, "-m", "gapferry", "portal"]
+_READERS = 50
+
+
+def workload(texts: Sequence[Text], count: int) -> dict[str, list[str]]:
+    """Addresses by kind. Common words are those in the most texts; the others are drawn as they occur."""
+    chance = random.Random(1)
+    cut = [words(text.body.lower()) for text in texts]
+    ranked = [word for word, _ in Counter(word for found in cut for word in set(found)).most_common()]
+    common = ranked[:count]
+    running = [word for found in cut for word in found if len(word) > 1]
+
+    def phrase() -> str:
+        found = chance.choice([found for found in chance.sample(cut, 20) if len(found) > 3])
+        start = chance.randrange(len(found) - 3)
+        return '"' + " ".join(found[start : start + 3]) + '"'
+
+    def pairs(form: str, pool: Sequence[str]) -> list[str]:
+        return [form.format(*chance.sample(pool, 2)) for _ in range(count)]
+
+    queries = {
+        "commonest words": common,
+        "any word": chance.sample(ranked, count),
+        "one character": [chance.choice(word) for word in running[:: len(running) // 9 // count] if not word.isascii()],
+        "two words": pairs("{} {}", running),
+        "two common words": pairs("{} {}", common),
+        "phrase": [phrase() for _ in range(count)],
+        "or": pairs("{} OR {}", running),
+        "exclusion": pairs("{} -{}", running),
+    }
+    searches = {
+        kind: [f"/search/?q={quote(text)}" for text in chance.sample(typed, count)] for kind, typed in queries.items()
+    }
+    searches["common, by date"] = [f"{path}&order=date" for path in searches["commonest words"]]
+    searches["common, one source"] = [f"{path}&source={chance.randint(1, 20)}" for path in searches["commonest words"]]
+    return {"front page": ["/"] * count, **searches}
+
+
+def new_reader(home: Home) -> dict[str, str]:
+    """The cookies of a new account that is signed in."""
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    from intranet_sync.portal.application import configure
+    from intranet_sync.portal.models import Account
+
+    configure(home)
+    client = Client()
+    client.force_login(Account.objects.create(user=User.objects.create(username=secrets.token_hex(8))).user)
+    return {name: cookie.value for name, cookie in client.cookies.items()}
+
+
+@contextmanager
+def served(home: Home) -> Iterator[str]:
+    command = [*_PORTAL, "serve", "--port", "0", "--home", str(home.path)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
+        try:
+            yield re.findall(r"http://[\d.:]+", server.stdout.readline() if server.stdout else "")[0]
+        finally:
+            server.terminate()
+
+
+def milliseconds(client: httpx.Client, path: str) -> float:
+    started = time.perf_counter()
+    client.get(path).raise_for_status()
+    return (time.perf_counter() - started) * 1000
+
+
+def report(name: str, times: Sequence[float]) -> None:
+    p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
+    print(
+        f"{name:20} {len(times):5} requests  median {statistics.median(times):5.0f}  p95 {p95:5.0f}  most {max(times):5.0f} ms"
+    )
+
+
+def fill_stick(home: Home, folder: Path, texts: Sequence[Text]) -> Path:
+    """A real bundle from a new agent, which the portal trusts."""
+    from intranet_sync.importing.station import station_of
+
+    agent, blobs, first = agent_setup.initialise(folder / "agent"), dict[str, bytes](), time.time_ns()
+    enrol(station_of(home, None), Identity.read(agent.path))
+    with open_station(agent) as station:
+        enrol(station, Identity.read(home.path))
+    with database.transaction(connection := database.connect(agent)):
+        for number, text in enumerate(texts, first):
+            log.put(connection, as_article(text, number, 0, blobs))
+    connection.close()
+    for data in blobs.values():
+        agent.blobs.put(data)
+    (stick := folder / "stick").mkdir()
+    export(agent, stick)
+    return stick
+
+
+def read_during_import(home: Home, origin: str, stick: Path, paths: Sequence[str]) -> None:
+    """Each reader, with no pause, opens a listing and then its first article, which marks that as read."""
+
+    def read(cookies: dict[str, str]) -> None:
+        with httpx.Client(base_url=origin, cookies=cookies, timeout=120, trust_env=False) as client:
+            while importer.poll() is None:
+                try:
+                    page = client.get(random.choice(("/", random.choice(paths)))).raise_for_status()
+                    times.append(page.elapsed.total_seconds() * 1000)
+                    times.extend(milliseconds(client, link) for link in re.findall(r"/articles/\w+/", page.text)[:1])
+                except httpx.HTTPError as error:
+                    errors.append(error)
+
+    times: list[float] = []
+    errors: list[Exception] = []
+    readers = [new_reader(home) for _ in range(_READERS)]
+    command = [*_PORTAL, "import", str(stick), "--home", str(home.path)]
+    with subprocess.Popen(command) as importer, ThreadPoolExecutor(_READERS) as pool:
+        list(pool.map(read, readers))
+    report(f"{_READERS} readers", times)
+    print(f"import's exit status: {importer.returncode}; errors: {len(errors)}", *errors[:5], sep="\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("home", type=Path)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--requests", type=int, default=40, help="of each kind")
+    parser.add_argument("--imported", type=int, default=3000, help="articles on the stick; 0 skips the import")
+    arguments = parser.parse_args()
+    home = Home.open("portal", arguments.home)
+    if not (home.path / "identity.json").exists():
+        portal_setup.initialise(home.path)
+    open_portal(home)
+    real = real_texts(arguments.data)
+    kinds, cookies = workload(real, arguments.requests), new_reader(home)
+    with served(home) as origin, httpx.Client(base_url=origin, cookies=cookies, timeout=120, trust_env=False) as client:
+        print(
+            f"first request {milliseconds(client, '/'):.0f} ms; first search {milliseconds(client, '/search/?q=新闻'):.0f} ms"
+        )
+        times = {kind: [milliseconds(client, path) for path in paths] for kind, paths in kinds.items()}
+        times["all searches"] = [one for kind in kinds if kind != "front page" for one in times[kind]]
+        for kind, taken in times.items():
+            report(kind, taken)
+        if arguments.imported:
+            with tempfile.TemporaryDirectory() as folder:
+                texts = list(islice(invented_texts(real, time.time_ns()), arguments.imported))
+                paths = [path for some in kinds.values() for path in some]
+                read_during_import(home, origin, fill_stick(home, Path(folder), texts), paths)
+
+
+if __name__ == "__main__":
+    main()
