@@ -35,6 +35,10 @@ _REDESIGNED = Message(
     "The list has a new design, and was learned again. Check that the newest articles are the right ones.",
     "该列表已改版，已重新学习。请检查最新采集的文章是否正确。",
 )
+_DOUBTFUL = Message(
+    "The links that were found have no dates or headlines, and may be a menu. Check them with `agent source test`.",
+    "找到的链接没有日期或标题，可能只是菜单。请用 `agent source test` 核对。",
+)
 _SCRIPTED_PAGER = Message(
     "The list turns its pages by script, so the later ones are not read. Poll it often, or use a browser script.",
     "该列表通过脚本翻页，后续页面无法读取。请提高采集频率，或使用浏览器脚本。",
@@ -108,7 +112,9 @@ class _Walk:
 
     def _cursor(self, mark: Cursor, first: _Page) -> Cursor:
         known = list(dict.fromkeys([*self._seen, *self._known]))[:MAX_KNOWN]
-        return {"mark": mark, "depth": self._depth, "shapes": self._shapes, "rendered": first.rendered, "known": known}
+        # A doubtful list may be the menu of an empty one, and must not be preferred when the real records come.
+        shapes = self._shapes if first.found.familiar or first.found.convincing else ()
+        return {"mark": mark, "depth": self._depth, "shapes": shapes, "rendered": first.rendered, "known": known}
 
     def _pages(self, page: _Page, least: int, most: int) -> Iterator[tuple[Lead, ...]]:
         visited = {canonical(page.url), canonical(self._source.location)}
@@ -167,6 +173,7 @@ class _Walk:
         # A maintenance page's menu must not replace a list that was known.
         if not page.found.records or self._shapes:
             raise SourceError(advice)
+        self._notes.append(_DOUBTFUL)
         return page
 
     def _later_page(self, previous: _Page, number: int) -> _Page:

@@ -18,6 +18,20 @@ _FURNITURE = re.compile(
     re.IGNORECASE,
 )
 _TAG_NAMES = {"title": "page title", "h1": "title", "h2": "heading", "h3": "heading", "h4": "heading", "time": "date"}
+_CHINESE = re.compile("[\u4e00-\u9fff]{2}")
+_CHINESE_NAMES = {
+    "page title": "网页标题",
+    "title": "标题",
+    "heading": "小标题",
+    "date": "日期",
+    "time": "时间",
+    "link": "链接",
+    "email": "电子邮箱",
+    "price": "价格",
+    "phone": "电话",
+    "number": "数字",
+    "text": "文字",
+}
 
 
 @dataclass(eq=False)
@@ -52,11 +66,13 @@ def choose_columns(root: Term, trees: Sequence[Node]) -> tuple[Column, ...]:
             distinct.setdefault(("", values), candidate)
     kept = set(list(dict.fromkeys(distinct.values()))[:MAX_COLUMNS])
     landmarks = Counter(landmark_of(text) for text in places if is_value(text))
+    chinese = 2 * sum(bool(_CHINESE.search(title)) for title in titles) > len(titles)
     columns, used = [], Counter[str]()
     for candidate in sorted(
         (c for c in candidates if c in kept), key=lambda c: mean(map(places.__getitem__, c.nodes()))
     ):
         stem = _name(candidate)
+        stem = _CHINESE_NAMES.get(stem, stem) if chinese and not candidate.label else stem
         used[stem] += 1
         name = stem if used[stem] == 1 else f"{stem} ({used[stem]})"
         for term, role in candidate.terms:

@@ -38,7 +38,7 @@ class RecordList:
     familiar: bool = False
     """It has one of the shapes that were given."""
     convincing: bool = False
-    """It has dates or headlines, so it is no mere menu."""
+    """Its records have dates or say enough, so it is no mere menu."""
 
 
 def find_list(root: HtmlElement, url: str = "", shapes: Collection[str] = ()) -> RecordList:
@@ -50,13 +50,18 @@ def find_list(root: HtmlElement, url: str = "", shapes: Collection[str] = ()) ->
     alike = shaped_like(links, shapes)
     if alike and not {item.link for item in best} & set(alike):
         row = alike[0].box.above(min(map(depth_of, shapes)) - 1)
-        best = judge.best(alike) or items_of(alike) or [Item(alike[0], row, 0)]
+        same = judge.best(alike) or items_of(alike) or [Item(alike[0], row, 0)]
+        # After a redesign, a menu may stand where the list stood.
+        if len(same) > 2 and _is_convincing(best) and not _is_convincing(same):
+            alike = []
+        else:
+            best = same
     if not best:
         return RecordList()
     records = tuple(_record(item, judge) for item in best)
     own = shapes_of([item.link for item in best]) if len(best) > 1 else ()
     known = tuple(dict.fromkeys([*shapes, *own]))[:MAX_SHAPES] if alike else own
-    return RecordList(records, known, bool(alike), _is_convincing(records))
+    return RecordList(records, known, bool(alike), _is_convincing(best))
 
 
 def _unpacked(root: HtmlElement) -> HtmlElement:
@@ -71,10 +76,10 @@ def _unpacked(root: HtmlElement) -> HtmlElement:
     return root
 
 
-def _is_convincing(records: tuple[Record, ...]) -> bool:
-    if 2 * sum(bool(record.date) for record in records) > len(records):
+def _is_convincing(items: list[Item]) -> bool:
+    if 2 * sum(bool(date_of(item)) for item in items) > len(items):
         return True
-    return len(records) > 2 and median(width(record.title) for record in records) >= _MIN_HEADLINE_WIDTH
+    return len(items) > 2 and median(item.box.end - item.box.start for item in items) >= _MIN_HEADLINE_WIDTH
 
 
 def _record(item: Item, judge: Judge) -> Record:
