@@ -96,7 +96,8 @@ class Peers:
                     "trusted already. Use the current identity.json. If that side was restored from a backup, "
                     f"run `gapferry {self.home.role} distrust {known.id[:8]}` first.",
                     f"已信任 {known.label} 的第 {known.statement.version} 号声明，而此文件并非其后续。请使用最新的 "
-                    f"identity.json。如果对方是从备份恢复的，请先运行 `gapferry {self.home.role} distrust {known.id[:8]}`。",
+                    f"identity.json。如果对方是从备份恢复的，"
+                    f"请先运行 `gapferry {self.home.role} distrust {known.id[:8]}`。",
                 )
             )
         return peer

@@ -1,6 +1,7 @@
 """Opening a bundle: the signature first, then each volume through a local copy."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -148,7 +149,11 @@ def read_volume(bundle: Bundle, number: int, staged: Path, age_identities: Seque
         if bundle.head.encrypted:
             decrypt(staged, staged.with_name("plain"), age_identities)
             staged = staged.with_name("plain")
-        return unpack(staged, bundle.head.volumes[number - 1], staged.with_name("blobs"))
+        unpacked = unpack(staged, bundle.head.volumes[number - 1], staged.with_name("blobs"))
+        # Or a preview could promise articles, and the volume bring retractions.
+        if Counter(record.kind for record in unpacked.records) - Counter(bundle.head.counts):
+            raise ValueError("it holds records that the head's counts leave out")
+        return unpacked
     except ValueError as error:
         raise malformed(error) from error
     except NotForThisKey as error:
@@ -172,7 +177,8 @@ def revoked_key(bundle: Bundle) -> BundleError:
         Message(
             f"Its key {bundle.key.id[:8]} is revoked. Have the sender export again with a new key; "
             "`key rotate signing` there makes one.",
-            f"其密钥 {bundle.key.id[:8]} 已被吊销。请让发送方用新密钥重新导出；在发送方运行 `key rotate signing` 可生成新密钥。",
+            f"其密钥 {bundle.key.id[:8]} 已被吊销。请让发送方用新密钥重新导出；"
+            "在发送方运行 `key rotate signing` 可生成新密钥。",
         )
     )
 

@@ -80,7 +80,8 @@ def write_bundle(spool: Path, manifest: Manifest, target: Path, advanced: Callab
             Message(
                 f"Could not write {target}: {cause}. Nothing is lost. Check that the stick is in, has room and is "
                 "not write-protected, or take another; then export again.",
-                f"无法写入 {target}：{cause}。数据没有丢失。请确认 U 盘已插好、有空间且未写保护，或换一个 U 盘，然后重新导出。",
+                f"无法写入 {target}：{cause}。数据没有丢失。"
+                "请确认 U 盘已插好、有空间且未写保护，或换一个 U 盘，然后重新导出。",
             )
         ) from error
 

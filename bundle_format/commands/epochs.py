@@ -59,9 +59,10 @@ def epoch_commands(open_station: OpenStation) -> typer.Typer:
 
         with open_station(home) as station:
             peer, arrival = lineage.find_set_aside(station, bundle)
+            short = arrival.bundle[:8]
             question = Message(
-                f"Was {peer.label} really restored, and is bundle {arrival.bundle[:8]} (epoch {arrival.epoch}) its own?",
-                f"{peer.label} 确实恢复过备份，且摆渡包 {arrival.bundle[:8]}（第 {arrival.epoch} 纪元）确实由它导出吗？",
+                f"Was {peer.label} really restored, and is bundle {short} (epoch {arrival.epoch}) its own?",
+                f"{peer.label} 确实恢复过备份，且摆渡包 {short}（第 {arrival.epoch} 纪元）确实由它导出吗？",
             )
             confirm(question, yes=yes)
             lineage.adopt(station, arrival.bundle)

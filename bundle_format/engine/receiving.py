@@ -251,5 +251,6 @@ def _late_warning(bundle: Bundle) -> Message:
     return Message(
         "It belongs to a closed epoch or fork, so it adds only retractions and unknown items. "
         f"If it is in fact the sender's latest, run `{renew}` there and export again.",
-        f"它属于已关闭的纪元或分叉，因此只会加入撤回和未知的条目。如果它其实是发送方最新的导出，请在发送方运行 `{renew}` 并重新导出。",
+        f"它属于已关闭的纪元或分叉，因此只会加入撤回和未知的条目。"
+        f"如果它其实是发送方最新的导出，请在发送方运行 `{renew}` 并重新导出。",
     )

@@ -71,7 +71,8 @@ class Exported:
         size, addressees = f"{self.size_bytes / limits.MIB:.1f} MiB", ", ".join(self.recipients)
         summary = Message(
             f"{self.path}: {kind.en} export {self.head.export} for {addressees}, records {span} ({held.en}), {size}.",
-            f"{self.path}：发给 {addressees} 的第 {self.head.export} 次导出（{kind.zh}），记录 {span}（{held.zh}），{size}。",
+            f"{self.path}：发给 {addressees} 的第 {self.head.export} 次导出（{kind.zh}），"
+            f"记录 {span}（{held.zh}），{size}。",
         )
         resent = Message("It resends what a receipt reported missing.", "其中补发了回执报告的缺失部分。")
         return summary + resent if self.resend else summary

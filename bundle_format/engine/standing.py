@@ -192,5 +192,6 @@ def rolled_back_warning(role: Role, peer: Peer) -> Message:
     return Message(
         f"{peer.label} holds an export that this {role} does not remember, so this {role} was restored or cloned. "
         f"Run `gapferry {role} epoch new`, then export.",
-        f"{peer.label} 持有一次本端没有记录的导出，说明本端曾被恢复或克隆。请运行 `gapferry {role} epoch new`，然后再导出。",
+        f"{peer.label} 持有一次本端没有记录的导出，说明本端曾被恢复或克隆。"
+        f"请运行 `gapferry {role} epoch new`，然后再导出。",
     )

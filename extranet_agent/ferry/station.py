@@ -15,6 +15,7 @@ from extranet_agent.store import audit, log
 from extranet_agent.store.database import connect, transaction
 from shared.home import Home
 
+LOCK = "ferry"
 _HELD = f"SELECT {', '.join(field.name for field in fields(Held))} FROM ferry_items WHERE sender = ?"
 
 
@@ -85,7 +86,7 @@ class AgentLog:
 
 
 def station_of(home: Home, db: sqlite3.Connection) -> Station:
-    return Station(home, AgentStore(db), lambda peer_id: AgentLog(db), lambda: open_handlers(home, db), "ferry")
+    return Station(home, AgentStore(db), lambda peer_id: AgentLog(db), lambda: open_handlers(home, db), LOCK)
 
 
 @contextmanager

@@ -6,13 +6,15 @@ from bundle_format.engine.station import Handlers, Station
 from intranet_sync.database import open_portal
 from shared.home import Home
 
+LOCK = "import"
+
 
 def station_of(home: Home, actor: str | None = None) -> Station:
     """For a home that is open already. `actor` is named in the audit log; the default is the system's user."""
     from intranet_sync.importing.outgoing import OutgoingLog
     from intranet_sync.importing.store import PortalStore
 
-    return Station(home, PortalStore(actor), OutgoingLog, lambda: _open_handlers(home), "import")
+    return Station(home, PortalStore(actor), OutgoingLog, lambda: _open_handlers(home), LOCK)
 
 
 def open_station(home: Home) -> Station:
