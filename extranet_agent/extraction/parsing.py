@@ -18,6 +18,7 @@ _SCRIPT_REDIRECT = re.compile(
     r"""(?:\w+\.)?location(?:\.href\s*=|\s*=|\.replace\(|\.assign\()\s*["']([^"']+)["']\s*\)?;?"""
 )
 _MAX_REFRESH_SECONDS = 10
+_MAX_STREAMED_PARTS = 500
 
 
 def parse_html(text: str) -> HtmlElement:
@@ -39,7 +40,7 @@ def parse_html(text: str) -> HtmlElement:
 def _place_streamed_parts(root: HtmlElement) -> None:
     """React sends the slow parts of a page last, hidden, and a script moves each to its placeholder."""
     places = {place.get("id", "")[2:]: place for place in root.iter("template") if place.get("id", "")[1:2] == ":"}
-    for part in [part for part in root.iter("div") if part.get("id", "").startswith("S:")]:
+    for part in [part for part in root.iter("div") if part.get("id", "").startswith("S:")][:_MAX_STREAMED_PARTS]:
         place = places.pop(part.get("id", "")[2:], None)
         if place is not None and part.get("hidden") is not None and part not in place.iterancestors():
             del part.attrib["hidden"]

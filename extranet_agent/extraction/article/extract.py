@@ -9,7 +9,7 @@ from html import escape
 
 from lxml.html import HtmlElement
 
-from extranet_agent.extraction.article.attachments import find_attachments
+from extranet_agent.extraction.article.attachments import find_attachments, offers_file
 from extranet_agent.extraction.article.declared import Declared
 from extranet_agent.extraction.article.layout import Layout, Line, lay_out
 from extranet_agent.extraction.article.obstacles import Obstacle, find_obstacle
@@ -25,7 +25,7 @@ from extranet_agent.extraction.parsing import base_url, meta_refresh, parse_html
 _SHORT_STORY_BYTES = 300
 _DOMAIN = re.compile(r"//(?:[^/?#]*?\.)??([\w-]+\.(?:(?:com?|org|net|gov|edu|ac)\.)?\w+)(?:[:/?#]|$)")
 _COUNTER = re.compile(
-    r"(?:浏览|阅读|点击|访问|评论|点赞|瀏覽|閱讀|點擊|人气)(?:次数|次數|[量数數率])?\W{0,3}[\d,.]+[万kK]?次?"
+    r"(?:浏览|阅读|点击|访问|评论|点赞|下载|瀏覽|閱讀|點擊|人气)(?:次数|次數|[量数數率])?\W{0,3}[\d,.]+[万kK]?次?"
     r"|[\d,.]{1,12}[万kKM]? ?(?:views|reads|comments|likes|shares|[次人](?:浏览|阅读|点击|参与)|条评论)"
     r"|(?:views|reads|comments|hits)\W{1,3}[\d,.]+|\d{1,3} ?(?:分钟|小时|天|minutes?|hours?|days?) ?(?:前|ago)",
     re.IGNORECASE,
@@ -122,6 +122,9 @@ def _stored_body(root: HtmlElement, declared: Declared) -> Layout | None:
 
 def _digest(title: str, story: list[Line], attachments: tuple[tuple[str, str], ...]) -> str:
     # In a sentence or a table, "5,000 views" is a fact of the story's.
-    texts = (line.text if line.prose or line.box.tag == "td" else _COUNTER.sub("", line.text) for line in story)
+    texts = (
+        line.text if (line.prose or line.box.tag == "td") and not offers_file(line) else _COUNTER.sub("", line.text)
+        for line in story
+    )
     content = "".join([title, *texts, *(name for _, name in attachments)])
     return hashlib.sha256("".join(content.split()).encode()).hexdigest()[:32]

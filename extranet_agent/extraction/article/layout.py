@@ -143,7 +143,8 @@ class _Walker:
                 self.runs.append(Run("", (), self.link, element))
             return False
         if tag == "a":
-            if (element.get("href") is not None or element.get("onclick")) and not _is_left_open(element):
+            leads_somewhere = element.get("href") is not None or element.get("onclick")
+            if leads_somewhere and (self.link is not None or not _is_left_open(element)):
                 self.link = element
         elif tag in _EMPHASIS and _EMPHASIS[tag] not in self.emphasis:
             self.emphasis += (_EMPHASIS[tag],)
@@ -200,7 +201,10 @@ class _Walker:
 
 def _is_left_open(element: HtmlElement) -> bool:
     """A link, button or player that was never closed swallows the paragraphs after it."""
-    return len(element) > 0 and len("".join("".join(element.itertext()).split()).encode()) > 900
+    if not len(element):
+        return False
+    inner = "".join((part.text or "") + (part.tail or "") for part in islice(element.iterdescendants(), 100))
+    return len("".join(inner.split()).encode()) > 900
 
 
 def is_data_table(box: Box) -> bool:

@@ -39,10 +39,12 @@ _REASONS = {
 
 _TITLES = {
     Obstacle.CAPTCHA: any_of(
-        r"just a moment|attention required|access (?:denied|blocked)|(?:are you|you are) (?:a )?(?:robot|human)|captcha|"
+        r"just a moment|attention required|access (?:denied|blocked)|(?:are you|you are) (?:a )?(?:robot|human)"
+        r"|captcha|"
         r"(?:security|human|bot|browser) (?:check|verification)|(?:403 )?forbidden|request (?:rejected|blocked)|"
         r"too many requests|pardon our interruption|one more step|access to this page has been denied",
-        r"\w{0,4}(?:安全|人机|访问|身份|滑动)验证|验证码|验证中心|环境异常|访问(?:受限|被拒绝|异常|被拦截)|禁止访问|请稍候",
+        r"\w{0,4}(?:安全|人机|访问|身份|滑动)验证|验证码|验证中心|环境异常|访问(?:受限|被拒绝|异常|被拦截)|禁止访问"
+        r"|请稍候",
     ),
     Obstacle.CONSENT: any_of(
         r"before you continue.*|(?:cookie|privacy) (?:consent|settings|preferences|choices)|consent|"
@@ -50,39 +52,52 @@ _TITLES = {
         r"在?[继繼][续續](?:使用|前往|访问).{0,12}之前|隐私设置",
     ),
     Obstacle.LOGIN: any_of(
-        r"(?:please )?(?:log|sign)[ -]?(?:in|on)(?: (?:to|or|with) .{1,30}| required)?|subscribe to (?:read|continue).*",
+        r"(?:please )?(?:log|sign)[ -]?(?:in|on)(?: (?:to|or|with) .{1,30}| required)?"
+        r"|subscribe to (?:read|continue).*",
         r"(?:用户|会员|账号|请先?|欢迎)?登[录陆錄入](?:页面?|注册)?|统一身份认证\w{0,4}",
     ),
     Obstacle.NOT_FOUND: any_of(
-        r"(?:oops\W*)?(?:(?:error )?404\W*)?(?:(?:page|file|article|content) )?not found(?:\W*404)?|(?:error )?404(?: error| page)?",
-        r"(?:404\W*)?(?:页面|网页|頁面|文章|内容)(?:不存在|未找到|找不到了?|没有找到|已删除|丢失了?|走丢了)|404(?:页面|错误)|找不到(?:网页|页面)",
+        r"(?:oops\W*)?(?:(?:error )?404\W*)?(?:(?:page|file|article|content) )?not found(?:\W*404)?"
+        r"|(?:error )?404(?: error| page)?",
+        r"(?:404\W*)?(?:页面|网页|頁面|文章|内容)(?:不存在|未找到|找不到了?|没有找到|已删除|丢失了?|走丢了)"
+        r"|404(?:页面|错误)|找不到(?:网页|页面)",
     ),
 }
 # What such a page says to its visitor. A story about these things speaks of them, in other words.
 _WORDINGS = {
     Obstacle.CAPTCHA: any_of(
-        r"(?:verify|verifying|confirm|prove) (?:that )?you(?: are|.re) (?:a )?(?:human|not a (?:ro)?bot)|checking your browser|"
+        r"(?:verify|verifying|confirm|prove) (?:that )?you(?: are|.re) (?:a )?(?:human|not a (?:ro)?bot)"
+        r"|checking your browser|"
         r"unusual (?:traffic|activity) from your|complete the (?:security check|captcha)|you have been blocked|"
         r"(?:enter|type) the characters|you don.t have permission to access|enable javascript and cookies to continue",
-        r"请(?:输入|填写).{0,6}验证码|请?完成.{0,6}验证后?(?:即可|继续|$)|[拖滑]动.{0,6}滑块|您的?(?:访问|请求|操作).{0,8}(?:频繁|异常|拦截)|当前环境异常",
+        r"请(?:输入|填写).{0,6}验证码|请?完成.{0,6}验证后?(?:即可|继续|$)|[拖滑]动.{0,6}滑块"
+        r"|您的?(?:访问|请求|操作).{0,8}(?:频繁|异常|拦截)|当前环境异常",
     ),
     Obstacle.CONSENT: any_of(
-        r"\b(?:we|our partners|this (?:web)?site)\b.{0,60}\b(?:uses?|store)\b.{0,40}\b(?:cookies|device)|if you (?:choose|click).{0,6}(?:accept|reject)",
+        r"\b(?:we|our partners|this (?:web)?site)\b.{0,60}\b(?:uses?|store)\b.{0,40}\b(?:cookies|device)"
+        r"|if you (?:choose|click).{0,6}(?:accept|reject)",
         r"(?:我们|我們|本网站).{0,12}使用.{0,4}cookie|如果您选择.{0,3}全部(?:接受|拒绝)",
     ),
     Obstacle.LOGIN: any_of(
-        r"(?:log ?in|sign in|subscribe|register).{0,30} to (?:continue|read|view|access)|you (?:must|need to) (?:be )?(?:log|sign)|"
-        r"(?:article|content) is (?:only )?(?:available |reserved )?(?:for|to) (?:\w+ )?(?:subscribers|members)|forgot (?:your )?password",
-        r"请先?登[录陆錄]|登[录陆錄]后(?:才?可以?|即可|才能|继续)?(?:查看|阅读|访问|浏览)|忘记密码|[您你](?:没有|无)权限",
+        r"(?:log ?in|sign in|subscribe|register).{0,30} to (?:continue|read|view|access)"
+        r"|you (?:must|need to) (?:be )?(?:log|sign)|"
+        r"(?:article|content) is (?:only )?(?:available |reserved )?(?:for|to) (?:\w+ )?(?:subscribers|members)"
+        r"|forgot (?:your )?password",
+        r"请先?登[录陆錄]|登[录陆錄]后(?:才?可以?|即可|才能|继续)?(?:查看|阅读|访问|浏览)|忘记密码"
+        r"|[您你](?:没有|无)权限",
     ),
     Obstacle.NOT_FOUND: any_of(
-        r"(?:this|the|that) (?:requested )?(?:page|article|content|url)(?: you.{0,25})? (?:was not found|(?:can.?t|cannot|could ?n.?t|could not) be found|"
-        r"(?:does not|doesn.t|no longer) exists?|is no longer available|has been (?:re)?moved)|we (?:can|could)(?:n?.t| ?not) find (?:the|that|this) page|^(?:404|page) not found",
-        r"(?:[您你][所要]{0,2}(?:访问|查看|浏览|请求|查找|找)的|^\W*(?:很?抱歉|对不起)?\W*[该此]?)(?:页面|网页|文章|内容|信息|稿件).{0,8}(?:不存在|删除|未找到|找不到|下线|撤稿|无法查看)",
+        r"(?:this|the|that) (?:requested )?(?:page|article|content|url)(?: you.{0,25})? "
+        r"(?:was not found|(?:can.?t|cannot|could ?n.?t|could not) be found|"
+        r"(?:does not|doesn.t|no longer) exists?|is no longer available|has been (?:re)?moved)"
+        r"|we (?:can|could)(?:n?.t| ?not) find (?:the|that|this) page|^(?:404|page) not found",
+        r"(?:[您你][所要]{0,2}(?:访问|查看|浏览|请求|查找|找)的|^\W*(?:很?抱歉|对不起)?\W*[该此]?)"
+        r"(?:页面|网页|文章|内容|信息|稿件).{0,8}(?:不存在|删除|未找到|找不到|下线|撤稿|无法查看)",
     ),
 }
 _WAITING = any_of(
-    r"(?:enable|requires?|turn on|without) javascript|javascript (?:is )?(?:required|disabled)|^\W*loading\W*$|\{\{.{1,60}\}\}",
+    r"(?:enable|requires?|turn on|without) javascript|javascript (?:is )?(?:required|disabled)|^\W*loading\W*$"
+    r"|\{\{.{1,60}\}\}",
     r"(?:启用|开启|打开|支持)\s*javascript|^\W*(?:\w{0,4}加载中|正在加载\w{0,4})\W*(?:请稍[候后等]\W*)?$",
 )
 _TITLE_PARTS = re.compile(r"\s[-–—·:]\s|[|｜_]|(?<=[^\x00-\x7f])-")
@@ -99,7 +114,7 @@ def find_obstacle(
         return None
     root = layout.boxes[0].element
     scripted = any("json" not in script.get("type", "") for script in root.iter("script"))
-    parts = [part.strip(" .…!！?。") for title in titles for part in _TITLE_PARTS.split(title)]
+    parts = [part.strip(" .…!！?。") for title in titles for part in _TITLE_PARTS.split(title[:300])]
     # A headline's separators can cut one of these words out of it, but then a longer part remains.
     names = [
         part for part in parts if all(len(other) <= max(30 if other.isascii() else 14, len(part)) for other in parts)

@@ -8,7 +8,7 @@ from datetime import datetime, time, tzinfo
 from itertools import chain, islice
 
 from extranet_agent.extraction.article.declared import Declared
-from extranet_agent.extraction.article.layout import Box, Layout, Line
+from extranet_agent.extraction.article.layout import Box, Layout, Line, visible
 from extranet_agent.extraction.article.phrases import is_byline
 from extranet_agent.extraction.article.roles import BYLINE, COMMENTS, FOOTER
 from shared.dates import parse_date
@@ -46,8 +46,10 @@ _REPORTER = re.compile(
     r"(?:[(（]\w{0,8}[记記]者\s*|^\w{0,8}[记記]者\s+)([\u4e00-\u9fff]{2,3}(?:[ 、][\u4e00-\u9fff]{2,3}){0,3}?)"
     r"(?=[)）]|$|\s?(?:通讯员|实习|报道))"
 )
+_LABEL = re.compile(r"\w{2,4}[:：]")
 _NEXT_LABEL = re.compile(
-    r"\s?(?:作者|[来來]源|(?:责任)?编辑|责编|(?:发布|更新)?(?:时间|日期)|浏览|点击|阅读|字[号体]|分享|打印|\d{4}[-/年.]\d).*"
+    r"\s?(?:作者|[来來]源|(?:责任)?编辑|责编|(?:发布|更新)?(?:时间|日期)|浏览|点击|阅读|字[号体]|分享|打印"
+    r"|\d{4}[-/年.]\d).*"
 )
 _NAME = r"[A-Z][\w.'’-]+(?: (?:[A-Z][\w.'’-]*|van|von|de|der)){0,3}"
 _BY = re.compile(
@@ -59,7 +61,7 @@ _AFTER_NAME = re.compile(
 _NOT_NAME = re.compile(r"[/@]|^\d+$")
 _SOURCE = re.compile(rf"^\W*(?i:source): ({_NAME})")
 
-_NUMBER = r"[\u4e00-\u9fffA-Z]{1,14}\s?[〔\[【(﹝［（]\s?(?:19|20)\d\d\s?[〕\]】)﹞］）]\s?第?\s?\d{1,5}\s?[号號]"
+_NUMBER = r"[\u4e00-\u9fffA-Z]{1,14}\s?[〔\[【(﹝［（]\s?\d{4}\s?[〕\]】)﹞］）]\s?第?\s?\d{1,5}\s?[号號]"
 _ORDER = r"[\u4e00-\u9fff]{1,24}(?:令|公告|通告)\s?[(（]?(?:\d{4}\s?年\s?)?第\s?\d{1,5}\s?[号號][)）]?"
 _LABELLED_NUMBER = re.compile(
     rf"(?:发文字号|發文字號|文\s*号|文件编号|发文编号)\s*[:：]?\s*({_NUMBER}|{_ORDER}|\d{{4}}年第\d+号)"
@@ -88,7 +90,11 @@ class Particulars:
         is_label = line.text.endswith((":", "：")) or line.text.lower() in ("by", "written by")
         if following and len(line.text) < 14 and (is_label or line.box.tag in ("td", "th", "dt")):
             return line.text + (" " if is_label else "：") + following[0].text[:80]
-        return line.text
+        if len(line.runs) == 1:
+            return line.text
+        # Only their elements keep "来源：甲" and "作者：乙" apart.
+        pieces = (" " * bool(_LABEL.match(run.text)) + run.text for run in line.runs)
+        return " ".join(visible("".join(pieces)).split())
 
     def published(self, url: str, zone: tzinfo) -> datetime | None:
         # A source whose zone was never set says nothing of its country, so the page's language must.

@@ -1,6 +1,7 @@
 """The address that a picture really has, when a script was meant to supply it."""
 
 import re
+from itertools import islice
 
 from lxml.html import HtmlElement
 
@@ -15,6 +16,7 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _ORNAMENT = re.compile(r"\b(?:avatar|emoji|wp-smiley|icon)\b", re.IGNORECASE)
+_MAX_SOURCES = 10
 _SMALLEST_PIXELS = 33
 _WIDEST_PIXELS = 1_600
 
@@ -28,9 +30,14 @@ def picture_address(image: HtmlElement, base: str) -> str:
     if not any(choices) and sides and all(len(side) < 3 and int(side) < _SMALLEST_PIXELS for side in sides):
         return ""
     choices += [image.get("src", ""), *(_widest(image.get(name, "")) for name in _SETS)]
-    parent = image.getparent()
-    if parent is not None and parent.tag == "picture":
-        choices += [_widest(source.get(name, "")) for source in parent.iter("source") for name in _SETS]
+    # libxml2 does not know that <source> is empty, and puts the <img> inside it.
+    for outer in islice(image.iterancestors(), _MAX_SOURCES):
+        if outer.tag == "picture":
+            sources = (part for part in islice(outer.iter(), _MAX_SOURCES) if part.tag == "source")
+            choices += [_widest(source.get(name, "")) for source in sources for name in _SETS]
+            break
+    if (standby := image.getnext()) is not None and standby.tag == "noscript":
+        choices += [plain.get("src", "") for plain in standby.iter("img")]
     addresses = (absolute(base, choice) for choice in choices if choice and not _PLACEHOLDER.search(choice[:500]))
     return next(filter(None, addresses), "")
 

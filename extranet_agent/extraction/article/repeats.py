@@ -21,7 +21,8 @@ _OPENING_LINES, _CLOSING_LINES = 8, 16
 _MOST_DROPPED = 0.5
 _SPEAKS_OF_THE_SITE = any_of(
     "关注|關注|扫码|二维码|公众号|客户端|微[信博]|订阅|訂閱|投稿|爆料|点赞|在看|[转轉][载載]|版[权權]|本[站网網文]|更多|专页|專頁",
-    r"\b(?:subscri|newsletter|follow|podcast|donat|support (?:us|our)|sign up|share|copyright|our (?:app|readers)|click)",
+    r"\b(?:subscri|newsletter|follow|podcast|donat|support (?:us|our)|sign up|share|copyright|our (?:app|readers)"
+    r"|click)",
 )
 _OFFICIAL = any_of(r"^特此|联系(?:人|电话|方式)|咨询电话|地址[:：]|[局厅部委府室院会司心署处]$|\d+日$")
 

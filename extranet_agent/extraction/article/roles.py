@@ -41,7 +41,8 @@ _NAME_ROLES = tuple(
             r"sponsor|promo(?!t)|breadcrumb|crumb|cookie|consent|sidebar|pagina|toolbar|outbrain|taboola|trending|"
             r"popular|qrcode|disclaimer|disclosure|statement\b|shengming|optin)"
             r"|(?:share|nav|sidebar|crumbs?)\b"
-            r"|\b(?:author (?:box|info|card|desc\w*|profile|details|block)|about (?:the )?author|read (?:more|next|also)"
+            r"|\b(?:author (?:box|info|card|desc\w*|profile|details|block)|about (?:the )?author"
+            r"|read (?:more|next|also)"
             r"|more (?:stories|news|posts|articles|from|on)|most (?:read|viewed)|sign up|table of contents"
             r"|(?:next|prev|previous|recent|latest) (?:posts?|articles?|stor\w+|news)|qr code|side bar"
             r")\b",
@@ -61,7 +62,8 @@ _NAME_ROLES = tuple(
         ),
         (
             BODY,
-            r"\b(?:article|post|entry|story|news|blog|rich media|rich|main|detail|art|text) ?(?:body|content|text|txt|con)\b"
+            r"\b(?:article|post|entry|story|news|blog|rich media|rich|main|detail|art|text) ?"
+            r"(?:body|content|text|txt|con)\b"
             r"|\b(?:artibody|zoom|trs (?:editor|ueditor)|zhengwen|endtext|end text)\b",
         ),
     )

@@ -58,7 +58,7 @@ def headline_above(layout: Layout, body: Box) -> Headline:
     first = next((line.number for line in layout.lines[body.start : body.end] if line.prose), body.start)
     choices = [
         line
-        for line in layout.lines[max(0, first - 8) : first + 1]
+        for line in layout.lines[max(0, first - 8) : min(first + 1, body.end - 1)]
         if 12 <= line.size <= 240
         and not line.linked
         and not line.nearby_role() & (CLUTTER | BYLINE | CAPTION)

@@ -20,7 +20,7 @@ from extranet_agent.extraction.article.selection import style_of
 from extranet_agent.extraction.article.titles import Headline, squeezed
 from shared.dates import parse_date
 
-_OPENING_LINES = 12
+_OPENING_LINES, _CLOSING_LINES = 12, 40
 _SENTENCE_ENDS = tuple('。！？.!?”"')
 
 
@@ -28,7 +28,7 @@ def story_lines(layout: Layout, body: Box, headline: Headline, site: str) -> lis
     """`site` is the page's domain, which tells a list of its other stories from a list of sources."""
     lines = _BoxTrimmer(layout, body, headline.line, site).kept_lines()
     lines = _without_opening(lines, headline)
-    lines = _without_further_reading(lines)
+    lines = _without_further_reading(_without_comments(lines))
     lines = _without_strays(lines)
     return _summary(layout, body, headline.line, lines) + _without_ending(_without_afterword(lines))
 
@@ -193,26 +193,41 @@ def _is_date_line(line: Line) -> bool:
     return sum(map(str.isalpha, line.text)) <= (14 if line.text.isascii() else 3) and parse_date(line.text) is not None
 
 
+def _without_comments(lines: list[Line]) -> list[Line]:
+    """A heading such as "9 Comments" ends the story, unless the story's own paragraphs go on under it."""
+    last_paragraph = {line.box.parent: at for at, line in enumerate(lines) if line.prose}
+    seen = story_end = 0
+    for at, line in enumerate(lines):
+        if seen > 300 and at > story_end and line.box.tag in HEADINGS and phrases.heads_comments(line.text):
+            return lines[:at]
+        if line.prose:
+            seen += line.prose
+            story_end = max(story_end, last_paragraph[line.box.parent])
+    return lines
+
+
 def _without_further_reading(lines: list[Line]) -> list[Line]:
     total = sum(line.prose for line in lines)
     seen = 0
     kept = []
+    styles: set[tuple[str, ...]] = set()
     listing = False
     for at, line in enumerate(lines):
         if phrases.heads_further_reading(line.text) and not _in_table(line):
-            if seen > 0.8 * total and not _is_background(line, lines[at + 1 : at + 4], kept):
+            if seen > 0.8 * total and not _is_background(line, lines[at + 1 : at + 4], styles):
                 break
             listing = True
         elif not (listing and line.linked >= 0.5 * line.size):
             listing = False
             kept.append(line)
+            if line.prose:
+                styles.add(style_of(line))
         seen += line.prose
     return kept
 
 
-def _is_background(heading: Line, following: list[Line], story: list[Line]) -> bool:
+def _is_background(heading: Line, following: list[Line], styles: set[tuple[str, ...]]) -> bool:
     """Chinese papers also put "相关链接" over background paragraphs of their own."""
-    styles = {style_of(line) for line in story if line.prose}
     return not heading.text.isascii() and any(
         line.prose > 150 and not line.linked and style_of(line) in styles for line in following
     )
@@ -224,7 +239,7 @@ def _without_afterword(lines: list[Line]) -> list[Line]:
     if first is None or first.box.tag != "p":
         return lines
     told = [at for at, line in enumerate(lines) if line.box.parent is first.box.parent and line.box.tag == "p"]
-    for at in range(told[-1] + 1, len(lines)):
+    for at in range(max(told[-1] + 1, len(lines) - _CLOSING_LINES), len(lines)):
         if phrases.is_legal_notice(lines[at].text) or phrases.is_editor_credit(lines[at].text):
             rest = lines[at:]
             if any(map(offers_file, rest)) or any(map(_in_table, rest)):
@@ -239,7 +254,7 @@ def _without_ending(lines: list[Line]) -> list[Line]:
     kept = list(lines)
     total = sum(line.size for line in lines)
     short_lines = 0
-    for at in range(len(lines) - 1, max(0, len(lines) - 40), -1):
+    for at in range(len(lines) - 1, max(0, len(lines) - _CLOSING_LINES), -1):
         line = lines[at]
         if not line.size:
             continue

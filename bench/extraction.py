@@ -1,0 +1,118 @@
+"""Accuracy and speed of article extraction, beside trafilatura.
+
+    python bench/extraction.py --data FOLDER [--part all|tuning|held-out]
+
+FOLDER holds one folder for each set, with `truth.json` ({id: {"url", "body", "title"?, "date"?}}) and a page
+`<id>.html.gz` or `<id>.html` for each id.
+"""
+
+import argparse
+import gzip
+import hashlib
+import json
+import re
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from statistics import fmean, harmonic_mean
+
+import trafilatura
+
+from extranet_agent.extraction.article.extract import extract_article
+from extranet_agent.extraction.decoding import decode
+
+Fields = dict[str, str]
+Page = tuple[bytes, Fields]
+
+IDEOGRAPHS = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
+TOKEN = re.compile(rf"[^\W{IDEOGRAPHS}]+|\w")
+
+
+def ours(data: bytes, url: str) -> Fields:
+    found = extract_article(decode(data), url)
+    return {"body": found.text, "title": found.title, "date": str(found.published or "")}
+
+
+def peer(data: bytes, url: str) -> Fields:
+    output = trafilatura.extract(
+        data, url=url or None, with_metadata=True, include_comments=False, output_format="json"
+    )
+    found = json.loads(output or "{}")
+    return {"body": found.get("text") or "", "title": found.get("title") or "", "date": found.get("date") or ""}
+
+
+def load(folder: Path, part: str) -> list[Page]:
+    pages = []
+    for key, truth in json.loads((folder / "truth.json").read_text(encoding="utf-8")).items():
+        held_out = hashlib.sha256(key.encode()).digest()[1] % 3 == 0
+        if part in ("all", "held-out" if held_out else "tuning"):
+            packed = folder / f"{key}.html.gz"
+            data = gzip.decompress(packed.read_bytes()) if packed.exists() else (folder / f"{key}.html").read_bytes()
+            pages.append((data, truth))
+    return pages
+
+
+def shingles(text: str) -> Counter[tuple[str, ...]]:
+    tokens = TOKEN.findall(text)
+    return Counter(tuple(tokens[at : at + 4]) for at in range(max(len(tokens) - 3, bool(tokens))))
+
+
+def body_scores(pairs: list[tuple[Fields, Fields]]) -> tuple[float, float]:
+    """F1 of the mean precision and recall, and the mean of the pages' own F1, in which giving up costs more."""
+    precisions, recalls, own = [], [], []
+    for truth, found in pairs:
+        wanted, given = shingles(truth["body"]), shingles(found["body"])
+        shared = (wanted & given).total()
+        if given:
+            precisions.append(shared / given.total())
+        if wanted:
+            recalls.append(shared / wanted.total())
+        own.append(2 * shared / max(1, wanted.total() + given.total()))
+    return harmonic_mean([fmean(precisions or [0]), fmean(recalls or [0])]), fmean(own)
+
+
+def accuracy(pairs: list[tuple[Fields, Fields]], field: str, plain: Callable[[str], object]) -> str:
+    hits = [plain(truth[field]) == plain(found[field]) for truth, found in pairs if plain(truth.get(field) or "")]
+    return f"{fmean(hits):.3f}" if hits else "-"
+
+
+def letters(title: str) -> str:
+    return re.sub(r"\W", "", title).lower()
+
+
+def day(date: str) -> list[int]:
+    found = re.search(r"(\d{4})\D+(\d\d?)\D+(\d\d?)", date)
+    return [int(part) for part in found.groups()] if found else []
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--data", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument("--part", choices=("all", "tuning", "held-out"), default="all")
+    options = parser.parse_args()
+    sets = {path.parent.name: load(path.parent, options.part) for path in sorted(options.data.glob("*/truth.json"))}
+    if not any(sets.values()):
+        parser.error(f"no folder in {options.data} has a truth.json with pages; see --help")
+    extractors = {"Gapferry": ours, "trafilatura": peer}
+    for extract in extractors.values():
+        # What either loads on first use is no cost of a page.
+        extract(next(filter(None, sets.values()))[0][0], "")
+    seconds = dict.fromkeys(extractors, 0.0)
+    print("| set | pages | extractor | body F1 | mean page F1 | title | date | CPU ms a page |\n" + "|---" * 8 + "|")
+    for name, pages in sets.items():
+        for label, extract in extractors.items() if pages else ():
+            start = time.process_time()
+            pairs = [(truth, extract(data, truth.get("url", ""))) for data, truth in pages]
+            spent = time.process_time() - start
+            seconds[label] += spent
+            f1, page_f1 = body_scores(pairs)
+            print(
+                f"| {name} | {len(pages)} | {label} | {f1:.3f} | {page_f1:.3f} | {accuracy(pairs, 'title', letters)} "
+                f"| {accuracy(pairs, 'date', day)} | {1_000 * spent / len(pages):.0f} |"
+            )
+    print(f"\n{seconds['trafilatura'] / seconds['Gapferry']:.1f} times trafilatura's pages a CPU second")
+
+
+if __name__ == "__main__":
+    main()
