@@ -11,7 +11,7 @@ else:
     core = Extension(
         "shared.hashtrie._compiled",
         sources=["shared/hashtrie/_compiled.c"],
-        depends=["shared/hashtrie/hashes.h", "shared/hashtrie/trie.h"],
+        depends=["shared/hashtrie/array.h", "shared/hashtrie/hashes.h", "shared/hashtrie/trie.h"],
         py_limited_api=True,
         optional=True,
     )

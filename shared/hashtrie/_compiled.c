@@ -153,9 +153,12 @@ static bool get_batch(Trie *trie, PyObject *list, Py_ssize_t start, int size) {
     Key keys[BATCH];
     PyObject *copies[BATCH];
     int read = 0;
-    for (; read < size && read_key(trie, PyList_GetItem(list, start + read), &keys[read], &copies[read]); read++)
+    for (; read < size && read_key(trie, PyList_GetItem(list, start + read), &keys[read], &copies[read]); read++) {
+        PREFETCH(trie->marks.bytes + root_index(trie, keys[read].hash));
         PREFETCH(root_slot(trie, keys[read].hash));
+    }
     for (int i = 0; i < read; i++) {
+        if (!is_marked(trie, keys[i].hash)) continue;
         uintptr_t entry = (uintptr_t)trie->entries.bytes + (uintptr_t)*root_slot(trie, keys[i].hash) * 2;
         PREFETCH((const void *)entry);
         PREFETCH((const void *)(entry + sizeof(Entry) + 8));
@@ -192,7 +195,8 @@ static PyObject *core_changes(PyObject *self, PyObject *unused) {
 }
 
 static PyObject *core_allocated(PyObject *self, PyObject *unused) {
-    return PyLong_FromSize_t(TRIE(self)->slots.capacity + TRIE(self)->entries.capacity);
+    const Trie *trie = TRIE(self);
+    return PyLong_FromSize_t(trie->slots.capacity + trie->entries.capacity + trie->marks.capacity);
 }
 
 static PyObject *core_next(PyObject *self, PyObject *position) {
@@ -266,6 +270,10 @@ static PyObject *core_restore(PyObject *self, PyObject *args) {
     if (!fill(&trie.slots, (size_t)slot_bytes, read) || !fill(&trie.entries, (size_t)entry_bytes, read)) {
         trie_free(&trie);
         return NULL;
+    }
+    if (!trie_mark_all(&trie)) {
+        trie_free(&trie);
+        return PyErr_NoMemory();
     }
     replace(self, &trie);
     return Py_BuildValue("");

@@ -84,7 +84,8 @@ class _Interface(_Core):
 class HashTrie(_Interface, FastestCore, MutableMapping[Key, int]):
     """A mutable mapping from bytes or text to signed 64-bit integers, in insertion order.
 
-    `hash` is one of `HASHES`. The root has 2 ** `root_bits` slots, from 8 to 26 bits; by default it grows with the keys.
+    `hash` is one of `HASHES`. The root has 2 ** `root_bits` slots, from 8 to 26 bits. By default it grows
+    with the keys.
     """
 
 

@@ -4,17 +4,16 @@
  * the next eight. A slot is empty (0), a node (its first slot * 2 + 1) or a chain (its first entry's offset / 2).
  * A chain that grows too long becomes a node. `entries` holds the entries in the order in which they came.
  *
- * Both arrays may come from a file, so every link is checked as it is followed, and no walk can go in a circle.
+ * `marks` has a byte for each root slot, in which each key there sets one bit. It is small enough to stay in the cache,
+ * and turns most absent keys away. It is not saved, and only this core has it.
+ *
+ * Slots and entries may come from a file, so every link is checked as it is followed, and no walk goes in a circle.
  */
 
 #include <stdbool.h>
-#include <stdlib.h>
 
+#include "array.h"
 #include "hashes.h"
-
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 #if defined(__GNUC__) || defined(__clang__)
 #define PREFETCH(address) __builtin_prefetch(address)
@@ -29,7 +28,6 @@ enum { NODE_SLOTS = 256, LONGEST_CHAIN = 8, MIN_ROOT_BITS = 8, MAX_ROOT_BITS = 2
 enum { IS_DEAD = 1, IS_TEXT = 2, SIZE_SHIFT = 2 };
 
 #define MAX_KEY_BYTES ((size_t)1 << 28)
-#define MAX_ARRAY_BYTES (SIZE_MAX > UINT32_MAX ? UINT64_C(1) << 32 : UINT64_C(1) << 30)
 
 /* The paper's record. The key's bytes follow, padded to a multiple of four. */
 typedef struct {
@@ -40,12 +38,7 @@ typedef struct {
 } Entry;
 
 typedef struct {
-    uint8_t *bytes;
-    size_t used, capacity;
-} Array;
-
-typedef struct {
-    Array slots, entries;
+    Array slots, entries, marks;
     size_t count, dead_bytes;
     size_t first_live; /* no live entry lies before this offset */
     uint64_t changes;  /* lets an iterator notice that keys came or went */
@@ -57,38 +50,6 @@ typedef struct {
     const uint8_t *bytes;
     uint32_t form, hash;
 } Key;
-
-/* Random reads of a large array miss the TLB, and filling it costs a fault a page. Huge pages help both. */
-static void prefer_huge_pages(const Array *array) {
-#ifdef MADV_HUGEPAGE
-    size_t into_page = (uintptr_t)array->bytes % 4096;
-    if (array->capacity >= (size_t)1 << 21)
-        madvise((void *)((uintptr_t)array->bytes - into_page), array->capacity + into_page, MADV_HUGEPAGE);
-#else
-    (void)array;
-#endif
-}
-
-static bool reserve(Array *array, size_t more) {
-    if (more <= array->capacity - array->used) return true;
-    if (more > MAX_ARRAY_BYTES - array->used) return false;
-    /* Growing by a sixteenth wastes little, and still costs constant time a key. */
-    uint64_t wanted = (uint64_t)array->used + more + array->used / 16;
-    size_t capacity = (size_t)(wanted < MAX_ARRAY_BYTES ? wanted : MAX_ARRAY_BYTES);
-    uint8_t *bytes = realloc(array->bytes, capacity);
-    if (!bytes) return false;
-    array->bytes = bytes;
-    array->capacity = capacity;
-    prefer_huge_pages(array);
-    return true;
-}
-
-static bool append_zeros(Array *array, size_t size) {
-    if (!reserve(array, size)) return false;
-    memset(array->bytes + array->used, 0, size);
-    array->used += size;
-    return true;
-}
 
 static inline size_t entry_size(uint32_t form) { return sizeof(Entry) + (((form >> SIZE_SHIFT) + 3) & ~(size_t)3); }
 
@@ -115,8 +76,20 @@ static inline uint32_t link_to(const Trie *trie, const Entry *entry) {
     return (uint32_t)(((const uint8_t *)entry - trie->entries.bytes) / 2);
 }
 
+static inline uint32_t root_index(const Trie *trie, uint32_t hash) {
+    return hash & ((UINT32_C(1) << trie->root_bits) - 1);
+}
+
 static inline uint32_t *root_slot(const Trie *trie, uint32_t hash) {
-    return (uint32_t *)trie->slots.bytes + (hash & ((UINT32_C(1) << trie->root_bits) - 1));
+    return (uint32_t *)trie->slots.bytes + root_index(trie, hash);
+}
+
+static inline uint8_t mark_of(uint32_t hash) { return (uint8_t)(1 << (hash >> 29)); }
+
+static inline void mark(Trie *trie, uint32_t hash) { trie->marks.bytes[root_index(trie, hash)] |= mark_of(hash); }
+
+static inline bool is_marked(const Trie *trie, uint32_t hash) {
+    return trie->marks.bytes[root_index(trie, hash)] & mark_of(hash);
 }
 
 /* The slot that heads the chain for `hash`, and how many bits of the hash it took to get there. */
@@ -142,6 +115,8 @@ static inline bool holds(Entry *entry, const Key *key) {
 
 static inline Entry *trie_find(const Trie *trie, const Key *key) {
     int bits;
+    PREFETCH(root_slot(trie, key->hash));
+    if (!is_marked(trie, key->hash)) return NULL;
     Entry *entry = linked(trie, *chain_slot(trie, key->hash, &bits));
     while (entry && !holds(entry, key)) entry = following(trie, entry);
     return entry;
@@ -155,6 +130,7 @@ static uint32_t entry_hash(const Trie *trie, Entry *entry) {
 static void attach(Trie *trie, Entry *entry, uint32_t hash) {
     int bits, length = 0;
     uint32_t *slot = chain_slot(trie, hash, &bits);
+    mark(trie, hash);
     entry->next = *slot;
     *slot = link_to(trie, entry);
     if (bits >= 32) return;
@@ -171,10 +147,13 @@ static void attach(Trie *trie, Entry *entry, uint32_t hash) {
 
 /* Lay out a new root, and close the gaps that dead entries left. Without memory, nothing changes. */
 static bool trie_rebuild(Trie *trie, int root_bits) {
-    Array slots = {0};
-    if (!append_zeros(&slots, (size_t)4 << root_bits)) return false;
-    free(trie->slots.bytes);
+    Array slots = {0}, marks = {0};
+    bool made = append_zeros(&slots, (size_t)4 << root_bits) && append_zeros(&marks, (size_t)1 << root_bits);
+    release(made ? &trie->slots : &slots);
+    release(made ? &trie->marks : &marks);
+    if (!made) return false;
     trie->slots = slots;
+    trie->marks = marks;
     trie->root_bits = root_bits;
     trie->count = trie->dead_bytes = 0;
     trie->first_live = FIRST_ENTRY;
@@ -194,14 +173,24 @@ static bool trie_rebuild(Trie *trie, int root_bits) {
     return true;
 }
 
+/* For slots and entries that were read from a snapshot. */
+static bool trie_mark_all(Trie *trie) {
+    if (!append_zeros(&trie->marks, (size_t)1 << trie->root_bits)) return false;
+    Entry *entry;
+    for (size_t offset = FIRST_ENTRY; (entry = entry_at(trie, offset)) != NULL; offset += entry_size(entry->form))
+        mark(trie, entry_hash(trie, entry));
+    return true;
+}
+
 static void trie_free(Trie *trie) {
-    free(trie->slots.bytes);
-    free(trie->entries.bytes);
+    release(&trie->marks);
+    release(&trie->slots);
+    release(&trie->entries);
 }
 
 static bool trie_clear(Trie *trie) {
     Trie empty = *trie;
-    empty.slots = empty.entries = (Array){0};
+    empty.slots = empty.entries = empty.marks = (Array){0};
     int root_bits = trie->root_grows ? MIN_ROOT_BITS : trie->root_bits;
     bool made = append_zeros(&empty.entries, FIRST_ENTRY) && trie_rebuild(&empty, root_bits);
     trie_free(made ? trie : &empty);

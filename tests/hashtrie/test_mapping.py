@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import shared.hashtrie
 from shared.hashtrie import HASHES
-from tests.support.tries import both_cores
+from tests.support.tries import both_cores, needs_compiled
 
 KEYS = st.sampled_from([b"", "", b"a", "a", "\ud800", "指纹", "指纹".encode(), b"\0"]) | st.binary() | st.text()
 VALUES = st.integers(-(2**63), 2**63 - 1)
@@ -109,6 +109,15 @@ def test_space_of_removed_keys_is_used_again(core):
         trie[b"%d" % number] = number
         trie.pop(b"%d" % (number - 10), None)
     assert sys.getsizeof(trie) < 10_000
+
+
+@needs_compiled
+def test_compiled_core_holds_560000_fingerprints_in_48_bytes_each(tmp_path):
+    keys = [b"%016x" % number for number in range(560_000)]
+    trie = shared.hashtrie.HashTrie(zip(keys, itertools.count(), strict=False))
+    assert sys.getsizeof(trie) <= 48 * len(keys)
+    trie.save(tmp_path / "trie")
+    assert trie.load(tmp_path / "trie").get_many([*keys, b"absent"]) == [*range(len(keys)), None]
 
 
 def test_public_names():
