@@ -1,6 +1,7 @@
 """One spelling for each web address, so that a page is known again however it was linked."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote_plus
 
 from ada_url import URL
@@ -40,6 +41,7 @@ def absolute(link: str, base: str = "") -> str | None:
     return parsed.href if parsed else None
 
 
+@lru_cache(maxsize=256)  # Each rule about a link asks for its host again.
 def host_of(url: str) -> str:
     """The host that a browser would contact, in lower case, or "" if this is no web address."""
     parsed = _parse(url)

@@ -30,6 +30,11 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).strip().lower()
 
 
+def _words(text: str) -> str:
+    """A cell may be broken over lines."""
+    return " ".join(text.split())
+
+
 def _items(text: str) -> tuple[str, ...]:
     return tuple(item.strip() for item in re.split("[,;，；、\n]", text) if item.strip())
 
@@ -43,7 +48,7 @@ def _types(text: str) -> tuple[str, ...]:
 
 
 def _number(text: str) -> int:
-    found = re.fullmatch(r"([0-9]{1,6})(?:\.0+)?", _plain(text))
+    found = re.fullmatch(r"([0-9]{1,6})(?:\.00?)?", _plain(text))
     if not found:
         raise SourceError(Message(f'"{text}" is not a whole number.', f"“{text}”不是整数。"))
     return int(found[1])
@@ -100,7 +105,7 @@ class Option:
 
 OPTIONS = (
     Option("location", "location", "地址", None),
-    Option("name", "name", "名称", Message("The name that readers see.", "读者看到的名称。")),
+    Option("name", "name", "名称", Message("The name that readers see.", "读者看到的名称。"), _words),
     Option(
         "kind",
         "kind",
@@ -111,7 +116,13 @@ OPTIONS = (
         ),
         _kind,
     ),
-    Option("category", "category", "分类", Message("Its articles' category on the portal.", "其文章在门户中的分类。")),
+    Option(
+        "category",
+        "category",
+        "分类",
+        Message("Its articles' category on the portal.", "其文章在门户中的分类。"),
+        _words,
+    ),
     Option(
         "schedule",
         "schedule",

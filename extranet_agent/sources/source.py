@@ -103,10 +103,13 @@ class Source(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             option = str(first["loc"][0]).replace("_", " ")
+            english = chinese = first["msg"]
+            if first["type"] == "string_pattern_mismatch":
+                english, chinese = "it holds a character that is not allowed there", "含有不允许的字符"
             raise SourceError(
                 Message(
-                    f"The source's {option} is wrong ({first['msg']}). Correct it and try again.",
-                    f"信息源的 {option} 有误（{first['msg']}）。请改正后重试。",
+                    f"The source's {option} is wrong ({english}). Correct it and try again.",
+                    f"信息源的 {option} 有误（{chinese}）。请改正后重试。",
                 )
             ) from None
 

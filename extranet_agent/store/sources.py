@@ -1,10 +1,12 @@
 """Sources, where each has got to, and how each is doing."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 from bundle_format.payloads.health import SourceHealth
@@ -20,6 +22,8 @@ QUIET_AFTER = timedelta(days=7)
 NOTICE_LASTS = timedelta(days=7)
 MESSAGES_KEPT = 5
 
+_IN_HOME = "home:"
+
 
 @dataclass(frozen=True)
 class State:
@@ -33,19 +37,44 @@ class State:
     notice: Message | None = None
 
 
+def _home_folder(db: sqlite3.Connection) -> Path:
+    return Path(db.execute("PRAGMA database_list").fetchone()[2]).parent
+
+
+def _portable(db: sqlite3.Connection, location: str) -> str:
+    """A file inside the home is stored by its place there, since the home may be moved."""
+    if not Path(location).is_absolute():
+        return location
+    path, home = Path(os.path.realpath(location)), Path(os.path.realpath(_home_folder(db)))
+    return _IN_HOME + path.relative_to(home).as_posix() if path.is_relative_to(home) else location
+
+
+def _source(db: sqlite3.Connection, definition: str) -> Source:
+    values = json.loads(definition)
+    for name in _path_fields(values["kind"]):
+        if values[name].startswith(_IN_HOME):
+            values[name] = str(_home_folder(db) / values[name].removeprefix(_IN_HOME))
+    return Source.model_validate(values)
+
+
+def _path_fields(kind: str) -> tuple[str, ...]:
+    return ("filter_file",) if kind == "keyword" else ("filter_file", "location")
+
+
 def all_sources(db: sqlite3.Connection) -> list[Source]:
-    return [Source.model_validate_json(row[0]) for row in db.execute("SELECT definition FROM sources ORDER BY rowid")]
+    return [_source(db, row[0]) for row in db.execute("SELECT definition FROM sources ORDER BY rowid")]
 
 
 def get(db: sqlite3.Connection, source_id: str) -> Source | None:
     row = db.execute("SELECT definition FROM sources WHERE id = ?", (source_id,)).fetchone()
-    return Source.model_validate_json(row[0]) if row else None
+    return _source(db, row[0]) if row else None
 
 
 def at_location(db: sqlite3.Connection, location: str) -> list[Source]:
     """Also those that were added at `location` and then found their feed elsewhere."""
+    location = _portable(db, location)
     rows = db.execute("SELECT definition FROM sources WHERE location = ? OR first_location = ?", (location, location))
-    return [Source.model_validate_json(row[0]) for row in rows]
+    return [_source(db, row[0]) for row in rows]
 
 
 def using_secret(db: sqlite3.Connection, name: str) -> list[Source]:
@@ -54,6 +83,8 @@ def using_secret(db: sqlite3.Connection, name: str) -> list[Source]:
 
 def save(db: sqlite3.Connection, source: Source) -> None:
     """Insert or replace, unchecked. `sources.registry` is the way in for anything that a person gave."""
+    paths = {name: _portable(db, getattr(source, name)) for name in _path_fields(source.kind)}
+    source = source.model_copy(update=paths)
     db.execute(
         "INSERT INTO sources (id, definition, location) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE"
         " SET definition = excluded.definition, location = excluded.location,"

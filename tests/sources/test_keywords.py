@@ -6,11 +6,13 @@ from urllib.parse import parse_qs, quote
 import pytest
 
 from extranet_agent.fetching.fetcher import Fetcher
+from extranet_agent.gathering.run import gather
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.sources import Sources
 from extranet_agent.sources import google_news
 from extranet_agent.sources.errors import SourceError
 from extranet_agent.sources.providers import available
+from extranet_agent.store import log
 from tests.support.sources import item, rss, story, urls
 
 QUERY = '"专项债" R&D #1'
@@ -34,6 +36,16 @@ def test_each_chosen_provider_is_asked_and_each_lead_keeps_the_query(desk, web, 
     assert parse_qs(searxng) == {"q": [QUERY], "categories": ["news"], "format": ["rss"]}
     desk.poll(source)
     assert [request.headers["If-None-Match"] for request in web.requests[2:]] == ['"1"', '"2"']
+
+
+def test_the_query_crosses_with_the_article_that_it_found(desk, web):
+    page = web.put("/1.html", "<title>专项债发行</title><h1>专项债发行</h1><p>" + "示例市今天发行了首批专项债。" * 40)
+    template = web.put("/q", rss(item(page))) + "?q={query}"
+    desk.home.write_settings("sources", {"providers": ["own"], "provider_templates": {"own": template}})
+    desk.add("专项债", kind="keyword", category="财经")
+    gather(desk.home, desk.db)
+    [article] = log.articles(desk.db)
+    assert [(found.query, found.category) for found in article.findings] == [("专项债", "财经")]
 
 
 def test_a_source_narrows_the_choice_of_providers_but_cannot_widen_it(desk, providers):

@@ -102,7 +102,7 @@ def test_an_alert_whose_every_link_a_gateway_hid_keeps_only_headlines():
     ],
 )
 def test_an_opt_out_behind_the_articles_own_tracker_is_known_by_its_words(footer):
-    body = f'<p><a href="{TRACKER}1">Why it is so hard to unsubscribe from gyms</a></p><p>{footer.format(TRACKER + "2")}</p>'
+    body = f'<p><a href="{TRACKER}1">Why it is so hard to unsubscribe from gyms</a></p>' + footer.format(TRACKER + "2")
     assert urls(read_mail(mail(body, html=True))) == [TRACKER + "1"]
 
 
@@ -132,7 +132,8 @@ def test_plain_text_addresses_end_where_a_reader_would_end_them():
 @pytest.mark.parametrize("label", ["gb2312", "x-gbk", "gb_2312-80", "windows-936"])
 def test_gbk_under_any_label(label):
     subject = base64.b64encode("Google 快讯 - 镕喆".encode("gbk")).decode()
-    head = f"From: googlealerts-noreply@google.com\nSubject: =?{label}?B?{subject}?=\nContent-Type: text/html; charset={label}"
+    head = f"From: googlealerts-noreply@google.com\nSubject: =?{label}?B?{subject}?="
+    head += f"\nContent-Type: text/html; charset={label}"
     body = f'<a href="https://www.google.com/url?url={story(1)}&ct=ga">示例镕喆公司获准发行绿色债券</a>'
     [lead] = read_mail(f"{head}\n\n{body}".encode("gbk")).leads
     assert (lead.title, lead.query) == ("示例镕喆公司获准发行绿色债券", "镕喆")
@@ -162,6 +163,19 @@ def test_a_listed_sender_does_not_count_when_forged_or_only_attached():
 def test_f5bots_daily_limit_is_passed_on():
     notice = mail("Your keyword hit its daily limit and is paused for 24 hours.", sender="alerts@f5bot.com")
     assert "daily limit" in read_mail(notice).notes[0].en
+
+
+def test_tags_that_are_never_closed_hide_no_link():
+    assert urls(read_mail(mail("<font>" * 300 + f'<a href="{story(1)}">One story</a>', html=True))) == [story(1)]
+
+
+def test_a_mail_with_old_macintosh_line_ends():
+    assert urls(read_mail(re.sub(rb"\r?\n", b"\r", sample("mail/f5bot.eml")))) == EXPECTED["mail/f5bot.eml"]
+
+
+def test_a_mail_with_links_without_end_is_refused():
+    with pytest.raises(SourceError, match="more than 5,000 links"):
+        read_mail(mail("\n".join(map(story, range(5001)))))
 
 
 def test_a_mail_nested_without_end_is_refused():

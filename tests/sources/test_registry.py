@@ -11,6 +11,7 @@ from extranet_agent.sources.errors import AlreadyAdded, SourceError
 from extranet_agent.sources.exchange import as_csv, as_opml, import_file
 from extranet_agent.store import sources as stored
 from shared.errors import GapferryError
+from shared.home import Home
 from tests.support.sources import SAMPLES, open_desk
 
 FEED = "https://news.example.com/feed"
@@ -91,6 +92,16 @@ def test_a_new_location_starts_over_and_a_new_name_does_not(desk):
     assert (moved.kind, moved.name, stored.cursor(desk.db, source.id)) == ("auto", "News", {})
 
 
+def test_a_folder_inside_the_home_moves_with_it(agent_home, tmp_path):
+    (agent_home.path / "inbox").mkdir()
+    with open_desk(agent_home) as desk:
+        source = desk.add(agent_home.path / "inbox")
+    with open_desk(Home.open("agent", agent_home.path.rename(tmp_path / "moved"))) as desk:
+        assert desk.get(source).location == str(tmp_path / "moved" / "inbox")
+        with pytest.raises(AlreadyAdded):
+            desk.add(tmp_path / "moved" / "inbox")
+
+
 def test_secrets_made_for_a_source_go_with_it_and_the_operators_stay(desk):
     secrets.put(desk.home, "key", "value")
     source = desk.add(FEED, cookies="a=1", headers={"X-Key": "{secret:key}"})
@@ -138,6 +149,12 @@ def test_a_bare_list_of_addresses_or_of_keywords(desk, tmp_path):
     assert (named.name, named.location, keyword.kind, keyword.location) == ("示例", FEED, "keyword", "专项债")
 
 
+def test_a_cell_over_two_lines_is_read_and_an_unclear_number_is_not_guessed(desk, tmp_path):
+    result = imported(desk, tmp_path, f'url,name,max-age\n{FEED}/1,"Example\nNews",30.0\n{FEED}/2,,1.000\n')
+    assert [(source.name, source.max_age_days) for source in result.added] == [("Example News", 30)]
+    assert "not a whole number" in result.problems[0].en
+
+
 def test_a_bad_row_is_named_and_stops_no_other(desk, tmp_path):
     rows = f"url,ends,备注\n{FEED}/1,01/02/2027\n\n,2027-01-01\n{FEED}/3,,a,b\n{FEED}/4\n{FEED}/4\n"
     result = imported(desk, tmp_path, rows)
@@ -182,7 +199,7 @@ def test_every_option_survives_a_csv_and_no_cell_is_a_formula(desk, tmp_path, mo
 def test_opml_goes_in_and_out_with_its_folders(desk, tmp_path):
     added = import_file(desk.db, desk.home, SAMPLES / "feeds/subscriptions.opml").added
     assert [source.category for source in added] == ["政府", "政府/财经", ""]
-    with open_desk(type(desk.home).create("agent", tmp_path / "other")) as other:
+    with open_desk(Home.create("agent", tmp_path / "other")) as other:
         again = imported(other, tmp_path, as_opml(added)).added
     assert [source.changed(id="") for source in again] == [source.changed(id="") for source in added]
 

@@ -86,7 +86,7 @@ class _Session:
             sizes = client.fetch(uids[start : start + 100], ["RFC822.SIZE"])
             for uid in uids[start : start + 100]:
                 if sizes.get(uid, {}).get(b"RFC822.SIZE", 0) > MAX_MAIL_BYTES:
-                    content = TOO_LARGE
+                    content: bytes | Message = TOO_LARGE
                 else:
                     # A mail deleted meanwhile gives nothing.
                     content = client.fetch([uid], ["BODY.PEEK[]"]).get(uid, {}).get(b"BODY[]") or b""

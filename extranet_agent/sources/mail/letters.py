@@ -41,6 +41,8 @@ def _plain_bytes(data: bytes) -> bytes:
     """Undo what an editor does to a saved mail."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", "replace").encode()
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
     return data.removeprefix(codecs.BOM_UTF8).lstrip()
 
 

@@ -3,10 +3,13 @@
 import re
 from dataclasses import dataclass, field
 
-from lxml import etree, html
+from lxml import etree
 
+from extranet_agent.extraction.parsing import parse_html
+from extranet_agent.sources.errors import SourceError
 from extranet_agent.sources.tidying import one_line
 from extranet_agent.sources.unwrapping import layers
+from shared.messages import Message
 from shared.urls import is_web_url
 
 MAX_LINKS = 5000
@@ -81,8 +84,15 @@ class _Reader:
         before = self._take_words()
         above, self._lines = self._lines, []
         self._open = Link(layers(url), label, written_out, before, above=above, below=self._lines)
-        if len(self.links) < MAX_LINKS:
-            self.links.append(self._open)
+        self.links.append(self._open)
+        # Reading only the first links would miss a footer that shows one of them to be the opt-out.
+        if len(self.links) > MAX_LINKS:
+            raise SourceError(
+                Message(
+                    f"It holds more than {MAX_LINKS:,} links. Send them in several mails.",
+                    f"邮件中的链接超过 {MAX_LINKS:,} 个。请分成多封邮件发送。",
+                )
+            )
 
     def text(self, text: str) -> None:
         """Words in which addresses are written out."""
@@ -98,10 +108,14 @@ class _Reader:
 
 def _trim(url: str) -> str:
     """Drop the sentence's punctuation, and keep brackets that the address itself opened."""
-    url = url[:10_000]
-    while url[-1] in ".,;:!?'*" or (url[-1] in _CLOSERS and url.count(url[-1]) > url.count(_CLOSERS[url[-1]])):
-        url = url[:-1]
-    return url
+    stem = url.rstrip(".,;:!?'*)]}")
+    unclosed = {closer: stem.count(opener) - stem.count(closer) for closer, opener in _CLOSERS.items()}
+    end = len(stem)
+    for position, mark in enumerate(url[end : end + 20], end + 1):
+        if unclosed.get(mark, 0) > 0:
+            unclosed[mark] -= 1
+            end = position
+    return url[:end]
 
 
 def text_links(text: str) -> list[Link]:
@@ -115,13 +129,8 @@ def text_links(text: str) -> list[Link]:
 
 
 def html_links(markup: str) -> list[Link]:
-    # lxml leaves a bare "&region=" in an href alone. It stops at </html>, which a forwarded mail has in its middle.
-    whole = re.sub(r"</(?:html|body)\s*>", "", markup, flags=re.IGNORECASE)
-    try:
-        root = html.document_fromstring(whole.encode(errors="replace"), html.HTMLParser(encoding="utf-8"))
-    except etree.LxmlError:
-        return []
-    etree.strip_elements(root, "script", "style", "title", etree.Comment, etree.ProcessingInstruction, with_tail=False)
+    root = parse_html(markup)
+    etree.strip_elements(root, "script", "style", "title", with_tail=False)
     reader = _Reader()
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
