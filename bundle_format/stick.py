@@ -144,7 +144,10 @@ def find_bundles(path: Path) -> list[Folder]:
         )
     # Unlike the folders below it, this one must be readable.
     os.scandir(path).close()
-    paths = [path]
-    for child in _subfolders(path):
-        paths += _subfolders(child) if child.name.lower() == TOP_FOLDER else [child]
-    return [folder for folder in map(Folder, paths) if folder.is_bundle]
+    paths = _subfolders(path)
+    # Twice, since an export that is pointed at the gapferry folder makes another inside it.
+    for _ in range(2):
+        paths = [
+            inner for child in paths for inner in (_subfolders(child) if child.name.lower() == TOP_FOLDER else [child])
+        ]
+    return [folder for folder in map(Folder, [path, *paths]) if folder.is_bundle]

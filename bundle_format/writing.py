@@ -1,5 +1,6 @@
 """Copying a spooled bundle to a stick: volumes, sync, heads, sync, and a read-back from the device itself."""
 
+import errno
 import os
 import re
 import shutil
@@ -66,7 +67,7 @@ def write_bundle(spool: Path, manifest: Manifest, target: Path, advanced: Callab
                 done += sizes[name]
                 advanced(done / total)
             for folder in (target, target.parent, target.parent.parent):
-                sync_folder(folder)
+                _sync_entries(folder)
         for name, digest in sums.items():
             _forget_cached(target / name)
             if file_hash(target / name) != digest:
@@ -93,16 +94,27 @@ def _copy(source: Path, target: Path) -> None:
         os.fsync(file.fileno())
 
 
+def _sync_entries(folder: Path) -> None:
+    try:
+        sync_folder(folder)
+    except OSError as error:
+        # Some FUSE and network file systems cannot sync a folder, and write its entries through.
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):
+            raise
+
+
 def _forget_cached(path: Path) -> None:
     """Make the next read come from the stick, not from memory."""
     if sys.platform == "win32":
-        import _winapi
+        import ctypes
+        from ctypes import wintypes
 
         # Opening a file unbuffered makes Windows drop its cached pages.
-        no_buffering, share_all = 0x20000000, 7
-        _winapi.CloseHandle(
-            _winapi.CreateFile(str(path), _winapi.GENERIC_READ, share_all, 0, _winapi.OPEN_EXISTING, no_buffering, 0)
-        )
+        read, share_all, existing, no_buffering = wintypes.DWORD(0x80000000), 7, 3, 0x20000000
+        kernel = ctypes.WinDLL("kernel32")
+        kernel.CreateFileW.restype = wintypes.HANDLE
+        handle = kernel.CreateFileW(str(path), read, share_all, None, existing, no_buffering, None)
+        kernel.CloseHandle(wintypes.HANDLE(handle))
     elif hasattr(os, "posix_fadvise"):
         with path.open("rb") as file:
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

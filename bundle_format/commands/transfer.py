@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from bundle_format.engine.sending import Exported
     from bundle_format.engine.station import Station
 
+_IDLE_LISTED = 3
+
 Write = Callable[[Path, bool, Progress], "Exported"]
 """Writes one bundle to a stick. The flag is set when it continues an export that filled the last stick."""
 
@@ -59,7 +61,18 @@ def run_import(station: "Station", path: Path, *, dry_run: bool = False, as_json
 
 
 def print_report(report: "Report", *, as_json: bool) -> None:
-    for outcome in report.outcomes:
+    # A stick in daily use gathers hundreds of old bundles.
+    idle = {outcome.path for outcome in report.outcomes if outcome.state in ("already", "passed")}
+    folded = set() if as_json or len(idle) <= _IDLE_LISTED else idle
+    if folded:
+        count = len(folded)
+        show(
+            Message(
+                f"{count} bundles were imported before, or are for others.",
+                f"{count} 个摆渡包此前已导入，或是发给别处的。",
+            )
+        )
+    for outcome in (outcome for outcome in report.outcomes if outcome.path not in folded):
         if as_json:
             emit(outcome.to_json())
         else:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from bundle_format import ranges
+from bundle_format.head import Head
 from bundle_format.reading import Bundle
 from shared.console import ATTENTION, REFUSED
 from shared.messages import Message
@@ -56,14 +57,21 @@ def counted(counts: dict[str, int]) -> Message:
     )
 
 
+def extent(head: Head) -> Message:
+    if head.range[0] == head.range[1]:
+        return Message("a heartbeat with nothing new", "心跳包，没有新内容")
+    span, held = ranges.spelled([head.range]), counted(head.counts)
+    return Message(f"records {span} ({held.en})", f"记录 {span}（{held.zh}）")
+
+
 def describe(bundle: Bundle) -> Message:
     head = bundle.head
-    kind, held, span = word_for(head.kind), counted(head.counts), ranges.spelled([head.range])
+    kind, held = word_for(head.kind), extent(head)
     return Message(
         f"Signed by {bundle.peer.label} with key {bundle.key.id[:8]}: {kind.en} export {head.export} of epoch "
-        f"{head.epoch}, records {span} ({held.en}).",
+        f"{head.epoch}, {held.en}.",
         f"由 {bundle.peer.label} 用密钥 {bundle.key.id[:8]} 签名：第 {head.epoch} 纪元第 {head.export} 次导出"
-        f"（{kind.zh}），记录 {span}（{held.zh}）。",
+        f"（{kind.zh}），{held.zh}。",
     )
 
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 from bundle_format import limits, ranges
 from bundle_format.engine.notes import Acknowledgement, Departure, Sending
 from bundle_format.engine.planning import Plan
-from bundle_format.engine.reports import counted, word_for
+from bundle_format.engine.reports import extent, word_for
 from bundle_format.engine.station import Station
 from bundle_format.errors import FerryError
 from bundle_format.head import Head, Manifest
@@ -67,12 +67,11 @@ class Exported:
 
     @property
     def summary(self) -> Message:
-        kind, held, span = word_for(self.kind), counted(self.head.counts), ranges.spelled([self.head.range])
-        size, addressees = f"{self.size_bytes / limits.MIB:.1f} MiB", ", ".join(self.recipients)
+        kind, held = word_for(self.kind), extent(self.head)
+        size, addressees = f"{max(0.1, self.size_bytes / limits.MIB):.1f} MiB", ", ".join(self.recipients)
         summary = Message(
-            f"{self.path}: {kind.en} export {self.head.export} for {addressees}, records {span} ({held.en}), {size}.",
-            f"{self.path}：发给 {addressees} 的第 {self.head.export} 次导出（{kind.zh}），"
-            f"记录 {span}（{held.zh}），{size}。",
+            f"{self.path}: {kind.en} export {self.head.export} for {addressees}, {held.en}, {size}.",
+            f"{self.path}：发给 {addressees} 的第 {self.head.export} 次导出（{kind.zh}），{held.zh}，{size}。",
         )
         resent = Message("It resends what a receipt reported missing.", "其中补发了回执报告的缺失部分。")
         return summary + resent if self.resend else summary

@@ -100,6 +100,12 @@ def test_an_export_too_big_for_one_stick_continues_on_the_next(agent, portal, ot
     assert (portal.take(other_stick).status, portal.names()) == (0, "abc")
 
 
+def test_an_export_pointed_at_the_gapferry_folder_is_still_found(agent, portal, stick):
+    agent.ship("a")
+    agent.ship("b", media=stick / "gapferry")
+    assert (portal.take(stick).status, portal.names()) == (0, "ab")
+
+
 def test_a_preview_names_signer_range_and_counts_and_changes_nothing(agent, portal):
     exported, entries = agent.ship("a", "b"), portal.entries()
     [outcome] = portal.take(exported, dry_run=True).outcomes

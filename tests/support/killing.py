@@ -46,7 +46,9 @@ def killed_runs(folder):
     run_in_copy(folder, 0)
     if "django.db" in sys.modules:
         sys.modules["django.db"].connections.close_all()
-    for moment in itertools.count(1):
+    moment = 0
+    while True:
+        moment += 1
         if (child := os.fork()) == 0:
             die_at(moment)
             run_in_copy(folder, moment)
