@@ -110,6 +110,8 @@ def test_a_story_split_by_adverts_is_joined():
         f"<form><div>{paragraphs(STORY)}</div></form>",
         f'<div><a href="/never-closed">{paragraphs(STORY * 3)}</div>',
         f"<div><object>{paragraphs(STORY * 3)}</div>",
+        f"<button><div></button>{'<i></i>' * 200}<div>{paragraphs(STORY * 3)}</div>",
+        f"<svg><div></svg><div>{paragraphs(STORY * 3)}</div>",
         f"</body></html><div>{paragraphs(STORY)}</div>",
         "<font>" * 400 + f"<div>{paragraphs(STORY)}</div>",
         f"<textarea>{paragraphs(STORY)}</textarea>",
@@ -117,7 +119,7 @@ def test_a_story_split_by_adverts_is_joined():
         + json.dumps({"@type": "NewsArticle", "articleBody": "\n".join(STORY)})
         + "</script>",
     ],
-    ids=["wechat", "hidden", "table", "form", "link", "player", "early end", "deep", "textarea", "json-ld"],
+    ids=["wechat", "hidden", "table", "form", "link", "player", "button", "svg", "end", "deep", "textarea", "json-ld"],
 )
 def test_the_body_is_found_in_odd_markup(body):
     assert list(dict.fromkeys(lines(page(f"<h1>{HEADLINE}</h1>{body}", title=HEADLINE)))) == STORY

@@ -18,10 +18,10 @@ _BLOCKS = HEADINGS | {
     "noscript", "ol", "p", "pre", "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul",
 }  # fmt: skip
 _UNSEEN = {
-    "annotation", "datalist", "iframe", "input", "link", "meta", "noembed", "noframes", "rp", "rt", "script", "select",
-    "style", "svg", "template", "textarea", "title",
+    "annotation", "iframe", "input", "link", "meta", "noembed", "noframes", "option", "rp", "rt", "script", "style",
+    "template", "textarea", "title",
 }  # fmt: skip
-_WIDGETS = {"audio", "button", "canvas", "map", "object", "video"}
+_WIDGETS = {"audio", "button", "canvas", "datalist", "map", "object", "select", "svg", "video"}
 _EMPHASIS = {"b": "strong", "i": "em", "strike": "s", "del": "s"} | {
     tag: tag for tag in ("strong", "em", "u", "s", "sub", "sup", "code")
 }
@@ -132,7 +132,9 @@ class _Walker:
         tag = element.tag
         if tag in _UNSEEN or not isinstance(tag, str):
             return False
-        if tag in _WIDGETS and self.box.tag not in HEADINGS and not _is_left_open(element):
+        # A folding section's heading is often a button.
+        is_widget = tag in _WIDGETS and not (tag == "button" and self.box.tag in HEADINGS)
+        if is_widget and not (next(element.iter("p", "br"), None) is not None and _is_left_open(element)):
             return False
         if tag == "br":
             self._end_line()
@@ -201,10 +203,7 @@ class _Walker:
 
 def _is_left_open(element: HtmlElement) -> bool:
     """A link, button or player that was never closed swallows the paragraphs after it."""
-    if not len(element):
-        return False
-    inner = "".join((part.text or "") + (part.tail or "") for part in islice(element.iterdescendants(), 100))
-    return len("".join(inner.split()).encode()) > 900
+    return len(element) > 0 and len("".join(element.text_content()[:100_000].split()).encode()) > 900
 
 
 def is_data_table(box: Box) -> bool:

@@ -29,7 +29,7 @@ def find_next_page(root: HtmlElement, url: str, base: str) -> str:
         if link.tag == "link" or len(link) > 3:
             label = "next" if link.get("rel") == "next" else ""
         else:
-            label = "".join(link.itertext()).strip() or link.get("title", "")
+            label = link.text_content().strip() or link.get("title", "")
         if not 0 < len(label) < 20:
             continue
         says_page = _NEXT_PAGE.fullmatch(label) or _NUMBER.fullmatch(label)

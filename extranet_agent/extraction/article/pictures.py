@@ -7,8 +7,10 @@ from lxml.html import HtmlElement
 
 from extranet_agent.extraction.parsing import absolute
 
-_LAZY = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "data-original-src", "data-lazyload")
-_LAZY += ("data-lazy", "data-echo", "data-url", "zoomfile", "file", "_src", "real_src")
+_LAZY = (
+    "data-src", "data-original", "data-lazy-src", "data-actualsrc", "data-original-src", "data-lazyload", "data-lazy",
+    "data-echo", "data-url", "zoomfile", "file", "_src", "real_src",
+)  # fmt: skip
 _SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"[\s,]*(\S+?)(?:\s+(\d{1,5})(?:\.\d+)?[wx]\s*(?:,|$)|,\s|\s*$)")
 _PLACEHOLDER = re.compile(

@@ -174,7 +174,7 @@ def _without_opening(lines: list[Line], headline: Headline) -> list[Line]:
         if before <= 0.25 * after:
             lines = [line for line in lines[at + 1 :] if line.box is not box or box.tag not in HEADINGS]
     title = squeezed(headline.text)
-    kept = []
+    kept: list[Line] = []
     for at, line in enumerate(lines[:_OPENING_LINES]):
         if line.size and not offers_file(line) and not _in_table(line):
             text = line.text
@@ -209,7 +209,7 @@ def _without_comments(lines: list[Line]) -> list[Line]:
 def _without_further_reading(lines: list[Line]) -> list[Line]:
     total = sum(line.prose for line in lines)
     seen = 0
-    kept = []
+    kept: list[Line] = []
     styles: set[tuple[str, ...]] = set()
     listing = False
     for at, line in enumerate(lines):
