@@ -64,9 +64,10 @@ def show_template(
     if not found:
         raise InputError(
             Message(
-                "There is no such template. A list source gets one once three pages of one design are gathered; "
+                "There is no such template. A list source gets one from three pages of one design; "
                 "see `gapferry agent template list`.",
-                "没有该模板。列表信息源采集到三个版式相同的页面后才会有模板；请用 `gapferry agent template list` 查看。",
+                "没有该模板。列表信息源采集到三个版式相同的页面后才会有模板；"
+                "请用 `gapferry agent template list` 查看。",
             )
         )
     show("\n".join(notation(load_template(found[0].text).root)))

@@ -16,6 +16,7 @@ from extranet_agent.extraction.templates.tokens import kind_of, width
 
 _FINALISTS = 30
 _MIN_LIKENESS = 0.6
+_MIN_OUTSIDE_LIKENESS = 0.75
 _COST = 0.6
 """What a record must be worth to add to its group. A menu's entry is worth less."""
 _MIN_THUMBNAIL_PIXELS = 40
@@ -37,7 +38,7 @@ class Judge:
 
     def ranked(self, links: list[Link]) -> list[tuple[float, list[Item]]]:
         groups = sorted(filter(None, map(items_of, link_groups(links))), key=self._score, reverse=True)[:_FINALISTS]
-        purified = filter(None, map(self._without_strays, groups))
+        purified = filter(None, (self._without_strays(self._without_side_lists(items)) for items in groups))
         scored = ((self._score(items) * mean(self._likeness(items)) ** 3, items) for items in purified)
         return sorted(scored, key=lambda pair: -pair[0])
 
@@ -65,10 +66,21 @@ class Judge:
         length = sqrt(sum(weight * weight for weight in profile.values()))
         return [sum(map(profile.__getitem__, own)) / length / sqrt(len(own)) for own in map(self._features, items)]
 
+    def _without_side_lists(self, items: list[Item]) -> list[Item]:
+        """Beside a list with dates, a list without any is "most read" or a menu, though its tags be the same."""
+        dated = {item.box.parent for item in items if date_of(item)}
+        kept = [item for item in items if item.box.parent in dated]
+        all_dated = sum(bool(date_of(item)) for item in kept) >= max(2, 0.9 * len(kept))
+        return kept if all_dated and 3 * sum(map(self._value, kept)) > sum(map(self._value, items)) else items
+
     def _without_strays(self, items: list[Item]) -> list[Item]:
         likeness = self._likeness(items)
-        least = _MIN_LIKENESS * median(likeness)
-        return items_of([item.link for item, own in zip(items, likeness, strict=True) if own >= least])
+        usual = median(likeness)
+        holder, held = Counter(item.box.parent for item in items).most_common(1)[0]
+        # When one element holds nearly all the records, a link from elsewhere must resemble them closely.
+        outside = _MIN_OUTSIDE_LIKENESS if held >= 0.75 * len(items) else _MIN_LIKENESS
+        least = (usual * (_MIN_LIKENESS if item.box.parent is holder else outside) for item in items)
+        return items_of([item.link for item, own, bar in zip(items, likeness, least, strict=True) if own >= bar])
 
     def _appraise(self, item: Item) -> float:
         link, box = item.link, item.box

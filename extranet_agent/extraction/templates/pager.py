@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from lxml.html import HtmlElement
 
@@ -10,6 +11,7 @@ from extranet_agent.extraction.parsing import absolute, base_url
 from extranet_agent.extraction.templates.links import link_target, visible_text
 
 _MAX_LABEL_CHARACTERS = 40
+_MAX_PAGER_WORDS = 40
 _PLAINLY_NEXT = re.compile(
     r"\W*(?:[下后後] ?一? ?[页頁]|next (?:page|results|\d+(?: \w+)?)|older(?: \w+)?)\W*", re.IGNORECASE
 )
@@ -70,9 +72,9 @@ def _rank(link: HtmlElement, number: int) -> int:
     if any(map(_NEXT.fullmatch, labels)):
         return 4
     parent = link.getparent()
-    if link.tag == "link" or parent is None or not _stands_in_pager(link):
-        return 0
     text = visible_text(link)
+    if link.tag == "link" or parent is None or len(text) > 8 or not _stands_in_pager(link):
+        return 0
     if (shown := _NUMBER.fullmatch(text)) and int(shown[1]) == number + 1:
         return 3
     if len(text) < 3 and _NEXT_CLASS.search(f"{link.get('class', '')} {parent.get('class', '')}"):
@@ -83,14 +85,12 @@ def _rank(link: HtmlElement, number: int) -> int:
 
 def _stands_in_pager(link: HtmlElement) -> bool:
     """Among other page numbers or in something called a pager, and not in a calendar or a carousel."""
-    for _, above in zip(range(3), link.iterancestors(), strict=False):
-        names = f"{above.get('class', '')} {above.get('id', '')}".lower()
-        if above.tag in ("body", "html") or "calendar" in names:
-            return False
-        if len(above) > 40:
-            return False
-        text = " ".join(map(str, above.itertext()))
-        if len(text.split()) > 40:
+    near = {one: f"{one.get('class', '')} {one.get('id', '')}".lower() for one in islice(link.iterancestors(), 5)}
+    if any("calendar" in names for names in near.values()):
+        return False
+    for above, names in islice(near.items(), 3):
+        text = " ".join(map(str, islice(above.itertext(), 8 * _MAX_PAGER_WORDS)))
+        if above.tag in ("body", "html") or len(text.split()) > _MAX_PAGER_WORDS:
             return False
         numbers = len(re.findall(r"(?<![\d:/.-])\d{1,4}(?![\d:/.-])", text))
         if re.search("pag(?:e|in)|fenye", names) or (numbers > 1 and len("".join(text.split())) < 40 + 4 * numbers):

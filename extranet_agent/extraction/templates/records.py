@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 from extranet_agent.extraction.parsing import parse_html
 from extranet_agent.extraction.templates.items import Item, date_of, items_of, texts_of
 from extranet_agent.extraction.templates.judging import Judge
-from extranet_agent.extraction.templates.links import find_links
+from extranet_agent.extraction.templates.links import Link, find_links
 from extranet_agent.extraction.templates.list_shape import MAX_SHAPES, depth_of, shaped_like, shapes_of
 from extranet_agent.extraction.templates.tokens import kind_of, width
 
@@ -48,20 +48,27 @@ def find_list(root: HtmlElement, url: str = "", shapes: Collection[str] = ()) ->
     judge = Judge(links, page)
     best = judge.best(links)
     alike = shaped_like(links, shapes)
-    if alike and not {item.link for item in best} & set(alike):
-        row = alike[0].box.above(min(map(depth_of, shapes)) - 1)
-        same = judge.best(alike) or items_of(alike) or [Item(alike[0], row, 0)]
-        # After a redesign, a menu may stand where the list stood.
-        if len(same) > 2 and _is_convincing(best) and not _is_convincing(same):
-            alike = []
-        else:
-            best = same
+    same = _known_list(best, alike, judge, shapes) if alike else []
+    # After a redesign, a menu may stand where the list stood.
+    if len(same) > 2 and _is_convincing(best) and not _is_convincing(same):
+        same = []
+    best = same or best
     if not best:
         return RecordList()
     records = tuple(_record(item, judge) for item in best)
     own = shapes_of([item.link for item in best]) if len(best) > 1 else ()
-    known = tuple(dict.fromkeys([*shapes, *own]))[:MAX_SHAPES] if alike else own
-    return RecordList(records, known, bool(alike), _is_convincing(best))
+    known = tuple(dict.fromkeys([*shapes, *own]))[:MAX_SHAPES] if same else own
+    return RecordList(records, known, bool(same), _is_convincing(best))
+
+
+def _known_list(best: list[Item], alike: list[Link], judge: Judge, shapes: Collection[str]) -> list[Item]:
+    """The records that stand where the list stood, whether or not they make the page's best group."""
+    row = alike[0].box.above(min(map(depth_of, shapes)) - 1)
+    holder, known = row.above(1).common(alike[-1].box), set(alike)
+    if not any(item.link in known for item in best):
+        return judge.best(alike) or items_of(alike) or [Item(alike[0], row, 0)]
+    inside = [item.link for item in best if item.link.box.common(holder) is holder]
+    return items_of(inside) or [Item(alike[0], row, 0)]
 
 
 def _unpacked(root: HtmlElement) -> HtmlElement:

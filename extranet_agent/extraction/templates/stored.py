@@ -107,12 +107,14 @@ def _tree(lines: list[_Line]) -> Term:
 def notation(term: Term, sign: str = "", depth: int = 0) -> Iterator[str]:
     """An outline: `{name}` is a field, `?` an option, `*` a repetition and `|` an alternative to the line above."""
     own = [feature.removeprefix(OWN) for feature in term.features if feature.startswith(OWN)]
+    sayings = (feature.partition("says=")[2] for feature in term.features if feature.removeprefix(OWN)[:5] == "says=")
+    said = "" if term.parts else next((f'"{saying}"' for saying in sayings), "")
     if term.tag == TEXT:
-        said = next((feature.removeprefix("says=") for feature in own if feature.startswith("says=")), "…")
-        shown = " ".join(f"{{{name}}}" for name in dict.fromkeys(term.fields.values())) or f'"{said}"'
+        shown = " ".join(f"{{{name}}}" for name in dict.fromkeys(term.fields.values())) or said or "…"
     else:
-        shown = "<" + term.tag + "".join(feature.removeprefix(term.tag) for feature in own if "@" not in feature) + ">"
-    yield "  " * depth + (f"| {shown}" if sign == "|" else shown + sign)
+        marks = "".join(feature.removeprefix(term.tag) for feature in own if "@" not in feature)
+        shown = f"<{term.tag}{marks}> {said}".rstrip()
+    yield "  " * depth + (f"{sign} {shown}".lstrip())
     for part in term.parts:
         for index, inner in enumerate(part.terms):
             yield from notation(inner, "|" if index else _SIGNS[part.occurs], depth + 1)
