@@ -43,7 +43,8 @@ def backup(
     refuse_stick(opened, folder)
     if any(folder.resolve().is_relative_to(disk) for disk in removable_media()):
         question = Message(
-            f"{folder} is on a removable disk, and a backup holds everything, approved or not. Will the disk stay inside?",
+            f"{folder} is on a removable disk, and a backup holds everything, approved or not. "
+            "Will the disk stay inside?",
             f"{folder} 位于可移动磁盘上，而备份包含全部内容，不论是否获准外发。该磁盘是否只在内网使用？",
         )
         confirm(question, yes=yes)

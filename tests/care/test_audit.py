@@ -59,7 +59,8 @@ def test_the_documented_hash_can_be_computed_from_the_listing(ferried):
         row["details"] = json.dumps(row["details"], ensure_ascii=False, sort_keys=True)
         names = ("format", "number", "time", "actor", "action", "outcome", "details")
         hashed = json.dumps([*(row[name] for name in names), previous], separators=(",", ":"))
-        assert (previous := hashlib.sha256(hashed.encode()).hexdigest()) == row["hash"]
+        previous = hashlib.sha256(hashed.encode()).hexdigest()
+        assert previous == row["hash"]
     assert previous[:32] in run_gapferry("portal", "audit", "verify", "--home", ferried / "portal").stdout
 
 
