@@ -1,4 +1,5 @@
 PYTHON ?= python3
+FUZZ_SECONDS ?= 60
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
@@ -18,6 +19,10 @@ lint: .venv/installed-dev
 
 wheel: .venv/installed-dev
 	$(BIN)/python -m build --wheel
+
+fuzz: .venv/installed
+	$(INSTALL) --editable '.[fuzz]'
+	for reader in head trust volume; do $(BIN)/python fuzz/readers.py $$reader -max_total_time=$(FUZZ_SECONDS) || exit 1; done
 
 # Writes docs/commands.md and docs/settings.md from the program itself.
 reference: .venv/installed
