@@ -106,9 +106,8 @@ def milliseconds(client: httpx.Client, path: str) -> float:
 
 def report(name: str, times: Sequence[float]) -> None:
     p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
-    print(
-        f"{name:20} {len(times):5} requests  median {statistics.median(times):5.0f}  p95 {p95:5.0f}  most {max(times):5.0f} ms"
-    )
+    median = statistics.median(times)
+    print(f"{name:20} {len(times):5} requests  median {median:5.0f}  p95 {p95:5.0f}  most {max(times):5.0f} ms")
 
 
 def fill_stick(home: Home, folder: Path, texts: Sequence[Text]) -> Path:
@@ -167,9 +166,8 @@ def main() -> None:
     real = real_texts(arguments.data)
     kinds, cookies = workload(real, arguments.requests), new_reader(home)
     with served(home) as origin, httpx.Client(base_url=origin, cookies=cookies, timeout=120, trust_env=False) as client:
-        print(
-            f"first request {milliseconds(client, '/'):.0f} ms; first search {milliseconds(client, '/search/?q=新闻'):.0f} ms"
-        )
+        for path in ("/", "/search/?q=新闻"):
+            print(f"first request for {path}: {milliseconds(client, path):.0f} ms")
         times = {kind: [milliseconds(client, path) for path in paths] for kind, paths in kinds.items()}
         times["all searches"] = [one for kind in kinds if kind != "front page" for one in times[kind]]
         for kind, taken in times.items():

@@ -123,11 +123,16 @@ def _copy_everything(progress: Progress) -> int:
         for copied in _copy_table(model):
             done += copied
             progress(done, total)
-    for batch in in_batches(articles):
-        open_index(_TARGET).put(open_index().entries(batch))
-        done += len(batch)
-        progress(done, total)
     with target.cursor() as cursor:
+        # A GIN index is several times quicker to build at the end than to add to.
+        cursor.execute("SELECT pg_get_indexdef('library_index'::regclass)")
+        (definition,) = cursor.fetchone()
+        cursor.execute("DROP INDEX library_index")
+        for batch in in_batches(articles):
+            open_index(_TARGET).put(open_index().entries(batch))
+            done += len(batch)
+            progress(done, total)
+        cursor.execute(definition)
         for statement in (*target.ops.sequence_reset_sql(no_style(), models), "ANALYZE"):
             cursor.execute(statement)
     return done

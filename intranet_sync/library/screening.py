@@ -36,7 +36,7 @@ def moment(claimed: datetime) -> datetime:
 
 
 def reason_json(reason: Message | None) -> dict[str, str] | None:
-    return reason and {"en": storable(reason.en, MAX_URL), "zh": storable(reason.zh, MAX_URL)}
+    return {"en": storable(reason.en, MAX_URL), "zh": storable(reason.zh, MAX_URL)} if reason else None
 
 
 @dataclass(frozen=True)

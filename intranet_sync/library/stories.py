@@ -48,14 +48,14 @@ def put_in_circles(circles: Mapping[str, str]) -> None:
     Ruling.objects.bulk_create(rulings, update_conflicts=True, unique_fields=["item"], update_fields=["circle"])
 
 
-def _rows(statement: str, values: Collection[object]) -> list[Any]:
+def _rows(statement: str, values: Collection[int | str]) -> list[Any]:
     """The finder asks once a document, and Django would take longer to write the query than it takes to run."""
     with connection.cursor() as cursor:
         cursor.execute(statement.replace("(...)", f"({', '.join(['%s'] * len(values)) or 'NULL'})"), list(values))
         return list(cursor.fetchall())
 
 
-def _entries(where: str, values: Collection[object]) -> list[Entry]:
+def _entries(where: str, values: Collection[int | str]) -> list[Entry]:
     rows = _rows(f"SELECT {_COLUMNS} FROM library_fingerprint WHERE {where}", values)
     return [
         Entry(number, stamp, item, story, bytes(fingerprint), reason and Message(**json.loads(reason)))
@@ -84,7 +84,7 @@ class _Store:
         return [Document(item, title, body_text(html)) for item, title, html in rows]
 
     def append(self, entries: Sequence[Entry], documents: Sequence[Document]) -> None:
-        rows = [(*entry[:-1], entry.reason and json.dumps(entry.reason.to_json())) for entry in entries]
+        rows = [(*entry[:-1], json.dumps(entry.reason.to_json()) if entry.reason else None) for entry in entries]
         with connection.cursor() as cursor:
             cursor.executemany(f"INSERT INTO library_fingerprint ({_COLUMNS}) VALUES (%s, %s, %s, %s, %s, %s)", rows)
 

@@ -118,6 +118,13 @@ def test_a_phrase_is_found_at_the_end_of_a_long_text(portal_home):
     assert marked(card.snippet).endswith("最后是[人民银行]")
 
 
+def test_a_text_with_more_distinct_tokens_than_a_tsvector_holds_is_searched(portal_home):
+    characters = [chr(0x4E00 + 3 * number) for number in range(430)]
+    text = "\n".join(first + first.join(characters) for first in characters)
+    deliver(portal_home, article(url("vast"), "字表", f"{text}\n人民银行"), article(url("small"), "消息", "银行"))
+    assert (find("人民银行"), find("银行 -人民"), find("铁路")) == (["vast"], ["small"], [])
+
+
 def test_a_phrase_found_nowhere_is_tried_word_by_word(shelf):
     page = search(Viewer(), "银行上涨")
     assert (names(page.cards), page.loosened) == (["bank"], True)

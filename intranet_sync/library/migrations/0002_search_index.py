@@ -12,8 +12,8 @@ TABLES = {
         "INSERT INTO library_index (library_index, rank) VALUES ('hashsize', 67108864)",
     ),
     "postgresql": (
-        "CREATE TABLE library_entry (article bigint PRIMARY KEY, position bigint NOT NULL UNIQUE, "
-        'tokens text COLLATE "C" NOT NULL, terms text[] COLLATE "C" NOT NULL)',
+        "CREATE TABLE library_entry (article bigint PRIMARY KEY, position bigint NOT NULL, oversized boolean NOT NULL, "
+        'tokens text COLLATE "C" NOT NULL, terms tsvector NOT NULL) WITH (toast_tuple_target = 128)',
         "CREATE INDEX library_index ON library_entry USING gin (terms)",
     ),
 }

@@ -4,6 +4,7 @@ Both hold the same tokens and answer the same conditions, newest first, so searc
 position is its article's day and then its id: index order is date order, and a range of dates is one of positions.
 """
 
+import re
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -16,6 +17,11 @@ from intranet_sync.library.search.conditions import Condition, Every, Phrase, So
 _ID_BITS = 32
 END = 1 << 62
 _ROWS_AT_ONCE = 500
+
+# A tsvector holds a megabyte. An entry with more has this one term, and is proposed for every query.
+_LARGEST_TSVECTOR_BYTES = 1_000_000
+_OVERSIZED = "∞"
+_QUOTED = re.compile(r"['\\]")
 
 
 class Entry(NamedTuple):
@@ -75,7 +81,7 @@ class Index:
         raise NotImplementedError
 
     def _unpack(self, tokens: Any) -> str:
-        return str(tokens)
+        raise NotImplementedError
 
     def _run(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
         with self._connection.cursor() as cursor:
@@ -141,15 +147,18 @@ class SqliteIndex(Index):
 
 
 class PostgresIndex(Index):
-    """A tsvector keeps only 16,383 positions, too few for phrases in a long text; so an array, checked by substring."""
+    """A tsvector keeps only 16,383 positions, too few for a long text. So it proposes, and substrings check phrases."""
 
     def positions(self, condition: Condition, low: int, high: int, limit: int) -> list[int]:
-        values: list[Any] = []
-        where = self._expression(condition, values)
+        values: list[str] = []
+        exact = self._expression(condition, values)
+        # If it could see the query or the range, the planner would pass over the index and unpack every entry.
         rows = self._run(
-            f"SELECT position FROM library_entry WHERE {where} AND position >= %s AND position < %s "
-            "ORDER BY position DESC LIMIT %s",
-            (*values, low, high, limit),
+            "SELECT position FROM (SELECT position, oversized, tokens FROM library_entry "
+            "WHERE terms @@ (SELECT %s::tsquery) AND position + 0 >= %s AND position + 0 < %s "
+            "ORDER BY position DESC OFFSET 0) proposed "
+            f"WHERE (%s AND NOT oversized) OR {exact} ORDER BY position DESC LIMIT %s",
+            (f"{self._proposal(condition)} | '{_OVERSIZED}'", low, high, not _has_order(condition), *values, limit),
         )
         return [row[0] for row in rows]
 
@@ -158,25 +167,52 @@ class PostgresIndex(Index):
         self._run("ANALYZE library_entry")
 
     def _insert(self, entries: Sequence[Entry]) -> None:
+        rows = []
+        for position, tokens in entries:
+            terms = " ".join(set(tokens.split(" ")))
+            oversized = len(terms.encode()) > _LARGEST_TSVECTOR_BYTES
+            rows.append((article_at(position), position, oversized, f" {tokens} ", _OVERSIZED if oversized else terms))
         self._run_many(
-            "INSERT INTO library_entry VALUES (%s, %s, %s, string_to_array(%s, ' '))",
-            [(article_at(position), position, text, " ".join(set(text.split(" ")))) for position, text in entries],
+            "INSERT INTO library_entry VALUES (%s, %s, %s, %s, array_to_tsvector(string_to_array(%s, ' ')))", rows
         )
 
-    def _expression(self, condition: Condition, values: list[Any]) -> str:
+    def _unpack(self, tokens: Any) -> str:
+        return str(tokens[1:-1])
+
+    def _proposal(self, condition: Condition) -> str:
+        """A tsquery that every match satisfies; and nothing else does, unless the order of tokens matters."""
         match condition:
-            case Phrase((token,)):
-                values.append([token])
-                return "terms @> %s::text[]"
             case Phrase(tokens):
-                values += (list(tokens), f" {' '.join(tokens)} ")
-                return "(terms @> %s::text[] AND strpos(' ' || tokens || ' ', %s) > 0)"
+                return "(" + " & ".join("'" + _QUOTED.sub(r"\\\g<0>", token) + "'" for token in tokens) + ")"
+            case Every(parts):
+                return "(" + " & ".join(map(self._proposal, parts)) + ")"
+            case Some(parts):
+                return "(" + " | ".join(map(self._proposal, parts)) + ")"
+            case Without(wanted, unwanted):
+                without = "" if _has_order(unwanted) else f" & !{self._proposal(unwanted)}"
+                return f"({self._proposal(wanted)}{without})"
+
+    def _expression(self, condition: Condition, values: list[str]) -> str:
+        match condition:
+            case Phrase(tokens):
+                values.append(f" {' '.join(tokens)} ")
+                return "strpos(tokens, %s) > 0"
             case Every(parts):
                 return "(" + " AND ".join(self._expression(part, values) for part in parts) + ")"
             case Some(parts):
                 return "(" + " OR ".join(self._expression(part, values) for part in parts) + ")"
             case Without(wanted, unwanted):
                 return f"({self._expression(wanted, values)} AND NOT {self._expression(unwanted, values)})"
+
+
+def _has_order(condition: Condition) -> bool:
+    match condition:
+        case Phrase(tokens):
+            return len(tokens) > 1
+        case Every(parts) | Some(parts):
+            return any(map(_has_order, parts))
+        case Without(wanted, unwanted):
+            return _has_order(wanted) or _has_order(unwanted)
 
 
 def open_index(alias: str = DEFAULT_DB_ALIAS) -> Index:
