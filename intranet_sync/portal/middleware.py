@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
@@ -48,4 +50,6 @@ class RefusalMiddleware(_Middleware):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, GapferryError):
             return errors.refused(request, error.message)
+        if isinstance(error, PermissionDenied) and not request.user.is_authenticated:
+            return redirect_to_login(request.get_full_path())
         return errors.busy(request) if is_busy(error) else None

@@ -58,7 +58,8 @@ class Web(Section):
         5,
         "Wrong passwords for one name from one computer before it must wait. Four times as many from all "
         "computers, or ten times as many for all names, do the same.",
-        "同一计算机对同一用户名连续输错密码多少次后须等待。所有计算机合计达到 4 倍，或所有用户名合计达到 10 倍时同样如此。",
+        "同一计算机对同一用户名连续输错密码多少次后须等待。"
+        "所有计算机合计达到 4 倍，或所有用户名合计达到 10 倍时同样如此。",
         ge=1,
         le=1000,
     )

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 from contextlib import contextmanager
+from unittest.mock import patch
 
 from django.contrib.auth.models import User
 from django.test import Client
@@ -33,6 +34,12 @@ def client_for(home, name=None, *roles, groups=(), language="en"):
     return client
 
 
+def sign_in(client, name, password=PASSWORD, **more):
+    """What the page objects, or nothing."""
+    response = client.post("/sign-in/", {"name": name, "password": password}, **more)
+    return "" if response.status_code == 302 else notices(response)
+
+
 def texts(response, path):
     """The text of each element of a page that the XPath finds."""
     assert response.status_code == 200, response.status_code
@@ -51,7 +58,7 @@ def notices(response):
 def served(home):
     """The origin of a real `gapferry portal serve`."""
     command = [*COMMAND, "portal", "serve", "--port", "0", "--home", str(home.path)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", env=os.environ) as server:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
         try:
             yield re.search(r"http://[\d.:]+", server.stdout.readline())[0]
         finally:
@@ -62,7 +69,8 @@ def served(home):
 def chromium():
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright:
+    # Playwright leaves an event loop running in this thread, which Django takes for asynchronous code.
+    with patch.dict(os.environ, DJANGO_ALLOW_ASYNC_UNSAFE="1"), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program("chromium", package="chromium"))
         yield browser
         browser.close()
@@ -76,6 +84,7 @@ def visiting(browser, origin, *, client=None, **options):
         if client:
             context.add_cookies([{"name": "gapferry_session", "value": client.session.session_key, "url": origin}])
         context.on("request", lambda request: request.url.startswith(origin + "/") or strays.append(request.url))
+        context.set_default_timeout(60_000)
         page = context.new_page()
         page.on("pageerror", complaints.append)
         page.on("console", lambda line: "Content Security Policy" in line.text and complaints.append(line.text))

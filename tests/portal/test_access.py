@@ -1,0 +1,89 @@
+import re
+
+from django.contrib.auth.models import Group
+from django.test import Client
+
+from intranet_sync.library.models import Attachment, Picture, Source
+from intranet_sync.portal.urls import urlpatterns
+from tests.support.portal import headlines
+
+OPEN_TO_ALL = {"/sign-in/", "/sign-out/", "/preferences/", "/caught-up/", "/setup/1/"}
+
+
+def every_path(item):
+    for pattern in urlpatterns:
+        if hasattr(pattern, "lookup_str"):
+            route = re.sub(r"\(\?P<item>.*?\)", item, str(pattern.pattern)).replace("(?P<mark>read|star|pick)", "star")
+            yield "/" + re.sub(r"<.*?>", "1", route).strip("^$").replace("\\", "")
+
+
+def test_every_address_needs_an_account_unless_reading_is_open(portal_home, person, plain):
+    visitor = person()
+    for path in set(every_path(plain.item)) - OPEN_TO_ALL:
+        response = visitor.get(path)
+        assert response.status_code == 401 or response["Location"].startswith("/sign-in/"), path
+    portal_home.write_settings("web", {"open_reading": True})
+    visitor = person()
+    assert len(headlines(visitor.get("/"))) == 2
+    assert visitor.get(plain.link).status_code == 200
+    for path in ("/ferry/", "/briefing/", "/manage/accounts/", "/account/", "/browse/?show=unread"):
+        assert visitor.get(path)["Location"].startswith("/sign-in/")
+
+
+def test_roles_guard_the_ferry_and_administration(person, plain):
+    approver, operator = person("li", "approver"), person("wang", "operator")
+    guarded = [path for path in every_path(plain.item) if re.search("/ferry/|/manage/|/curate/", path)]
+    assert len(guarded) >= 15
+    for path in guarded:
+        assert approver.post(path).status_code == 403, path
+        for_administrators = re.search("/manage/(?!hidden)|/quarantine/1", path)
+        assert (operator.post(path).status_code == 403) == bool(for_administrators), path
+
+
+def test_a_limited_source_is_closed_on_every_path(each_database, person, rich):
+    administrator, member, other = person("a", "administrator"), person("m", groups=["研究室"]), person("o", "operator")
+    for action, value in (("star", {"on": "1"}), ("pick", {"on": "1"}), ("tags", {"tags": "Finance"})):
+        other.post(f"{rich.link}{action}/", value)
+    source, group = Source.objects.get(name="Finance"), Group.objects.get()
+    administrator.post("/manage/sources/", {"source": source.id, "groups": group.id})
+
+    for path in (
+        *(rich.link, rich.link + "revisions/", rich.link + "fields.csv", f"/api/v1/articles/{rich.item}/"),
+        f"/pictures/{Picture.objects.exclude(blob='').first().id}/",
+        f"/attachments/{Attachment.objects.exclude(blob='').first().id}/",
+    ):
+        assert other.get(path).status_code == 404, path
+        allowed = member.get(path)
+        assert allowed.status_code == 200, path
+        allowed.getvalue()
+    lists = ("/", "/browse/", "/search/?q=央行", "/stories.csv", "/feed.atom", "/api/v1/stories/", "/api/v1/sources/")
+    for path in lists:
+        assert "Finance" in member.get(path).text, path
+    for path in (
+        *lists,
+        f"/browse/?source={source.id}",
+        "/saved/",
+        "/briefing/",
+        "/ferry/sources/",
+        "/ferry/quarantine/",
+    ):
+        assert not re.search(f"Finance|{rich.title}|run.exe", other.get(path).text), path
+    assert other.get("/link/", {"url": rich.url}).status_code == 200
+
+    administrator.post("/manage/groups/", {"delete": group.id})
+    assert member.get(rich.link).status_code == 404
+    administrator.post("/manage/sources/", {"source": source.id})
+    assert other.get(rich.link).status_code == 200
+
+
+def test_every_page_has_the_policy_and_forms_need_their_token(person, plain):
+    reader = person("li")
+    for path in ("/", "/absent/", plain.link):
+        policy = reader.get(path)["Content-Security-Policy"]
+        assert "default-src 'none'" in policy
+        assert "unsafe" not in policy
+    strict = Client(enforce_csrf_checks=True, headers={"Host": "localhost"})
+    strict.force_login(reader.user)
+    assert strict.post(plain.link + "star/", {"on": "1"}).status_code == 403
+    assert reader.get("/", headers={"Host": "other.example"}).status_code == 400
+    assert reader.post("/preferences/", {"next": "//other.example/"})["Location"] == "/"
