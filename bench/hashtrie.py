@@ -9,9 +9,10 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import Any
 
 import dartsclone
 
@@ -40,7 +41,7 @@ def dictionary(size: int, words: list[str]) -> list[bytes]:
     return list(chosen)[:size]
 
 
-def singly(table: Container[bytes]) -> CountHits:
+def singly(table: Mapping[Any, int]) -> CountHits:
     return lambda queries: len([1 for query in queries if query in table])
 
 

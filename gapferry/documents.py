@@ -25,7 +25,9 @@ class Listed:
 def read_documents(path: Path) -> list[Listed]:
     """One for each line that is not blank. Raises InputError for a file in which no line can be used."""
     listed = list(_read_lines(read_saved(path, MAX_FILE_BYTES)))
-    if listed and listed[0].fault and all(document.fault for document in listed):
+    if not listed:
+        raise InputError(Message(f"{path} is empty. Check that it was saved.", f"{path} 是空文件。请确认已保存。"))
+    if listed[0].fault and all(document.fault for document in listed):
         raise InputError(Message(f"{path} holds no documents.", f"{path} 中没有文档。") + listed[0].fault)
     return listed
 
@@ -34,9 +36,10 @@ def _read_lines(text: str) -> Iterator[Listed]:
     lines_by_id: dict[str | int | None, int] = {}
     # Not splitlines: JSON may hold U+2028 unescaped.
     for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
+        # An array with one document on each line reads the same.
+        if line.strip() in ("", "[", "]"):
             continue
-        document = _read_line(number, line)
+        document = _read_line(number, line.rstrip().removesuffix(","))
         if not document.fault and (first := lines_by_id.setdefault(document.id, number)) != number:
             fault = Message(
                 f"Line {number} has the same id as line {first}. Give each document its own.",
