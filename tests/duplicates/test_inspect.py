@@ -53,3 +53,14 @@ def test_file_without_documents_is_refused_with_an_example(file, content):
     file.write_text(content, encoding="utf-8")
     with pytest.raises(InputError, match=r"holds no documents.*like this"):
         read_documents(file)
+
+
+def test_array_with_a_document_on_each_line_reads_the_same(file):
+    file.write_text("[\n" + LINES.replace("\n", ",\n") + "]", encoding="utf-8")
+    assert [one.id for one in read_documents(file)] == [row["id"] for row in ROWS]
+
+
+def test_empty_file_is_refused(file):
+    file.write_text("\n")
+    with pytest.raises(InputError, match="is empty"):
+        read_documents(file)
