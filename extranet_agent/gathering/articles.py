@@ -60,7 +60,8 @@ class Composer:
         held = self._held
         body = File(url=self._lead.url, name=content.title, data=content.body.encode(), withheld=content.body_withheld)
         body_blob, objection = self._stored("body", body, {})
-        had = {file.url: file.blob for file in (*held.current.pictures, *held.current.attachments)} if held else {}
+        before: list[Picture | Attachment] = [*held.current.pictures, *held.current.attachments] if held else []
+        had = {file.url: file.blob for file in before}
         pictures = [(file, *self._stored("picture", file, had)) for file in content.pictures]
         attachments = [(file, *self._stored("attachment", file, had)) for file in content.attachments]
         current = Revision(

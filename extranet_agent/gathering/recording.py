@@ -1,5 +1,6 @@
 """Recording results: the lead's new state and its article change in one transaction, so a kill loses nothing."""
 
+import logging
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,10 +21,14 @@ from extranet_agent.store.leads import Offer, State, StoredLead
 from shared.disarm.markup import body_text
 from shared.duplicates.storage import Document
 from shared.home import Home
+from shared.messages import Message
+
+logger = logging.getLogger(__name__)
 
 _POSTPONEMENT = timedelta(minutes=5)
 # A lead waits this long for a paused host before its snippet crosses in its place.
 _PATIENCE = timedelta(hours=1)
+_UNSTORABLE = Message("Gapferry could not store the page; see its log.", "Gapferry 无法保存该页面，详见日志。")
 
 
 class Recorder:
@@ -69,11 +74,14 @@ class Recorder:
                     self._db, lead.item, source.id, rules_mark(source) if source.id in result.refusals else ""
                 )
         try:
-            after = self._settled(job, lead, held, result, now)
-        except RecordError as error:
-            after = self._failed(
-                job, lead, held, Result(outcome=Outcome.FAILED, reason=error.message, lasting=True), now
-            )
+            with transaction(self._db):
+                after = self._settled(job, lead, held, result, now)
+        except (RecordError, ValueError) as error:
+            # Left due, a page that cannot be stored would end every later run too.
+            logger.exception("could not store the lead %s", lead.item)
+            self._tally.failed += 1
+            reason = error.message if isinstance(error, RecordError) else _UNSTORABLE
+            after = replace(lead, state=lead.state if lead.had_at else State.FAILED, due_at=None, reason=reason)
         # While the job was under way, a source may have brought a newer page, or wanted what the others did not.
         finders = {source_id for source_id, _ in leads.findings(self._db, lead.item)}
         latecomer = after.state is State.DROPPED and any(sources.get(self._db, other) for other in finders - asked)
@@ -177,7 +185,9 @@ class Recorder:
 
     def _merged(self, lead: StoredLead, url: str, now: datetime) -> StoredLead:
         """Hand the lead's findings to the lead for `url`."""
-        onward = StoredLead(url, lead.offer.model_copy(update={"opaque": ""}), lead.first_seen, due_at=now)
+        onward = StoredLead(
+            url, lead.offer.model_copy(update={"opaque": "", "page_hash": ""}), lead.first_seen, due_at=now
+        )
         for source_id, query in leads.findings(self._db, lead.item):
             source = sources.get(self._db, source_id)
             if source and (admitted := admit(self._db, self._blobs, onward, source, query, now)):

@@ -16,11 +16,11 @@ from extranet_agent.gathering.briefing import Briefing
 from extranet_agent.gathering.crews import hire
 from extranet_agent.gathering.fields import fill_fields
 from extranet_agent.gathering.jobs import Job, Result
-from extranet_agent.gathering.polls import Ended, Found, Polls
+from extranet_agent.gathering.polls import Ended, Found, Poll, Polls
 from extranet_agent.gathering.recording import Recorder
 from extranet_agent.gathering.tally import Tally
 from extranet_agent.settings.gathering import Gathering
-from extranet_agent.sources.lead import Context
+from extranet_agent.sources.lead import Context, Lead
 from extranet_agent.sources.source import Source
 from extranet_agent.store import leads, sources, tasks
 from extranet_agent.store.database import transaction
@@ -36,6 +36,8 @@ _GLANCE_SECONDS = 0.2
 _COMMIT_SECONDS = 0.25
 _RESULTS_A_COMMIT = 64
 _LOOK_AROUND_SECONDS = 10
+# A busy agent's run may never end.
+_PUBLISH_SECONDS = 600
 
 Clock = Callable[[], datetime]
 Choose = Callable[[datetime], Iterable[Source]]
@@ -64,7 +66,8 @@ def gather(
         run = _Run(home, db, opened, clock)
         tasks.start(db, TASK, clock())
         run.work(choose or (lambda now: active_sources(db, now)), scheduled, stop or threading.Event(), progress)
-        run.finish()
+        run.publish()
+        tasks.finish(db, TASK, clock(), run.tally.hindrance)
         return run.tally
 
 
@@ -95,7 +98,7 @@ class _Run:
     def work(self, choose: Choose, scheduled: bool, stop: threading.Event, progress: Progress) -> None:
         self._polls.add(choose(self._clock()))
         self._backlog.add(leads.due(self._db, self._clock(), every_waiting=not scheduled))
-        looked_at = recorded_at = time.monotonic()
+        looked_at = recorded_at = published_at = time.monotonic()
         while (self._polls or self._backlog or self._finished) and not stop.is_set():
             self._hand_out()
             self._hear()
@@ -110,6 +113,9 @@ class _Run:
                 self._polls.add(choose(self._clock()))
                 self._backlog.add(leads.due(self._db, self._clock()))
                 looked_at = time.monotonic()
+            if time.monotonic() - published_at > _PUBLISH_SECONDS:
+                self.publish()
+                published_at = time.monotonic()
         self.tally.stopped = stop.is_set()
         # After a stop, the leads that are still under way simply stay due.
         self._record()
@@ -137,20 +143,30 @@ class _Run:
             self._finished.append(event)
 
     def _store(self, found: Found) -> None:
-        db, now, poll = self._db, self._clock(), found.poll
-        with transaction(db):
-            for lead in found.batch.leads:
-                offered = stored_form(lead, now)
-                if admitted := admit(db, self._home.blobs, offered, poll.source, lead.query, now):
-                    self._backlog.add([(admitted.item, admitted.host)])
-                    self.tally.leads += admitted is offered
-                    poll.new_leads += 1
-            for lead, reason in found.batch.dropped:
-                self.tally.dropped += turn_away(db, stored_form(lead, now), poll.source, lead.query, reason)
-            sources.save_cursor(db, poll.source.id, found.batch.cursor)
-        poll.notes += found.batch.notes
-        poll.problems += found.batch.problems
+        poll, batch = found.poll, found.batch
+        with transaction(self._db):
+            for lead, refusal in (*((lead, None) for lead in batch.leads), *batch.dropped):
+                try:
+                    self._store_lead(poll, lead, refusal)
+                except ValueError:
+                    logger.exception("could not store a lead of the source %s", poll.source.id)
+                    poll.problems.append(
+                        Message("A lead could not be stored; see the log.", "有一条线索无法保存，详见日志。")
+                    )
+            sources.save_cursor(self._db, poll.source.id, batch.cursor)
+        poll.notes += batch.notes
+        poll.problems += batch.problems
         poll.stored.release()
+
+    def _store_lead(self, poll: Poll, lead: Lead, refusal: Message | None) -> None:
+        now = self._clock()
+        offered = stored_form(lead, now)
+        if refusal:
+            self.tally.dropped += turn_away(self._db, offered, poll.source, lead.query, refusal)
+        elif admitted := admit(self._db, self._home.blobs, offered, poll.source, lead.query, now):
+            self._backlog.add([(admitted.item, admitted.host)])
+            self.tally.leads += admitted is offered
+            poll.new_leads += 1
 
     def _end(self, ended: Ended) -> None:
         poll, now = ended.poll, self._clock()
@@ -177,11 +193,9 @@ class _Run:
             if result.reason:
                 logger.info("lead %s %s: %s", article_item(job.url)[:12], result.outcome, result.reason.en)
 
-    def finish(self) -> None:
-        db, now = self._db, self._clock()
+    def publish(self) -> None:
+        """What is done for many pages at once: their fields, the sources' health and the index's snapshot."""
         if not self.tally.stopped:
-            fill_fields(self._home, db, now)
-        with transaction(db):
-            sources.publish_health(db, now)
-            tasks.finish(db, TASK, now, self.tally.hindrance)
+            fill_fields(self._home, self._db, self._clock())
+        sources.publish_health(self._db, self._clock())
         self._recorder.finder.save()

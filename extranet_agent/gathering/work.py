@@ -24,7 +24,7 @@ from extranet_agent.gathering.visit import Obstructed, Opened, Visit, is_page
 from extranet_agent.settings.gathering import Gathering
 from extranet_agent.sources.access import AccountLink
 from extranet_agent.sources.selection import refusal
-from extranet_agent.sources.source import Source
+from extranet_agent.sources.source import ContentType, Source
 from shared.disarm.disarmer import Admitted, Disarmer, Disarming, ScannerUnreachable
 from shared.disarm.markup import clean_body
 from shared.disarm.worker import WorkerError
@@ -40,7 +40,7 @@ class _Screening:
     refusals: dict[str, Message]
     takers: list[Source]
 
-    def wants(self, kind: str) -> bool:
+    def wants(self, kind: ContentType) -> bool:
         return any(source.wants(kind) for source in self.takers)
 
 

@@ -129,9 +129,11 @@ class _Dispatcher:
     def _check_leases(self) -> None:
         tickets, now = list(self._sent), time.monotonic()
         with self._client.pipeline() as together:
-            together.llen(broker.QUEUE).llen(broker.results_key(self._name))
+            together.llen(broker.QUEUE)
+            together.llen(broker.results_key(self._name))
             for ticket in tickets:
-                together.exists(broker.claim_key(ticket)).pexpire(broker.wanted_key(ticket), self._wanted_milliseconds)
+                together.exists(broker.claim_key(ticket))
+                together.pexpire(broker.wanted_key(ticket), self._wanted_milliseconds)
             queued, unread, *answers = together.execute()
         for ticket, is_claimed, is_wanted in zip(tickets, answers[::2], answers[1::2], strict=True):
             sent = self._sent[ticket]

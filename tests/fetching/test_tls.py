@@ -1,9 +1,9 @@
+import socketserver
 import ssl
+import threading
 
-import httpx
 import pytest
 
-from extranet_agent.fetching.connections import explain, tls_context
 from extranet_agent.fetching.errors import Unreachable
 from shared.errors import SettingsError
 from tests.support.certificates import self_signed
@@ -37,10 +37,25 @@ def test_a_wrong_ca_file_is_named(fetcher, tmp_path):
         fetcher(ca_files=[str(tmp_path / "notes.pem")])
 
 
-def test_legacy_renegotiation_is_opt_in_and_its_error_names_the_setting():
-    # No current OpenSSL will play a server without secure renegotiation, so this stops at the option and the words.
-    legacy = tls_context((), legacy=True)
-    assert legacy.options & ~tls_context(()).options == 0x4
-    assert legacy.verify_mode == ssl.CERT_REQUIRED and legacy.check_hostname
-    error = httpx.ConnectError("[SSL: UNSAFE_LEGACY_RENEGOTIATION_DISABLED] unsafe legacy renegotiation disabled")
-    assert "legacy_tls_hosts" in explain("old.example", error, proxied=False).message.en
+def test_legacy_renegotiation_is_opt_in_and_its_error_names_the_setting(fetcher):
+    # No current OpenSSL will play such a server, so this one sends an old one's first message, and hangs up.
+    hello = b"\x03\x03" + bytes(range(32)) + b"\x00" + b"\xc0\x2f" + b"\x00"
+    handshake = b"\x02" + len(hello).to_bytes(3) + hello
+
+    class OldServer(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.recv(65_536)
+            self.request.sendall(b"\x16\x03\x03" + len(handshake).to_bytes(2) + handshake)
+
+    def complaint(**settings):
+        answering = threading.Thread(target=server.handle_request)
+        answering.start()
+        with pytest.raises(Unreachable) as caught:
+            fetcher(allow_hosts=[address], **settings).get(f"https://{address}/", robots=False)
+        answering.join()
+        return caught.value.message.en
+
+    with socketserver.TCPServer(("127.0.0.1", 0), OldServer) as server:
+        address = f"127.0.0.1:{server.server_address[1]}"
+        assert "legacy_tls_hosts" in complaint()
+        assert "Could not connect" in complaint(legacy_tls_hosts=["127.0.0.1"])

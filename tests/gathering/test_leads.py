@@ -86,6 +86,26 @@ def test_a_bug_on_one_page_costs_only_that_page(agent, web, monkeypatch):
     assert (tally.articles, tally.failed) == (1, 1)
 
 
+def test_a_lead_or_page_that_cannot_be_stored_costs_only_itself(agent, web, monkeypatch):
+    good, oversized = web.put("/a.html", page("Bridge opens")), web.put("/b.html", page("Canal shuts"))
+    found = Lead(web.url("/c.html"), "\ud800"), Lead(oversized, fields={"notes": ("x" * 2_000_000,)}), Lead(good)
+    monkeypatch.setattr("extranet_agent.gathering.polls.poll", lambda source, context: [Batch(found)])
+    agent.follow()
+    tally = agent.gather()
+    assert (agent.urls(), tally.failed, len(tally.problems)) == ([good], 1, 1)
+    assert agent.lead(oversized).reason and agent.lead(oversized).due_at is None
+
+
+def test_a_failed_lead_is_listed_and_retried_from_the_command_line(agent, web, gapferry):
+    url, home = web.put("/a.html", status=403), ("--home", agent.home.path)
+    agent.follow(url)
+    agent.gather()
+    [row] = gapferry("agent", "lead", "list", "--json", *home).rows
+    assert (row["url"], row["state"]) == (url, "failed") and "HTTP 403" in row["reason"]
+    web.put("/a.html", page("Bridge opens"))
+    assert gapferry("agent", "gather", "--retry", "--json", *home).rows[0]["articles"] == 1
+
+
 def test_the_snippet_crosses_until_the_page_can_be_had(agent, web):
     url = web.put("/a.html", status=500)
     agent.follow(url)

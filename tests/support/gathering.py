@@ -12,37 +12,11 @@ from extranet_agent.store import leads, log, sources
 from extranet_agent.store.database import connect
 from shared.disarm.markup import body_text
 
-_WORDS = [
-    "harbour",
-    "council",
-    "budget",
-    "river",
-    "school",
-    "bridge",
-    "market",
-    "orchard",
-    "railway",
-    "clinic",
-    "library",
-    "festival",
-    "harvest",
-    "tunnel",
-    "museum",
-    "factory",
-    "airport",
-    "garden",
-    "stadium",
-    "reservoir",
-    "ferry",
-    "bakery",
-    "workshop",
-    "quarry",
-    "vineyard",
-    "theatre",
-    "canal",
-    "pasture",
-    "lighthouse",
-]
+_NOUNS = """
+    harbour council budget river school bridge market orchard railway clinic library festival harvest tunnel museum
+    factory airport garden stadium reservoir ferry bakery workshop quarry vineyard theatre canal pasture lighthouse
+"""
+_WORDS = _NOUNS.split()
 
 
 def prose(seed, count=4):
@@ -68,7 +42,8 @@ def page(title, *, paragraphs=None, inside="", after="", head=""):
 
 def feed(*urls):
     items = "".join(
-        f"<item><title>Lead {number}</title><link>{escape(url)}</link><description>Snippet {number}</description></item>"
+        f"<item><title>Lead {number}</title><link>{escape(url)}</link>"
+        f"<description>Snippet {number}</description></item>"
         for number, url in enumerate(urls)
     )
     return f'<?xml version="1.0"?><rss version="2.0"><channel><title>News</title>{items}</channel></rss>'
