@@ -33,10 +33,13 @@ class Facet:
 
 
 def facets_of(selection: Selection, user: User | AnonymousUser) -> list[Facet]:
+    # The counts are of the whole library, and would mislead beside a narrowed list.
+    whole = not selection.parameters.keys() - {"order"}
+
     def facet(heading: Message, name: str, options: Iterable[tuple[object, str, int | None]]) -> Facet:
         chosen = selection.parameters.getlist(name)
         choices = [
-            Choice(label, selection.toggled(name, str(value)), str(value) in chosen, count)
+            Choice(label, selection.toggled(name, str(value)), str(value) in chosen, count if whole else None)
             for place, (value, label, count) in enumerate(options)
             if place < _MOST_CHOICES or str(value) in chosen
         ]

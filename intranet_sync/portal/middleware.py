@@ -5,6 +5,7 @@ from collections.abc import Callable
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils import timezone
 
 from intranet_sync.portal.application import web_settings
@@ -40,7 +41,9 @@ class RefusalMiddleware(_Middleware):
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if request.method != "POST":
-            return self.get_response(request)
+            response = self.get_response(request)
+            # Signing in again after a press on a button leads back to an address that only takes forms.
+            return redirect("front") if request.method == "GET" and response.status_code == 405 else response
         before = limit_waiting(WRITE_WAIT_MILLISECONDS)
         try:
             return self.get_response(request)

@@ -85,5 +85,6 @@ def test_every_page_has_the_policy_and_forms_need_their_token(person, plain):
     strict = Client(enforce_csrf_checks=True, headers={"Host": "localhost"})
     strict.force_login(reader.user)
     assert strict.post(plain.link + "star/", {"on": "1"}).status_code == 403
+    assert reader.get(plain.link + "star/")["Location"] == "/"
     assert reader.get("/", headers={"Host": "other.example"}).status_code == 400
     assert reader.post("/preferences/", {"next": "//other.example/"})["Location"] == "/"

@@ -1,5 +1,6 @@
 """The operator's pages: the stick, what has crossed, the quarantine and the outside sources' health."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -55,10 +56,8 @@ def ferry(request: HttpRequest) -> HttpResponse:
         "sticks": sticks,
         "found": [(stick, _bundle_count(stick)) for stick in sticks],
         "job": job if job and (job.task != "expire" or not job.finished_at) else None,
-        "held": _held(request).count(),
-        "failing": Viewer.of(request.user).sources().filter(state="failing").count(),
     }
-    return render(request, "portal/ferry/ferry.html", context)
+    return _tab(request, "ferry", context)
 
 
 @require_POST
@@ -101,7 +100,7 @@ def history(request: HttpRequest) -> HttpResponse:
         }
         for arrival in page
     ]
-    return render(request, "portal/ferry/history.html", {"page": page, "rows": rows})
+    return _tab(request, "history", {"page": page, "rows": rows})
 
 
 @requires(Role.OPERATOR)
@@ -109,13 +108,13 @@ def health(request: HttpRequest) -> HttpResponse:
     order = {state: place for place, state in enumerate(_SOURCE_STATES)}
     sources = sorted(Viewer.of(request.user).sources(), key=lambda source: (order.get(source.state, 0), source.name))
     rows = [(one, _SOURCE_STATES.get(one.state) or ("", Message(one.state, one.state))) for one in sources]
-    return render(request, "portal/ferry/health.html", {"rows": rows})
+    return _tab(request, "health", {"rows": rows})
 
 
 @requires(Role.OPERATOR)
 def held(request: HttpRequest) -> HttpResponse:
     page = Paginator(_held(request).order_by("-id"), _ROWS).get_page(page_number(request))
-    return render(request, "portal/ferry/quarantine.html", {"page": page})
+    return _tab(request, "quarantine", {"page": page})
 
 
 @require_POST
@@ -132,6 +131,12 @@ def decide(request: HttpRequest, number: int) -> HttpResponse:
             quarantine.delete(number, actor=actor)
             notify(request, Message("It was deleted.", "已删除。"))
     return redirect("quarantine")
+
+
+def _tab(request: HttpRequest, name: str, context: Mapping[str, object]) -> HttpResponse:
+    failing = Viewer.of(request.user).sources().filter(state="failing")
+    counts = {"held": _held(request).count(), "failing": failing.count()}
+    return render(request, f"portal/ferry/{name}.html", {**context, **counts})
 
 
 def _held(request: HttpRequest) -> QuerySet[Quarantined]:
