@@ -92,6 +92,7 @@ def remove(db: sqlite3.Connection, home: Home, source: Source, *, actor: str | N
 
 def matching(db: sqlite3.Connection, reference: str) -> list[Source]:
     """The sources with this id, else those with this name or location."""
+    reference = reference.encode(errors="replace").decode()
     if source := stored.get(db, reference.strip().lower()):
         return [source]
     spellings = {reference.strip(), canonical(reference), str(Path(reference).absolute())}

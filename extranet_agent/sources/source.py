@@ -49,6 +49,19 @@ def _checked_zone(name: str) -> str:
     return name
 
 
+def _cause(fault: str, context: Mapping[str, Any]) -> Message:
+    """Pydantic's own sentences are for programmers, and in English alone."""
+    if choices := context.get("expected"):
+        return Message(f"choose from {choices}", f"可选值：{choices.replace(' or ', ', ')}")
+    if most := context.get("max_length") or context.get("le"):
+        return Message(f"the most is {most}", f"上限为 {most}")
+    if least := context.get("ge"):
+        return Message(f"the least is {least}", f"下限为 {least}")
+    if fault in ("missing", "too_short", "string_too_short"):
+        return Message("it is empty", "不能为空")
+    return Message("it holds something that is not allowed there", "含有不允许的内容")
+
+
 class Source(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
@@ -103,13 +116,11 @@ class Source(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             option = str(first["loc"][0]).replace("_", " ")
-            english = chinese = first["msg"]
-            if first["type"] == "string_pattern_mismatch":
-                english, chinese = "it holds a character that is not allowed there", "含有不允许的字符"
+            cause = _cause(first["type"], first.get("ctx", {}))
             raise SourceError(
                 Message(
-                    f"The source's {option} is wrong ({english}). Correct it and try again.",
-                    f"信息源的 {option} 有误（{chinese}）。请改正后重试。",
+                    f"The source's {option} is wrong ({cause.en}). Correct it and try again.",
+                    f"信息源的 {option} 有误（{cause.zh}）。请改正后重试。",
                 )
             ) from None
 

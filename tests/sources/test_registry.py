@@ -55,7 +55,10 @@ def test_a_location_as_typed(desk, typed, kind, location):
         (FEED, {"kind": "imap"}, "cannot be a source of the kind imap"),
         (FEED, {"schedule": "often"}, "not a schedule"),
         (FEED, {"zone": "Mars/Base"}, "not a time zone"),
-        (FEED, {"types": ["video"]}, "types is wrong"),
+        (FEED, {"types": ["video"]}, "types is wrong .choose from 'text'"),
+        (FEED, {"max_age_days": 0}, "the least is 1"),
+        (FEED, {"name": "a" * 201}, "the most is 200"),
+        ("", {}, "it is empty"),
         (FEED, {"headers": {"X-Key": "a\r\nHost: b"}}, "headers is wrong"),
         (FEED, {"cookies": "{secret:absent}"}, "No secret"),
         (FEED, {"proxy": "socks5://example.org"}, "proxy must be"),
@@ -81,6 +84,8 @@ def test_a_location_is_added_once_but_each_request_has_its_own_source(desk):
     desk.add(FEED, request="r1")
     with pytest.raises(SourceError, match="Several sources match"):
         registry.find(desk.db, FEED)
+    with pytest.raises(SourceError, match="No source"):
+        registry.find(desk.db, "\udcff")
 
 
 def test_a_new_location_starts_over_and_a_new_name_does_not(desk):
