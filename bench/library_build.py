@@ -33,6 +33,9 @@ def repeat(turns: range) -> None:
         "CREATE TEMP TABLE first (position INTEGER PRIMARY KEY, tokens);"
         f"INSERT INTO first SELECT position, unpack(tokens) FROM library_entry WHERE article <= {_TAKEN_IN}"
     )
+    # One segment a turn and no merging: quicker to write, and if anything slower to search.
+    configure = "INSERT INTO library_index (library_index, rank) VALUES (?, ?)"
+    database.executemany(configure, {"automerge": 0, "crisismerge": 1000, "hashsize": 1 << 30}.items())
     tables = {str(model._meta.db_table): "id" for model in (Article, Copy, Revision, Finding)}
     for turn in turns:
         days, later = turn * _TAKEN_IN // ARTICLES_A_DAY, turn * _TAKEN_IN
@@ -51,6 +54,7 @@ def repeat(turns: range) -> None:
         database.execute(f"INSERT INTO library_index (rowid, tokens) SELECT {changes['position']}, tokens FROM first")
         database.execute("COMMIT")
         print(f"{later + _TAKEN_IN:,} articles", flush=True)
+    database.executemany(configure, {"automerge": 4, "hashsize": 1 << 26}.items())
     connection.close()
 
 

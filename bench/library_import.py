@@ -9,15 +9,19 @@ import re
 import sqlite3
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from operator import add
 from pathlib import Path
+from unittest.mock import patch
 
 import rjieba
 
 from bench.news import Text, as_article, invented_texts, real_texts
 from intranet_sync.database import open_portal
+from shared.duplicates.finder import StoryFinder
+from shared.duplicates.storage import Document, Placement
 from shared.home import Home
 
 _BATCH = 2000
@@ -36,6 +40,20 @@ def take_in(home: Home, texts: Sequence[Text], first: int = 0, total: int = 0) -
         for start in range(0, len(articles), _BATCH):
             intake.apply(intake.prepare(articles[start : start + _BATCH], blobs.__getitem__), Delivery("bench"))
     return time.process_time() - started
+
+
+@contextmanager
+def timing_reprints() -> Iterator[list[float]]:
+    place, spent = StoryFinder.place, list[float]()
+
+    def timed(finder: StoryFinder, documents: Sequence[Document]) -> list[Placement]:
+        started = time.process_time()
+        placements = place(finder, documents)
+        spent.append(time.process_time() - started)
+        return placements
+
+    with patch.object(StoryFinder, "place", timed):
+        yield spent
 
 
 def bare_index(path: Path, texts: Sequence[Text]) -> float:
@@ -69,10 +87,13 @@ def main() -> None:
             open_portal(home := Home.create("portal", Path(folder)))
             # Dictionaries load once in a process, for the peer and for the library.
             take_in(home, list(islice(invented, 20)), first=len(texts))
-            peer, own = bare_index(home.path / "bare.sqlite3", texts), take_in(home, texts)
+            peer = bare_index(home.path / "bare.sqlite3", texts)
+            with timing_reprints() as spent:
+                own = take_in(home, texts)
         length = sum(len(text.body) for text in texts) // len(texts)
         print(
-            f"{name}: {len(texts):,} of {length} characters; {own:.2f} s against {peer:.2f} s: {own / peer:.2f} times"
+            f"{name}: {len(texts):,} texts of {length} characters; {own:.2f} s against {peer:.2f} s: "
+            f"{own / peer:.2f} times, of which finding reprints is {sum(spent) / peer:.2f}"
         )
 
 

@@ -23,6 +23,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import httpx
+import psutil
 
 from bench.news import Text, as_article, invented_texts, real_texts
 from bundle_format.engine.trusting import enrol
@@ -89,11 +90,12 @@ def new_reader(home: Home) -> dict[str, str]:
 
 
 @contextmanager
-def served(home: Home) -> Iterator[str]:
+def served(home: Home) -> Iterator[tuple[str, psutil.Process]]:
     command = [*_PORTAL, "serve", "--port", "0", "--home", str(home.path)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
         try:
-            yield re.findall(r"http://[\d.:]+", server.stdout.readline() if server.stdout else "")[0]
+            announcement = server.stdout.readline() if server.stdout else ""
+            yield re.findall(r"http://[\d.:]+", announcement)[0], psutil.Process(server.pid)
         finally:
             server.terminate()
 
@@ -108,6 +110,21 @@ def report(name: str, times: Sequence[float]) -> None:
     p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
     median = statistics.median(times)
     print(f"{name:20} {len(times):5} requests  median {median:5.0f}  p95 {p95:5.0f}  most {max(times):5.0f} ms")
+
+
+def time_each(client: httpx.Client, server: psutil.Process, kinds: dict[str, list[str]]) -> None:
+    """One request at a time. On a busy machine, the server's CPU time (in 10 ms ticks) is the steadier figure."""
+    searches: list[tuple[float, float]] = []
+    for kind, paths in kinds.items():
+        pairs = []
+        for path in paths:
+            before = sum(server.cpu_times()[:2])
+            pairs.append((milliseconds(client, path), (sum(server.cpu_times()[:2]) - before) * 1000))
+        searches += pairs if path.startswith("/search/") else []
+        report(kind, [waited for waited, _ in pairs])
+        report("  CPU", [worked for _, worked in pairs])
+    report("all searches", [waited for waited, _ in searches])
+    report("  CPU", [worked for _, worked in searches])
 
 
 def fill_stick(home: Home, folder: Path, texts: Sequence[Text]) -> Path:
@@ -165,13 +182,13 @@ def main() -> None:
     open_portal(home)
     real = real_texts(arguments.data)
     kinds, cookies = workload(real, arguments.requests), new_reader(home)
-    with served(home) as origin, httpx.Client(base_url=origin, cookies=cookies, timeout=120, trust_env=False) as client:
+    with (
+        served(home) as (origin, server),
+        httpx.Client(base_url=origin, cookies=cookies, timeout=120, trust_env=False) as client,
+    ):
         for path in ("/", "/search/?q=新闻"):
             print(f"first request for {path}: {milliseconds(client, path):.0f} ms")
-        times = {kind: [milliseconds(client, path) for path in paths] for kind, paths in kinds.items()}
-        times["all searches"] = [one for kind in kinds if kind != "front page" for one in times[kind]]
-        for kind, taken in times.items():
-            report(kind, taken)
+        time_each(client, server, kinds)
         if arguments.imported:
             with tempfile.TemporaryDirectory() as folder:
                 texts = list(islice(invented_texts(real, time.time_ns()), arguments.imported))
