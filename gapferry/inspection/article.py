@@ -7,7 +7,7 @@ import typer
 from gapferry.pages import BatchOption, PagesArgument, list_pages
 from shared.console import ATTENTION, JsonOption, emit, say, show
 from shared.errors import InputError
-from shared.messages import Message, tr
+from shared.messages import tr
 
 if TYPE_CHECKING:
     from extranet_agent.extraction.article.extract import Extracted
@@ -23,8 +23,8 @@ ZoneOption = Annotated[
     typer.Option(
         "--zone",
         help=tr(
-            "Time zone for times that name none, such as Asia/Shanghai.",
-            "未注明时区的时间所用的时区，如 Asia/Shanghai。",
+            "Time zone for times that name none, such as Asia/Shanghai or +08:00.",
+            "未注明时区的时间所用的时区，如 Asia/Shanghai 或 +08:00。",
         ),
     ),
 ]
@@ -40,20 +40,11 @@ def article(
     zone: ZoneOption = "UTC",
     as_json: JsonOption = False,
 ) -> None:
-    from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
-
     from extranet_agent.extraction.article.extract import extract_article
     from extranet_agent.extraction.decoding import decode
+    from extranet_agent.sources.source import parse_zone
 
-    try:
-        source_zone = ZoneInfo(zone)
-    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-        raise InputError(
-            Message(
-                f"{zone} is not a time zone. Give a name such as Asia/Shanghai.",
-                f"{zone} 不是时区。请使用 Asia/Shanghai 这样的名称。",
-            )
-        ) from error
+    source_zone = parse_zone(zone)
     pages = list_pages(files, batch)
     all_read = True
     for page in pages:
