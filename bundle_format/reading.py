@@ -50,12 +50,16 @@ class Bundle:
 
 def open_bundle(folder: Folder, peers: Iterable[Peer]) -> Bundle:
     """Raises UnfinishedError, UnknownSigner or BundleError. The caller decides about a revoked key."""
-    keys = [(peer, key) for peer in peers for key in peer.known_keys()]
+    # Anyone can list another's public key in a statement, and that must not shut its real holder out.
+    keys: dict[PublicKey, list[Peer]] = {}
+    for peer in peers:
+        for key in peer.known_keys():
+            keys.setdefault(key, []).append(peer)
     heads = [raw for name in HEAD_FILES if (raw := folder.read(name, limits.HEAD_BYTES))]
     for raw in heads:
-        for peer, key in keys:
+        for key, holders in keys.items():
             if len(raw) <= limits.HEAD_BYTES and (signed := key.signed_part(raw)) is not None:
-                return Bundle(folder, _parse(signed, peer), peer, key)
+                return Bundle(folder, *_parse(signed, holders), key)
     # head.bak is begun only once head.sig is whole, so a lone head with a cut or zeroed end was being written.
     if all(not any(raw) for raw in heads) or ("head.bak" not in folder.files and not heads[0].endswith(b"\n")):
         raise UnfinishedError(
@@ -81,14 +85,15 @@ def claims_sender(folder: Folder, role: Role) -> bool:
     return any(marker in (folder.read(name, _MARKER_WITHIN_BYTES) or b"") for name in HEAD_FILES)
 
 
-def _parse(signed: bytes, peer: Peer) -> Manifest:
+def _parse(signed: bytes, holders: Sequence[Peer]) -> tuple[Manifest, Peer]:
     try:
-        manifest = Manifest.parse(peer.statement.role, signed)
-        if manifest.head.sender != peer.id:
-            raise ValueError("it names another sender")
+        manifest = Manifest.parse(holders[0].statement.role, signed)
     except ValueError as error:
         raise malformed(error) from error
-    return manifest
+    for peer in holders:
+        if peer.id == manifest.head.sender:
+            return manifest, peer
+    raise malformed(ValueError("it names another sender"))
 
 
 def malformed(error: Exception) -> BundleError:

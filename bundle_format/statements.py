@@ -114,6 +114,8 @@ class Identity:
             path = path / "identity.json"
         try:
             fields = json.loads(read_saved(path, _IDENTITY_BYTES))
+            if type(fields["format"]) is not int:
+                raise ValueError("it has no format number")
             if fields["format"] > limits.FORMAT:
                 raise signatures.newer_format(fields["format"])
             return cls.from_chain(base64.b64decode(text) for text in fields["statements"])

@@ -74,6 +74,7 @@ class HeadTarget:
         except (ValueError, BundleError):
             return
         for name in HEAD_FILES:
+            (self.scene.bundle / name).unlink()
             (self.scene.bundle / name).write_bytes(signatures.sign(self.scene.key, signed))
         self.scene.db.execute("BEGIN")
         receive(self.scene.station, self.scene.bundle)
@@ -136,6 +137,9 @@ class VolumeTarget:
         if not data.startswith((b"age-", zstandard.FRAME_HEADER)):
             tar = self._tar(data) if data.startswith(b"{") else data
             data, size = zstandard.compress(tar), max(1, len(tar))
+        # Overwriting a file makes ext4 flush it, which is many times slower than the rest.
+        for name in ("packed", "plain", "blobs"):
+            packed.with_name(name).unlink(missing_ok=True)
         packed.write_bytes(data)
         try:
             if data.startswith(b"age-"):

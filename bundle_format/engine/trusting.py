@@ -82,7 +82,7 @@ def find_key(station: Station, wanted: str) -> tuple[Peer | None, PublicKey]:
     known: list[tuple[Peer | None, PublicKey]] = [(None, key) for key in (*own.signing, *own.revoked)]
     known += [(peer, key) for peer in station.peers.ever_enrolled() for key in peer.known_keys()]
     found = [pair for pair in known if names_id(wanted, pair[1].id)]
-    if len(found) != 1:
+    if len({key for _, key in found}) != 1:
         listing = f"gapferry {station.home.role} key list"
         raise TrustError(
             Message(
@@ -98,7 +98,8 @@ def revoke(station: Station, wanted: str, root_file: Path | None = None) -> None
     with station.lock():
         peer, key = find_key(station, wanted)
         if peer:
-            _save(station, peer.revoking([key]), "key revoked here")
+            for holder in [each for each in station.peers.ever_enrolled() if key in each.known_keys()]:
+                _save(station, holder.revoking([key]), "key revoked here")
         elif key not in station.keyring.identity().statement.revoked:
             statement = station.keyring.revoke(key, root_file)
             station.store.audit("key", "revoked", key=key.id, version=statement.version)
@@ -127,10 +128,9 @@ class Delivery:
 
 
 def delivered_by(station: Station, wanted: str) -> list[Delivery]:
-    peer, key = find_key(station, wanted)
-    arrivals = Arrival.every(station.store, peer.id) if peer else []
+    _, key = find_key(station, wanted)
     return [
         Delivery(arrival, station.store.delivered(arrival.sender, arrival.bundle))
-        for arrival in sorted(arrivals, key=lambda each: (each.epoch, each.export))
+        for arrival in sorted(Arrival.every(station.store), key=lambda each: (each.epoch, each.export))
         if arrival.key == key.id and arrival.applied
     ]

@@ -11,7 +11,7 @@ from bundle_format.errors import TrustError
 from bundle_format.keyring import Keyring
 from bundle_format.signatures import PrivateKey, PublicKey
 from bundle_format.statements import Identity, issue, successor
-from tests.support.ferry import Agent, said, states, url_of
+from tests.support.ferry import Agent, pair, said, states, url_of
 
 
 def test_private_keys_are_readable_by_their_owner_alone(agent):
@@ -60,6 +60,16 @@ def test_an_administrator_revokes_at_once_and_sees_what_the_key_delivered(agent,
     assert delivery.items == [("article", url_of("a"))]
     agent.do(trusting.rotate, "signing")
     assert (portal.take(agent.export(since=1)).status, portal.names()) == (0, "ab")
+
+
+def test_listing_another_agents_key_neither_shuts_it_out_nor_shields_it(agent, portal, tmp_path):
+    pair(second := Agent.new(tmp_path / "second"), portal)
+    thief, victim = sorted((agent, second), key=lambda side: side.statement.id)
+    thief.do(lambda station: station.keyring.revoke(victim.statement.signing[0]))
+    portal.take(thief.export())
+    assert (portal.take(victim.ship("a")).status, portal.names()) == (0, "a")
+    portal.do(trusting.revoke, victim.statement.signing[0].id)
+    assert states(portal.take(victim.ship("b"))) == ["refused"]
 
 
 def test_a_statement_needs_both_the_known_root_and_the_one_it_names(agent, tmp_path):
