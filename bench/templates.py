@@ -63,7 +63,9 @@ def real_sites(sites: list[list[str]]) -> None:
 def made_up_page(number: int, sections: int) -> str:
     return f"<h1>Report {number}</h1>" + "".join(
         f'<div class="part"><h2>Part {number}.{part}</h2><p>Author: Writer {number * part}</p><ul>'
-        + "".join(f"<li><b>{number + row}</b> item {part}-{row}</li>" for row in range(3 + (number + part) % 5))
+        + "".join(
+            f"<li><b>{number + row}</b> item {number}-{part}-{row}</li>" for row in range(3 + (number + part) % 5)
+        )
         + "</ul></div>"
         for part in range(sections)
     )

@@ -109,6 +109,5 @@ class _Host:
         article = log.get(self._db, result.page.item)
         if isinstance(article, Article):
             body = body_text(self._home.blobs.get(article.current.body).decode())
-            labelled = {c.name for c in design.template.columns if c.labelled} if design else set(result.fields)
-            facts = facts_of(result.fields, labelled, article.current.title, body)
+            facts = facts_of(result.fields, result.columns, article.current.title, body)
             log.put(self._db, article.model_copy(update={"fields": facts}))

@@ -25,6 +25,8 @@ from shared.messages import Message
 from shared.urls import canonical, host_of
 
 MAX_KNOWN = 2_000
+_MAX_DOUBTS = 3
+"""A later page that shows no list is asked for in this many polls before it counts as the end."""
 
 _NO_LIST = Message(
     "No list of links was found on the page. Check that the address is the list's own; "
@@ -78,6 +80,7 @@ class _Walk:
         self._shapes = tuple(context.cursor.get("shapes", ()))
         self._seen: dict[str, None] = {}
         self._notes: list[Message] = []
+        self._doubts = 0
 
     def batches(self) -> Iterator[Batch]:
         cursor = self._context.cursor
@@ -98,17 +101,18 @@ class _Walk:
         try:
             for leads in self._pages(first, self._depth if deeper else 1, most):
                 yield Batch(leads, cursor)
-        except (FetchError, SourceError) as error:
-            if isinstance(error, Stopped):
-                raise
+        except Stopped:
+            raise
+        except FetchError as error:
             broken = Message("A later page of the list could not be read.", "列表的后续页面未能读取。") + error.message
-            if not (
-                isinstance(error, FetchError) and (error.lasting or (isinstance(error, StatusError) and error.gone))
-            ):
+            if not (error.lasting or (isinstance(error, StatusError) and error.gone)):
                 yield Batch(problems=(broken,))
                 return
             self._notes.append(broken)
-        yield Batch(cursor=self._cursor(mark, first), notes=tuple(self._notes))
+        reached = self._cursor(mark, first)
+        if 0 < self._doubts < _MAX_DOUBTS:
+            reached = {**cursor, "shapes": reached["shapes"], "doubts": self._doubts}
+        yield Batch(cursor=reached, notes=tuple(self._notes))
 
     def _cursor(self, mark: Cursor, first: _Page) -> Cursor:
         known = list(dict.fromkeys([*self._seen, *self._known]))[:MAX_KNOWN]
@@ -122,7 +126,7 @@ class _Walk:
         for number in range(1, most + 1):
             leads = self._leads(page)
             # Some sites answer any page number with the same page.
-            if number > 1 and (not page.found.familiar or all(_mark(lead) in self._seen for lead in leads)):
+            if number > 1 and all(_mark(lead) in self._seen for lead in leads):
                 return
             self._seen |= dict.fromkeys(map(_mark, leads))
             yield leads
@@ -139,6 +143,10 @@ class _Walk:
                 return
             visited.add(canonical(page.onward))
             page = self._later_page(page, number + 1)
+            if not page.found.familiar:
+                # It may be a "too many requests" page, or only an empty last one.
+                self._doubts = self._context.cursor.get("doubts", 0) + 1
+                return
 
     def _leads(self, page: _Page) -> tuple[Lead, ...]:
         now = self._context.now

@@ -71,6 +71,14 @@ def test_two_designs_at_first_sight_are_no_redesign(agent):
     assert (agent.health().detail, agent.versions()) == (None, [2, 1])
 
 
+def test_headlines_and_counters_round_the_article_do_not_cross(agent):
+    def crowded(number):
+        links = "".join(f'<p><a href="/x/{n}">{title(number + n)}</a></p>' for n in (30, 31))
+        return notice(number).replace("</body>", f"<div><b>今日要闻</b>{links}</div><p>字体：大</p></body>")
+
+    assert agent.gather(range(5), detail=crowded) == {number: old_fields(number) for number in range(5)}
+
+
 def test_removing_a_source_removes_its_templates_and_pages(agent):
     agent.gather(range(4))
     sources.delete(agent.db, agent.source, datetime.now(UTC))

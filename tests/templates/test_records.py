@@ -15,7 +15,7 @@ LAYOUTS = {
     "items": ("<ul>{}</ul>", '<li><span>{day}</span><a href="{link}">{title}</a></li>'),
     "table": (
         "<table><tr><th>序号</th><th>标题</th><th>单位</th><th>日期</th></tr>{}</table>",
-        '<tr><td>{n}</td><td><a href="{link}">{title}</a></td><td><a href="/o/{n}">{office}</a></td><td>{day}</td></tr>',
+        '<tr><td>{n}</td><td><a href="{link}">{title}</a></td><td><a href="o{n}">{office}</a></td><td>{day}</td></tr>',
     ),
     "stock links": ("<table>{}</table>", '<tr><td>{title}</td><td>{day}</td><td><a href="{link}">查看</a></td></tr>'),
     "a table for each": ("{}", '<table><tr><td><a href="{link}">{title}</a></td><td>{day}</td></tr></table>'),

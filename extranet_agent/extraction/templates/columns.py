@@ -12,9 +12,12 @@ from extranet_agent.extraction.templates.tokens import kind_of, width
 from extranet_agent.extraction.templates.tree import MAX_DEPTH, Node
 
 MAX_COLUMNS = 60
+_BESIDE_HEADLINE, _NEAR_HEADLINE, _WITHIN_ARTICLE = 10, 40, 150
 _TITLE_BREAK = re.compile(r" [-–—:] | ?[|_｜丨] ?|(?<=[^ -~])-+|-+(?=[^ -~])")
 _FURNITURE = re.compile(
-    r".*(?:当前|您|你|所在).*位置|.*[上下]一[篇条则页]|分享.*|字[号体](?:大小)?|you are here|share (?:this|on).*",
+    r".*(?:当前|當前|您|你|所在).*位置|.*[上下]一[篇条條则則页頁].?|分享.*|字[号號](?:大小)?|.*字[体體].*|[大中小]"
+    r"|.*(?:相[关關]|延[伸展]|[热熱][点點门門])(?:新[闻聞]|[阅閱][读讀]|文章|[链鏈]接)|.*(?:推[荐薦]|排行榜?)|[广廣]告"
+    r"|you are here|share (?:this|on).*|(?:related|sponsored) \w+|advertisements?",
     re.IGNORECASE,
 )
 _TAG_NAMES = {"title": "page title", "h1": "title", "h2": "heading", "h3": "heading", "h4": "heading", "time": "date"}
@@ -44,6 +47,9 @@ class _Candidate:
     def nodes(self) -> list[Node]:
         return [node for nodes in self.pages.values() for node in nodes]
 
+    def is_labelled(self) -> bool:
+        return bool(self.label) and not self.nodes()[0].implied
+
     def values(self) -> dict[int, frozenset[str]]:
         return {page: frozenset(node.text for node in nodes) for page, nodes in self.pages.items()}
 
@@ -54,10 +60,10 @@ def choose_columns(root: Term, trees: Sequence[Node]) -> tuple[Column, ...]:
     titles = [" ".join(text.text for text in tree.texts() if text.place(1) in ("title", "h1")) for tree in trees]
     places = {text: index for tree in trees for index, text in enumerate(tree.texts())}
     headlines = [_headline(tree, places) for tree in trees]
-    worth = {}
+    worth, distances = {}, {}
     for candidate in candidates:
         distance = mean(abs(places[nodes[0]] - headlines[page]) for page, nodes in candidate.pages.items())
-        worth[candidate] = _worth(candidate, titles) / (1 + distance / 150)
+        worth[candidate], distances[candidate] = _worth(candidate, titles) / (1 + distance / 150), distance
     distinct: dict[object, _Candidate] = {}
     for candidate in sorted(candidates, key=lambda candidate: -worth[candidate]):
         values = frozenset(candidate.values().items())
@@ -78,9 +84,8 @@ def choose_columns(root: Term, trees: Sequence[Node]) -> tuple[Column, ...]:
         for term, role in candidate.terms:
             term.fields[role] = name
         usual = len(candidate.pages) >= 0.8 * len(trees) and not candidate.nodes()[0].within("head")
-        columns.append(
-            Column(name, usual, bool(candidate.label), _landmark(candidate, landmarks), *_affixes(candidate))
-        )
+        crosses, landmark = _tells_of_article(candidate, distances[candidate]), _landmark(candidate, landmarks)
+        columns.append(Column(name, usual, candidate.is_labelled(), crosses, landmark, *_affixes(candidate)))
     return tuple(columns)
 
 
@@ -174,7 +179,7 @@ def _worth(candidate: _Candidate, titles: list[str]) -> float:
             return 0
         if constant and (not candidate.label or (linked > 0.5 and per_page > 1)):
             return 0
-        if _FURNITURE.fullmatch(candidate.label):
+        if _FURNITURE.fullmatch(candidate.label) or _names_other_pages(candidate):
             return 0
         # Menus and lists of other articles show the same links on page after page.
         recurrence = sum(map(len, values.values())) / len({node.text for node in nodes})
@@ -187,6 +192,28 @@ def _worth(candidate: _Candidate, titles: list[str]) -> float:
     worth *= 0.5 if (constant or marginal) and not subject else 1
     worth *= 0.5 if linked > 0.5 and not candidate.label and not subject else 1
     return worth * (0.6 if mean(width(node.text) for node in nodes) > 200 else 1)
+
+
+def _names_other_pages(candidate: _Candidate) -> bool:
+    """Linked headlines, and links under a box's heading that are the same whichever page shows them."""
+    nodes = candidate.nodes()
+    if candidate.is_labelled() or mean(node.linked for node in nodes) <= 0.5:
+        return False
+    headlines = (width(node.text) >= (18 if _CHINESE.search(node.text) else 45) for node in nodes)
+    constant = len(set(candidate.values().values())) == 1 < len(candidate.pages)
+    return constant or (mean(headlines) > 0.5 and kind_of(nodes[0].text) == "text")
+
+
+def _tells_of_article(candidate: _Candidate, distance: float) -> bool:
+    """`distance` is the number of texts between it and the headline."""
+    first, values = candidate.nodes()[0], list(candidate.values().values())
+    varies = len(set(values)) > 1 or len(values) == 1
+    if first.within("head") or first.marginal:
+        return False
+    if candidate.is_labelled():
+        own = 2 * len(set(values)) > len(values)
+        return distance <= _NEAR_HEADLINE or own or (varies and not first.linked and distance <= _WITHIN_ARTICLE)
+    return varies and distance <= _BESIDE_HEADLINE and not first.linked
 
 
 def _name(candidate: _Candidate) -> str:

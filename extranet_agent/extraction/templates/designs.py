@@ -6,8 +6,8 @@ from typing import Generic, TypeVar
 
 from lxml.html import HtmlElement
 
-from extranet_agent.extraction.templates.fields import MIN_FIT, Measure, Reading, learn_template, read_fields, spread
-from extranet_agent.extraction.templates.model import Fields, Template
+from extranet_agent.extraction.templates.fields import MIN_FIT, Measure, learn_template, read_fields, spread
+from extranet_agent.extraction.templates.model import Column, Fields, Template
 from extranet_agent.extraction.templates.outlines import largest_family
 
 EXAMPLES = 10
@@ -34,6 +34,7 @@ class Sorted(Generic[Page]):
     page: Page
     design: Design[Page] | None
     fields: Fields
+    columns: tuple[Column, ...]
 
 
 class Site(Generic[Page]):
@@ -52,7 +53,7 @@ class Site(Generic[Page]):
         for design in self.designs:
             fresh = [page for page, found in done.items() if found.design is design]
             if fresh and design.template.pages < min(EXAMPLES, len(design.examples) + len(fresh)):
-                self._learn(design, [*design.examples, *fresh])
+                design.template, design.changed = self._template([*design.examples, *fresh]), True
                 done |= {page: self._read(page, design) for page in (*design.examples, *fresh)}
         left = [*misfits, *(page for page in new if page not in done)]
         if any(page not in done for page in new):
@@ -60,7 +61,7 @@ class Site(Generic[Page]):
                 done[found.page] = found
         # A page with no fellows still has its labelled values.
         alone = [page for page in new if page not in done]
-        return [*done.values(), *(Sorted(page, None, self._by_itself(page)) for page in alone)]
+        return [*done.values(), *map(self._by_itself, alone)]
 
     def _found_designs(self, left: list[Page]) -> Iterator[Sorted[Page]]:
         for _ in range(MAX_DESIGNS):
@@ -75,30 +76,26 @@ class Site(Generic[Page]):
             yield from taken.values()
             left = [page for page in left if page not in taken]
 
-    def _learn(self, design: Design[Page], pages: list[Page]) -> None:
-        design.template, design.changed = self._template(pages), True
-
     def _template(self, pages: list[Page]) -> Template:
         return learn_template([self._load(page) for page in spread(pages, EXAMPLES)], self._measure)
 
     def _read(self, page: Page, design: Design[Page]) -> Sorted[Page]:
-        return Sorted(page, design, read_fields(design.template, self._load(page)).fields)
+        return Sorted(page, design, read_fields(design.template, self._load(page)).fields, design.template.columns)
 
     def _best(self, page: Page, designs: list[Design[Page]]) -> Sorted[Page] | None:
-        readings: list[tuple[Reading, Design[Page]]] = []
-        root = self._load(page) if designs else None
+        if not designs:
+            return None
+        root, best, best_fit = self._load(page), None, 0.0
         for design in designs:
-            assert root is not None
-            readings.append((read_fields(design.template, root), design))
-            if readings[-1][0].fit >= _GOOD_FIT:
+            reading = read_fields(design.template, root)
+            if reading.fit > best_fit:
+                best, best_fit = Sorted(page, design, reading.fields, design.template.columns), reading.fit
+            if best_fit >= _GOOD_FIT:
                 break
-        best = max(readings, key=lambda pair: pair[0].fit, default=None)
-        return Sorted(page, best[1], best[0].fields) if best and best[0].fit >= MIN_FIT else None
+        return best if best_fit >= MIN_FIT else None
 
-    def _by_itself(self, page: Page) -> Fields:
+    def _by_itself(self, page: Page) -> Sorted[Page]:
         root = self._load(page)
         template = learn_template([root])
-        fields = read_fields(template, root).fields
-        return {
-            column.name: fields[column.name] for column in template.columns if column.labelled and column.name in fields
-        }
+        labelled = tuple(column for column in template.columns if column.labelled)
+        return Sorted(page, None, read_fields(template, root).fields, labelled)

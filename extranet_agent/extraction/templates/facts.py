@@ -1,24 +1,29 @@
 """The fields that are worth a table beside an article."""
 
-from collections.abc import Container
+from collections.abc import Sequence
 
-from extranet_agent.extraction.templates.model import Fields
+from extranet_agent.extraction.templates.model import Column, Fields
 
 MAX_VALUES = 20
 MAX_CHARACTERS = 500
 
 
-def facts_of(fields: Fields, labelled: Container[str], title: str, body: str) -> Fields:
-    """Labelled fields stay. The others go when they only repeat the article, or another field."""
-    told = "".join([title, body, *(value for name in fields if name in labelled for value in fields[name])])
-    told = "".join(told.split())
+def facts_of(fields: Fields, columns: Sequence[Column], title: str, body: str) -> Fields:
+    """Those that cross. One without a label goes when it only repeats the article, or another field."""
+    crossing = [column for column in columns if column.crosses and column.name in fields]
+    told = _bare(title, body, *(value for column in crossing if column.labelled for value in fields[column.name]))
     facts = {}
-    for name, values in fields.items():
-        bare = ["".join(value.split()) for value in values]
-        if name in labelled or 2 * sum(len(value) for value in bare if value not in told) > sum(map(len, bare)):
-            facts[name] = tuple(_shortened(value) for value in values[:MAX_VALUES])
-            told += "".join(bare[:MAX_VALUES])
+    for column in crossing:
+        values = fields[column.name][:MAX_VALUES]
+        new = sum(len(value) for value in values if _bare(value) not in told)
+        if column.labelled or 2 * new > sum(map(len, values)):
+            facts[column.name] = tuple(map(_shortened, values))
+            told += _bare(*values)
     return facts
+
+
+def _bare(*texts: str) -> str:
+    return "".join("".join(texts).split())
 
 
 def _shortened(value: str) -> str:

@@ -9,7 +9,7 @@ from itertools import islice
 from extranet_agent.extraction.templates.tokens import DATE, kind_of, tokens, width
 from extranet_agent.extraction.templates.tree import TEXT, Node
 
-_COLONS = (":", "：")
+_COLONS = (":", "：", "︰")
 _MAX_LABEL_WIDTH = 36
 _MAX_LABEL_WORDS = 5
 _MAX_LINE_WIDTH = 1_000
@@ -154,20 +154,25 @@ def _label_columns(texts: list[Node]) -> None:
 
 def _label_rows(texts: list[Node]) -> None:
     """A label names the next text, and those like it that follow in the same element."""
-    name, scope, first = "", None, None
+    name, implied = "", False
+    scope: Node | None = None
+    first: Node | None = None
     for text, following in zip(texts, [*texts[1:], None], strict=False):
-        awaited = bool(name) and first is None and scope in text.ancestors()
+        awaited = bool(name) and first is None and text.lies_in(scope)
         if following and not text.names and not text.label and _acts_as_label(text, following, awaited):
             text.names = text.fixed = True
             text.label = _SPACED_OUT.sub("", text.text)
-            following.text = following.text.lstrip(":： ") or following.text
+            text.implied = not (
+                following.text.startswith(_COLONS) or _is_heading_cell(text) or _in_row(text, following)
+            )
+            following.text = following.text.lstrip(":：︰ ") or following.text
         if text.names:
-            name, scope, first = text.label, _scope(text), None
+            name, implied, scope, first = text.label, text.implied, _scope(text), None
         elif text.text in _COLONS:
             continue
-        elif name and scope in text.ancestors() and (first is None or _alike(first, text)):
+        elif name and text.lies_in(scope) and (first is None or _alike(first, text)):
             first = first or text
-            text.label, text.fixed = name, False
+            text.label, text.implied, text.fixed = name, implied, False
         else:
             name = ""
 
@@ -175,17 +180,21 @@ def _label_rows(texts: list[Node]) -> None:
 def _acts_as_label(text: Node, following: Node, awaited: bool) -> bool:
     if following.text.startswith(_COLONS):
         return width(text.text) <= _MAX_LABEL_WIDTH and not awaited
-    if not text.fixed or following.names or _scope(text) not in following.ancestors():
+    if not text.fixed or following.names or not following.lies_in(_scope(text)):
         return False
     if _is_heading_cell(text):
         return not _is_heading_cell(following)
+    if _in_row(text, following):
+        return not awaited
     cell, next_cell = _cell(text), _cell(following)
-    if cell and next_cell and cell is not next_cell:
-        if cell.parent is next_cell.parent:
-            return not awaited
-        if following.fixed:
-            return False
+    if cell and next_cell and cell is not next_cell and following.fixed:
+        return False
     return not awaited and not _alike(text, following)
+
+
+def _in_row(text: Node, following: Node) -> bool:
+    cell, next_cell = _cell(text), _cell(following)
+    return bool(cell and next_cell and cell is not next_cell and cell.parent is next_cell.parent)
 
 
 def _cell(text: Node) -> Node | None:

@@ -27,9 +27,11 @@ def depth_of(shape: str) -> int:
 
 
 def _shape(box: Box, depth: int) -> str:
-    holders = (box.above(depth + level) for level in reversed(range(_HOLDER_LEVELS)))
+    above = (_named(box.above(depth + level)) for level in reversed(range(_HOLDER_LEVELS)))
+    below = (str(box.above(level).element.tag) for level in reversed(range(depth)))
+    return f"{'/'.join(above)} > {'/'.join(below)}"
+
+
+def _named(box: Box) -> str:
     # The classes of <body> often name the page.
-    above = (
-        f"{one.element.tag}.{one.style}" if one.style and one.depth > 1 else str(one.element.tag) for one in holders
-    )
-    return "/".join(above) + " > " + "/".join(str(box.above(level).element.tag) for level in reversed(range(depth)))
+    return str(box.element.tag) + (f".{box.style}" if box.style and box.depth > 1 else "")

@@ -43,7 +43,9 @@ class Column:
     usual: bool
     """Nearly every example page had it, so its absence speaks of another design."""
     labelled: bool = False
-    """The name is the page's own label."""
+    """The name is a label that the page marks as one, by a colon or a cell."""
+    crosses: bool = False
+    """It tells of the article, and not of what surrounds it on the page, so it goes with the article."""
     landmark: str = ""
     """Where in the markup it stood, if nothing else stood there. Used when the matcher does not reach it."""
     prefix: str = ""

@@ -44,6 +44,8 @@ class Node:
     """The text belongs to the template: a label, or words that most pages share."""
     names: bool = False
     """The text is a label."""
+    implied: bool = False
+    """Its label has no colon and no cell of its own: it may be only the heading of a box."""
     features: frozenset[str] = frozenset()
 
     def texts(self) -> Iterator["Node"]:
@@ -60,6 +62,9 @@ class Node:
         while node is not None:
             yield node
             node = node.parent
+
+    def lies_in(self, other: "Node | None") -> bool:
+        return any(node is other for node in self.ancestors())
 
     def place(self, levels: int = 3) -> str:
         """The end of the node's path, such as "tr/td/b"."""
