@@ -11,7 +11,9 @@ from intranet_sync.portal.selection import Selection
 _USUAL_DAYS = 30
 _FEWEST_DAYS = 14
 _MOST_DAILY_BARS = 92
+_FEWEST_BARS = 4
 _WEEK_DAYS = 7
+_YEAR_DAYS = 52 * _WEEK_DAYS
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,14 @@ def volume_bars(selection: Selection) -> list[Bar]:
         last = max(last, min(last + timedelta(_FEWEST_DAYS), today))
         first = last - timedelta(_USUAL_DAYS - 1)
     days = volume(selection.viewer, filters, max(first, last - timedelta(MOST_DAYS - 1)), last, zone)
+    # A slow source would show a bar or two in a month, so it gets a year. Personal filters cost too much for that.
+    sparse = sum(count > 0 for _, count in days) < _FEWEST_BARS and not filters.where
+    if (
+        sparse
+        and not (selection.first_day or selection.last_day)
+        and dated.filter(date__lt=newest - timedelta(_USUAL_DAYS)).exists()
+    ):
+        days = volume(selection.viewer, filters, last - timedelta(_YEAR_DAYS - 1), last, zone)
     step = 1 if len(days) <= _MOST_DAILY_BARS else _WEEK_DAYS
     groups = [days[start : start + step] for start in range(0, len(days), step)]
     spans = [(group[0][0], group[-1][0], sum(count for _, count in group)) for group in groups]

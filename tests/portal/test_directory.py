@@ -2,7 +2,6 @@
 
 import socket
 import subprocess
-import time
 
 import pytest
 from django.contrib.auth.models import User
@@ -12,6 +11,7 @@ from intranet_sync.portal.models import Attempt
 from tests.support.certificates import self_signed
 from tests.support.needs import program
 from tests.support.portal import PASSWORD, sign_in
+from tests.support.web import free_port, listening, wait_until
 
 BASE = "dc=office,dc=example"
 CONFIGURATION = """
@@ -40,16 +40,6 @@ ENTRIES = [
 ]
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-def listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
 @pytest.fixture(scope="module")
 def slapd(tmp_path_factory):
     command, folder = program("slapd", package="slapd"), tmp_path_factory.mktemp("slapd")
@@ -60,11 +50,11 @@ def slapd(tmp_path_factory):
     ports = {"ldap": free_port(), "ldaps": free_port()}
     urls = {scheme: f"{scheme}://127.0.0.1:{port}" for scheme, port in ports.items()}
     with subprocess.Popen([command, "-d", "0", "-f", settings, "-h", " ".join(urls.values())]) as server:
-        while not all(map(listening, ports.values())):
-            assert server.poll() is None
-            time.sleep(0.02)
-        yield {**urls, "ca_file": str(certificate)}
-        server.terminate()
+        try:
+            wait_until(lambda: all(map(listening, ports.values())), "slapd")
+            yield {**urls, "ca_file": str(certificate)}
+        finally:
+            server.terminate()
 
 
 @pytest.fixture

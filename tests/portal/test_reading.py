@@ -88,6 +88,12 @@ def test_filters_narrow_browsing_and_searching(each_database, person, plain):
     assert [headlines(reader.get("/browse/" + bar)) for bar in bars] == [[PORT], [WIND]]
 
 
+def test_a_slow_source_is_charted_by_the_week(portal_home, person, plain):
+    deliver(portal_home, article("https://news.example/old", "Old", "Long ago.", published=WHEN - timedelta(200)))
+    bars = texts(person("li").get("/browse/"), "//figure//a")
+    assert bars == ["16 Aug 2023 – 22 Aug 2023: 1", "28 Feb 2024 – 5 Mar 2024: 2"]
+
+
 def test_pages_follow_each_other_without_loss(portal_home, person):
     deliver(portal_home, *(article(f"https://news.example/{n}", f"Story {n}", f"{n}") for n in range(25)))
     reader = person("li")

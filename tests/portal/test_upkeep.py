@@ -1,16 +1,14 @@
-import time
-
 import psutil
 
 from intranet_sync.library.models import Article, Quarantined
 from intranet_sync.portal import jobs
 from tests.support.library import WHEN, stored
 from tests.support.portal import headlines, notices, texts
+from tests.support.web import wait_until
 
 
 def finished(client, path):
-    while client.get("/ferry/progress/").status_code == 200:
-        time.sleep(0.1)
+    wait_until(lambda: client.get("/ferry/progress/").status_code == 204, "the work to end")
     return client.get(path)
 
 

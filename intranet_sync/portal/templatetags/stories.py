@@ -1,22 +1,25 @@
 """Pieces of a story that cards and the article page share."""
 
+from functools import cache
+
 from django import template
-from django.utils.html import format_html_join
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
+from django.utils.translation import get_language
 
 from intranet_sync.library.models import Article
 from intranet_sync.portal.personal import Marks
-from intranet_sync.portal.replies import said
 from intranet_sync.portal.templatetags.layout import icon
 from shared.messages import Message
 from shared.urls import host_of
 
 register = template.Library()
 
-_SWITCH = (
-    '<button class="switch" form="act" formaction="{0}{1}/" name="on" value="{2}" aria-pressed="{3}" data-key="{4}" '
-    'title="{5}">{6}<span class="{7}">{5}</span></button>'
-)
+_SWITCHES = {
+    "star": ("s", Message("Star", "收藏"), "star"),
+    "pick": ("b", Message("Add to briefing", "加入简报"), "briefing"),
+    "read": ("m", Message("Read", "已读"), "check"),
+}
 
 
 @register.filter
@@ -27,25 +30,25 @@ def origin_of(article: Article) -> str:
 @register.simple_tag
 def switches(article: Article, marks: Marks, labelled: bool = False) -> SafeString:
     """Written here rather than in a template, because a page has sixty of them."""
-    buttons = [
-        ("star", marks.starred, "s", Message("Star", "收藏"), "star"),
-        ("pick", marks.picked, "b", Message("Add to briefing", "加入简报"), "briefing"),
-        ("read", marks.read, "m", Message("Read", "已读"), "check"),
-    ]
-    return format_html_join(
-        "",
-        _SWITCH,
-        (
-            (
-                article.link,
-                name,
-                int(not on),
-                str(on).lower(),
-                key,
-                said(label),
-                icon(symbol),
-                "" if labelled else "unseen",
-            )
-            for name, on, key, label, symbol in buttons
-        ),
+    link, language = escape(article.link), get_language()
+    return SafeString(
+        "".join(
+            f'<button formaction="{link}{name}/" {_rest_of_switch(name, on, labelled, language)}'
+            for name, on in zip(_SWITCHES, (marks.starred, marks.picked, marks.read), strict=True)
+        )
+    )
+
+
+@cache
+def _rest_of_switch(name: str, on: bool, labelled: bool, language: str) -> str:
+    key, label, symbol = _SWITCHES[name]
+    return format_html(
+        'class="switch" form="act" name="on" value="{value}" aria-pressed="{pressed}" data-key="{key}" '
+        'title="{label}">{icon}<span class="{shown}">{label}</span></button>',
+        value=int(not on),
+        pressed=str(on).lower(),
+        key=key,
+        label=label.in_language(language),
+        icon=icon(symbol),
+        shown="" if labelled else "unseen",
     )

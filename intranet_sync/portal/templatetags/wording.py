@@ -6,7 +6,7 @@ from string import Formatter
 from typing import Any
 
 from django import template
-from django.utils import dateformat, timezone
+from django.utils import timezone
 from django.utils.html import conditional_escape, escape, format_html
 from django.utils.safestring import SafeString
 
@@ -16,12 +16,14 @@ from shared.text.normalising import has_han
 
 register = template.Library()
 
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
 
 class _Sentence(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         if "|" in format_spec:
             return format_spec.split("|")[value != 1]
-        return f"{value:,}" if isinstance(value, int) else conditional_escape(value)
+        return f"{value:,}" if isinstance(value, int) else str(conditional_escape(value))
 
 
 @register.simple_tag
@@ -57,7 +59,8 @@ def day(when: date | None) -> str:
     if not when:
         return ""
     shown = local(when) if isinstance(when, datetime) else when
-    return dateformat.format(shown, replies.said(Message("j M Y", "Y年n月j日")))
+    year, month = shown.year, shown.month
+    return replies.said(Message(f"{shown.day} {_MONTHS[month - 1]} {year}", f"{year}年{month}月{shown.day}日"))
 
 
 @register.filter
