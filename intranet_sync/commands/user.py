@@ -84,7 +84,9 @@ def _ask_password() -> str:
         "创建账号。密码由终端询问，或从标准输入读取。",
     )
 )
-def add(name: Name, role: Roles = None, groups: Groups = None, full_name: FullName = None, home: HomeOption = None) -> None:
+def add(
+    name: Name, role: Roles = None, groups: Groups = None, full_name: FullName = None, home: HomeOption = None
+) -> None:
     _open(home)
     from intranet_sync.portal.accounts.management import create_account
 
@@ -107,7 +109,13 @@ def list_accounts(home: HomeOption = None, as_json: JsonOption = False) -> None:
             emit({"name": user.username, **describe(user), "last_sign_in": user.last_login})
         return
     table(
-        [tr("User name", "用户名"), tr("Name", "姓名"), tr("Roles", "角色"), tr("Groups", "用户组"), tr("State", "状态")],
+        [
+            tr("User name", "用户名"),
+            tr("Name", "姓名"),
+            tr("Roles", "角色"),
+            tr("Groups", "用户组"),
+            tr("State", "状态"),
+        ],
         (
             (
                 user.username,

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db.models import Q
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +9,7 @@ from lxml import html
 
 from intranet_sync.library.models import Source
 from intranet_sync.portal.body import body_html
+from intranet_sync.portal.selection import SCOPES, Scope
 from intranet_sync.portal.visits import Visit
 from shared.disarm.markup import clean_body
 from tests.support.library import WHEN, article, deliver
@@ -135,3 +137,12 @@ def test_outside_text_stays_text(portal_home, person):
 def test_a_tag_inside_an_attribute_is_not_rewritten():
     body = body_html(clean_body('<a data-url="https://a.example/<table>">x</a><img alt="<table>">'), [])
     assert [element.tag for element in html.fragment_fromstring(body, create_parent="p")] == ["a"]
+
+
+def test_another_app_s_scope_narrows_every_list(person, plain, monkeypatch):
+    monkeypatch.setitem(SCOPES, "site", lambda request, value: Scope(f"At {value}", Q(url__endswith=value)))
+    reader = person("li")
+    page = reader.get("/browse/?site=wind")
+    assert (headlines(page), texts(page, "//*[@class='chips']/a")) == ([WIND], ["At wind"])
+    assert headlines(reader.get("/search/?q=港口&site=wind")) == []
+    assert reader.get("/api/v1/stories/?site=port").json()["total"] == 1

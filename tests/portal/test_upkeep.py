@@ -2,6 +2,9 @@ import psutil
 
 from intranet_sync.library.models import Article, Quarantined
 from intranet_sync.portal import jobs
+from intranet_sync.portal.views import ferry
+from intranet_sync.setup import initialise
+from tests.support.ferry import Agent, Portal
 from tests.support.library import WHEN, stored
 from tests.support.portal import headlines, notices, texts
 from tests.support.web import wait_until
@@ -71,3 +74,14 @@ def test_work_takes_turns_and_a_killed_run_is_reported(portal_home, person, tmp_
     assert "cut off" in notices(finished(operator, "/ferry/"))
     operator.post("/ferry/begin/", form)
     assert "absent is not a folder" in notices(finished(operator, "/ferry/"))
+
+
+def test_the_ferry_page_lists_sticks_with_their_bundles(portal_home, person, tmp_path, monkeypatch):
+    agent = Agent.new(tmp_path / "outside")
+    agent.trust(Portal(initialise(portal_home.path)))
+    agent.ship(1)
+    monkeypatch.setattr(ferry, "removable_media", lambda: [agent.stick(), tmp_path / "pulled out"])
+    assert texts(person("li", "operator").get("/ferry/"), "//main//li") == [
+        f"{agent.stick()} 1 bundle PreviewImport",
+        f"{tmp_path / 'pulled out'} 0 bundles",
+    ]

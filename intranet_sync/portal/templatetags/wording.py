@@ -22,8 +22,8 @@ _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct",
 class _Sentence(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         if "|" in format_spec:
-            return format_spec.split("|")[value != 1]
-        return f"{value:,}" if isinstance(value, int) else str(conditional_escape(value))
+            return format_spec.split("|")[0 if value == 1 else 1]
+        return f"{value:,}" if isinstance(value, int) else conditional_escape(value)
 
 
 @register.simple_tag
