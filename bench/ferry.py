@@ -161,7 +161,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--megabytes", type=int, default=200, help="0 skips the comparison")
     parser.add_argument("--memory-megabytes", type=int, default=2048, help="0 skips the memory figure")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     if options.megabytes:
         with tempfile.TemporaryDirectory() as folder:

@@ -161,6 +161,7 @@ def prune(
     if not dry_run:
         result = pruning.prune(opened, keep_days=keep_days)
         count, freed = result.articles, f"{result.freed_bytes / 2**20:.1f} MiB"
-        say(Message(f"Articles pruned: {count}; space freed: {freed}.", f"已清理 {count} 篇文章，释放 {freed}。"))
+        if count or result.freed_bytes:
+            say(Message(f"Articles pruned: {count}; space freed: {freed}.", f"已清理 {count} 篇文章，释放 {freed}。"))
     if as_json:
         emit(asdict(result))

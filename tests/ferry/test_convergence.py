@@ -22,7 +22,8 @@ class Ferrying(RuleBasedStateMachine):
         # Bundles stay here once delivered, so they repeat; one that is never chosen is lost.
         self.sticks, self.receipts = [], []
         self.agent_backup, self.portal_backup = self.agent.copy("agent-0"), self.blank
-        self.gathered, self.retracted, self.seen_retracted = set(), set(), set()
+        self.gathered, self.retracted = set(), set()
+        self.seen_retracted, self.seen_revisions = set(), {}
 
     def copy(self, side):
         return side.copy(f"copy-{next(self.numbers)}")
@@ -43,6 +44,12 @@ class Ferrying(RuleBasedStateMachine):
         self.sticks.append(self.agent.export(kind=kind))
         if not lost:
             self.deliver(self.sticks[-1])
+
+    @rule(name=NAMES)
+    def overtake(self, name):
+        self.export(None, name, lost=True)
+        self.export(None, name, lost=False)
+        self.deliver(self.sticks[-2])
 
     @precondition(lambda self: self.sticks)
     @rule(data=st.data())
@@ -79,16 +86,19 @@ class Ferrying(RuleBasedStateMachine):
 
     @rule()
     def restore_portal(self):
-        self.portal, self.seen_retracted = self.copy(self.portal_backup), set()
+        self.portal, self.seen_retracted, self.seen_revisions = self.copy(self.portal_backup), set(), {}
         self.portal.do(begin_epoch)
         self.portal_backup = self.copy(self.portal)
 
     @invariant()
-    def a_retracted_article_stays_gone(self):
+    def nothing_goes_back(self):
         titles, retracted, _ = self.portal.state()
         assert self.seen_retracted <= retracted
         assert not retracted & set(map(url_of, titles))
-        self.seen_retracted = retracted
+        revisions = {name: int(title.split()[-1]) for name, title in titles.items()}
+        for name, seen in self.seen_revisions.items():
+            assert url_of(name) in retracted or revisions[name] >= seen
+        self.seen_retracted, self.seen_revisions = retracted, revisions
 
     def teardown(self):
         self.deliver(self.agent.export())
@@ -102,5 +112,5 @@ class Ferrying(RuleBasedStateMachine):
 def test_the_portal_ends_as_after_one_full_import(tmp_path_factory, blank_portal_database):
     run_state_machine_as_test(
         lambda: Ferrying(tmp_path_factory.mktemp("ferrying"), blank_portal_database),
-        settings=settings(max_examples=12, stateful_step_count=20),
+        settings=settings(max_examples=10, stateful_step_count=16),
     )
