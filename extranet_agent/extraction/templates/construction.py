@@ -36,7 +36,8 @@ def _parts(slot: Slot, trees: int, divisions: int) -> list[Part]:
     slot = [run for run in slot if run]
     if not slot:
         return []
-    skeleton = find_skeleton(slot) if divisions else []
+    # Hundreds of siblings on every page are a list, though some of its rows recur by chance.
+    skeleton = find_skeleton(slot) if divisions and min(map(len, slot)) <= _MAX_PARTS else []
     if not skeleton:
         return _without_skeleton(slot, trees)
     if ABSENT in skeleton[0]:

@@ -71,13 +71,16 @@ def _rank(link: HtmlElement, number: int) -> int:
         return 6
     if any(map(_NEXT.fullmatch, labels)):
         return 4
-    parent = link.getparent()
+    rank = _sign_rank(link, number)
+    return rank if rank and _stands_in_pager(link) else 0
+
+
+def _sign_rank(link: HtmlElement, number: int) -> int:
+    """Signs that mean "next" only inside a pager."""
     text = visible_text(link)
-    if link.tag == "link" or parent is None or len(text) > 8 or not _stands_in_pager(link):
-        return 0
     if (shown := _NUMBER.fullmatch(text)) and int(shown[1]) == number + 1:
         return 3
-    if len(text) < 3 and _NEXT_CLASS.search(f"{link.get('class', '')} {parent.get('class', '')}"):
+    if len(text) < 3 and _NEXT_CLASS.search(" ".join(link.xpath("@class | ../@class"))):
         return 2
     # Where both are there, "»" leads to the last page and "›" to the next. The first of equals is taken.
     return 1 if _ARROW.fullmatch(text) else 0
