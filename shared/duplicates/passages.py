@@ -97,13 +97,20 @@ def _anchors(first: Passage, second: Passage) -> list[tuple[int, int]]:
     """The longest series of shared phrases that come in the same order in both, by patience sorting."""
     theirs = second.phrases
     shared = sorted((place, theirs[phrase]) for phrase, place in first.phrases.items() if phrase in theirs)
+    places = [place for _, place in shared]
+    if places == sorted(places):
+        return shared
     tops: list[int] = []
     holders: list[int] = []
     previous = []
-    for number, (_, place) in enumerate(shared):
+    for number, place in enumerate(places):
         pile = bisect_left(tops, place)
         previous.append(holders[pile - 1] if pile else -1)
-        tops[pile : pile + 1], holders[pile : pile + 1] = [place], [number]
+        if pile == len(tops):
+            tops.append(place)
+            holders.append(number)
+        else:
+            tops[pile], holders[pile] = place, number
     series, number = [], holders[-1] if holders else -1
     while number >= 0:
         series.append(shared[number])
