@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass
 
-from bundle_format.records import Record
+from bundle_format.payloads.base import Payload
+from bundle_format.records import Record, content_of
+from intranet_sync.outbound import checking
+from intranet_sync.outbound.describing import describe, joined
+from intranet_sync.outbound.models import Submission
+from intranet_sync.settings.outbound import Outbound
 from shared.home import Home
 from shared.messages import Message
 
@@ -15,5 +20,25 @@ class Clearance:
 
 
 def clear(home: Home, agent_id: str, record: Record) -> Clearance:
-    """Asked about every record but the receipt, at the preview and again just before packing."""
-    return Clearance(False, Message(f"Nobody approved {record.item}.", f"{record.item} 未经批准。"))
+    """Asked about every record but the receipt, at the preview and again just before packing.
+
+    The log is not trusted: a record passes only if it is, byte for byte, what an approved submission gives now.
+    A refusal is noted on the submission for its owner, in the caller's transaction, which a preview rolls back.
+    """
+    rows = Submission.objects.filter(token=record.item.partition("-")[2], agent=agent_id)
+    submission, settings = rows.select_for_update().first(), home.settings(Outbound)
+    if submission is None or submission.item != record.item:
+        return Clearance(False, Message(f"Nobody approved {record.item}.", f"{record.item} 未经批准。"))
+    stop, payload = checking.stop_payload(submission), checking.approved_payload(submission)
+    if submission.ever_approved and _is(record, stop):
+        return Clearance(True, describe(stop, settings))
+    reasons = checking.consent_objections(submission) or checking.content_objections(home, submission)
+    if not reasons and _is(record, payload):
+        return Clearance(True, describe(payload, settings))
+    reasons = reasons or [Message("The record is not what was approved.", "该记录与获批的内容不符。")]
+    rows.update(blocked=[reason.to_json() for reason in reasons], approved_hash="", approved_grade="")
+    return Clearance(False, joined([Message(f"{record.item[:16]}:", f"{record.item[:16]}："), *reasons]))
+
+
+def _is(record: Record, payload: Payload) -> bool:
+    return record.line == Record.numbered(record.sequence, content_of(payload)).line

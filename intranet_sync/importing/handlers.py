@@ -8,7 +8,10 @@ from bundle_format.engine.station import Commit, Handlers, Origin, ReadBlob
 from bundle_format.payloads.article import Article, Retraction
 from bundle_format.payloads.base import Payload
 from bundle_format.payloads.health import SourceHealth
+from bundle_format.payloads.release import Confirmation
+from bundle_format.payloads.request import RequestReport
 from intranet_sync.library.intake import Delivery, Intake
+from intranet_sync.outbound.reports import take_reports
 from shared.home import Home
 
 
@@ -21,4 +24,10 @@ def open_handlers(home: Home) -> Iterator[Handlers]:
             prepared = intake.prepare(payloads, read_blob)
             return lambda: asdict(intake.apply(prepared, Delivery(**asdict(origin))))
 
-        yield {Article: to_library, Retraction: to_library, SourceHealth: to_library}
+        yield {
+            Article: to_library,
+            Retraction: to_library,
+            SourceHealth: to_library,
+            RequestReport: take_reports,
+            Confirmation: take_reports,
+        }

@@ -1,0 +1,3 @@
+"""What return bundles bring: requests to gather for, and releases to pass on."""
+
+__all__: list[str] = []

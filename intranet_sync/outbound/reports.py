@@ -1,0 +1,37 @@
+"""Takes in what the agent says of requests and releases."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from bundle_format.engine.station import Commit, Origin, ReadBlob
+from bundle_format.payloads.base import Payload
+from bundle_format.payloads.release import Confirmation
+from intranet_sync.audit import trail
+from intranet_sync.library.writing import storable
+from intranet_sync.outbound.models import Submission
+
+_LONGEST_DETAIL = 2000
+
+
+def take_reports(payloads: Sequence[Payload], read_blob: ReadBlob, origin: Origin) -> Commit:
+    return lambda: _store(payloads, origin)
+
+
+def _store(payloads: Sequence[Payload], origin: Origin) -> Mapping[str, int]:
+    counts: Counter[str] = Counter()
+    for payload in payloads:
+        # An agent's log goes to all its portals, so a report may be another's. Only the addressee is believed.
+        rows = Submission.objects.filter(token=payload.item().partition("-")[2], agent=origin.sender)
+        submission = rows.first()
+        if submission is None or submission.item != payload.item():
+            continue
+        report = payload.model_dump(mode="json")
+        report["state"] = storable(report["state"], 40)
+        if detail := report["detail"]:
+            report["detail"] = {language: storable(text, _LONGEST_DETAIL) for language, text in detail.items()}
+        rows.update(report=report, has_left=isinstance(payload, Confirmation))
+        if any(report[name] != (submission.report or {}).get(name) for name in ("state", "revision")):
+            details = {"bundle": origin.bundle, "key": origin.key, "sender": origin.sender}
+            trail.record(submission.kind, "reported", item=submission.item, state=report["state"], **details)
+        counts[payload.kind] += 1
+    return counts

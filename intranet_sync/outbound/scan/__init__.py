@@ -1,0 +1,3 @@
+"""The search for sensitive content in whatever is to leave."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""The pages of the return trip."""
+
+__all__: list[str] = []
