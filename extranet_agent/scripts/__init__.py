@@ -1,0 +1,3 @@
+"""Browser scripts in the BODED language."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""The point-and-click script editor."""
+
+__all__: list[str] = []

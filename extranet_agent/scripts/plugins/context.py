@@ -1,0 +1,214 @@
+"""The facade that a plug-in is given. It hands out copies and takes requests, never the browser or the page itself."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from html import escape
+from types import MappingProxyType
+from typing import Any
+
+from lxml import html as markup
+
+from extranet_agent.scripts.errors import StepFailed
+from extranet_agent.scripts.interpreter import Interpreter
+from extranet_agent.scripts.language import Step
+from extranet_agent.scripts.outputs import Outputs
+from extranet_agent.scripts.rows import side_by_side
+from extranet_agent.scripts.scope import Scope
+from extranet_agent.scripts.snapshot import Found
+from extranet_agent.sources.lead import Lead
+from shared.dates import parse_date
+from shared.messages import Message
+from shared.urls import canonical, is_web_url
+
+
+class PluginError(Exception):
+    """Raise it to end the branch, with a sentence for the operator."""
+
+
+@dataclass(frozen=True)
+class Item:
+    """One value of a variable: an element as it was when it was found, or a string."""
+
+    _found: Found = field(repr=False)
+
+    def __repr__(self) -> str:
+        return f"Item({self.text!r})"
+
+    @property
+    def text(self) -> str:
+        return self._found.text
+
+    @property
+    def link(self) -> str:
+        """The whole web address that it leads to, or ""."""
+        return self._found.link
+
+    @property
+    def attributes(self) -> Mapping[str, str]:
+        """Empty for a string."""
+        node = self._found.node
+        return dict(node.element.attrib) if node and self._found.is_element else {}
+
+    @property
+    def html(self) -> str:
+        node = self._found.node
+        if node and self._found.is_element:
+            return markup.tostring(node.element, encoding="unicode", with_tail=False)
+        return escape(self.text)
+
+
+class PageContext:
+    """The page at the BODEDLET's place in the script. It works only until the plug-in returns."""
+
+    def __init__(
+        self, interpreter: Interpreter, step: Step, scope: Scope, outputs: Outputs, memory: dict[str, Any]
+    ) -> None:
+        self.params: Mapping[str, str] = MappingProxyType(step.params)
+        """The PARAM elements, by their names as written."""
+        self.memory = memory
+        """This plug-in's own, kept from call to call for one run."""
+        self._interpreter = interpreter
+        self._step = step
+        self._open_scope: Scope | None = scope
+        self._outputs = outputs
+
+    @property
+    def _scope(self) -> Scope:
+        if self._open_scope is None:
+            raise StepFailed(Message("A plug-in used a page that it had left.", "插件使用了已经离开的页面。"))
+        return self._open_scope
+
+    @property
+    def url(self) -> str:
+        return self._scope.state.snapshot.url
+
+    def param(self, name: str, default: str = "") -> str:
+        """A PARAM, whatever the case of its name, with each {var:NAME} filled in."""
+        return self._scope.filled_in(self._step.param(name)) or default
+
+    def get_variable(self, name: str) -> tuple[Item, ...]:
+        return tuple(map(Item, self._scope.get(name)))
+
+    def get_variables(self) -> dict[str, tuple[Item, ...]]:
+        """All that can be seen here, those of outer loops and calling pages too."""
+        return {name: self.get_variable(name) for name in self._scope.variables}
+
+    def extract(self, xpath: str, base: str | Item = "") -> tuple[Item, ...]:
+        """What `xpath` finds from `base`, an item or a variable's name; else from the loop's item or the page."""
+        scope = self._scope
+        if isinstance(base, Item):
+            scope, base = Scope(scope.state, item=base._found), ""
+        return tuple(map(Item, scope.locate({"xpath": xpath, "onvar": base, "frame": ""})))
+
+    def set_variable(self, name: str, value: str | Item | Iterable[str | Item]) -> None:
+        """Make a new variable for the later steps of this block. One that exists cannot be changed."""
+        values = [value] if isinstance(value, str | Item) else value
+        self._scope.define(name, [each._found if isinstance(each, Item) else Found(str(each)) for each in values])
+
+    def issue_url_event(self, url: str, page: str = "") -> None:
+        """Open an address. See `issue_event` for `page`."""
+        self.issue_event(Item(Found(url)), "URL", page)
+
+    def issue_event(
+        self, target: str | Item, type: str = "", page: str = "", value: str = "", *, secret: str = ""
+    ) -> None:
+        """As an EVENT does, on an item or on a variable's first.
+
+        With `page`, the event acts on a replica, which that PAGE reads before this returns. Without it, the
+        rest of this block sees what the event did, and no other branch does.
+        """
+        # A value may have come from a page, so it goes in by a variable, where nothing in it is read as a reference.
+        scope = self._scope
+        given = {"type": type, "page": page, "secret": secret, "value": "{var: }"}
+        event = Step("EVENT", given | {"onvar": target if isinstance(target, str) else ""}, line=self._step.line)
+        acting = Scope(scope.state, scope.variables | {" ": (Found(value),)}, depth=scope.depth, route=scope.route)
+        call = self._interpreter.event(event, acting, target._found if isinstance(target, Item) else None)
+        scope.state = acting.state
+        if call:
+            del call.scope.variables[" "]
+            self._interpreter.descend(call)
+
+    def rows(self, names: Sequence[str] = ()) -> list[dict[str, Item]]:
+        """Those variables side by side. By default, the ones that this page has set."""
+        columns = {name: self._scope.get(name) for name in names or self._scope.columns}
+        return [{name: Item(cell) for name, cell in row.items()} for row in side_by_side(columns)]
+
+    def save_rows(self, table: str, rows: Iterable[Mapping[str, str]], *, file: str = "") -> None:
+        """Into the database, or into a file of the output folder whose name ends in .csv, .xml or .jsonl."""
+        self._outputs.save(table, [{name: str(text) for name, text in row.items()} for row in rows], file)
+
+    def save_download(self) -> None:
+        """Keep the file that the last event downloaded, in the output folder."""
+        download = self._scope.state.snapshot.download
+        if not download:
+            raise StepFailed(
+                Message(
+                    'Put an EVENT with type="DOWNLOAD" before this step.',
+                    '请在此步骤之前加上 type="DOWNLOAD" 的 EVENT。',
+                )
+            )
+        self._outputs.keep_download(download.name, download.data)
+
+    def emit_lead(
+        self,
+        url: str,
+        title: str = "",
+        *,
+        published: str = "",
+        snippet: str = "",
+        fields: Mapping[str, str] | None = None,
+    ) -> None:
+        """Have the agent fetch `url` as it does a feed's link, without this browser's cookies."""
+        if not is_web_url(url):
+            raise StepFailed(
+                Message("A lead needs a web address. Check its variable.", "线索必须有网址。请检查对应的变量。")
+            )
+        self._outputs.emit(self._lead(url, title, published, fields, snippet=snippet))
+
+    def emit_article(
+        self,
+        title: str = "",
+        *,
+        html: str = "",
+        key: str = "",
+        published: str = "",
+        fields: Mapping[str, str] | None = None,
+    ) -> None:
+        """Hand over `html`, else the file just downloaded, else the page as it stands. Nothing is fetched again.
+
+        `key` tells apart the articles that share one address.
+        """
+        state = self._scope.state
+        url, content_type, download = self.url, "text/html; charset=utf-8", state.snapshot.download
+        if html:
+            head = f'<base href="{escape(state.snapshot.documents[0].base)}"><title>{escape(title)}</title>'
+            page = f"<html><head>{head}</head><body><article><h1>{escape(title)}</h1>{html}</article></body></html>".encode()
+        elif download:
+            page, content_type, title = download.data, download.content_type, title or download.name
+            url, key = download.url or url, key or download.name
+        else:
+            page = markup.tostring(state.snapshot.documents[0].full.root, encoding="unicode").encode()
+        if not key and not state.trail.fetched:
+            key = title or state.snapshot.digest.hex()
+        url = canonical(url)
+        if key:
+            url = f"{url.partition('#')[0]}#{hashlib.sha256((url + key).encode()).hexdigest()[:16]}"
+        self._outputs.emit(self._lead(url, title, published, fields, page=page, content_type=content_type))
+
+    def _lead(self, url: str, title: str, published: str, fields: Mapping[str, str] | None, **more: Any) -> Lead:
+        filled = {name: (text,) for name, text in (fields or {}).items() if text}
+        return Lead(url, title, published=parse_date(published, self._outputs.zone), fields=filled, **more)
+
+    def log(self, text: str) -> None:
+        self._outputs.on_log(text)
+
+
+Plugin = Callable[[PageContext], None]
+
+
+def call_plugin(plugin: Plugin, context: PageContext) -> None:
+    try:
+        plugin(context)
+    finally:
+        context._open_scope = None

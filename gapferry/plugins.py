@@ -1,0 +1,5 @@
+"""The public API for browser scripts' plug-ins. A plug-in is a function that takes a PageContext: see docs/plugins.md."""
+
+from extranet_agent.scripts.plugins.context import Item, PageContext, PluginError
+
+__all__ = ["Item", "PageContext", "PluginError"]
