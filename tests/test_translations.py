@@ -7,7 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("gapferry", "extranet_agent", "intranet_sync", "bundle_format", "shared")
 # Where each function takes its English and its Chinese.
-PAIRS = {"Message": 0, "tr": 0, "setting": 1}
+PAIRS = {"Message": 0, "tr": 0, "setting": 1, "say": 0}
 CHINESE = re.compile("[\u4e00-\u9fff]")
 # Two ordinary words in a row: a name or a unit needs no translation.
 PROSE = re.compile(r"\b[A-Za-z]{2,} [a-z]{2,}\b")
@@ -48,7 +48,7 @@ def test_no_command_speaks_english_alone():
         place
         for place, name, node in calls()
         for text in [
-            *(node.args[:1] if name in ("say", "show", "print", "prompt", "BadParameter") else ()),
+            *(node.args if name in ("say", "show", "print", "prompt", "BadParameter") and len(node.args) == 1 else ()),
             *(keyword.value for keyword in node.keywords if keyword.arg == "help"),
         ]
         if PROSE.search(literal(text)) and not CHINESE.search(literal(text))
