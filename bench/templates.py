@@ -76,7 +76,8 @@ def growth() -> None:
         texts = [made_up_page(number, sections) for number in range(EXAMPLES)]
         pages, kilobytes = list(map(parse_html, texts)), len(texts[0]) / 1000
         learning = cpu_seconds(partial(learn_template, pages))
-        matching = cpu_seconds(partial(read_fields, learn_template(pages), pages[0]))
+        template = learn_template(pages)
+        matching = median(cpu_seconds(partial(read_fields, template, page)) for page in pages[:5])
         print(f"pages of {kilobytes:.0f} kB: learning {learning:.2f} s, matching {1000 * matching:.0f} ms")
 
 
