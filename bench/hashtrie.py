@@ -61,7 +61,7 @@ def numbered(keys: Sequence[bytes]) -> dict[bytes, int]:
     return {key: number for number, key in enumerate(keys)}
 
 
-def race(contestant: CountHits, darts: CountHits, queries: list[bytes]) -> tuple[float, float]:
+def race(contestant: CountHits, darts: CountHits, queries: list[bytes], count: int = _ROUNDS) -> tuple[float, float]:
     """The median CPU seconds, and the median of how many times faster than Darts it was."""
     packed = b"\n".join(queries)
 
@@ -72,7 +72,7 @@ def race(contestant: CountHits, darts: CountHits, queries: list[bytes]) -> tuple
         hits = count_hits(fresh)
         return time.process_time() - started, hits
 
-    rounds = [(*run(contestant), *run(darts)) for _ in range(_ROUNDS)]
+    rounds = [(*run(contestant), *run(darts)) for _ in range(count)]
     if any(hits != expected for _, hits, _, expected in rounds):
         raise SystemExit("The answers differ from those of Darts.")
     return statistics.median(row[0] for row in rounds), statistics.median(row[2] / row[0] for row in rounds)
@@ -87,7 +87,7 @@ def papers_table() -> None:
         table, (darts, _) = numbered(keys), darts_over(keys)
         peers = {"dict": singly(table), "Darts": darts}
         for name, cells in rows.items():
-            seconds, ratio = race(peers.get(name) or singly(HashTrie(table, hash=name)), darts, queries)
+            seconds, ratio = race(peers.get(name) or singly(HashTrie(table, hash=name)), darts, queries, 3)
             cells.append(f"{seconds * 1000:.1f} ms ({ratio:.2f})")
     print(
         "| hash | 100,000 words in 560,000 | 100,000 words in 100,000 | one word 1,000,000 times |\n|---|---|---|---|"
