@@ -10,25 +10,33 @@ MAX_CHARACTERS = 10_000_000
 MAX_TAGS = 300_000
 MAX_URL_CHARACTERS = 4_096
 
-_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# Characters that XML forbids, as UTF-8. One pattern over the text would cost half as much as the parse itself.
+_CONTROLS = bytes([*range(9), 11, *range(14, 32), 127])
+_HIGH_CONTROL = re.compile(b"\xc2[\x80-\x9f]")
+_NON_CHARACTER = re.compile(b"\xef\xbf[\xbe\xbf]")
 # A browser reads on after these; libxml2 would drop the rest, or move it out of the body.
-_EARLY_END = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
+_EARLY_END = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
 _REFRESH = re.compile(r"""\s*(\d{1,9})(?:\.\d*)?\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _SCRIPT_REDIRECT = re.compile(
     r"""(?:\w+\.)?location(?:\.href\s*=|\s*=|\.replace\(|\.assign\()\s*["']([^"']+)["']\s*\)?;?"""
 )
 _MAX_REFRESH_SECONDS = 10
 _MAX_STREAMED_PARTS = 500
+# By default lxml.html calls Python for each element visited, to give forms classes of their own, which nothing needs.
+_ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
 
 
 def parse_html(text: str) -> HtmlElement:
     """The page's `<html>` element, without comments. Never fails; what lies beyond the limits is left out."""
     text = text[:MAX_CHARACTERS]
-    if text.count("<") > MAX_TAGS:
+    if len(text) > MAX_TAGS and text.count("<") > MAX_TAGS:
         text = "<".join(text.split("<", MAX_TAGS)[:MAX_TAGS])
-    data = _EARLY_END.sub("", _FORBIDDEN.sub("", text)).encode()
+    data = text.encode(errors="ignore").translate(None, _CONTROLS)
+    for unwanted in (_HIGH_CONTROL, _NON_CHARACTER, _EARLY_END):
+        data = unwanted.sub(b"", data)
     # huge_tree lifts the depth limit from 256, which old pages reach by never closing <font>, to 2,048.
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False)
+    parser.set_element_class_lookup(_ONE_CLASS)
     root = etree.fromstring(data, parser) if data.strip() else None
     if root is None:
         return etree.fromstring(b"<html><body></body></html>", parser)

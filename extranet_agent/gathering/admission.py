@@ -5,9 +5,11 @@ import json
 import sqlite3
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 from bundle_format.errors import RecordError
 from bundle_format.payloads.article import Article, Retraction, article_item
+from extranet_agent.extraction.filters.filter_file import filter_mark
 from extranet_agent.gathering.articles import findings_of
 from extranet_agent.sources.lead import Lead
 from extranet_agent.sources.selection import refusal
@@ -31,7 +33,8 @@ def stored_form(found: Lead, now: datetime) -> StoredLead:
 
 def rules_mark(source: Source) -> str:
     """Changes with whatever decides which pages the source wants. What it refused is then looked at again."""
-    rules = [source.all_terms, source.any_terms, source.none_terms, source.max_age_days, source.filter_file]
+    page_filter = source.filter_file and filter_mark(Path(source.filter_file))
+    rules = [source.all_terms, source.any_terms, source.none_terms, source.max_age_days, page_filter]
     return hashlib.sha256(json.dumps(rules).encode()).hexdigest()[:8]
 
 

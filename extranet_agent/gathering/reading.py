@@ -9,13 +9,17 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from datetime import tzinfo
+from pathlib import Path
 
 from lxml.html import HtmlElement
 
 from extranet_agent.extraction.article.extract import Extracted, extract_article
 from extranet_agent.extraction.decoding import decode
+from extranet_agent.extraction.filters import page as filtered
+from extranet_agent.extraction.filters.filter_file import load_filter
+from extranet_agent.extraction.filters.model import FilterError
 from extranet_agent.extraction.parsing import parse_html
-from extranet_agent.fetching.errors import FetchError
+from extranet_agent.fetching.errors import FetchError, Hindered
 from extranet_agent.sources.source import Source
 from shared.messages import Message
 
@@ -53,8 +57,22 @@ def page_refusals(page: Page, root: HtmlElement, article: Extracted) -> dict[str
     """Where a source's page filter speaks: its id, and why it does not want the page.
 
     A page that every one of its sources refuses is dropped with that reason, before any picture is fetched.
+    Reduces `root`. Raises Hindered when the page hangs on a filter that cannot be read, so that its lead waits.
     """
-    return {}
+    if not any(source.filter_file for source in page.sources):
+        return {}
+    reduced, refusals, failures = filtered.Page(root, page.url), {}, []
+    for source in page.sources:
+        try:
+            verdict = load_filter(Path(source.filter_file)).judge(reduced) if source.filter_file else None
+        except FilterError as error:
+            failures.append(error)
+            continue
+        if verdict and not verdict.holds:
+            refusals[source.id] = Message("The page filter dropped it.", "被页面过滤器筛除。") + verdict.reason
+    if failures and len(failures) + len(refusals) == len(page.sources):
+        raise Hindered(failures[0].message)
+    return refusals
 
 
 class _Process:

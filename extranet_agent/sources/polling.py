@@ -3,8 +3,10 @@
 from collections.abc import Generator
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 from extranet_agent import secrets
+from extranet_agent.extraction.filters.filter_file import load_filter
 from extranet_agent.sources.lead import Batch, Context, Lead
 from extranet_agent.sources.privacy import redact, tokens_in
 from extranet_agent.sources.selection import early_refusal
@@ -33,6 +35,9 @@ def poll(source: Source, context: Context) -> Generator[Batch, None, None]:
     Raises GapferryError, perhaps after some batches. No error, note or problem holds a secret.
     """
     try:
+        if source.filter_file:
+            # A broken filter shows in the source's health, and its leads stay unread until it is mended.
+            load_filter(Path(source.filter_file))
         for batch in import_module(KINDS[source.kind]).poll(source, context):
             judged = [(lead, _refusal(source, lead, context)) for lead in tidy(batch.leads)]
             yield Batch(

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from extranet_agent import secrets
+from extranet_agent.extraction.filters.filter_file import load_filter
 from extranet_agent.schedule import parse_schedule
 from extranet_agent.settings.sources import Sources
 from extranet_agent.sources.credentials import own_prefix, without_credentials
@@ -25,7 +26,7 @@ from shared.messages import Message
 from shared.urls import canonical, host_of, is_web_url, within
 
 # A change to one of these may want leads that were passed over before.
-_READ_AGAIN = {"location", "kind", "none_terms", "max_age_days", "senders", "list_depth"}
+_READ_AGAIN = {"location", "kind", "none_terms", "max_age_days", "senders", "list_depth", "filter_file"}
 _NOT_FOR_REQUESTS = ("proxy", "headers", "cookies", "site", "secret", "oauth_url", "oauth_secret", "filter_file")
 
 
@@ -150,6 +151,8 @@ def check(source: Source, home: Home, old: Source | None = None) -> None:
     """Raises GapferryError for an option that could only fail later, when nobody is watching."""
     if source.schedule:
         parse_schedule(source.schedule)
+    if source.filter_file and source.filter_file != (old and old.filter_file):
+        load_filter(Path(source.filter_file))
     for name in set(source.providers) - set(old.providers if old else ()):
         provider_named(name, home.settings(Sources))
     for name in source.secret_names() - (old.secret_names() if old else set()):

@@ -191,3 +191,13 @@ def close_old(db: sqlite3.Connection, before: datetime) -> int:
         "WHERE state IN (?, ?) AND due_at IS NULL AND first_seen < ?",
         (State.CLOSED, State.DROPPED, State.FAILED, before.timestamp()),
     ).rowcount
+
+
+def reconsider(db: sqlite3.Connection, source_id: str, now: datetime) -> int:
+    """Make due the leads that the source dropped, to be judged by its rules as they are now. Returns how many."""
+    rows = db.execute(
+        "UPDATE leads SET state = ?, due_at = ? "
+        "WHERE state = ? AND item IN (SELECT item FROM findings WHERE source_id = ? AND refused_by != '')",
+        (State.WAITING, now.timestamp(), State.DROPPED, source_id),
+    )
+    return rows.rowcount

@@ -1,0 +1,3 @@
+"""Page filters: small models that judge a page, fused by and, or and not."""
+
+__all__: list[str] = []
