@@ -25,12 +25,12 @@ def clear(home: Home, agent_id: str, record: Record) -> Clearance:
     The log is not trusted: a record passes only if it is, byte for byte, what an approved submission gives now.
     A refusal is noted on the submission for its owner, in the caller's transaction, which a preview rolls back.
     """
-    rows = Submission.objects.filter(token=record.item.partition("-")[2], agent=agent_id)
+    rows = Submission.named_by(record.item).filter(agent=agent_id)
     submission, settings = rows.select_for_update().first(), home.settings(Outbound)
-    if submission is None or submission.item != record.item:
+    if submission is None:
         return Clearance(False, Message(f"Nobody approved {record.item}.", f"{record.item} 未经批准。"))
     stop, payload = checking.stop_payload(submission), checking.approved_payload(submission)
-    if submission.ever_approved and _is(record, stop):
+    if submission.ever_approved and not submission.is_release and _is(record, stop):
         return Clearance(True, describe(stop, settings))
     reasons = checking.consent_objections(submission) or checking.content_objections(home, submission)
     if not reasons and _is(record, payload):

@@ -53,6 +53,12 @@ class Submission(models.Model):
     has_left = models.BooleanField(default=False)  # A release is known to have been on a stick.
     report = models.JSONField(null=True)  # The agent's last word on it.
 
+    @classmethod
+    def named_by(cls, item: str) -> "models.QuerySet[Submission]":
+        """The one, if any, whose records have this item id."""
+        prefix, _, token = item.partition("-")
+        return cls.objects.filter(token=token, kind={"request": SUBSCRIPTION, "release": RELEASE}.get(prefix, ""))
+
     @property
     def is_release(self) -> bool:
         return self.kind == RELEASE

@@ -21,9 +21,9 @@ def _store(payloads: Sequence[Payload], origin: Origin) -> Mapping[str, int]:
     counts: Counter[str] = Counter()
     for payload in payloads:
         # An agent's log goes to all its portals, so a report may be another's. Only the addressee is believed.
-        rows = Submission.objects.filter(token=payload.item().partition("-")[2], agent=origin.sender)
+        rows = Submission.named_by(payload.item()).filter(agent=origin.sender)
         submission = rows.first()
-        if submission is None or submission.item != payload.item():
+        if submission is None:
             continue
         report = payload.model_dump(mode="json")
         report["state"] = storable(report["state"], 40)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from bundle_format.payloads.request import LONGEST_ADDRESS, LONGEST_TERM, MOST_ADDRESSES, MOST_TERMS
 from intranet_sync.importing.returning import addressees
+from intranet_sync.library.search.query import Query
 from shared.errors import InputError
 from shared.home import Home
 from shared.messages import Message
@@ -39,6 +40,18 @@ def spelled(terms: Sequence[str]) -> str:
     return " ".join(term if _TERM.fullmatch(term) else f'"{term}"' for term in terms)
 
 
+def boxes_for(search: str) -> dict[str, str]:
+    """A search, as far as the subscription form can say it: that has room for one set of alternatives."""
+    query = Query.parse(search)
+    alone = [group[0] for group in query.groups if len(group) == 1]
+    return {
+        "all_terms": spelled([term.text for term in alone if not term.quoted]),
+        "phrases": "\n".join(term.text for term in alone if term.quoted),
+        "any_terms": spelled([term.text for group in query.groups if len(group) > 1 for term in group]),
+        "none_terms": spelled([term.text for term in query.excluded]),
+    }
+
+
 def _checked(found: list[str]) -> tuple[str, ...]:
     terms = tuple(dict.fromkeys(" ".join(term.split()) for term in found if any(map(str.isalnum, term))))
     if len(terms) > MOST_TERMS or any(len(term) > LONGEST_TERM for term in terms):
@@ -60,7 +73,8 @@ def address_in(text: str) -> str:
             Message(
                 f"“{text[:60]}” is not a web address of up to {LONGEST_ADDRESS:,} characters. "
                 "Write it like https://example.org/news/.",
-                f"“{text[:60]}”不是有效的网址（最长 {LONGEST_ADDRESS:,} 个字符）。请写成 https://example.org/news/ 的形式。",
+                f"“{text[:60]}”不是有效的网址（最长 {LONGEST_ADDRESS:,} 个字符）。"
+                "请写成 https://example.org/news/ 的形式。",
             )
         )
     if re.match(r"[^/]*/+[^/?#]*@", text):

@@ -1,7 +1,5 @@
 """Every address of the portal."""
 
-from importlib.util import find_spec
-
 from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from intranet_sync.portal.views import (
@@ -69,9 +67,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("manage/accounts/", accounts.accounts, name="accounts"),
     path("manage/accounts/<int:number>/", accounts.one_account),
     path("manage/groups/", accounts.groups),
+    path("", include("intranet_sync.outbound.urls")),
 ]
-if find_spec("intranet_sync.outbound.urls"):
-    urlpatterns.append(path("", include("intranet_sync.outbound.urls")))
 
 handler400 = errors.bad_request
 handler403 = errors.forbidden
