@@ -82,7 +82,7 @@ class Interpreter:
             if call.scope.depth > self._limits.max_depth:
                 raise StepFailed(
                     Message(
-                        "Pages open other pages too deeply. Put the next-page step last, or raise max_depth under [scripts].",
+                        "Pages are nested too deeply. Put the next-page step last, or raise max_depth under [scripts].",
                         "页面打开的层数过深。请把翻页步骤放在最后，或调高 [scripts] 中的 max_depth。",
                     )
                 )

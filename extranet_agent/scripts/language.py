@@ -108,6 +108,6 @@ def write(script: Step) -> str:
 
 
 def _element(step: Step) -> etree._Element:
-    element = etree.Element(step.tag, {name: value for name, value in step.attributes.items()})
+    element = etree.Element(step.tag, dict(step.attributes))
     element.extend(map(_element, step.children))
     return element

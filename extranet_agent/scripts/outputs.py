@@ -85,11 +85,7 @@ class Outputs:
         return self.folder / _safe(name)
 
     def _write(self, path: Path, data: bytes) -> None:
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomic(path, data)
-        except OSError as error:
-            raise _unwritable(path, error.strerror) from error
+        write_file(path, data)
         self.written[path] = None
 
     def _insert(self, path: Path, table: str, rows: Sequence[Row]) -> None:
@@ -117,6 +113,15 @@ class Outputs:
         except (OSError, sqlite3.Error) as error:
             raise _unwritable(path, str(error)) from error
         self.written[path] = None
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """Raises ScriptError."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomic(path, data)
+    except OSError as error:
+        raise _unwritable(path, error.strerror) from error
 
 
 def _unwritable(path: Path, cause: str | None) -> ScriptError:

@@ -21,8 +21,9 @@ function probe({ hash, work, pause }, { limit }) {
     if (/^http/.test(link?.href)) link.removeAttribute("download");
   }, true);
 
-  const signature = (element) =>
-    hash(element.localName + (element.getAttribute("href") ?? "") + element.textContent.slice(0, 200));
+  // A blob's address is new with each load.
+  const address = (element) => (element.getAttribute("href") ?? "").replace(/^blob:.*/, "");
+  const signature = (element) => hash(element.localName + address(element) + element.textContent.slice(0, 200));
 
   function attributesOf(element) {
     const found = {};

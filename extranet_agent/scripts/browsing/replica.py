@@ -67,6 +67,11 @@ class Replica:
             raise StepFailed(Message("The page closed its own window.", "页面关闭了自己的窗口。"))
         return self.context.pages[-1]
 
+    @property
+    def _frames(self) -> dict[int, async_api.Frame]:
+        """A lazy or refused frame has no document, and would be waited for without end."""
+        return {place: frame for place, frame in enumerate(self._page.frames[:_MAX_FRAMES]) if frame.url or not place}
+
     async def perform(self, action: Action) -> State:
         """Raises GapferryError, or Playwright's Error."""
         identity = trail_id(self.trail, action)
@@ -102,13 +107,13 @@ class Replica:
         await self._arrive(trail)
 
     async def _arrive(self, trail: Trail) -> None:
-        for frame in self._page.frames[:_MAX_FRAMES]:
+        for frame in self._frames.values():
             with contextlib.suppress(Error):
                 await frame.evaluate("trail => void gapferry.survey(trail, false)", trail.id)
         self.trail = trail
 
     async def _do(self, action: Action, turn: Turn, look: str = "") -> str:
-        self.traffic.begin(turn)
+        self.traffic.begin(turn, wants_file=action.kind == "DOWNLOAD")
         self._saved = None
         is_address = action.kind in ("URL", "DOWNLOAD") and not action.target
         value = self._vault.expand(action.value, in_url=is_address) if action.has_secrets else action.value
@@ -169,7 +174,7 @@ class Replica:
     async def _pulses(self) -> list[dict[str, Any]]:
         """Nothing while the window is between two documents."""
         page = self._page
-        asked = (frame.evaluate("gapferry.pulse()") for frame in page.frames[:_MAX_FRAMES] if frame.url)
+        asked = (frame.evaluate("gapferry.pulse()") for frame in self._frames.values())
         pulses = await asyncio.gather(*asked, return_exceptions=True)
         if not pulses or not isinstance(pulses[0], dict) or page is not self._page:
             await asyncio.sleep(0.02)
@@ -178,9 +183,7 @@ class Replica:
 
     async def _survey(self, trail: str) -> list[Document]:
         documents = []
-        for place, frame in enumerate(self._page.frames[:_MAX_FRAMES]):
-            if place and not frame.url:
-                continue  # A lazy or refused frame has no document, and would be waited for.
+        for place, frame in self._frames.items():
             try:
                 seen = await frame.evaluate("trail => gapferry.survey(trail, true)", trail)
                 entries = _ENTRIES.validate_json(seen["entries"])

@@ -19,7 +19,8 @@ from shared.messages import Message
 from shared.urls import host_of
 
 _UNNEEDED = ("Image", "Media", "Font", "Ping", "Prefetch", "Manifest", "CSPViolationReport")
-_SHOWN = ("", "text/html", "text/plain", "text/xml", "application/xml", "application/xhtml+xml", "application/json")
+_PAGES = ("", "text/html", "application/xhtml+xml")
+_TEXTS = ("text/plain", "text/xml", "application/xml", "application/json")
 
 
 @dataclass
@@ -54,13 +55,16 @@ class Traffic:
         self.stirs = 0
         self.loads = 0
         self._host = ""
+        self._shown: tuple[str, ...] = _PAGES
 
-    def begin(self, turn: Turn) -> None:
+    def begin(self, turn: Turn, *, wants_file: bool = False) -> None:
         self.turn, self.outcome = turn, Outcome()
+        self._shown = _PAGES if wants_file else _PAGES + _TEXTS
 
     async def serve(self, event: dict[str, Any]) -> None:
         kind, reply = event["resourceType"], None
-        if kind not in _UNNEEDED:
+        is_icon = kind == "Other" and event["request"]["headers"].get("Accept", "").startswith("image/")
+        if kind not in _UNNEEDED and not is_icon:
             self.under_way.append(kind)
             try:
                 reply = await self._reply(_request(event), kind == "Document" and event["frameId"] in self.windows)
@@ -90,7 +94,11 @@ class Traffic:
             outcome.method = outcome.method or request.method
         elif failure and host == self._host and self.turn.live and reply.status not in range(400, 429):
             outcome.problems.append(failure)
-        if request.kind == "Document" and reply.status == 200 and (download := _download(request.url, reply)):
+        if (
+            request.kind == "Document"
+            and reply.status == 200
+            and (download := _download(request.url, reply, self._shown))
+        ):
             outcome.download = download
             return Reply(204, reply.headers)
         return reply
@@ -119,11 +127,11 @@ def _request(event: dict[str, Any]) -> Request:
     return Request(request["method"], request["url"], request["headers"], body, event["resourceType"])
 
 
-def _download(url: str, reply: Reply) -> Download | None:
+def _download(url: str, reply: Reply, shown: tuple[str, ...]) -> Download | None:
     content_type = reply.header("content-type").decode("latin-1")
     headers = Headers()
     headers["content-disposition"] = decode(reply.header("content-disposition"))
-    if content_type.partition(";")[0].strip().lower() in _SHOWN and headers.get_content_disposition() != "attachment":
+    if content_type.partition(";")[0].strip().lower() in shown and headers.get_content_disposition() != "attachment":
         return None
     # Many servers escape a plain filename too, in UTF-8 or GBK.
     name = decode(unquote_to_bytes(headers.get_filename("").encode(errors="replace")))

@@ -183,7 +183,8 @@ class PageContext:
         url, content_type, download = self.url, "text/html; charset=utf-8", state.snapshot.download
         if html:
             head = f'<base href="{escape(state.snapshot.documents[0].base)}"><title>{escape(title)}</title>'
-            page = f"<html><head>{head}</head><body><article><h1>{escape(title)}</h1>{html}</article></body></html>".encode()
+            body = f"<article><h1>{escape(title)}</h1>{html}</article>"
+            page = f"<html><head>{head}</head><body>{body}</body></html>".encode()
         elif download:
             page, content_type, title = download.data, download.content_type, title or download.name
             url, key = download.url or url, key or download.name

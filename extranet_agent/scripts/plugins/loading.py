@@ -40,7 +40,7 @@ class Plugins:
                 names = ", ".join(BUILTIN)
                 raise ScriptError(
                     Message(
-                        f"No plug-in is named {code}. Put its file in the home's plugins folder, or choose from: {names}.",
+                        f"No plug-in is named {code}. Put it in the home's plugins folder, or choose from: {names}.",
                         f"没有名为 {code} 的插件。请把插件文件放入数据目录的 plugins 文件夹，或从以下选择：{names}。",
                     )
                 )
