@@ -35,10 +35,17 @@ format = 1
 clamd = "/run/clamav/clamd.ctl"
 ```
 """
+_VALUE_NAMES = {"INT": "N", "INTEGER": "N", "FLOAT": "N", "STR": "TEXT", "DATETIME": "DATE"}
 
 
 def _cell(text: str | None) -> str:
     return " ".join((text or "").split()).replace("|", "\\|")
+
+
+def _value_name(option: Any) -> str:
+    choices = "|".join(map(str, getattr(option.type, "choices", ())))
+    kind = option.type.name.split()[0].upper()
+    return option.metavar or choices or _VALUE_NAMES.get(kind, kind)
 
 
 def _command(name: str, command: Any) -> Iterator[str]:
@@ -57,6 +64,8 @@ def _command(name: str, command: Any) -> Iterator[str]:
             usage.append(f"[{label}]")
         elif label != "--home" and parameter.help and not parameter.hidden:
             default = "" if parameter.default in (None, False, "", ()) else f" Default: `{parameter.default}`."
+            if not is_argument and not parameter.is_flag:
+                label += f" {_value_name(parameter)}"
             rows.append(f"- `{label}`: {' '.join(parameter.help.split())}{default}")
     yield "\n\n".join(filter(None, [f"### `{' '.join(usage)}`", command.help, "\n".join(rows)])) + "\n"
 
@@ -64,7 +73,19 @@ def _command(name: str, command: Any) -> Iterator[str]:
 def commands_page() -> str:
     from gapferry.cli import GROUPS, build
 
-    return "\n".join([_COMMANDS, *_command("gapferry", typer.main.get_command(build(list(GROUPS))))])
+    entries = list(_command("gapferry", typer.main.get_command(build(list(GROUPS)))))
+    agent, portal = (f"### `gapferry {side} " for side in ("agent", "portal"))
+    twins = {
+        entry: twin for entry in entries if entry.startswith(agent) if (twin := entry.replace(agent, portal)) in entries
+    }
+    alone = [entry for entry in entries if entry not in twins and entry not in twins.values()]
+    parts = {
+        "Agent": [entry for entry in alone if entry.startswith(agent)],
+        "Portal": [entry for entry in alone if entry.startswith(portal)],
+        "Both sides": [entry.replace(agent, "### `gapferry agent|portal ") for entry in twins],
+        "With no home": [entry for entry in alone if not entry.startswith((agent, portal))],
+    }
+    return "\n".join([_COMMANDS, *(text for title, part in parts.items() for text in (f"## {title}\n", *part))])
 
 
 def _toml(value: Any) -> str:
