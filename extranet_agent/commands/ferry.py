@@ -1,6 +1,7 @@
 """gapferry agent init, trust, key, epoch, export, import, retract and prune"""
 
 from contextlib import AbstractContextManager, closing
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +11,7 @@ from bundle_format.commands import options, transfer
 from bundle_format.commands.epochs import epoch_commands
 from bundle_format.commands.keys import key_commands
 from bundle_format.commands.trust import introduce, trust_commands
-from shared.console import HomeOption, JsonOption, Progress, YesOption, confirm, emit, say, show
+from shared.console import ATTENTION, HomeOption, JsonOption, Progress, YesOption, confirm, emit, say, show
 from shared.messages import Message, tr
 
 if TYPE_CHECKING:
@@ -93,10 +94,16 @@ def import_bundles(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
+    from extranet_agent.returns.attention import needing_attention
+    from extranet_agent.store.database import connect
     from shared.media import choose_media
 
-    with _open(home) as station:
-        raise typer.Exit(transfer.run_import(station, choose_media(path), dry_run=dry_run, as_json=as_json))
+    with _open(home) as station, closing(connect(station.home)) as db:
+        status = transfer.run_import(station, choose_media(path), dry_run=dry_run, as_json=as_json)
+        to_do = needing_attention(db, datetime.now(UTC))
+    for message in to_do:
+        say(message)
+    raise typer.Exit(status or (ATTENTION if to_do else 0))
 
 
 @app.command(help=tr("Take an article back from every portal, for good.", "从所有门户永久撤回一篇文章。"))

@@ -19,7 +19,10 @@ from extranet_agent.gathering.jobs import Job, Result
 from extranet_agent.gathering.polls import Ended, Found, Poll, Polls
 from extranet_agent.gathering.recording import Recorder
 from extranet_agent.gathering.tally import Tally
+from extranet_agent.returns import outbox, quota
+from extranet_agent.returns.reporting import publish_reports
 from extranet_agent.settings.gathering import Gathering
+from extranet_agent.settings.returns import Returns
 from extranet_agent.sources.lead import Context, Lead
 from extranet_agent.sources.source import Source
 from extranet_agent.store import leads, sources, tasks
@@ -89,6 +92,7 @@ class _Run:
         opened.callback(halt.set)
         self._backlog = Backlog(home.settings(Gathering).concurrency, self._crew.jobs_a_host)
         self._polls = Polls(self._context_for, self._events.put, halt)
+        self._leads_a_day = home.settings(Returns).max_leads_a_day
         self._briefing = Briefing(home, db)
         self._recorder = Recorder(home, db, self.tally)
 
@@ -161,6 +165,7 @@ class _Run:
     def _store_lead(self, poll: Poll, lead: Lead, refusal: Message | None) -> None:
         now = self._clock()
         offered = stored_form(lead, now)
+        refusal = refusal or quota.spend(self._db, poll.source.request, offered.item, self._leads_a_day, now)
         if refusal:
             self.tally.dropped += turn_away(self._db, offered, poll.source, lead.query, refusal)
         elif admitted := admit(self._db, self._home.blobs, offered, poll.source, lead.query, now):
@@ -194,8 +199,11 @@ class _Run:
                 logger.info("lead %s %s: %s", article_item(job.url)[:12], result.outcome, result.reason.en)
 
     def publish(self) -> None:
-        """What is done for many pages at once: their fields, the sources' health and the index's snapshot."""
+        """What is done for many pages at once: their fields, reports for the portals and the index's snapshot."""
         if not self.tally.stopped:
             fill_fields(self._home, self._db, self._clock())
+        publish_reports(self._home, self._db, self._clock())
         sources.publish_health(self._db, self._clock())
+        if not self.tally.stopped:
+            outbox.pass_on(self._home, self._db, self._clock())
         self._recorder.finder.save()

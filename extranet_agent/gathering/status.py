@@ -8,6 +8,7 @@ from bundle_format.engine.standing import Standing, standings
 from bundle_format.payloads.health import SourceHealth
 from extranet_agent.ferry.station import station_of
 from extranet_agent.gathering.lifetime import is_held
+from extranet_agent.returns.attention import needing_attention
 from extranet_agent.store import leads, log, quarantine, sources, stories, tasks
 from shared.home import Home
 from shared.messages import Message
@@ -31,7 +32,7 @@ class Status:
 
 def read_status(home: Home, db: sqlite3.Connection, now: datetime) -> Status:
     gathering = tasks.get(db, "gather")
-    problems = list(tasks.problems(db).values())
+    problems = [*tasks.problems(db).values(), *needing_attention(db, now)]
     if gathering.interrupted and not is_held(home, "gather"):
         problems.append(
             Message(

@@ -1,4 +1,4 @@
-"""What `agent run` does beside gathering: exports, and pruning."""
+"""What `agent run` does beside gathering: releases that failed, exports, and pruning."""
 
 import logging
 import sqlite3
@@ -11,6 +11,7 @@ from extranet_agent.ferry.export import export
 from extranet_agent.ferry.pruning import prune
 from extranet_agent.gathering import quarantine
 from extranet_agent.gathering.run import Clock
+from extranet_agent.returns import outbox
 from extranet_agent.schedule import parse_schedule
 from extranet_agent.service.trouble import explain
 from extranet_agent.settings.gathering import Gathering
@@ -34,6 +35,7 @@ class Chores:
         self._plugged_in: set[str] | None = None
 
     def do_what_is_due(self) -> None:
+        outbox.pass_on(self._home, self._db, self._clock())
         settings = self._home.settings(Scheduling)
         present = sticks.present(self._db, removable_media()) if sticks.known(self._db) else []
         # A stick that was there at the start has only just appeared if something waits for it.

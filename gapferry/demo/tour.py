@@ -1,4 +1,4 @@
-"""The demo's steps: pair, gather, carry a stick in, carry a request out, and serve."""
+"""The demo's steps: pair, gather, carry a stick in, carry a request and a release out, and serve."""
 
 import secrets
 import signal
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from bundle_format.stick import find_bundles
 from gapferry.demo.newsroom import Newsroom
+from gapferry.demo.office import Office
 from gapferry.demo.site import news_site
 from gapferry.demo.stage import Stage
 from shared.console import show
@@ -38,6 +39,7 @@ def run_demo(folder: Path | None, port: int, *, serve: bool) -> None:
         _carry_in(stage)
         _request(stage, newsroom)
         password = _make_accounts(stage)
+        _release(stage)
         if serve:
             _serve(stage, port, password)
         else:
@@ -95,7 +97,7 @@ def _request(stage: Stage, newsroom: Newsroom) -> None:
     stage.run("portal", "export", stage.stick)
     _work_outside(stage)
     stage.run("portal", "import", stage.stick)
-    stage.run("portal", "status")
+    stage.run("portal", "source", "list")
 
 
 def _work_outside(stage: Stage) -> None:
@@ -110,6 +112,25 @@ def _make_accounts(stage: Stage) -> str:
     for name, role in (("admin", "administrator"), ("approver", "approver"), ("reader", "reader")):
         stage.run("portal", "user", "add", name, "--role", role, typed=f"{password}\n", quiet=True)
     return password
+
+
+def _release(stage: Stage) -> None:
+    _heading(
+        Message(
+            "6. On the portal, a reader submits four notes for release, and a second person approves.",
+            "6. 读者在门户上提交四份外发内容，由另一人审批。",
+        )
+    )
+    office = Office(stage.inside)
+    office.submit_notes()
+    stage.run("portal", "export", stage.stick)
+    stage.run("agent", "import", stage.stick)
+    stage.run("agent", "outbox")
+    stage.run("agent", "export", stage.stick, quiet=True)
+    stage.run("portal", "import", stage.stick, quiet=True)
+    office.show_notes()
+    office.subscribe()
+    stage.run("portal", "status")
 
 
 def _tell_accounts(password: str) -> None:

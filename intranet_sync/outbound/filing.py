@@ -77,15 +77,15 @@ def approve(home: Home, approver: User, old: Submission, seen_hash: str, seen_gr
         _require_second_person(submission, approver)
         present = (submission.content_hash, submission.grade)
         authorised = (submission.authorised_hash, submission.authorised_grade)
-        if not (seen_hash, seen_grade) == present == authorised or submission.state == ENDED:
+        if not (seen_hash, seen_grade) == present == authorised or not submission.is_undecided:
             raise InputError(
                 Message("It has changed since you opened it. Read it again.", "你打开之后内容已有变化。请重新审阅。")
             )
-        submission.blocked = [reason.to_json() for reason in checking.content_objections(home, submission)]
-        if submission.blocked:
+        _grant(submission, approver)
+        objections = checking.consent_objections(submission) or checking.content_objections(home, submission)
+        submission.blocked = [reason.to_json() for reason in objections]
+        if objections:
             _void(submission)
-        else:
-            _grant(submission, approver)
         _audit(submission, "blocked" if submission.blocked else "approved", approver, reasons=submission.blocked)
     return submission
 
@@ -125,6 +125,8 @@ def _changing(home: Home, old: Submission) -> Iterator[Submission]:
             submission.has_left = True
         before = _what_crosses(submission)
         yield submission
+        if submission.state == ACTIVE and submission.approved_hash and checking.consent_objections(submission):
+            _void(submission)  # Its approver has lost the role, so it goes back into the queue.
         if _what_crosses(submission) != before:
             submission.revision += 1
         submission.save()

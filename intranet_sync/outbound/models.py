@@ -64,6 +64,10 @@ class Submission(models.Model):
         return self.kind == RELEASE
 
     @property
+    def is_undecided(self) -> bool:
+        return self.state == ACTIVE and not (self.approved_hash or self.rejection or self.blocked)
+
+    @property
     def wish(self) -> Wish:
         return Wish.model_validate(self.content)
 

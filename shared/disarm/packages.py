@@ -76,7 +76,7 @@ def disarm_package(data: bytes, *, embedded: bool = False) -> Admitted:
             parts[name] = disarm_package(parts[name], embedded=True).data
         elif not _PASSIVE_PART.fullmatch(lowered) or filetypes.sniff(parts[name]) in (filetypes.PROGRAM, filetypes.OLE):
             raise Unsafe(EMBEDDED)
-    harmless = _pack(parts)
+    harmless = pack(parts)
     if media_type == filetypes.XLSX:
         lines += _rows(harmless)
     return Admitted(harmless, media_type, text="\n".join(filter(None, lines)), note=_UNLINKED if unlinked else None)
@@ -132,7 +132,7 @@ def _rows(data: bytes) -> Iterator[str]:
             yield "\t".join(str(cell) for cell in row if cell is not None)
 
 
-def _pack(parts: dict[str, bytes]) -> bytes:
+def pack(parts: dict[str, bytes]) -> bytes:
     """Afresh, which sheds anything that hid before, between or after the parts."""
     output = io.BytesIO()
     with zipfile.ZipFile(output, "w") as package:

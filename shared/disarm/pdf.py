@@ -25,7 +25,7 @@ def disarm_pdf(data: bytes) -> Admitted:
     except pikepdf.PasswordError as error:
         raise Unsafe(LOCKED) from error
     with document:
-        removed = [_strip(dictionary) for dictionary in _dictionaries(document)]
+        removed = [_strip(dictionary) for dictionary in dictionaries(document)]
         opening = document.Root.get("/OpenAction")
         if isinstance(opening, Dictionary) and (opening.get("/S") != Name.GoTo or "/Next" in opening):
             del document.Root["/OpenAction"]
@@ -36,7 +36,7 @@ def disarm_pdf(data: bytes) -> Admitted:
     return Admitted(harmless, PDF, text=_text(harmless), note=_DISARMED if any(removed) else None)
 
 
-def _dictionaries(document: pikepdf.Pdf) -> Iterator[Object]:
+def dictionaries(document: pikepdf.Pdf) -> Iterator[Object]:
     """Every one in the file: the numbered objects, and those written inside them."""
     pending: list[Object] = [document.trailer, *document.objects]
     while pending:

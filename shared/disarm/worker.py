@@ -114,9 +114,8 @@ class Worker:
                 pipe.close()
 
 
-def _serve(limits: Disarming) -> None:
-    from shared.disarm.checks import check
-
+def confine(limits: Disarming) -> IO[bytes]:
+    """Cap this process's memory, and return the pipe for its replies."""
     if sys.platform != "win32":
         import resource
 
@@ -125,6 +124,13 @@ def _serve(limits: Disarming) -> None:
     # A library that prints must not get into the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    return replies
+
+
+def _serve(limits: Disarming) -> None:
+    from shared.disarm.checks import check
+
+    replies = confine(limits)
     replies.write(_READY)
     replies.flush()
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]

@@ -13,7 +13,7 @@ from PIL import Image
 
 from shared.disarm import filetypes, packages
 from shared.disarm.checks import check
-from shared.disarm.pdf import _dictionaries as dictionaries
+from shared.disarm.pdf import dictionaries
 from shared.disarm.settings import Disarming
 from shared.disarm.verdicts import Unsafe, Withheld
 from shared.files import decode_saved
@@ -94,7 +94,7 @@ def _package(data: bytes, media_type: str, shown_text: str) -> Contents:
             # Printer settings name hosts, and an OFD seal holds a picture.
             has_pictures |= "printersettings" not in name.lower()
             lines += _strings(part)
-    return Contents(packages._pack(parts), media_type, "\n".join(dict.fromkeys(lines)), has_pictures)
+    return Contents(packages.pack(parts), media_type, "\n".join(dict.fromkeys(lines)), has_pictures)
 
 
 def _without_fractions(text: str) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from shared.disarm.filetypes import UNKNOWN
 from shared.disarm.settings import Disarming
 from shared.disarm.verdicts import TOO_COSTLY, UNREADABLE, Unsafe
+from shared.disarm.worker import confine
 from shared.messages import Message
 
 _MOST_CHARACTERS = 5_000_000
@@ -47,13 +48,7 @@ def read_file(data: bytes, limits: Disarming) -> Reading:
 def _answer(limits: Disarming) -> None:
     from intranet_sync.outbound.scan.contents import read_contents
 
-    if sys.platform != "win32":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_AS, (limits.memory_megabytes << 20,) * 2)
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with os.fdopen(os.dup(1), "wb") as replies:
-        os.dup2(2, 1)
+    with confine(limits) as replies:
         try:
             found = read_contents(sys.stdin.buffer.read(), limits)
             if len(found.text) > _MOST_CHARACTERS:

@@ -100,6 +100,7 @@ def row_of(submission: Submission) -> tuple[Submission, Grade, Standing]:
 def show(request: HttpRequest, submission: Submission, more: Mapping[str, object]) -> HttpResponse:
     home, user = current_home(), signed_in(request)
     is_owner = submission.owner == user
+    is_open_to_decision = submission.is_undecided or (submission.approved_hash and submission.state != ENDED)
     context = {
         "submission": submission,
         "standing": standing_of(home, submission),
@@ -107,10 +108,7 @@ def show(request: HttpRequest, submission: Submission, more: Mapping[str, object
         "agent": next((peer for peer in station_of(home).peers if peer.id == submission.agent), None),
         "may_manage": manages(user, submission) and submission.state != ENDED,
         "may_edit": is_owner and submission.state != ENDED and not submission.has_left,
-        "may_decide": not is_owner
-        and has_role(user, Role.APPROVER)
-        and not submission.blocked
-        and submission.state != ENDED,
+        "may_decide": not is_owner and has_role(user, Role.APPROVER) and is_open_to_decision,
     }
     return render(request, "outbound/submission.html", {**context, **more})
 

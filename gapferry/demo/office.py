@@ -1,0 +1,58 @@
+"""What the demo's reader and approver do. That has no command: it is done on the portal, as a signed-in person."""
+
+from pathlib import Path
+
+from bundle_format.payloads.release import Parcel
+from bundle_format.payloads.request import Wish
+from intranet_sync.database import open_portal
+from shared.console import show
+from shared.home import Home
+from shared.messages import Message
+
+# Title, text, grade, and whether the approver gets to it.
+_NOTES = (
+    ("开放日通知", "本单位将于下月第一个周六举办公众开放日，欢迎预约参观。", "public", True),
+    ("Opening hours", "From next week, the reading room is open from 9:00 to 17:00.", "public", False),
+    ("谈判方案", "下一轮谈判的底线与备选方案。", "secret", False),
+    ("会议纪要", "机密★1年\n会议讨论了明年的预算。", "public", False),
+)
+
+
+class Office:
+    def __init__(self, inside: Path) -> None:
+        self._home = Home.open("portal", inside)
+        open_portal(self._home)
+
+    def submit_notes(self) -> None:
+        for title, note, grade, is_approved in _NOTES:
+            self._submit(title, Parcel(title=title, note=note), grade, approve=is_approved)
+        self.show_notes()
+
+    def subscribe(self) -> None:
+        """Left for whoever tries the portal to approve."""
+        self._submit("港口与航运", Wish(any_terms=("港口", "航运", "海铁联运"), alert=True), "public", approve=False)
+
+    def show_notes(self) -> None:
+        from django.db import connections
+
+        from intranet_sync.outbound.describing import joined
+        from intranet_sync.outbound.models import RELEASE, Submission
+        from intranet_sync.outbound.views.common import row_of
+
+        show(Message("  The reader sees:", "  读者看到："))
+        for note, grade, standing in map(row_of, Submission.objects.filter(kind=RELEASE).order_by("id")):
+            show(f"    {note.name} [{grade.label}] {standing.label}  {joined(standing.reasons)}".rstrip())
+        # Windows could not remove the demo's folder while its database is open.
+        connections.close_all()
+
+    def _submit(self, name: str, content: Wish | Parcel, grade: str, *, approve: bool) -> None:
+        from django.contrib.auth.models import User
+        from django.db import connections
+
+        from intranet_sync.outbound import filing, typed
+
+        draft = filing.Draft(name, content, typed.addressee(self._home, None), grade, authorised=True)
+        made = filing.submit(self._home, User.objects.get(username="reader"), draft)
+        if approve:
+            filing.approve(self._home, User.objects.get(username="approver"), made, made.content_hash, made.grade)
+        connections.close_all()
