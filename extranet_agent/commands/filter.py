@@ -62,7 +62,7 @@ RecallOption = Annotated[
 ]
 AllOption = Annotated[
     bool,
-    typer.Option("--all", help=tr("Show every fusion tried, not the ten best.", "显示所有尝试过的组合，而非前十个。")),
+    typer.Option("--all", help=tr("Show more fusions than the ten best.", "显示更多组合，而不只是前十个。")),
 ]
 
 

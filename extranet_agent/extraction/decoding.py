@@ -49,14 +49,13 @@ def decode(data: bytes, content_type: str = "") -> str:
             return data[len(bom) :].decode(codec, "replace")
     if data[:4].count(0) == 2 and b"<" in data[:2]:
         return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
-    declared = list(_declared(data, content_type))
-    if "iso2022_jp" in declared and data.isascii():
+    if b"\x1b" in data and data.isascii() and "iso2022_jp" in _declared(data, content_type):
         return data.decode("iso2022_jp", "replace")
     text = data.decode("utf-8", "replace")
     if _is_sound(text):
         return _ENCODED_TWICE.sub(_decoded_again, text) if _STRAY_CONTROL.search(data) else text
     # Servers send ISO-8859-1 and UTF-8 by default, whatever the page holds; any other label was somebody's choice.
-    chosen = next((codec for codec in declared if codec not in ("utf-8", "cp1252")), None)
+    chosen = next((codec for codec in _declared(data, content_type) if codec not in ("utf-8", "cp1252")), None)
     if chosen and chosen not in _CHINESE_CODECS:
         return data.decode(chosen, "replace")
     readings = {codec: _realigned(data, codec) for codec in _CHINESE_CODECS}

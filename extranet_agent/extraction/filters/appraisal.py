@@ -48,7 +48,7 @@ def appraise(
     save_to: Path | None,
     skip: Callable[[Message], None],
 ) -> Appraisal:
-    """With no filter file, models are drafted from half the pages and tested on the rest. Raises InputError, OSError."""
+    """With no filter file, models are drafted on half the pages and tested on the rest. Raises InputError, OSError."""
     if save_to:
         _check_place(save_to, filter_file)
     if filter_file:

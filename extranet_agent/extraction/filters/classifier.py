@@ -2,6 +2,7 @@
 
 import json
 import math
+import operator
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -10,7 +11,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from extranet_agent.extraction.filters.clues import Clue, clues_in
+from extranet_agent.extraction.filters.clues import Clue
 from extranet_agent.extraction.filters.model import FilterError, Verdict, because
 from extranet_agent.extraction.filters.page import Page
 from shared.files import read_saved
@@ -21,21 +22,23 @@ FORMAT = 1
 
 _MAX_FILE_BYTES = 8 << 20
 _MAX_FEATURES = 5_000
-_OPENING_CHARACTERS = 300
-_TERM = re.compile(f"([a-z]{{3,20}})|(?=([{HAN}]{{2}}))")
+_OPENING_CHARACTERS = 200
+_WORD = re.compile("[a-z]{3,20}")
+_HAN_RUN = re.compile(f"[{HAN}]{{2,}}")
+_DIGITS = re.compile(r"\d+")
 # There are hundreds of landmarks and terms to a page, which would drown its few clues.
 _SCALES = {"clue": 1.0, "address": 0.5, "tag": 0.25, "word": 0.25}
 
 
-def features_of(page: Page) -> set[str]:
+def _features(page: Page) -> dict[str, Iterable[str]]:
     title = (page.root.findtext("head/title") or "")[:_OPENING_CHARACTERS]
     words = f"{title} {page.substance.story_text()[:_OPENING_CHARACTERS]}".lower()
-    folders = re.sub(r"\d+", "#", page.url[:_OPENING_CHARACTERS]).lower().split("/")[3:]
+    pairs = [pair for run in _HAN_RUN.findall(words) for pair in map(operator.add, run, run[1:])]
     return {
-        *[f"clue:{clue.name}" for clue in clues_in(page)],
-        *[f"address:{folder}" for folder in folders if folder],
-        *[f"tag:{name}" for name in page.landmarks],
-        *[f"word:{word or pair}" for word, pair in _TERM.findall(words)],
+        "clue": [clue.name for clue in page.clues],
+        "address": filter(None, _DIGITS.sub("#", page.url[:_OPENING_CHARACTERS]).lower().split("/")[3:]),
+        "tag": page.landmarks,
+        "word": _WORD.findall(words) + pairs,
     }
 
 
@@ -55,7 +58,10 @@ def train(examples: Iterable[tuple[Page, bool]]) -> Weights:
     from sklearn.feature_extraction import DictVectorizer
     from sklearn.linear_model import LogisticRegression
 
-    rows = [(features_of(page), is_target) for page, is_target in examples]
+    rows = [
+        ({f"{kind}:{name}" for kind, names in _features(page).items() for name in names}, is_target)
+        for page, is_target in examples
+    ]
     counts = Counter(feature for features, _ in rows for feature in features)
     kept = set(sorted((name for name in counts if counts[name] > 1), key=lambda n: (-counts[n], n))[:_MAX_FEATURES])
     labels = [is_target for _, is_target in rows]
@@ -89,7 +95,7 @@ def read_weights(path: Path) -> Weights:
             version = json.loads(text)["format"]
             raise FilterError(
                 Message(
-                    f"{path} has format {version}, and this Gapferry reads format {FORMAT}. Upgrade, or train it again.",
+                    f"{path} has format {version}, and this Gapferry reads format {FORMAT}. Upgrade Gapferry.",
                     f"{path} 的格式版本为 {version}，而本程序只能读取版本 {FORMAT}。请升级或重新训练。",
                 )
             ) from error
@@ -105,18 +111,25 @@ class Classifier:
     cost = 3.0
 
     def __init__(self, fitted: Weights, at_least: float = 0.5) -> None:
-        self._fitted = fitted
+        self._intercept = fitted.intercept
+        self._weights: dict[str, dict[str, float]] = {kind: {} for kind in _SCALES}
+        for feature, weight in fitted.weights.items():
+            kind, _, name = feature.partition(":")
+            self._weights.setdefault(kind, {})[name] = weight
         self._at_least = at_least
 
     def judge(self, page: Page) -> Verdict:
-        weights = self._fitted.weights
-        present = features_of(page) & weights.keys()
-        score = self._fitted.intercept + math.fsum(map(weights.__getitem__, present))
+        present = sorted(
+            (self._weights[kind][name], kind, name)
+            for kind, names in _features(page).items()
+            for name in self._weights[kind].keys() & names
+        )
+        score = self._intercept + sum(weight for weight, _, _ in present)
         chance = (1 + math.tanh(score / 2)) / 2
         holds = chance >= self._at_least
-        sign = 1 if holds else -1
-        chief = sorted((-sign * weights[name], name) for name in present if sign * weights[name] > 0)[:3]
-        shown = [_described(name) for _, name in chief] or [Message("what it lacks", "缺少目标特征")]
+        chief = present[:-4:-1] if holds else present[:3]
+        shown = [_described(kind, name) for weight, kind, name in chief if (weight > 0) == holds]
+        shown = shown or [Message("what it lacks", "未出现的特征")]
         english, chinese = ", ".join(each.en for each in shown), "；".join(each.zh for each in shown)
         return because(
             holds,
@@ -127,8 +140,7 @@ class Classifier:
         )
 
 
-def _described(feature: str) -> Message:
-    kind, _, name = feature.partition(":")
+def _described(kind: str, name: str) -> Message:
     if kind == "clue":
         return Clue[name].text
     if kind == "address":

@@ -9,7 +9,6 @@ from enum import Enum
 from urllib.parse import urlsplit
 
 from extranet_agent.extraction.filters.metadata import Metadata
-from extranet_agent.extraction.filters.page import Page
 from extranet_agent.extraction.filters.substance import DATE, Substance
 from shared.messages import Message
 
@@ -72,13 +71,8 @@ _BUYING = ("add to cart", "add to bag", "add to basket", "加入购物车")
 _SORTING = ("sort by", "filter by", "load more", "older posts", "next page", "clear all", "综合排序")
 
 
-def clues_in(page: Page) -> list[Clue]:
-    return [
-        *_of_address(page.url),
-        *_of_metadata(page.metadata),
-        *_of_shape(page.substance),
-        *_of_words(page.substance),
-    ]
+def clues_in(url: str, metadata: Metadata, substance: Substance) -> list[Clue]:
+    return [*_of_address(url), *_of_metadata(metadata), *_of_shape(substance), *_of_words(substance)]
 
 
 def _of_address(url: str) -> Iterator[Clue]:

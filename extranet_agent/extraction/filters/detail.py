@@ -1,6 +1,6 @@
 """The model that needs no configuration: it weighs the clues that a page is a detail page."""
 
-from extranet_agent.extraction.filters.clues import Clue, clues_in
+from extranet_agent.extraction.filters.clues import Clue
 from extranet_agent.extraction.filters.model import Verdict, because
 from extranet_agent.extraction.filters.page import Page
 from extranet_agent.extraction.filters.rules import Declaration
@@ -13,13 +13,13 @@ class Detail(Declaration):
     at_least: float = 0.5
 
     def judge(self, page: Page) -> Verdict:
-        clues = sorted(clues_in(page), key=lambda clue: -abs(clue.weight))
+        clues = sorted(page.clues, key=lambda clue: -abs(clue.weight))
         score = sum(clue.weight for clue in clues)
         pro, contra = (_listed([clue for clue in clues if clue.weight * sign > 0]) for sign in (1, -1))
         return because(
             score >= self.at_least,
             Message(
-                f"As a detail page it scores {score:g} ({self.at_least:g} needed). For: {pro.en}. Against: {contra.en}.",
+                f"Detail page score: {score:g} ({self.at_least:g} needed). For: {pro.en}. Against: {contra.en}.",
                 f"详情页得分 {score:g}（需 {self.at_least:g}）。支持：{pro.zh}。反对：{contra.zh}。",
             ),
         )

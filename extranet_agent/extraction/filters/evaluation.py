@@ -10,7 +10,7 @@ from extranet_agent.extraction.filters.page import Page
 
 _MOST_FUSED = 12
 _MOST_PARTS = 4
-_BEAM = 3
+_BEAM = 10
 _USEFUL_PRECISION = 0.7
 # Each further model must earn its place, or the recommendation would fit the accidents of these pages.
 _PRICE_OF_A_PART = 0.01
@@ -55,9 +55,9 @@ class Trial:
         for page, is_target in pages:
             self.targets |= is_target << self.count
             for name, model in candidate.models.items():
-                fresh, started = page.unmeasured(), time.thread_time()
+                fresh, started = page.unmeasured(), time.perf_counter()
                 self._held[name] |= model.judge(fresh).holds << self.count
-                self._seconds[name] += time.thread_time() - started
+                self._seconds[name] += time.perf_counter() - started
             self.count += 1
 
     def score(self, fusion: Fusion) -> Score:
@@ -90,20 +90,20 @@ class Trial:
         return [self.score(named) for named in self._names.values()]
 
     def fusions(self) -> list[Score]:
-        """Every pair of the best models, and then the best fusions grown by one model at a time."""
+        """Every pair of the best models, and the best of those that grow from them by one model at a time."""
         parts = self._parts()
         found = [self.score(join(word, pair)) for pair in combinations(parts.values(), 2) for word in ("and", "or")]
         latest = found
         for _ in range(_MOST_PARTS - 2):
             grown = {
                 fusion: score
-                for base in sorted(latest, key=lambda score: -score.f1)[:_BEAM]
+                for base in latest
                 for name, part in parts.items()
                 if name not in set(names_in(base.fusion))
                 for fusion in (join("and", [base.fusion, part]), join("or", [base.fusion, part]))
                 if (score := self.score(fusion)).f1 > base.f1
             }
-            latest = list(grown.values())
+            latest = sorted(grown.values(), key=lambda score: -score.f1)[:_BEAM]
             found = found + latest
         return found + [self.score(part) for part in parts.values() if isinstance(part, Not)]
 

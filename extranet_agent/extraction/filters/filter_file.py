@@ -184,7 +184,7 @@ def _declared(kind: type[Declaration], options: dict[str, Any]) -> Declaration:
         return kind.model_validate(options)
     except ValidationError as error:
         first = error.errors()[0]
-        name = first["loc"][0]
+        name = str(first["loc"][0])
         raise FilterError(
             Message(f"{name} is wrong ({first['msg']}). Correct it.", f"{name} 的值有误（{first['msg']}）。请改正。")
         ) from error

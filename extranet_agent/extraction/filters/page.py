@@ -9,8 +9,9 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from extranet_agent.extraction.decoding import decode
+from extranet_agent.extraction.filters.clues import Clue, clues_in
 from extranet_agent.extraction.filters.metadata import Metadata
-from extranet_agent.extraction.filters.substance import Substance, link_sizes, size_of, text_of
+from extranet_agent.extraction.filters.substance import Substance, link_texts, size_of, text_of
 from extranet_agent.extraction.parsing import parse_html
 from shared.files import read_limited
 
@@ -61,7 +62,7 @@ class Page:
     def link_ratio(self) -> float:
         """The share of the body's text that is inside links."""
         body = self.root.find("body")
-        return 0.0 if body is None else min(1.0, sum(link_sizes(body)) / max(1, size_of(text_of(body))))
+        return 0.0 if body is None else min(1.0, size_of("".join(link_texts(body))) / max(1, size_of(text_of(body))))
 
     @cached_property
     def metadata(self) -> Metadata:
@@ -72,14 +73,18 @@ class Page:
         return Substance(self.root)
 
     @cached_property
+    def clues(self) -> list[Clue]:
+        return clues_in(self.url, self.metadata, self.substance)
+
+    @cached_property
     def landmarks(self) -> dict[str, list[HtmlElement]]:
         """Headings, and the elements that the designer named, by names such as "div.title"."""
         found: dict[str, list[HtmlElement]] = {}
         for element in self.root.iter(etree.Element):
             if (name := element.get("class")) is not None:
-                key = _landmark(element.tag, ".", name[:_MAX_NAME_CHARACTERS])
+                key = _landmark(str(element.tag), ".", name[:_MAX_NAME_CHARACTERS])
             elif (name := element.get("id")) is not None:
-                key = _landmark(element.tag, "#", name[:_MAX_NAME_CHARACTERS])
+                key = _landmark(str(element.tag), "#", name[:_MAX_NAME_CHARACTERS])
             elif (key := str(element.tag)) not in _HEADINGS:
                 continue
             if key in found:

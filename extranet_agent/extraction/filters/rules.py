@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from itertools import islice
 from typing import Annotated, ClassVar, Self
+from urllib.parse import unquote
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -54,13 +55,15 @@ class Address(Declaration):
 
     @cached_property
     def _patterns(self) -> dict[str, re.Pattern[str]]:
-        """Only * and # are special, since ? and [ are common in addresses. fnmatch's patterns never backtrack far."""
+        """Only * and # are special, since ? and [ are common in addresses."""
         wild = {text: re.sub(r"[?\[]", r"[\g<0>]", text).replace("#", "[0-9]") for text in self.like}
         return {text: re.compile(fnmatch.translate(f"*{each}*"), re.IGNORECASE) for text, each in wild.items()}
 
     def judge(self, page: Page) -> Verdict:
+        if not page.url:
+            return because(False, Message("Its address is not known.", "网址未知。"))
         for text, pattern in self._patterns.items():
-            if pattern.match(page.url):
+            if pattern.match(page.url) or pattern.match(unquote(page.url)):
                 return because(True, Message(f"Its address is like {text}.", f"网址符合 {text}。"))
         texts = ", ".join(self.like)
         return because(False, Message(f"Its address is like none of: {texts}.", f"网址不符合：{texts}。"))
@@ -162,7 +165,7 @@ class _Shape:
 
     def __init__(self, element: HtmlElement) -> None:
         self.tag = str(element.tag)
-        self._attributes = dict(element.attrib)
+        self._attributes = {name: value for name, value in element.items() if name[0].isalpha()}
         self._children = [_Shape(child) for child in element]
 
     def fits(self, element: HtmlElement) -> bool:

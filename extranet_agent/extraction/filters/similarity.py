@@ -13,7 +13,7 @@ from lxml.html import HtmlElement
 
 from extranet_agent.extraction.filters.model import Verdict, because
 from extranet_agent.extraction.filters.page import Page
-from extranet_agent.extraction.filters.substance import DATE, link_sizes, size_of, text_of
+from extranet_agent.extraction.filters.substance import DATE, link_texts, size_of, text_of
 from shared.messages import Message
 
 LEAST_LANDMARKS = 0.5
@@ -91,7 +91,7 @@ def _names(page: Page) -> frozenset[str]:
     if len(names) > _FEW_LANDMARKS:
         return names
     # Old pages name nothing, and leave only their nesting to go by.
-    return names | {f"{parent.tag}>{child.tag}" for parent in page.root.iter(etree.Element) for child in parent}
+    return names | {f"{parent.tag!s}>{child.tag!s}" for parent in page.root.iter(etree.Element) for child in parent}
 
 
 def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
@@ -156,5 +156,5 @@ def _has_content(element: HtmlElement) -> bool:
 
 
 def _is_list(element: HtmlElement) -> bool:
-    sizes = list(link_sizes(element))
-    return len(sizes) >= _LIST_LINKS and sum(sizes) > size_of(text_of(element)) / 2
+    texts = link_texts(element)
+    return len(texts) >= _LIST_LINKS and size_of("".join(texts)) > size_of(text_of(element)) / 2

@@ -3,7 +3,6 @@
 import copy
 import re
 from collections import Counter
-from collections.abc import Iterator
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -18,7 +17,7 @@ _INLINE = ("span", "font", "b", "strong", "i", "em", "u", "sup", "sub", "code", 
 _TITLES = ("h2", "h3", "h4", "h5")
 _PARAGRAPH_BYTES = 100
 _HEADLINE_BYTES = 28
-_STORY_CHARACTERS = 2_000
+_STORY_CHARACTERS = 1_000
 
 
 def text_of(element: HtmlElement) -> str:
@@ -30,10 +29,8 @@ def size_of(text: str) -> int:
     return len(text.encode().translate(None, b" \t\r\n"))
 
 
-def link_sizes(root: HtmlElement) -> Iterator[int]:
-    for link in root.iter("a"):
-        if link.get("href") is not None:
-            yield size_of(text_of(link) if len(link) else link.text or "")
+def link_texts(root: HtmlElement) -> list[str]:
+    return [text_of(link) if len(link) else link.text or "" for link in root.iter("a") if link.get("href") is not None]
 
 
 class Substance:
@@ -44,14 +41,15 @@ class Substance:
             for menu in heading.iterancestors(*_MENUS):
                 menu.tag = "div"
         etree.strip_elements(content, *_CONTROLS, *_MENUS, with_tail=False)
+        etree.strip_tags(content, *_INLINE)
         self.text = text_of(content)
         self.linked_titles = sum(map(_leads_elsewhere, content.iter(*_TITLES)))
         """Headings that are links, as on the cards of a listing."""
-        sizes = [size for size in link_sizes(content) if size >= _HEADLINE_BYTES]
+        longer = [text for text in link_texts(content) if len(text) > _HEADLINE_BYTES // 3]
+        sizes = [size for size in map(size_of, longer) if size >= _HEADLINE_BYTES]
         self.headline_links, self.headline_bytes = len(sizes), sum(sizes)
         """Links long enough to be another page's title."""
         etree.strip_elements(content, "a", with_tail=False)
-        etree.strip_tags(content, *_INLINE)
         holders = _prose_holders(content)
         self.prose_bytes = holders.total()
         self._story, self.story_bytes = max(holders.items(), key=lambda pair: pair[1], default=(content, 0))
