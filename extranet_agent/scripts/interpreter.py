@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from extranet_agent.scripts.browsing.trail import Action, State, Trail
@@ -153,7 +153,16 @@ class Interpreter:
     def _call(self, event: Step, state: State, caller: Scope) -> Call | None:
         if (name := event["page"]) not in self._page_scripts:
             raise StepFailed(Message(f"No PAGE is named {name}.", f"没有名为 {name} 的 PAGE。"))
-        marks = _marks(self._page_scripts[name], state)
+        page, scope = self._page_scripts[name], Scope(state, dict(caller.variables), depth=caller.depth)
+        # Until its opening WAITs are over, one page of a list may look just like the last.
+        while page.children and (wait := page.children[0]).tag == "WAIT":
+            try:
+                self._wait(wait, scope)
+            except StepFailed as error:
+                self.problems[Mistake(wait.line, error.message).message] = None
+                return None
+            page = replace(page, children=page.children[1:])
+        marks = _marks(page, scope.state)
         if marks & caller.route:
             cause = Message(
                 "This leads back to a page already read, so the branch ended.", "此处回到了已读过的页面，该分支已结束。"
@@ -161,8 +170,8 @@ class Interpreter:
             self.notes[Mistake(event.line, cause).message] = None
             return None
         self.pages += 1
-        scope = Scope(state, dict(caller.variables), depth=caller.depth, route=caller.route | marks)
-        return Call(self._page_scripts[name], scope)
+        scope.route = caller.route | marks
+        return Call(page, scope)
 
 
 _NOTHING_FOUND = Message(

@@ -1,6 +1,5 @@
 """One whole run of a script."""
 
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -47,14 +46,12 @@ def open_browser(
     home: Home, fetcher: Fetcher, access: Access = DIRECT, *, record: Path | None = None, replay: Path | None = None
 ) -> Iterator[Browser]:
     limits = home.settings(Scripts)
-    # In the home, since a recording can outgrow a temporary folder that is kept in memory.
-    with tempfile.TemporaryDirectory(prefix=".recording-", dir=home.path, ignore_cleanup_errors=True) as scratch:
-        path, offline = replay or record or Path(scratch, "recording"), replay is not None
-        with (
-            closing(Recording(path, offline=offline, limit_bytes=limits.max_recording_bytes)) as recording,
-            Browser(fetcher, access, recording, Vault(home, offline=offline), limits) as browser,
-        ):
-            yield browser
+    offline = replay is not None
+    with (
+        closing(Recording(replay or record, offline=offline, limit_bytes=limits.max_recording_bytes)) as recording,
+        Browser(fetcher, access, recording, Vault(home, offline=offline), limits) as browser,
+    ):
+        yield browser
 
 
 def checked(script: Step, home: Home, *, need_secrets: bool = True) -> Plugins:

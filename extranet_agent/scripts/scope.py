@@ -52,7 +52,7 @@ class Scope:
         xpath, base, snapshot = where["xpath"].strip(), where["onvar"], self.state.snapshot
         if not xpath:
             return list(self.get(base)) if base else []
-        if not base and (self.item is None or xpaths.is_absolute(xpath)):
+        if xpaths.is_absolute(xpath) or not (base or self.item):
             return snapshot.select(xpath, where["frame"])
         found = []
         for start in self.get(base) if base else filter(None, [self.item]):
@@ -61,7 +61,7 @@ class Scope:
             elif start.node:
                 node = snapshot.same(start.node) or start.node
                 found += node.document.select(xpath, node.index)
-        return list(dict.fromkeys(found)) if xpaths.is_absolute(xpath) else found
+        return found
 
     def filled_in(self, text: str) -> str:
         """`text` with each {var:NAME} replaced by that variable's first value."""

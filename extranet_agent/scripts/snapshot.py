@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import cast
 
 from lxml import etree
 from lxml.html import HtmlElement, html_parser
@@ -126,7 +127,7 @@ class Document:
             if isinstance(each, HtmlElement):
                 found.append(Found(text_of(each), Node(self, tree.indexes[each]), is_element=True))
             elif isinstance(each, etree._ElementUnicodeResult) and (each.is_attribute or each.strip()):
-                owner = tree.indexes[each.getparent()]
+                owner = tree.indexes[cast(HtmlElement, each.getparent())]
                 text = each.strip() if each.is_attribute else " ".join(each.split())
                 found.append(Found(text, Node(self, self.entries[owner][0] if each.is_tail else owner)))
         return found

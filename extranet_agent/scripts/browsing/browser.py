@@ -33,8 +33,6 @@ from extranet_agent.scripts.vault import Vault
 from extranet_agent.settings.scripts import Scripts
 from shared.messages import Message
 
-_ALWAYS_REPLAYED = 4
-"""A trail of up to so many actions is replayed whole. A longer one starts from its last landing, if it has one."""
 _CLOSING_SECONDS = 30
 
 _Result = TypeVar("_Result")
@@ -135,11 +133,9 @@ class Browser:
         while trail:
             way.append(trail)
             trail = trail.before
-        if len(way) > _ALWAYS_REPLAYED:
-            way = way[: next((place + 1 for place, step in enumerate(way) if step.landing), len(way))]
         replica = await self._new_replica()
         for step in reversed(way):
-            if step.before and step.landing and not replica.trail:
+            if step.landing:
                 await self._in_time(replica.land(step, step.landing), step.action)
             else:
                 await self._in_time(replica.repeat(step), step.action)

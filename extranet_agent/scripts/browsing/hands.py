@@ -39,7 +39,6 @@ async def act(page: Page, action: Action, value: str) -> None:
         if value and not action.has_secrets and await element.evaluate("field => field.type === 'password'"):
             raise StepFailed(WRITTEN_PASSWORD)
         await element.fill(value, force=True, timeout=_FILL_MILLISECONDS)
-        await element.evaluate("field => gapferry.fire(field, 'change')")
     else:
         await element.focus()
         keys = page.keyboard
@@ -67,4 +66,6 @@ async def _use_mouse(page: Page, element: ElementHandle, kind: str) -> None:
     elif point and "click" in _MOUSE_EVENTS[kind]:
         await page.mouse.click(*point, click_count=_MOUSE_EVENTS[kind].count("click"))
     else:
+        # A field tells of its change when it loses the focus, as it would to a real click.
+        await element.evaluate("element => document.activeElement !== element && document.activeElement?.blur()")
         await element.evaluate("(element, types) => gapferry.fire(element, ...types)", list(_MOUSE_EVENTS[kind]))

@@ -41,13 +41,14 @@ class Reply:
 class Recording:
     """Requests are stored only as digests. Replies may hold session cookies, so the file is private."""
 
-    def __init__(self, path: Path, *, offline: bool, limit_bytes: int) -> None:
+    def __init__(self, path: Path | None, *, offline: bool, limit_bytes: int) -> None:
+        """With no path it is SQLite's own temporary file, which not even a killed run leaves behind."""
         self.offline = offline
         self._bytes_left = limit_bytes
         try:
-            if not offline:
+            if path and not offline:
                 write_atomic(path, b"", private=True, sync=False)
-            address = path.absolute().as_uri() + ("?mode=ro" if offline else "")
+            address = path.absolute().as_uri() + ("?mode=ro" if offline else "") if path else ""
             self._db = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
         except (OSError, sqlite3.Error) as error:
             raise ScriptError(
@@ -58,7 +59,7 @@ class Recording:
             self._db.execute("INSERT INTO run VALUES (?, ?)", (secrets.token_hex(16), int(time.time() * 1000)))
         self.seed, self.clock_milliseconds = self._run(path)
 
-    def _run(self, path: Path) -> tuple[str, int]:
+    def _run(self, path: Path | None) -> tuple[str, int]:
         try:
             stamp = self._db.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
             if stamp == (_APPLICATION, _FORMAT):
@@ -80,6 +81,12 @@ class Recording:
     def begin(self, action: str) -> bool:
         """Whether the action is new, and so may ask the site."""
         return not self.offline and self._db.execute("INSERT OR IGNORE INTO actions VALUES (?)", (action,)).rowcount > 0
+
+    def forget_failures(self, action: str) -> None:
+        """Let the action be tried again. Only for one that sends no form."""
+        self._db.execute("DELETE FROM actions WHERE id = ?", (action,))
+        failed = "SELECT reply FROM keys JOIN replies ON id = reply WHERE key GLOB ? AND status NOT BETWEEN 200 AND 399"
+        self._db.execute(f"DELETE FROM keys WHERE reply IN ({failed})", (f"{action} *",))
 
     def find(self, *keys: str) -> int | None:
         rows = (self._db.execute("SELECT reply FROM keys WHERE key = ?", (key,)).fetchone() for key in keys)

@@ -22,6 +22,8 @@ from extranet_agent.scripts.vault import Vault
 from shared.files import read_limited
 from shared.messages import Message
 
+_ALWAYS_REPLAYED = 4
+"""A trail of up to so many actions is replayed whole. A longer one starts from its last landing, if it has one."""
 _MAX_WINDOWS = 3
 _MAX_FRAMES = 30
 _STIRRING_SECONDS = 3.0
@@ -82,10 +84,10 @@ class Replica:
             raise StepFailed(outcome.failure)
         snapshot = Snapshot(await self._survey(identity), outcome.download or await self._made_in_page())
         is_new = snapshot.documents[0].born == identity
-        landing = await self._landing() if is_new and not outcome.download else None
-        self.trail = Trail(
-            identity, self.trail, action, look, turn.history, is_new and outcome.method == "GET", landing
-        )
+        length = self.trail.length + 1 if self.trail else 1
+        landing = await self._landing() if is_new and length > _ALWAYS_REPLAYED and not outcome.download else None
+        before, fetched = None if landing else self.trail, is_new and outcome.method == "GET"
+        self.trail = Trail(identity, before, length, action, look, turn.history, fetched, landing)
         return State(self.trail, snapshot)
 
     async def repeat(self, trail: Trail) -> None:
@@ -160,9 +162,11 @@ class Replica:
             busy = {name for pulse in pulses for name, value in pulse.items() if value is True}
             if traffic.outcome.download or traffic.outcome.failure or self._saved:
                 busy.discard("leaving")
+            # Pacing lets a page that loads its code in many pieces have them only slowly.
+            patience = self._settle_seconds * (4 if "Script" in traffic.under_way else 1)
             if not pulses or pulses[0].get("loading") or "Document" in traffic.under_way:
                 loaded_at = answered_at = now
-            elif now - loaded_at > self._settle_seconds:
+            elif now - loaded_at > patience and traffic.stirs == stirs:
                 return look
             elif traffic.under_way or traffic.stirs != stirs or busy & {"asking", "loading"}:
                 answered_at = now
@@ -191,6 +195,9 @@ class Replica:
                 if not place:
                     raise StepFailed(_UNREADABLE) from error
                 continue
+            for entry in entries:
+                if len(entry) == 5 and entry[1] == "input" and "value" in entry[2]:
+                    entry[2]["value"] = self._vault.masked(entry[2]["value"])
             url, base = (self._without_secrets(seen[name]) for name in ("url", "base"))
             documents.append(Document(place, frame.name, url, base, seen["born"], entries))
         return documents

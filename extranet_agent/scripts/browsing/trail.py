@@ -38,6 +38,8 @@ class Landing:
 class Trail:
     id: str
     before: "Trail | None" = field(repr=False)
+    """None at the start, and at a landing, which makes what came before needless."""
+    length: int
     action: Action
     look: str
     """A digest of the page that the action left, which a replay waits for."""

@@ -46,12 +46,12 @@ def _tests(element: HtmlElement, by_label: bool) -> Iterator[str]:
 
 def _one(element: HtmlElement, *, by_label: bool = False) -> str:
     for test in _tests(element, by_label):
-        matches = element.xpath(xpath := f"//{element.tag}{test}")
+        matches = element.xpath(xpath := f"//{element.tag!s}{test}")
         # A pager often stands both above and below its list.
         if matches == [element] or (test.startswith("[normalize") and _lead_alike(matches)):
             return xpath
     parent = element.getparent()
-    return f"/{element.tag}" if parent is None else f"{_one(parent)}/{_step([element])}"
+    return f"/{element.tag!s}" if parent is None else f"{_one(parent)}/{_step([element])}"
 
 
 def _lead_alike(links: Sequence[HtmlElement]) -> bool:
@@ -76,11 +76,11 @@ def _step(elements: Sequence[HtmlElement]) -> str:
 def widened(elements: Sequence[HtmlElement]) -> str | None:
     if len({element.tag for element in elements}) > 1:
         return None
-    lineages = [[*element.iterancestors()][::-1] + [element] for element in elements]
+    lineages = [[element, *element.iterancestors()][::-1] for element in elements]
     levels = list(zip(*lineages, strict=False))
     shared = sum(len(set(level)) == 1 for level in levels)
     holder = _one(lineages[0][shared - 1])
     if len(set(map(len, lineages))) == 1:
         return "/".join([holder, *map(_step, levels[shared:])])
     common = [name for name in _classes(elements[0]) if all(name in _classes(element) for element in elements)]
-    return f"{holder}//{elements[0].tag}{_has_class(common[0])}" if common else None
+    return f"{holder}//{elements[0].tag!s}{_has_class(common[0])}" if common else None

@@ -31,7 +31,14 @@ class Walker:
 
     def perform(self, before: Trail | None, action: Action, deadline: float) -> State:
         key = trail_id(before, action)
-        self._states[key] = self._states.pop(key, None) or self._browser.perform(before, action, deadline)
+        if key not in self._states:
+            try:
+                self._states[key] = self._browser.perform(before, action, deadline)
+            except StepFailed:
+                if before is None:
+                    self._browser.exchange.recording.forget_failures(key)  # So that Open tries again.
+                raise
+        self._states[key] = self._states.pop(key)
         if len(self._states) > _REMEMBERED_STATES:
             del self._states[next(iter(self._states))]
         return self._states[key]

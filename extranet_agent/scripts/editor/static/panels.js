@@ -6,12 +6,12 @@ const MAX_ROWS_SHOWN = 2000;
 
 function describe(step, page) {
   const { name, type, page: onward, xpath, onvar, value, secret } = step.attributes;
-  const detail = xpath ?? onvar;
+  const detail = xpath === "." ? onvar : (xpath ?? onvar);
   if (step.tag === "BODEDLET") return [say(steps.pluginName(step))];
   if (step.tag === "PARAM") return [name, value];
   if (step.tag !== "EVENT") return [say(step.tag), name, detail];
   if (onward === page.attributes.name) return [say("nextStep"), "", detail];
-  return [say(type?.toUpperCase() ?? "ONCLICK"), onward ? `→ ${onward}` : secret ? `🔒 ${secret}` : value, detail];
+  return [say(type?.toUpperCase() ?? "ONCLICK"), onward ? `→ ${onward}` : secret ? `••• ${secret}` : value, detail];
 }
 
 export function drawScript(editor) {

@@ -1,0 +1,106 @@
+"""The editor, driven in Chromium as an operator would."""
+
+import subprocess
+from contextlib import contextmanager
+
+import httpx
+import pytest
+
+from extranet_agent import secrets
+from tests.support.command import COMMAND
+from tests.support.portal import chromium, visiting
+from tests.support.scripts import ARCHIVE_ROWS, put_archive
+
+
+class Operator:
+    def __init__(self, tab):
+        self.tab = tab
+        self.copy = tab.frame_locator("#copy")
+
+    def idle(self):
+        self.tab.wait_for_selector("body[aria-busy=false]", timeout=200_000)
+
+    def pick(self, *texts):
+        for text in texts:
+            self.copy.get_by_text(text, exact=True).click()
+            self.idle()
+
+    def press(self, name):
+        self.tab.get_by_role("button", name=name, exact=True).last.click()
+        self.idle()
+
+    def rows(self):
+        return [row.replace("\t", " | ") for row in self.tab.locator("#rows tbody tr").all_inner_texts()]
+
+
+@contextmanager
+def editing(home, url, **options):
+    command = [*COMMAND, "agent", "script", "edit", "--url", url, "--home", str(home.path)]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, encoding="utf-8") as server:
+        try:
+            address = server.stdout.readline().strip()
+            with chromium() as browser, visiting(browser, address.rsplit("/", 2)[0], **options) as tab:
+                tab.goto(address)
+                operator = Operator(tab)
+                operator.idle()
+                yield operator
+        finally:
+            server.terminate()
+
+
+@pytest.mark.timeout(600)
+def test_the_two_level_bibliography_is_built_by_clicks_alone(agent_home, web, gapferry):
+    with editing(agent_home, put_archive(web)) as operator:
+        for links in (("Birds", "Trees"), ("Owls", "Wrens")):
+            operator.pick(*links)
+            assert operator.copy.locator("[data-match]").count() == 2
+            operator.press("Open each")
+        for column in ("Owls study", "Writer", "Journal"):
+            operator.pick(f"{column} 1", f"{column} 2")
+            operator.press("Make a variable")
+        operator.pick("next")
+        operator.press("Next page")
+        operator.press("Run")
+        assert operator.rows() == ARCHIVE_ROWS
+        operator.press("Close")
+        operator.press("Save as a source")
+        operator.press("Save")
+        assert "on schedule" in operator.tab.inner_text("#notice")
+    assert set(web.hits.values()) == {1}
+    assert "EmitLeads" in (agent_home.path / "scripts" / "script-1.xml").read_text()
+    assert [row["kind"] for row in gapferry("agent", "source", "list", "--json", "--home", agent_home.path).rows] == [
+        "script"
+    ]
+
+
+@pytest.mark.timeout(600)
+def test_signing_in_and_a_draft_in_chinese_while_the_site_stays_out(agent_home, web):
+    secrets.put(agent_home, "door", "open sesame")
+    titles = [f"关于开展第{n}批重点项目申报工作的通知" for n in range(1, 7)]
+    items = "".join(
+        f"<li><a href=/n/{n}.html>{title}</a><span>2026-03-0{n + 1}</span></li>" for n, title in enumerate(titles)
+    )
+    web.route("/in", lambda request: request.reply(f"<ul>{items}</ul>" if request.body == b"p=open+sesame" else "no"))
+    page = """<form method=post action=/in><input name=p type=password><button>登录</button></form><img src=/dot onerror="top.ran = 1">
+        <script>top.ran = 1</script><meta http-equiv=refresh content="999;url=/away">"""
+    with editing(agent_home, web.put("/", page), locale="zh-CN") as operator:
+        tab = operator.tab
+        assert tab.evaluate("window.ran") is None
+        assert operator.copy.locator("script, meta, [onerror], [src], [action]").count() == 0
+        assert httpx.get(tab.url.rsplit("/", 2)[0] + "/wrong/", trust_env=False).status_code == 403
+        assert (
+            httpx.post(tab.url + "start", json={}, headers={"Host": "elsewhere.test"}, trust_env=False).status_code
+            == 403
+        )
+
+        operator.copy.locator("input").click()
+        operator.idle()
+        assert tab.input_value("#xpath") == "//input[@name='p']"
+        operator.press("填写")
+        tab.get_by_label("密钥名称").select_option("door")
+        operator.idle()
+        operator.pick("登录")
+        for name in ("点击并进入", "自动识别列表", "试运行"):
+            operator.press(name)
+        assert operator.rows() == [f"{title} | 2026-03-0{n + 1}" for n, title in enumerate(titles)]
+    assert web.hits["/in"] == 1
