@@ -68,6 +68,10 @@ class StatusError(FetchError):
         self.retry_after_seconds = retry_after_seconds
 
 
+class Challenged(StatusError):
+    """The error came with a script, which may set the cookie that the site wants."""
+
+
 class BrowserUnavailable(FetchError):
     """Chromium is missing, switched off or would not start."""
 

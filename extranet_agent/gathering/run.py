@@ -182,9 +182,12 @@ class _Run:
             sources.record_success(
                 self._db, poll.source.id, now, new_leads=poll.new_leads, notes=poll.notes, problems=poll.problems
             )
-        name = poll.source.name or poll.source.id
+        # The poll may have named it. The id tells apart sources that still go by one host's name.
+        source = sources.get(self._db, poll.source.id) or poll.source
         for problem in [ended.error.message] if ended.error else poll.problems:
-            self.tally.add_problem(Message(f"{name}:", f"{name}：") + problem)
+            self.tally.add_problem(
+                Message(f"{source.name} ({source.id}):", f"{source.name}（{source.id}）：") + problem
+            )
         self._polls.done(poll.source)
 
     def _record(self) -> None:

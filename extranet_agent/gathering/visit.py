@@ -14,14 +14,12 @@ from extranet_agent.fetching.response import Response
 from extranet_agent.gathering.jobs import Job
 from extranet_agent.gathering.reading import Page, Reader, Reading
 from extranet_agent.sources.access import vet_hop
+from extranet_agent.sources.rendering import is_shell
 from extranet_agent.sources.source import parse_zone
-from shared.disarm import filetypes
 from shared.messages import Message
 from shared.urls import canonical, host_of
 
 _ACCEPT = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
-# What sites answer when they set a cookie by script before showing anything.
-_CHALLENGE_STATUSES = (202, 403, 412, 503, 521)
 
 
 class Obstructed(FetchError):
@@ -38,17 +36,6 @@ class Opened:
     response: Response
     reading: Reading | None = None
     """None for a file that is no web page, and for a 304."""
-
-
-def is_page(response: Response) -> bool:
-    """By the bytes first, since servers call PDFs text/html and pages application/octet-stream."""
-    real_type = filetypes.sniff(response.body)
-    start = response.body[:1024].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
-    if start.startswith((b"<!doctype html", b"<html")):
-        return True
-    if response.body and real_type not in (filetypes.TEXT, filetypes.UNKNOWN):
-        return False
-    return start.startswith(b"<") or "html" in (response.content_type.lower() or "html")
 
 
 class Visit:
@@ -90,17 +77,17 @@ class Visit:
         response = self.get(url, _ACCEPT | conditions(etag, last_modified))
         if response.not_modified and (etag or last_modified):
             return Opened(response)
-        if _is_challenge(response):
+        if response.is_challenge:
             obstacle = Obstacle.CAPTCHA
         else:
             response.raise_for_status()
-            if not is_page(response):
+            if not response.is_page:
                 return Opened(response)
             reading = self.read(response)
             if not (found := _obstacle(url, response, reading.article)):
                 return Opened(response, reading)
             obstacle = found
-            if obstacle is not Obstacle.SCRIPT_SHELL and not (obstacle is Obstacle.EMPTY and _has_script(response)):
+            if not is_shell(response, obstacle):
                 raise Obstructed(obstacle, response.url)
         try:
             # A request never carries the "#/route" that chooses the page.
@@ -118,7 +105,7 @@ class Visit:
 
     def _render(self, url: str) -> Opened:
         response = self._renderer.render(url, access=self._job.access, cookies=self._cookies, vet=vet_hop)
-        if _is_challenge(response):
+        if response.is_challenge:
             raise Obstructed(Obstacle.CAPTCHA, response.url)
         response.raise_for_status()
         reading = self.read(response)
@@ -152,14 +139,6 @@ class Visit:
             pictures=tuple(dict.fromkeys(picture for page in pages for picture in page.pictures)),
             attachments=tuple(dict(pair for page in pages for pair in page.attachments).items()),
         ), failure
-
-
-def _has_script(response: Response) -> bool:
-    return b"<script" in response.body.lower()
-
-
-def _is_challenge(response: Response) -> bool:
-    return response.status in _CHALLENGE_STATUSES and not response.retry_after_seconds and _has_script(response)
 
 
 def _obstacle(asked_url: str, response: Response, article: Extracted) -> Obstacle | None:

@@ -20,7 +20,7 @@ from extranet_agent.gathering import documents, links
 from extranet_agent.gathering.files import TOO_MUCH, Files, checked_file
 from extranet_agent.gathering.jobs import Content, File, Job, Outcome, Result
 from extranet_agent.gathering.reading import Reader, Reading
-from extranet_agent.gathering.visit import Obstructed, Opened, Visit, is_page
+from extranet_agent.gathering.visit import Obstructed, Opened, Visit
 from extranet_agent.settings.gathering import Gathering
 from extranet_agent.sources.access import AccountLink
 from extranet_agent.sources.selection import refusal
@@ -211,11 +211,9 @@ def published_at(job: Job, on_page: datetime | None) -> datetime | None:
 
 def _brought_along(job: Job, page: bytes, visit: Visit) -> Opened:
     response = Response(job.url, 200, httpx.Headers({"content-type": job.offer.content_type}, "utf-8"), page)
-    if not is_page(response):
+    if not response.is_page:
         return Opened(response)
     reading = visit.read(response)
-    if reading.article.obstacle is Obstacle.SCRIPT_SHELL and job.sources[0].kind == "page":
-        return visit.open(job.url)
     if reading.article.obstacle and not job.offer.fields:
         raise Obstructed(reading.article.obstacle, job.url)
     return Opened(response, reading)

@@ -4,9 +4,10 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from extranet_agent.fetching.access import Access
-from extranet_agent.fetching.errors import StatusError
+from extranet_agent.fetching.errors import Challenged, StatusError
 from extranet_agent.fetching.response import Response
 from extranet_agent.sources.lead import Context, Cursor
+from extranet_agent.sources.rendering import get_past_challenge
 
 # Some servers go on answering 304 after the document has changed.
 TRUST_VALIDATORS_FOR = timedelta(days=1)
@@ -44,7 +45,9 @@ def _fetch(url: str, mark: Cursor, access: Access, context: Context, limit_bytes
                 limit_bytes=limit_bytes,
                 robots=robots,
             )
+        except Challenged:
+            pass
         except StatusError as error:
             if not mark.get("moved_to") or error.status not in (401, 403, 404, 410):
                 raise
-    return context.fetcher.get(url, access=access, limit_bytes=limit_bytes, robots=robots)
+    return get_past_challenge(context.fetcher, url, access, limit_bytes=limit_bytes, robots=robots)

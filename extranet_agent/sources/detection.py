@@ -20,6 +20,7 @@ from extranet_agent.sources.feeds.documents import MAX_DOCUMENT_BYTES, Listing, 
 from extranet_agent.sources.feeds.listing import read_listing
 from extranet_agent.sources.lead import Batch, Context
 from extranet_agent.sources.locating import OPML_IS_NO_SOURCE
+from extranet_agent.sources.rendering import get_past_challenge
 from extranet_agent.sources.source import Kind, Source
 from extranet_agent.sources.tidying import tidy
 from shared.urls import absolute, canonical
@@ -50,7 +51,7 @@ def poll(source: Source, context: Context) -> Iterator[Batch]:
 def detect(source: Source, context: Context) -> Detected:
     """Raises GapferryError when the address does not answer, or answers with something of no use."""
     access = access_for(source, context.home)
-    reply = context.fetcher.get(source.location, access=access, limit_bytes=MAX_DOCUMENT_BYTES, robots=False)
+    reply = get_past_challenge(context.fetcher, source.location, access, limit_bytes=MAX_DOCUMENT_BYTES)
     text = document_text(reply.body, reply.content_type)
     try:
         return _detected(source.location, _listing(reply), reply)

@@ -11,7 +11,7 @@ from extranet_agent.extraction.decoding import decode
 from extranet_agent.extraction.parsing import parse_html
 from extranet_agent.extraction.templates.pager import has_scripted_pager, next_list_page
 from extranet_agent.extraction.templates.records import RecordList, find_list
-from extranet_agent.fetching.errors import BrowserUnavailable, FetchError, StatusError, Stopped
+from extranet_agent.fetching.errors import BrowserUnavailable, Challenged, FetchError, StatusError, Stopped
 from extranet_agent.fetching.renderer import Renderer
 from extranet_agent.fetching.response import Response
 from extranet_agent.settings.lists import Lists
@@ -163,7 +163,7 @@ class _Walk:
         """Raises SourceError when it has no list."""
         page, advice = self._read(response, 1), _NO_LIST
         unsure = not (page.found.familiar or page.found.convincing) or (page.scripted_pager and not page.onward)
-        if self._context.cursor.get("rendered") or (unsure and b"<script" in response.body.lower()):
+        if self._context.cursor.get("rendered") or (unsure and response.has_script):
             try:
                 shown = self._render(self._source.location, 1)
             except BrowserUnavailable as error:
@@ -188,7 +188,10 @@ class _Walk:
         if previous.rendered:
             return self._render(previous.onward, number)
         url = vet_hop(previous.onward)
-        return self._read(self._context.fetcher.get(url, access=self._access, vet=vet_hop), number)
+        try:
+            return self._read(self._context.fetcher.get(url, access=self._access, vet=vet_hop), number)
+        except Challenged:
+            return self._render(url, number)
 
     def _render(self, url: str, number: int) -> _Page:
         response = self._renderer.render(url, access=self._access, vet=vet_hop)

@@ -119,11 +119,12 @@ def cursor(db: sqlite3.Connection, source_id: str) -> dict[str, Any]:
 
 
 def save_cursor(db: sqlite3.Connection, source_id: str, new: Cursor | None) -> None:
-    """Call in the transaction that stores the batch's leads. It also settles a kind that was detected just now."""
+    """Call in the transaction that stores the batch's leads. It also settles a detected kind, and a feed's name."""
     if new is None:
         return
     rest = dict(new)
     detected = rest.pop("detected", None)
+    title = rest.pop("title", None)
     with transaction(db):
         if detected and (source := get(db, source_id)) and source.kind == "auto":
             named = source.name != default_name(source)
@@ -133,6 +134,8 @@ def save_cursor(db: sqlite3.Connection, source_id: str, new: Cursor | None) -> N
             source = source.changed(kind=detected["kind"], location=detected["location"], site=site)
             save(db, source.changed(name=safe_name(source, source.name if named else detected["title"])))
             db.execute("UPDATE sources SET first_location = ? WHERE id = ?", (first_location, source_id))
+        elif title and (source := get(db, source_id)) and source.name == default_name(source):
+            save(db, source.changed(name=safe_name(source, title)))
         db.execute("UPDATE sources SET cursor = ? WHERE id = ?", (json.dumps(rest), source_id))
 
 

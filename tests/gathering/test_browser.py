@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from extranet_agent.store import hosts
-from tests.support.gathering import page, prose
+from extranet_agent.sources.source import Source
+from extranet_agent.store import hosts, sources
+from tests.support.gathering import feed, page, prose
 from tests.support.needs import program
 from tests.support.web import Web
 
@@ -68,3 +69,48 @@ def test_without_chromium_everything_else_works(agent, web, tmp_path):
     assert agent.gather().articles == 1
     assert "Chromium was not found" in agent.article(empty).snippet_only.en
     assert "blocked" in agent.article(blocked).snippet_only.en
+
+
+def behind_challenge(body, content_type="text/html; charset=utf-8", *, browsers_only=False):
+    def answer(request):
+        is_browser = "Upgrade-Insecure-Requests" in request.headers
+        if "pass=1" in (request.headers["Cookie"] or "") and (is_browser or not browsers_only):
+            request.reply(body, content_type)
+        else:
+            request.reply("<script>document.cookie = 'pass=1; path=/'; location.reload()</script>", status=412)
+
+    return answer
+
+
+def test_a_watched_shell_is_revised_when_only_its_data_changes(agent, web, chromium):
+    script = "fetch('/data').then(reply => reply.text()).then(text => { app.innerHTML = text })"
+    markup = f'<!doctype html><html><body><div id="app"></div><script>{script}</script></body></html>'
+    url = web.route(
+        "/hours",
+        lambda request: request.reply(
+            markup, status=304 if request.headers["If-None-Match"] else 200, headers={"ETag": "1"}
+        ),
+    )
+    sources.save(agent.db, Source(kind="page", location=url))
+    web.put("/data", page("Opening hours").partition("<body>")[2])
+    assert agent.gather().articles == 1
+    web.put("/data", page("Opening hours", paragraphs=prose("winter")).partition("<body>")[2])
+    assert agent.gather().revised == 1
+    assert agent.text(url).split("\n") == prose("winter")
+
+
+def test_a_sources_own_address_may_be_behind_a_cookie_challenge(agent, web, chromium):
+    story = web.put("/a.html", page("Bridge opens"))
+    listed = web.route("/rss", behind_challenge(feed(story), "application/rss+xml"))
+    watched = web.route("/notice.html", behind_challenge(page("Ministry notice"), browsers_only=True))
+    sources.save(agent.db, Source(kind="auto", location=listed))
+    sources.save(agent.db, Source(kind="page", location=watched))
+    assert not agent.gather().problems
+    assert agent.urls() == [story, watched] and agent.text(watched).split("\n") == prose("Ministry notice")
+
+
+def test_without_chromium_a_source_that_needs_it_is_failing_and_says_why(agent, web, tmp_path):
+    agent.home.write_settings("fetching", {"browser_path": str(tmp_path / "absent")})
+    sources.save(agent.db, Source(kind="page", location=web.put("/a.html", shell("Bridge opens"))))
+    sources.save(agent.db, Source(kind="list", location=web.route("/list.html", behind_challenge(""))))
+    assert ["Chromium was not found" in problem.en for problem in agent.gather().problems] == [True, True]

@@ -98,3 +98,12 @@ def test_a_watched_page_is_revised_whenever_its_source_sees_a_change(agent, web)
     web.put("/notice.html", page("Opening hours", paragraphs=prose("winter")))
     assert agent.gather().revised == 1
     assert agent.text(url).split("\n") == prose("winter") and web.hits["/notice.html"] == 2
+
+
+def test_a_watched_page_that_turns_into_a_login_is_a_failing_source(agent, web):
+    url = web.put("/notice.html", page("Opening hours"))
+    sources.save(agent.db, Source(kind="page", location=url))
+    agent.gather()
+    before = agent.article(url)
+    web.put("/notice.html", page("Sign in", paragraphs=["Please sign in."]))
+    assert "login" in agent.gather().problems[0].en and agent.article(url) == before

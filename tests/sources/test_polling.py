@@ -230,3 +230,13 @@ def test_health_tells_a_quiet_source_from_a_broken_one(desk):
     assert [*states, stored.health(desk.db, source, later).state] == ["new", "healthy", "quiet", "failing"]
     desk.edit(source, cookies="session=new")
     assert stored.state(desk.db, source.id).last_poll is None
+
+
+@pytest.mark.parametrize("kind", ["auto", "feed"])
+def test_a_feeds_title_replaces_the_host_but_never_the_operators_name(desk, web, kind):
+    unnamed = desk.add(web.put("/a.xml", rss(title="Harbour News")), kind=kind)
+    named = desk.add(web.put("/b.xml", rss(title="Harbour News")), kind=kind, name="Ours")
+    assert unnamed.name == "127.0.0.1"
+    desk.poll(unnamed)
+    desk.poll(named)
+    assert (desk.get(unnamed).name, desk.get(named).name) == ("Harbour News", "Ours")

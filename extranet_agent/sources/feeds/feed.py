@@ -18,11 +18,15 @@ from shared.urls import is_web_url
 
 
 def poll(source: Source, context: Context) -> Iterator[Batch]:
-    yield feed_batch(source.location, context.cursor, access_for(source, context.home), source, context)
+    listing, mark = fetch_listing(source.location, context.cursor, access_for(source, context.home), source, context)
+    yield _batch(listing, {**mark, "title": listing.title} if listing else mark)
 
 
 def feed_batch(location: str, mark: Cursor, access: Access, source: Source, context: Context) -> Batch:
-    listing, mark = fetch_listing(location, mark, access, source, context)
+    return _batch(*fetch_listing(location, mark, access, source, context))
+
+
+def _batch(listing: Listing | None, mark: Cursor) -> Batch:
     if listing is None:
         return Batch(cursor=mark)
     if listing.form == "sitemap-index":
