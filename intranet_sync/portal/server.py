@@ -20,8 +20,8 @@ from intranet_sync.portal.processes import supervise
 from intranet_sync.settings.directory import Directory
 from intranet_sync.settings.web import Web
 from shared.console import say, show
-from shared.errors import InputError
 from shared.home import Home
+from shared.listening import address_of, listen
 from shared.messages import Message
 
 _LARGEST_REQUEST_BYTES = 128 << 20
@@ -37,8 +37,8 @@ def serve(
     web = web.model_copy(update={"host": host or web.host, "port": web.port if port is None else port})
     home.settings(Directory)  # A mistake there should stop the operator now, not a reader later.
     _prepare(home, web)
-    with _listen(web) as listener:
-        address = web.public_url.rstrip("/") or _address(web.host, listener.getsockname()[1])
+    with listen(web.host, web.port) as listener:
+        address = web.public_url.rstrip("/") or address_of(web.host, listener)
         if ready:
             ready(address + "/")
         else:
@@ -88,34 +88,14 @@ def deployment_warnings(home: Home) -> list[str]:
     return [f"{found.id}: {found.msg}" for found in checks.run_checks(include_deployment_checks=True)]
 
 
-def _listen(web: Web) -> socket.socket:
-    try:
-        return socket.create_server((web.host, web.port), family=socket.AF_INET6 if ":" in web.host else socket.AF_INET)
-    except (OSError, TypeError) as error:
-        raise InputError(
-            Message(
-                f"Cannot listen on {web.host} port {web.port}: {error}. "
-                "The portal may be running already; otherwise choose another --port or --host.",
-                f"无法监听 {web.host} 的 {web.port} 端口：{error}。"
-                "门户可能已在运行；否则请用 --port 或 --host 另选一个。",
-            )
-        ) from error
-
-
-def _address(host: str, port: int) -> str:
-    if host in ("0.0.0.0", "::"):
-        host = socket.gethostname()
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
 def _announce(web: Web, address: str) -> None:
     from intranet_sync.portal.accounts.first_administrator import setup_path
 
     if not is_loopback(web.host) and not web.behind_tls:
         say(
             Message(
-                "Passwords will cross the network unencrypted. docs/accounts.md shows how to put TLS in front.",
-                "密码将在网络上明文传输。docs/accounts.md 说明了如何启用 TLS。",
+                "Passwords will cross the network unencrypted. docs/services.md shows how to put TLS in front.",
+                "密码将在网络上明文传输。docs/services.md 说明了如何启用 TLS。",
             )
         )
     show(Message(f"The portal is at {address}/ (Ctrl+C stops it).", f"门户地址：{address}/ （按 Ctrl+C 停止）。"))
