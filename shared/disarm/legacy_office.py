@@ -17,7 +17,7 @@ _FORBIDDEN_STREAMS = (
 )
 # [MS-DOC] 2.5.2: FibBase.fEncrypted. A field begins with the character 0x13.
 _WORD_ENCRYPTED = 0x0100
-_WORD_COMMAND_FIELD = re.compile(rb"\x13\s*(DDE|DDEAUTO|INCLUDETEXT|QUOTE)\s", re.IGNORECASE)
+_WORD_COMMAND_FIELD = re.compile(rb"\x13\s*(DDE|DDEAUTO|INCLUDETEXT|LINK|QUOTE)\s", re.IGNORECASE)
 # [MS-XLS] 2.3: record numbers.
 _FILE_PASS, _BOUND_SHEET, _SUP_BOOK = 0x2F, 0x85, 0x1AE
 _MACRO_SHEETS = (b"\x01", b"\x06")

@@ -4,10 +4,12 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from lxml import etree
 
 from shared.disarm import filetypes
+from shared.disarm.fields import disarm_fields
 from shared.disarm.verdicts import COMMAND_FIELD, EMBEDDED, LOCKED, MACROS, UNREADABLE, Admitted, Unsafe
 from shared.messages import Message
 
@@ -30,7 +32,6 @@ _PASSIVE_PART = re.compile(
 _CHART_DATA = re.compile(r".*/embeddings/[^/]*\.xlsx")
 _MACRO_TYPES = re.compile(r"macro|vba|jdedata", re.IGNORECASE)
 _ACTIVE_RELATIONS = re.compile(r"/(oleObject|control|activeX\w*|aFChunk|subDocument|frame|connections)$", re.I)
-_COMMAND_FIELDS = re.compile(r"\b(DDE(AUTO)?|INCLUDETEXT|LINK|QUOTE)\b", re.IGNORECASE)
 _UNLINKED = Message("References to outside files were removed.", "已移除对外部文件的引用。")
 
 
@@ -62,15 +63,15 @@ def disarm_package(data: bytes, *, embedded: bool = False) -> Admitted:
     media_type = next(_MAIN_PARTS[name.lower()] for name in parts if name.lower() in _MAIN_PARTS)
     if any(_MACRO_TYPES.search(name) for name in parts):
         raise Unsafe(MACROS)
-    unlinked = False
+    unlinked, declared = False, _declared_xml(parts)
     lines: list[str] = []
     for name in sorted(parts, key=_reading_order):
         lowered = name.lower()
-        if _XML_PART.fullmatch(lowered):
+        if _XML_PART.fullmatch(lowered) or name in declared:
             root = parse_part(parts[name])
             _refuse_active(root)
             lines += _lines(root) if media_type != filetypes.XLSX else ()
-            if _unlink(root):
+            if _unlink(root) | disarm_fields(root):
                 parts[name], unlinked = etree.tostring(root, xml_declaration=True, encoding="UTF-8"), True
         elif _CHART_DATA.fullmatch(lowered) and not embedded:
             parts[name] = disarm_package(parts[name], embedded=True).data
@@ -80,6 +81,22 @@ def disarm_package(data: bytes, *, embedded: bool = False) -> Admitted:
     if media_type == filetypes.XLSX:
         lines += _rows(harmless)
     return Admitted(harmless, media_type, text="\n".join(filter(None, lines)), note=_UNLINKED if unlinked else None)
+
+
+def _declared_xml(parts: dict[str, bytes]) -> set[str]:
+    """The parts that are named like pictures, but that Office would read as XML: it goes by the declared type."""
+    names, extensions = set(), set()
+    for listing in (content for name, content in parts.items() if name.lower() == "[content_types].xml"):
+        for declared in parse_part(listing).iter("{*}Override", "{*}Default"):
+            if declared.get("ContentType", "").partition(";")[0].strip().lower().endswith("xml"):
+                names.add(unquote(declared.get("PartName", "")).lower().lstrip("/"))
+                extensions.add(declared.get("Extension", "").lower())
+    return {
+        name
+        for name in parts
+        if _PASSIVE_PART.fullmatch(name.lower())
+        and (unquote(name).lower().lstrip("/") in names or name.lower().rpartition(".")[2] in extensions)
+    }
 
 
 def _reading_order(name: str) -> tuple[bool, str]:
@@ -94,10 +111,7 @@ def _refuse_active(root: etree._Element) -> None:
     for relation in root.iter("{*}Relationship"):
         if _ACTIVE_RELATIONS.search(relation.get("Type", "")):
             raise Unsafe(EMBEDDED)
-    # A field's instruction can be split over many runs.
-    fields = "".join(run.text or " " for run in root.iter("{*}instrText", "{*}fldChar"))
-    fields += " ".join(" " + value for field in root.iter("{*}fldSimple") for value in field.attrib.values())
-    if _COMMAND_FIELDS.search(re.sub(r'"[^"]*"', " ", fields)) or root.find(".//{*}ddeLink") is not None:
+    if root.find(".//{*}ddeLink") is not None:
         raise Unsafe(COMMAND_FIELD)
 
 

@@ -23,6 +23,11 @@ def disarm_picture(data: bytes, limits: Disarming) -> Admitted:
         raise Unsafe(
             Message(f"The picture is {size}, over {limit} megapixels.", f"图片尺寸为 {size}，超过 {limit} 百万像素。")
         )
+    if source.format == "TIFF" and getattr(source, "is_animated", False):
+        # A scanned document. Keeping its first page alone would lose the rest unnoticed.
+        raise Unsafe(
+            Message("It is a picture of several pages, which cannot be rewritten.", "这是多页图片，无法重新生成。")
+        )
     pixels = _plain_pixels(source)
     if pixels.width > limits.max_picture_width:
         # Only the width is bound: a long poster must stay legible.

@@ -29,6 +29,7 @@ def disarmer():
         ("GIF", "P", "image/png"),
         ("WEBP", "RGB", "image/jpeg"),
         ("BMP", "RGB", "image/png"),
+        ("TIFF", "L", "image/png"),
     ],
 )
 def test_a_picture_keeps_only_its_pixels(disarmer, kind, mode, media_type):
@@ -128,7 +129,36 @@ def test_plain_old_word_and_excel_files_pass(disarmer):
 
 
 SPLIT_FIELD = "<document><instrText>DD</instrText><instrText>EAUTO cmd</instrText></document>"
+BEGIN, SEPARATE, END = (f'<fldChar fldCharType="{mark}"/>' for mark in ("begin", "separate", "end"))
+DISGUISED = '<Types><Override PartName="/word/%61.png" ContentType="application/x.header+xml"/></Types>'
+
+
+def field(*parts):
+    return BEGIN + "".join(part if "<" in part else f"<instrText>{part}</instrText>" for part in parts) + END
+
+
+def with_fields(*fields):
+    return zip_bytes({"word/document.xml": f"<document>{''.join(fields)}</document>"})
+
+
+def test_ordinary_fields_pass_and_a_linked_picture_loses_its_address(disarmer):
+    contents = field("TOC", SEPARATE, field('HYPERLINK "http://a.example/link"'), field("=", field("PAGE"), "-1"))
+    assert disarmer.attachment(with_fields(contents)).note is None
+    linked = field("INCLUDE", 'PICTURE "http://b.example/a.png"', SEPARATE, field('IMPORT "//b.example/a"'))
+    verdict = disarmer.attachment(with_fields(linked, '<fldSimple instr="includepicture http://b.example/"/>'))
+    assert verdict.note
+    assert b"b.example" not in zipfile.ZipFile(io.BytesIO(verdict.data)).read("word/document.xml")
+
+
 REFUSED = {
+    "docx with DDE after an open quote": (with_fields(field('REF "'), field('DDEAUTO cmd "/c a"')), "field"),
+    "docx with a computed field": (with_fields(field("DD", field("REF rest"), " cmd")), "field"),
+    "docx with XML named as a picture": (
+        zip_bytes({"[Content_Types].xml": DISGUISED, "word/a.png": SPLIT_FIELD}, with_fields()),
+        "field",
+    ),
+    "doc with a link field": (ole_bytes(WordDocument=bytes(64) + b"\x13 LINK Excel.Sheet"), "field"),
+    "scan of several pages": (picture_bytes("TIFF", save_all=True, append_images=[Image.new("1", (9, 9))]), "pages"),
     "program": (b"MZ\x90\0" + pdf_bytes(), "program"),
     "zip": (zip_bytes({"notice.pdf": pdf_bytes()}), "archive"),
     "gzip": (gzip.compress(b"a", mtime=0), "archive"),
