@@ -116,7 +116,10 @@ def key_commands(
             check_target(station.home, target)
             written = take_root_offline(station, target)
         show(
-            Message(f"The root key is now only at {written}. Lock it away.", f"根密钥现仅存于 {written}。请妥善锁存。")
+            Message(
+                f"The root key is now at {written}. Lock it away. Backups made before now still hold a copy.",
+                f"根密钥已移至 {written}。请妥善锁存。此前的备份中仍有它的副本。",
+            )
         )
 
     return group

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pydantic import ValidationError
 
 from bundle_format.engine.notes import Arrival
+from bundle_format.engine.receipts import Receipt
 from bundle_format.engine.station import Commit, Handler, Handlers, Held, Origin, ReadBlob, Station
 from bundle_format.errors import BundleError
 from bundle_format.payloads.base import Payload
@@ -64,7 +65,8 @@ class Applier:
             if not supersedes(record, generation, held):
                 continue
             row = Held(record.item, generation, record.sequence, record.kind, record.digest(), origin.bundle)
-            if held and held.digest == row.digest:
+            # A restored side may repeat an old receipt word for word, and then it is news.
+            if held and held.digest == row.digest and (record.kind != Receipt.kind or held.generation == generation):
                 rows.append(replace(row, understood=held.understood, line=held.line))
                 continue
             if not reading.whole:

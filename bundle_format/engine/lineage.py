@@ -168,6 +168,8 @@ def begin_epoch(station: Station) -> int:
         for name, old in logs.items():
             Sending(epoch=epoch, pruned_below=old.pruned_below).save(store, name)
         for peer_id, receipt in receipts.items():
-            Acknowledgement(epoch=receipt.epoch, held=(), received_at=receipt.received_at).save(store, peer_id)
+            Acknowledgement(epoch=receipt.epoch, held=(), received_at=receipt.received_at, line=receipt.line).save(
+                store, peer_id
+            )
         store.audit("epoch", "begun", epoch=epoch)
     return epoch

@@ -175,6 +175,8 @@ class Acknowledgement(Note):
     epoch: int
     held: Ranges
     received_at: datetime
+    line: int = 0
+    """The line of the peer's exports that brought it."""
     resend_from: int | None = None
     """Cleared by the one export that answers it."""
     rolled_back: bool = False

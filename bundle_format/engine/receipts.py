@@ -76,7 +76,12 @@ def _acknowledge(station: Station, receipt: Receipt, origin: Origin) -> None:
     rolled_back = receipt.epoch > sending.epoch or (current and (named is None or named.epoch != sending.epoch))
     held = ranges.union(receipt.held) if current and not rolled_back else ()
     owed = [(0, receipt.heard)] if current else []
-    if earlier := Acknowledgement.load(store, origin.sender):
+    earlier, following = Acknowledgement.load(store, origin.sender), Following.of(store, origin.sender)
+    restored = following.line != earlier.line if earlier else following.epoch > 1
+    if restored:
+        # A restore also took what that side had imported but not yet acknowledged.
+        owed.append((0, sending.last_hi))
+    if earlier:
         # A later receipt may report less: that side was restored.
         owed += earlier.held if earlier.epoch == sending.epoch else ()
         if earlier.resend_from is not None:
@@ -86,6 +91,7 @@ def _acknowledge(station: Station, receipt: Receipt, origin: Origin) -> None:
         epoch=receipt.epoch,
         held=held,
         received_at=datetime.now(UTC),
+        line=following.line,
         resend_from=missing[0][0] if missing and not rolled_back else None,
         rolled_back=rolled_back,
     ).save(store, origin.sender)

@@ -130,6 +130,29 @@ def test_a_restored_portal_catches_up_by_its_receipt(agent, portal, new_epoch):
     assert (restored.names(), restored.standing().gaps) == ("ab", ())
 
 
+@pytest.mark.parametrize("before", ["nothing", "an import", "a receipt"])
+def test_a_restored_portal_gets_back_what_it_had_not_yet_acknowledged(agent, portal, before):
+    first = agent.ship("a")
+    if before != "nothing":
+        portal.take(first)
+    restored = portal.copy("restored")
+    if before == "a receipt":
+        agent.take(portal.export())
+        # The backup and the lost machine would write the same next receipt.
+        restored = portal.copy("restored-later")
+        agent.take(portal.export())
+    portal.take(agent.ship("b"))
+    restored.do(lineage.begin_epoch)
+    if states(agent.take(receipt := restored.export())) == ["quarantined"]:
+        agent.adopt(receipt)
+        agent.take(receipt)
+    restored.take(agent.export())
+    assert (restored.names(), restored.standing().gaps) == ("ab", ())
+    agent.ship("c")
+    agent.take(restored.export())
+    assert not agent.export().resend
+
+
 def test_a_receipt_for_an_unknown_bundle_tells_the_agent_that_it_was_rolled_back(agent, portal):
     portal.take(agent.ship("a"))
     restored = agent.copy("restored")
