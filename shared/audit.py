@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from shared.errors import GapferryError
+from shared.errors import GapferryError, InputError
 from shared.messages import Message
 
 FORMAT = 1
 _START = "0" * 64
+# A shorter start of a hash could match by chance, or be forged by trial.
+_SHORTEST_NOTED_HASH = 16
 
 
 class AuditError(GapferryError):
@@ -31,6 +33,14 @@ class Entry:
     previous: str
     hash: str
     format: int = FORMAT
+
+    def read_details(self) -> dict[str, Any]:
+        """An entry that was tampered with must still be shown, whatever it now holds."""
+        try:
+            details = json.loads(self.details)
+        except (ValueError, RecursionError):
+            details = None
+        return details if isinstance(details, dict) else {"unreadable": self.details}
 
     def computed_hash(self) -> str:
         fields = [self.format, self.number, self.time, self.actor, self.action, self.outcome, self.details]
@@ -75,6 +85,13 @@ def verify(entries: Iterable[Entry], noted_hash: str = "") -> Entry | None:
     Someone who can write the database can cut the end off the chain, or forge it whole. Only a hash noted
     elsewhere reveals that.
     """
+    if 0 < len(noted_hash) < _SHORTEST_NOTED_HASH:
+        raise InputError(
+            Message(
+                f"{noted_hash} is too short to prove anything. Give at least {_SHORTEST_NOTED_HASH} digits of the hash.",
+                f"{noted_hash} 太短，不足以作为凭据。请至少给出哈希的前 {_SHORTEST_NOTED_HASH} 位。",
+            )
+        )
     last: Entry | None = None
     found = not noted_hash
     for entry in entries:

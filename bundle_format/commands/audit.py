@@ -1,6 +1,5 @@
 """The `audit` commands of either side."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from datetime import datetime
@@ -173,7 +172,7 @@ def _chain_holds(last: "Entry | None") -> Message:
 
 
 def _as_json(entry: "Entry") -> dict[str, Any]:
-    return {**vars(entry), "details": json.loads(entry.details)}
+    return {**vars(entry), "details": entry.read_details()}
 
 
 def _one_line(text: str) -> str:
@@ -192,7 +191,7 @@ def _readable(value: Any) -> str:
 def _show_entries(entries: Iterable["Entry"], leave_out: Iterable[str] = ()) -> None:
     for entry in entries:
         show(_one_line(f"{entry.number} {entry.time} {entry.actor}: {entry.action}, {entry.outcome}"))
-        for name, value in json.loads(entry.details).items():
+        for name, value in entry.read_details().items():
             if name not in leave_out and value not in (None, "", [], {}):
                 show(f"    {name}: {_one_line(_readable(value))}")
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-import json
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from typing import Any, Literal
 
 from bundle_format.engine.reports import describe, facts
 from bundle_format.engine.station import Station
+from bundle_format.engine.trusting import follow_statements
 from bundle_format.errors import BundleError
 from bundle_format.head import HEAD_FILES
 from bundle_format.peers import Peer
@@ -49,10 +49,14 @@ class Custody:
 
 def custody_of(station: Station, path: Path, log: Iterable[Entry]) -> list[Custody]:
     """One record for each bundle at `path`, whichever way it was going."""
-    signers = [Peer.first(station.keyring.identity().statement), *station.peers.ever_enrolled()]
-    records = [_examine(folder, signers) for folder in find_bundles(path)]
+    folders = find_bundles(path)
+    # As an import would, so that a stick can be checked first: it may bring a new key, or revoke one.
+    peers, _ = follow_statements(station, folders, save=False)
+    removed = [peer for peer in station.peers.ever_enrolled() if not peer.enrolled]
+    signers = [Peer.first(station.keyring.identity().statement), *peers, *removed]
+    records = [_examine(folder, signers) for folder in folders]
     for entry in log:
-        details = json.loads(entry.details)
+        details = entry.read_details()
         for record in records:
             # A refused bundle has no id that can be believed, so it goes by its folder's name.
             by_name = not (record.facts and "bundle" in details) and _last_part(details) == record.folder.name.lower()
@@ -63,17 +67,17 @@ def custody_of(station: Station, path: Path, log: Iterable[Entry]) -> list[Custo
 
 def other_files(path: Path, records: list[Custody]) -> list[Path]:
     """The first of the files at `path` that belong to no bundle. They are named, and never opened."""
-    ours = {record.folder / file.name for record in records for file in record.files}
-    return list(itertools.islice((file for file in _walk(path) if _lowered(file) not in ours), MOST_OTHER_FILES))
+    ours = {file for record in records for file in Folder(record.folder).files.values()}
+    return list(itertools.islice((file for file in _walk(path) if file not in ours), MOST_OTHER_FILES))
 
 
 def _walk(path: Path) -> Iterator[Path]:
-    for folder, _, names in os.walk(path):
-        yield from (Path(folder, name) for name in sorted(names))
-
-
-def _lowered(file: Path) -> Path:
-    return file.with_name(file.name.lower())
+    """Each file, and each folder that is not looked into: a link, or one that is closed to us."""
+    closed: list[Path] = []
+    for folder, children, names in os.walk(path, onerror=lambda error: closed.append(Path(error.filename))):
+        links = [name for name in children if Path(folder, name).is_symlink()]
+        yield from (Path(folder, name) for name in sorted([*names, *links]))
+    yield from closed if path.is_dir() else ()
 
 
 def _last_part(details: dict[str, Any]) -> str:

@@ -3,13 +3,17 @@ import hashlib
 import json
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from extranet_agent.store import audit
 from extranet_agent.store.database import DATABASE, connect
+from shared.audit import next_entry, verify
+from shared.errors import InputError
 from tests.support.command import run_gapferry
 
 
@@ -85,3 +89,31 @@ def test_the_spreadsheet_holds_text_only(agent_home, tmp_path):
     run_gapferry("agent", "audit", "list", "--find", "通知", "--csv", tmp_path / "log.csv", "--home", agent_home.path)
     rows = list(csv.DictReader((tmp_path / "log.csv").read_text(encoding="utf-8-sig").splitlines()))
     assert [row["actor"] for row in rows] == ["'=cmd()"]
+
+
+def test_custody_follows_a_new_key_that_the_stick_brings_and_stores_nothing(ferried, tmp_path):
+    home = shutil.copytree(ferried / "agent", tmp_path / "agent")
+    (stick := tmp_path / "stick").mkdir()
+    run_gapferry("agent", "key", "rotate", "signing", "--home", home)
+    run_gapferry("agent", "export", stick, "--home", home)
+    [trusted] = (ferried / "portal" / "trusted").iterdir()
+    before = trusted.read_bytes()
+    assert custody(ferried, "portal", stick)[0]["sound"]
+    assert trusted.read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs links, and names that differ only in case")
+def test_custody_names_a_linked_folder_and_a_file_that_hides_behind_a_signed_name(ferried, tmp_path):
+    stick = shutil.copytree(ferried / "stick", tmp_path / "stick")
+    folder = next(stick.glob("gapferry/*"))
+    (folder / "HEAD.SIG").write_bytes(b"smuggled")
+    (stick / "link").symlink_to(ferried)
+    assert custody(ferried, "portal", stick)[-1]["other_files"] == ["link", f"gapferry/{folder.name}/HEAD.SIG"]
+
+
+def test_a_mangled_entry_can_still_be_read_and_a_short_hash_proves_nothing():
+    entry = next_entry(None, "clerk", "import", "imported", {"bundle": "a"})
+    assert entry.read_details() == {"bundle": "a"}
+    assert replace(entry, details="{cut").read_details() == {"unreadable": "{cut"}
+    with pytest.raises(InputError, match="too short"):
+        verify([entry], entry.hash[:2])
