@@ -37,6 +37,10 @@ def choose_backup(path: Path, role: Role) -> Backup:
                 f"{path} 中有多台机器的备份。请给出其中一个文件夹：{names}。",
             )
         )
+    # A later backup that cannot be read is not passed over in silence: opening it raises the reason.
+    for label in path.glob(f"gapferry-{role}-{found[-1].label.owner[:8]}-*/{LABEL}"):
+        if label.parent.name > found[-1].path.name:
+            Backup.open(label.parent)
     return found[-1]
 
 

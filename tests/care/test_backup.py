@@ -124,6 +124,17 @@ def test_an_unfinished_backup_is_ignored_and_then_removed(home, tmp_path):
     assert not unfinished.exists()
 
 
+@pytest.mark.parametrize(("label", "complaint"), [("{cut", "damaged"), ('{"format": 99}', "newer")])
+def test_an_unreadable_newest_backup_is_not_passed_over_for_an_older_one(home, tmp_path, label, complaint):
+    first, second = (back_up(home, tmp_path / "backups").backup for _ in range(2))
+    (second.path / "backup.json").write_text(label)
+    with pytest.raises(BackupError, match=complaint):
+        choose_backup(tmp_path / "backups", "agent")
+    assert choose_backup(first.path, "agent") == first
+    third = back_up(home, tmp_path / "backups").backup
+    assert choose_backup(tmp_path / "backups", "agent") == third
+
+
 def test_a_restore_overwrites_nothing_but_its_own_killed_run(home, tmp_path):
     back_up(home, tmp_path / "backups")
     with pytest.raises(BackupError, match="not empty"):
