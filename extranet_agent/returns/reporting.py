@@ -7,7 +7,7 @@ from datetime import datetime
 from bundle_format.payloads.article import article_item
 from bundle_format.payloads.request import RequestReport, Wish
 from extranet_agent.returns.alerts import alert_work
-from extranet_agent.returns.requests import Taken, all_taken, set_up, sources_for
+from extranet_agent.returns.requests import Taken, all_taken, close, set_up, sources_for
 from extranet_agent.sources import registry
 from extranet_agent.sources.source import Source
 from extranet_agent.store import leads, log, sources
@@ -30,14 +30,18 @@ def publish_reports(home: Home, db: sqlite3.Connection, now: datetime) -> None:
                 set_up(home, db, taken.request, taken.portal, now)
         for taken, report in reports(db, now):
             log.put(db, report)
-            for source in sources_for(db, taken.request.request) if report.state == "fetched" else ():
-                if not source.paused:
+            wish = taken.request.wish
+            own = sources_for(db, report.request) if wish and wish.once else []
+            if own and all(source.has_ended(now) for source in own):
+                close(home, db, report)
+            elif report.state == "fetched":
+                for source in (source for source in own if not source.paused):
                     registry.edit(db, home, source, {"paused": True})
 
 
 def reports(db: sqlite3.Connection, now: datetime) -> list[tuple[Taken, RequestReport]]:
     unregistered = alert_work(db, now).to_register
-    return [(taken, _report(db, taken, unregistered, now)) for taken in all_taken(db)]
+    return [(taken, taken.final_report or _report(db, taken, unregistered, now)) for taken in all_taken(db)]
 
 
 def _report(db: sqlite3.Connection, taken: Taken, unregistered: Collection[str], now: datetime) -> RequestReport:

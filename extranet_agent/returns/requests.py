@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from bundle_format.engine.station import Origin
-from bundle_format.payloads.request import Request, Wish
+from bundle_format.payloads.request import Request, RequestReport, Wish
 from extranet_agent.settings.returns import Returns
 from extranet_agent.sources import registry
 from extranet_agent.sources.errors import SourceError
@@ -30,6 +30,7 @@ class Taken:
     portal: str
     refusal: Message | None
     over_quota: int
+    final_report: RequestReport | None
 
     def live_wish(self, now: datetime) -> Wish | None:
         wish = self.request.wish if self.request.state == "active" else None
@@ -38,7 +39,13 @@ class Taken:
 
 def all_taken(db: sqlite3.Connection) -> list[Taken]:
     return [
-        Taken(Request.model_validate_json(row["payload"]), row["portal"], message_of(row["refusal"]), row["over_quota"])
+        Taken(
+            Request.model_validate_json(row["payload"]),
+            row["portal"],
+            message_of(row["refusal"]),
+            row["over_quota"],
+            row["final_report"] and RequestReport.model_validate_json(row["final_report"]),
+        )
         for row in db.execute("SELECT * FROM requests ORDER BY rowid")
     ]
 
@@ -52,7 +59,7 @@ def take(home: Home, db: sqlite3.Connection, request: Request, origin: Origin, n
     """Call inside a transaction. False when the id is another portal's, whose request this one may not touch."""
     stored = db.execute(
         "INSERT INTO requests (id, portal, payload) VALUES (?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET payload = excluded.payload WHERE portal = excluded.portal",
+        "ON CONFLICT DO UPDATE SET payload = excluded.payload, final_report = NULL WHERE portal = excluded.portal",
         (request.request, origin.sender, request.model_dump_json()),
     ).rowcount
     refusal = set_up(home, db, request, origin.sender, now) if stored else None
@@ -84,6 +91,14 @@ def set_up(home: Home, db: sqlite3.Connection, request: Request, portal: str, no
     refusal = sum(problems[1:], problems[0]) if problems else None
     db.execute("UPDATE requests SET refusal = ? WHERE id = ?", (text_of(refusal), request.request))
     return refusal
+
+
+def close(home: Home, db: sqlite3.Connection, report: RequestReport) -> None:
+    """Keep only the last word on a request for single pages, or its sources would pile up."""
+    query = "UPDATE requests SET final_report = ?, refusal = NULL WHERE id = ?"
+    db.execute(query, (report.model_dump_json(), report.request))
+    for source in sources_for(db, report.request):
+        registry.remove(db, home, source)
 
 
 def _wanted(request_id: str, wish: Wish, now: datetime) -> Iterator[dict[str, Any]]:

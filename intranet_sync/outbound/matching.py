@@ -59,7 +59,7 @@ def _filters(viewer: Viewer, subscription: Submission) -> Filters:
         where = Q(id__in=findings.values("article")) | Q(item__in=[article_item(one) for one in wish.addresses])
         for address in () if wish.once else wish.addresses:
             where |= Q(url__startswith=address)
-    last_day = wish.ends and datetime.combine(wish.ends, time.max, timezone.get_current_timezone())
+    last_day = datetime.combine(wish.ends, time.max, timezone.get_current_timezone()) if wish.ends else None
     return Filters(
         kinds=tuple(subscription.kinds),
         since=timezone.now() - timedelta(days=wish.max_age_days) if wish.max_age_days else None,

@@ -7,6 +7,7 @@ from bundle_format.engine.station import Commit, Origin, ReadBlob
 from bundle_format.payloads.base import Payload
 from bundle_format.payloads.release import Confirmation
 from intranet_sync.audit import trail
+from intranet_sync.importing.outgoing import OutgoingLog
 from intranet_sync.library.writing import storable
 from intranet_sync.outbound.models import Submission
 
@@ -30,6 +31,8 @@ def _store(payloads: Sequence[Payload], origin: Origin) -> Mapping[str, int]:
         if detail := report["detail"]:
             report["detail"] = {language: storable(text, _LONGEST_DETAIL) for language, text in detail.items()}
         rows.update(report=report, has_left=isinstance(payload, Confirmation))
+        if report["state"] in ("in-outbox", "passed-on") and report["revision"] == submission.revision:
+            OutgoingLog(origin.sender).withdraw(submission.item)  # It has arrived, and need never cross again.
         if any(report[name] != (submission.report or {}).get(name) for name in ("state", "revision")):
             details = {"bundle": origin.bundle, "key": origin.key, "sender": origin.sender}
             trail.record(submission.kind, "reported", item=submission.item, state=report["state"], **details)

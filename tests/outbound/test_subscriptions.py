@@ -1,6 +1,6 @@
 """A subscription, from the form to the agent's sources and back."""
 
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -99,6 +99,10 @@ def test_a_link_is_fetched_once_on_the_next_ferry(circle, reader, approver, web)
     assert "404" in reader.reasons(links[web.url("/missing.html")])
     assert web.hits["/one.html"] == 1
     assert reader.get("/link/", {"url": web.url("/one.html")}).url.startswith("/articles/")
+    for _ in range(2):
+        circle.gather(clock=lambda: datetime.now(UTC) + timedelta(days=5))
+    circle.back()
+    assert (circle.sources(), list(map(reader.standing, links.values()))) == ([], ["Fetched", "Failed"])
 
 
 def test_the_agents_address_policy_applies(circle, reader, approver, web):
@@ -125,7 +129,7 @@ def test_the_agents_quotas_apply(circle, reader, approver, web):
 
 
 def test_the_agent_stops_by_itself_after_the_last_day(circle, reader, approver, web):
-    link = reader.subscribe(addresses=publish(web, "One"), ends=str(date.today() + timedelta(days=1)))
+    link = reader.subscribe(addresses=publish(web, "One"), ends=str(datetime.now(UTC).date() + timedelta(days=1)))
     approver.decide(link)
     circle.out()
     circle.gather(clock=lambda: datetime.now(UTC) + timedelta(days=3))

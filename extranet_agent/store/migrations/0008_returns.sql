@@ -5,11 +5,14 @@ CREATE TABLE requests (
     -- The Request as JSON, and a Message that says what could not be set up for it.
     payload TEXT NOT NULL,
     refusal TEXT,
+    -- The last RequestReport on single pages, once their sources have been cleared away.
+    final_report TEXT,
     -- The day that `leads` counts new leads for, and how many were over the quota on it.
     day TEXT NOT NULL DEFAULT '',
     leads INTEGER NOT NULL DEFAULT 0,
     over_quota INTEGER NOT NULL DEFAULT 0
 );
+CREATE INDEX sources_by_request ON sources (json_extract(definition, '$.request'));
 
 -- The queries that the operator says are registered as Google Alerts.
 CREATE TABLE alerts (query TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -100,7 +100,8 @@ def row_of(submission: Submission) -> tuple[Submission, Grade, Standing]:
 def show(request: HttpRequest, submission: Submission, more: Mapping[str, object]) -> HttpResponse:
     home, user = current_home(), signed_in(request)
     is_owner = submission.owner == user
-    is_open_to_decision = submission.is_undecided or (submission.approved_hash and submission.state != ENDED)
+    may_be_stopped = submission.state != ENDED and not (submission.is_release and submission.report)
+    is_open_to_decision = submission.is_undecided or (submission.approved_hash and may_be_stopped)
     context = {
         "submission": submission,
         "standing": standing_of(home, submission),
