@@ -35,17 +35,10 @@ format = 1
 clamd = "/run/clamav/clamd.ctl"
 ```
 """
-_VALUE_NAMES = {"INT": "N", "INTEGER": "N", "FLOAT": "N", "STR": "TEXT", "DATETIME": "DATE"}
 
 
 def _cell(text: str | None) -> str:
     return " ".join((text or "").split()).replace("|", "\\|")
-
-
-def _value_name(option: Any) -> str:
-    choices = "|".join(map(str, getattr(option.type, "choices", ())))
-    kind = option.type.name.split()[0].upper()
-    return option.metavar or choices or _VALUE_NAMES.get(kind, kind)
 
 
 def _command(name: str, command: Any) -> Iterator[str]:
@@ -65,7 +58,7 @@ def _command(name: str, command: Any) -> Iterator[str]:
         elif label != "--home" and parameter.help and not parameter.hidden:
             default = "" if parameter.default in (None, False, "", ()) else f" Default: `{parameter.default}`."
             if not is_argument and not parameter.is_flag:
-                label += f" {_value_name(parameter)}"
+                label += f" {parameter.display_type(typer.Context(command))}"
             rows.append(f"- `{label}`: {' '.join(parameter.help.split())}{default}")
     yield "\n\n".join(filter(None, [f"### `{' '.join(usage)}`", command.help, "\n".join(rows)])) + "\n"
 
