@@ -7,7 +7,7 @@ from intranet_sync.library.models import Attachment, Picture, Source
 from intranet_sync.portal.urls import urlpatterns
 from tests.support.portal import headlines
 
-OPEN_TO_ALL = {"/sign-in/", "/sign-out/", "/preferences/", "/caught-up/", "/setup/1/"}
+OPEN_TO_ALL = {"/sign-in/", "/sign-out/", "/preferences/", "/caught-up/", "/setup/1/", "/health"}
 
 
 def every_path(item):

@@ -55,12 +55,12 @@ def notices(response):
 
 
 @contextmanager
-def served(home):
+def served(home, port=0):
     """The origin of a real `gapferry portal serve`."""
-    command = [*COMMAND, "portal", "serve", "--port", "0", "--home", str(home.path)]
+    command = [*COMMAND, "portal", "serve", "--port", str(port), "--home", str(home.path)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
         try:
-            yield re.search(r"http://[\d.:]+", server.stdout.readline())[0]
+            yield re.search(r"https?://[\d.:]+", server.stdout.readline())[0]
         finally:
             server.terminate()
 
