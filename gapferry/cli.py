@@ -22,6 +22,7 @@ GROUPS = {
         tr("Inside: import sticks, and serve readers.", "内网端：导入 U 盘，并供人阅读。"),
     ),
     "bundle": ("gapferry.bundles", tr("Check a bundle, with no home.", "校验摆渡包，无需数据目录。")),
+    "kit": ("gapferry.kit.commands", tr("Build and check offline installation kits.", "制作和校验离线安装包。")),
     "inspect": ("gapferry.inspection", tr("Show what the agent makes of a file.", "查看采集端如何理解一个文件。")),
 }
 

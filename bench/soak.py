@@ -1,0 +1,258 @@
+"""A year of daily ferries, with lost, late and repeated sticks, and kills on both sides. Needs fork.
+
+    python -m bench.soak --data FOLDER [--days 365] [--articles 10] [--seed 1]
+
+Each step is a process of its own, as a command is. Articles go straight into the agent's story finder and log, with no
+fetching. Exits with 1 unless the portal ends equal to the log, with no gap and nothing for `doctor` to complain of.
+"""
+
+import argparse
+import multiprocessing
+import random
+import resource
+import shutil
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from django.db import connections
+
+from bench.news import Text, as_article, invented_texts, real_texts
+from bundle_format.engine.receiving import receive
+from bundle_format.engine.trusting import enrol
+from bundle_format.payloads.article import Article, Retraction, article_item
+from bundle_format.statements import Identity
+from extranet_agent import setup as agent_setup
+from extranet_agent.ferry.export import export
+from extranet_agent.ferry.station import open_station as agent_station
+from extranet_agent.store import log, stories
+from extranet_agent.store.database import connect, transaction
+from intranet_sync import setup as portal_setup
+from intranet_sync.importing.station import open_station as portal_station
+from shared.disarm.markup import body_text
+from shared.duplicates.storage import Document
+from shared.home import Home
+
+LOST, LATE, REPEATED, KILLED = 0.06, 0.04, 0.10, 0.15
+REVISED, RETRACTED = 0.5, 0.1
+RECEIPT_DAYS = 7
+
+
+@dataclass
+class Site:
+    """Both sides, and the steps that their operators take."""
+
+    agent: Home
+    portal: Home
+
+    @classmethod
+    def paired(cls, folder: Path) -> "Site":
+        site = cls(agent_setup.initialise(folder / "agent"), portal_setup.initialise(folder / "portal"))
+        enrol(portal_station(site.portal), Identity.read(site.agent.path))
+        with agent_station(site.agent) as station:
+            enrol(station, Identity.read(site.portal.path))
+        return site
+
+    def gather(self, articles: list[Article], blobs: dict[str, bytes], retractions: list[Retraction]) -> None:
+        for data in blobs.values():
+            self.agent.blobs.put(data)
+        self.agent.blobs.sync()
+        with closing(connect(self.agent)) as db:
+            finder = stories.open_finder(self.agent, db)
+            for article in articles:
+                text = body_text(blobs[article.current.body].decode())
+                with transaction(db):
+                    if log.put(db, article):
+                        finder.place([Document(article.item(), article.current.title, text, None)])
+            for retraction in retractions:
+                log.put(db, retraction)
+            finder.save()
+
+    def send(self, stick: Path) -> None:
+        stick.mkdir(exist_ok=True)
+        export(self.agent, stick)
+
+    def take(self, stick: Path) -> None:
+        receive(portal_station(self.portal), stick)
+
+    def send_receipt(self, stick: Path) -> None:
+        [agent] = portal_station(self.portal).peers
+        from intranet_sync.importing import returning
+
+        stick.mkdir(exist_ok=True)
+        returning.export(self.portal, stick, agent)
+
+    def take_receipt(self, stick: Path) -> None:
+        with agent_station(self.agent) as station:
+            receive(station, stick)
+
+
+@dataclass
+class Year:
+    site: Site
+    folder: Path
+    texts: Iterator[Text]
+    chance: random.Random
+    written: int = 0
+    titles: dict[str, str] = field(default_factory=dict)
+    """What should be in the library, by address, kept apart from both sides."""
+    late: list[Path] = field(default_factory=list)
+    delivered: list[Path] = field(default_factory=list)
+    events: Counter[str] = field(default_factory=Counter)
+    cpu_seconds: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    wall_seconds: dict[str, float] = field(default_factory=dict)
+
+    def run(self, name: str, step: Callable[[], None], *, mishaps: bool = True) -> None:
+        """Perhaps killed at a random moment first, and then run again as its operator would."""
+        # Drawn either way, so that a seed gives the same year whatever the timing.
+        doomed, share = self.chance.random() < KILLED, self.chance.random()
+        if mishaps and doomed and not _in_child(step, share * self.wall_seconds.get(name, 0)):
+            self.events[f"killed in {name}"] += 1
+        began, used = time.monotonic(), _children_cpu_seconds()
+        _in_child(step, None)
+        self.wall_seconds[name] = time.monotonic() - began
+        if not doomed:
+            self.cpu_seconds[name].append(_children_cpu_seconds() - used)
+
+    def news(self, count: int) -> Callable[[], None]:
+        blobs: dict[str, bytes] = {}
+        numbers = list(range(self.written, self.written + count))
+        if self.written and self.chance.random() < REVISED:
+            numbers.append(self.chance.randrange(self.written))
+        articles = [as_article(next(self.texts), number, 0, blobs) for number in numbers]
+        self.titles |= {
+            article.url: article.current.title
+            for article, number in zip(articles, numbers, strict=True)
+            if number >= self.written or article.url in self.titles
+        }
+        self.written += count
+        retractions = []
+        if self.chance.random() < RETRACTED:
+            retractions.append(Retraction(url=self.chance.choice(list(self.titles)), reason="Published in error"))
+            del self.titles[retractions[0].url]
+        self.events.update(revisions=len(numbers) - count, retractions=len(retractions))
+        return partial(self.site.gather, articles, blobs, retractions)
+
+    def day(self, number: int, articles: int) -> None:
+        self.run("gather", self.news(articles))
+        self.run("export", partial(self.site.send, stick := self.folder / f"stick-{number}"))
+        if (fate := self.chance.random()) < LOST:
+            self.events["sticks lost"] += 1
+            shutil.rmtree(stick)
+        elif fate < LOST + LATE:
+            self.events["sticks late"] += 1
+            self.late.append(stick)
+        else:
+            self.run("import", partial(self.site.take, stick))
+            self.delivered.append(stick)
+        if self.late and self.chance.random() < 0.2:
+            self.run("late import", partial(self.site.take, self.late.pop(0)))
+        if self.delivered and self.chance.random() < REPEATED:
+            self.events["sticks repeated"] += 1
+            self.run("repeated import", partial(self.site.take, self.chance.choice(self.delivered)))
+        if number % RECEIPT_DAYS == 0:
+            self.return_trip(self.folder / f"receipt-{number}")
+
+    def return_trip(self, stick: Path, *, mishaps: bool = True) -> None:
+        self.run("return export", partial(self.site.send_receipt, stick), mishaps=mishaps)
+        if mishaps and self.chance.random() < LOST:
+            self.events["receipts lost"] += 1
+        else:
+            self.run("return import", partial(self.site.take_receipt, stick), mishaps=mishaps)
+
+    def settle(self) -> None:
+        """A stick to reveal the last gaps, a receipt, and a stick to heal them. No full export is made."""
+        for name in ("last", "healing"):
+            _in_child(partial(self.site.send, self.folder / name), None)
+            _in_child(partial(self.site.take, self.folder / name), None)
+            self.return_trip(self.folder / f"{name}-receipt", mishaps=False)
+
+
+def _children_cpu_seconds() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def _in_child(step: Callable[[], None], kill_after_seconds: float | None) -> bool:
+    """False if it was killed."""
+    connections.close_all()
+    child = multiprocessing.get_context("fork").Process(target=step)
+    child.start()
+    child.join(kill_after_seconds)
+    child.kill()
+    child.join()
+    if child.exitcode and (child.exitcode > 0 or kill_after_seconds is None):
+        sys.exit(f"A step failed with status {child.exitcode}.")
+    return child.exitcode == 0
+
+
+def differences(year: Year) -> list[str]:
+    from extranet_agent import doctor as agent_doctor
+    from intranet_sync import doctor as portal_doctor
+
+    site = year.site
+    portal_station(site.portal)
+    from intranet_sync.importing.status import ferry_status
+    from intranet_sync.library.models import Revision
+
+    with closing(connect(site.agent)) as db:
+        top = log.top(db)
+        logged = {
+            article.item(): (article.current.title, body_text(site.agent.blobs.get(article.current.body).decode()))
+            for article in log.articles(db)
+        }
+    shown = Revision.objects.filter(shown=True).values_list("article__item", "title", "html")
+    library = {item: (title, body_text(html)) for item, title, html in shown}
+    print(f"{top} records; {len(logged)} articles in the log, and {len(library)} in the library")
+    found = [f"article {item} differs" for item in logged | library if logged.get(item) != library.get(item)]
+    if {item: title for item, (title, _) in logged.items()} != {article_item(url): t for url, t in year.titles.items()}:
+        found.append("the log is not what was gathered")
+    if list(held := ferry_status().agents[0].held) != [(0, top)]:
+        found.append(f"the portal holds {held} of {top} records")
+    findings = [*agent_doctor.examine(site.agent), *portal_doctor.examine(site.portal)]
+    return found + [finding.message.en for finding in findings if finding.state == "problem"]
+
+
+def report(year: Year) -> None:
+    print(", ".join(f"{name}: {count}" for name, count in sorted(year.events.items())))
+    print("Median CPU ms of a step in each quarter of the run, and the last over the first")
+    for name, seconds in year.cpu_seconds.items():
+        if (size := len(seconds) // 4) >= 2:
+            quarters = [median(seconds[start * size : (start + 1) * size]) for start in range(4)]
+            print(f"{name:16}{''.join(f'{1000 * each:7.0f}' for each in quarters)}   {quarters[3] / quarters[0]:.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--days", type=int, default=365)
+    parser.add_argument("--articles", type=int, default=10, help="new ones a day")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    texts, chance = invented_texts(real_texts(options.data), options.seed), random.Random(options.seed)
+    with tempfile.TemporaryDirectory() as name:
+        # A rehearsal loads the dictionaries here, so that start-up does not hide a step's growth.
+        rehearsal = Year(Site.paired(folder := Path(name, "rehearsal")), folder, texts, chance)
+        rehearsal.news(options.articles)()
+        for step in (Site.send, Site.take, Site.send_receipt, Site.take_receipt):
+            step(rehearsal.site, folder / "stick")
+        year = Year(Site.paired(folder := Path(name, "year")), folder, texts, chance)
+        for day in range(1, options.days + 1):
+            year.day(day, options.articles)
+            print(f"day {day}", end="\r", file=sys.stderr)
+        year.settle()
+        report(year)
+        found = differences(year)
+        connections.close_all()
+    print("\n".join(found) or "The portal equals the agent's log.")
+    sys.exit(1 if found else 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,3 @@
+"""Offline installation kits: building, signing and checking them."""
+
+__all__: list[str] = []

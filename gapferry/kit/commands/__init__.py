@@ -1,0 +1,3 @@
+"""gapferry kit ..."""
+
+__all__: list[str] = []

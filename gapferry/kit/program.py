@@ -1,0 +1,56 @@
+"""Builds Gapferry's own wheel for one side and one target."""
+
+import shutil
+import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import tomlkit
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from gapferry.kit.targets import Side, Target
+from gapferry.kit.wheels import Wheel, run_pip
+
+_PACKAGES = ("gapferry", "extranet_agent", "intranet_sync", "bundle_format", "shared")
+_OUTSIDE_CODE = ("extranet_agent", "gapferry/demo", "gapferry/inspection", "gapferry/plugins.py")
+WEB_CLIENTS = {"feedparser", "httpcore", "httpx", "imapclient", "playwright", "protego"}
+_NOT_NEEDED_INSIDE = WEB_CLIENTS | {"certifi", "cronsim", "matplotlib"}
+# A core that was compiled in place suits this machine only.
+_LITTER = shutil.ignore_patterns("__pycache__", "*.so", "*.pyd")
+
+
+def build_program(source: Path, side: Side, target: Target, folder: Path) -> Wheel:
+    """From a copy, so that the source folder stays clean. The inside's wheel has no agent, nor need of its libraries."""
+    with TemporaryDirectory() as name:
+        copy = Path(name)
+        for package in _PACKAGES:
+            shutil.copytree(source / package, copy / package, ignore=_LITTER)
+        for file in ("pyproject.toml", "README.md", "LICENSE", *(["setup.py"] if target.is_this_machine else [])):
+            shutil.copyfile(source / file, copy / file)
+        if side is Side.INSIDE:
+            _leave_out_the_agent(copy)
+        run_pip("wheel", "--wheel-dir", folder, copy)
+    [path] = folder.glob("gapferry-*.whl")
+    return Wheel.read(path)
+
+
+def has_compiled_core(wheel: Wheel) -> bool:
+    with zipfile.ZipFile(wheel.path) as archive:
+        return any(name.endswith((".so", ".pyd")) for name in archive.namelist())
+
+
+def _leave_out_the_agent(copy: Path) -> None:
+    for path in (copy / name for name in _OUTSIDE_CODE):
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+    document: Any = tomlkit.parse((copy / "pyproject.toml").read_text(encoding="utf-8"))
+    document["project"]["dependencies"] = [
+        line
+        for line in document["project"]["dependencies"]
+        if canonicalize_name(Requirement(line).name) not in _NOT_NEEDED_INSIDE
+    ]
+    (copy / "pyproject.toml").write_text(tomlkit.dumps(document), encoding="utf-8")
