@@ -77,7 +77,9 @@ def test_evaluate_improves_on_the_operators_filter_and_keeps_its_comments(gapfer
 def test_labels_read_as_excel_saves_them_and_a_wrong_row_is_named(labelled):
     path = labelled / "labels.csv"
     path.write_bytes(
-        "\r\n文件;网址;目标\r\nkeep\\0.html;https://a.example/1;是\r\n;;\r\ndrop/0.html;;FALSE\r\n".encode("gbk")
+        "标注;;\r\n\r\n文件;网址;目标\r\nkeep\\0.html;https://a.example/1;是\r\n;;\r\ndrop/0.html;;FALSE\r\n".encode(
+            "gbk"
+        )
     )
     assert [(page.path.is_file(), page.target) for page in read_labelled(path)] == [(True, True), (True, False)]
     with pytest.raises(FilterError, match="row 3"):

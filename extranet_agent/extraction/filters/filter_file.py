@@ -139,7 +139,7 @@ def _checked_name(name: str) -> str:
 
 def _model(table: object, folder: Path, stamps: dict[Path, _Stamp]) -> Model:
     options = dict(table) if isinstance(table, dict) else {}
-    kind = str(options.pop("kind", ""))
+    kind = str(options.pop("kind", "")).strip().lower()
     if kind not in _KINDS:
         kinds = ", ".join(_KINDS)
         raise FilterError(Message(f"Its kind must be one of: {kinds}.", f"kind 必须是以下之一：{kinds}。"))

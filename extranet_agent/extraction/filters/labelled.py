@@ -49,7 +49,7 @@ def read_labelled(path: Path) -> list[Labelled]:
         raise FilterError(
             Message(
                 f"{path} must give both pages to keep and pages to drop. Put saved pages in its folders keep and "
-                "drop, or give a CSV or JSON Lines list with file, url and target.",
+                "drop, or give a CSV or JSON Lines list with the columns file, url and target.",
                 f"{path} 须同时包含要保留和要筛除的页面。请把网页存入其中的“保留”和“筛除”文件夹，"
                 "或提供含 file、url、target 的 CSV 或 JSON Lines 列表。",
             )
@@ -65,9 +65,14 @@ def _rows(text: str) -> Iterator[tuple[int, object]]:
                     yield number, json.loads(line)
             except (ValueError, RecursionError):
                 yield number, None
-    elif rows := [(number, row) for number, row in enumerate(read_rows(text), 1) if row]:
-        headings = [_HEADINGS.get(cell, cell.lower()) for cell in rows[0][1]]
-        yield from ((number, dict(zip(headings, row, strict=False))) for number, row in rows[1:])
+        return
+    headings: list[str] = []
+    for number, row in enumerate(read_rows(text), 1):
+        if not {"file", "target"} <= set(headings):
+            # A title may stand above the headings.
+            headings = [_HEADINGS.get(cell, cell.lower()) for cell in row]
+        elif row:
+            yield number, dict(zip(headings, row, strict=False))
 
 
 def _labelled(path: Path, number: int, row: object) -> Labelled:
