@@ -23,7 +23,8 @@ def test_a_branch_is_untouched_by_the_clicks_before_it(run, web):
 def test_chance_time_and_a_changing_server_replay_alike(run, web):
     web.route("/count", lambda request: request.reply(str(web.hits["/count"]), "text/plain"))
     page = """<button>a</button><button>b</button><p></p><script>
-        const made = [Math.random(), Date.now(), +new Date, crypto.randomUUID()], ask = () => fetch('/count').then(r => r.text());
+        const made = [Math.random(), Date.now(), +new Date, crypto.randomUUID()];
+        const ask = () => fetch('/count').then(r => r.text());
         navigator.serviceWorker.register('/worker.js');
         (async () => made.push(await ask(), await ask()))();
         onclick = event => document.querySelector('p').append(made.join(' '))</script>"""
@@ -48,7 +49,7 @@ def test_a_choice_kept_in_the_session_is_not_answered_from_another_branch(run, w
 
 
 def test_an_element_is_still_known_after_the_page_moves_it(run):
-    page = """<b onclick="this.after(document.createElement('i'), document.createElement('u')); last.append('!')">add</b>
+    page = """<b onclick="this.after(document.createElement('i')); last.append('!')">add</b>
         <i id=last onclick="out.append('right one')">x</i><p id=out></p>"""
     steps = f"""<VAR name="Old" xpath="//i"/><EVENT xpath="//b"/><EVENT onvar="Old"/>
         <VAR name="Now" onvar="Old" xpath="./text()"/><VAR name="Text" xpath="//p"/>{SAVE}"""
@@ -71,9 +72,11 @@ def test_next_pages_cost_one_load_each(run, web):
 
 def test_deep_in_a_chain_a_replica_starts_from_the_last_page_with_all_it_inherited(run, web):
     put_chain(web, 7, """<button onclick="go()">a</button><p></p><script>
-        const count = store => store.n = +(store.n ?? 0) + 1, seen = [count(localStorage), count(sessionStorage), name += 'x', document.cookie];
+        const count = store => store.n = +(store.n ?? 0) + 1;
+        const seen = [count(localStorage), count(sessionStorage), name += 'x', document.cookie];
         document.cookie = 'n=' + seen[0];
-        function go() { document.querySelector('p').append(seen.join(' ')); localStorage.n = sessionStorage.n = 99 }</script>""")  # fmt: skip
+        function go() { document.querySelector('p').append(seen.join(' ')); localStorage.n = sessionStorage.n = 99 }
+        </script>""")  # fmt: skip
     ran = run("<a href=/1>go</a>", EACH_BUTTON + '<EVENT xpath="//a" page="First"/>', SHOW)
     assert ran.texts == [f"{n} {n} {'x' * n}" + (f" n={n - 1}" if n > 1 else "") for n in range(1, 8)]
     assert ran.loads == 8 + (2 + 3 + 4) + 2 * 3
@@ -85,7 +88,8 @@ def test_a_sign_in_is_sent_once_and_the_run_replays_offline(gapferry, agent_home
     secrets.put(agent_home, "club", password)
     web.put(
         "/",
-        "<form method=post action=/in enctype=multipart/form-data><input type=password name=p><input type=submit></form>",
+        "<form method=post action=/in enctype=multipart/form-data>"
+        "<input type=password name=p><input type=submit></form>",
     )
     web.put("/in", status=302, headers={"Location": "/home", "Set-Cookie": "s=1"})
     web.put("/home", "<button onclick=\"location='/a'\">a</button><button onclick=\"location='/b'\">b</button>")

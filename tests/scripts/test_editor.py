@@ -81,7 +81,8 @@ def test_signing_in_and_a_draft_in_chinese_while_the_site_stays_out(agent_home, 
         f"<li><a href=/n/{n}.html>{title}</a><span>2026-03-0{n + 1}</span></li>" for n, title in enumerate(titles)
     )
     web.route("/in", lambda request: request.reply(f"<ul>{items}</ul>" if request.body == b"p=open+sesame" else "no"))
-    page = """<form method=post action=/in><input name=p type=password><button>登录</button></form><img src=/dot onerror="top.ran = 1">
+    page = """<form method=post action=/in><input name=p type=password><button>登录</button></form>
+        <img src=/dot onerror="top.ran = 1">
         <script>top.ran = 1</script><meta http-equiv=refresh content="999;url=/away">"""
     with editing(agent_home, web.put("/", page), locale="zh-CN") as operator:
         tab = operator.tab

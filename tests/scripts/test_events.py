@@ -14,7 +14,8 @@ def test_two_levels_of_categories_as_the_paper_writes_them(browser, home, web):
           <BODEDLET code="BODEDlet.Log" archive="C:\\LIB.dll"><PARAM name="Done" value="{var:Kind}"/></BODEDLET>
         </FOREACH>"""
     more = f"""<Page Name="Shelves">
-          <BODEDLET code="BODEDlet.SetVariable"><PARAM name="name" value="Links"/><PARAM name="xpath" value="//TD/A"/></BODEDLET>
+          <BODEDLET code="BODEDlet.SetVariable"><PARAM name="name" value="Links"/>
+            <PARAM name="xpath" value="//TD/A"/></BODEDLET>
           <FOREACH name="Link" onvar="Links"><Event page="Papers" onvar="Link" type="URL"/></FOREACH>
         </Page>
         <PAGE name="Papers">
@@ -34,10 +35,12 @@ def test_every_mouse_and_key_event(run):
         ['dblclick', 'mouseover'].forEach(type => note('b', type));
         ['mousedown', 'mouseup', 'click'].forEach(type => note('i', type));
         ['keydown', 'keypress', 'keyup'].forEach(type => note('input', type, event => ':' + event.key));
-        note('input', 'change', event => ':' + event.target.value); note('select', 'change', event => ':' + event.target.value);
+        note('input', 'change', event => ':' + event.target.value);
+        note('select', 'change', event => ':' + event.target.value);
         </script>"""
     events = [
-        ("b", "ONMOUSEOVER", ""), ("b", "ONDBCLICK", ""), ("i", "ONMOUSEDOWN", ""), ("i", "onmouseup", ""), ("i", "", ""),
+        ("b", "ONMOUSEOVER", ""), ("b", "ONDBCLICK", ""), ("i", "ONMOUSEDOWN", ""), ("i", "onmouseup", ""),
+        ("i", "", ""),
         ("select", "SELECT", "乙"), ("input", "ONKEYDOWN", "Shift"), ("input", "ONKEYUP", "Shift"),
         ("input", "ONKEYPRESS", "k"), ("input", "FILL", "钢铁"), ("i", "ONMOUSEUP", ""),
     ]  # fmt: skip
@@ -49,17 +52,19 @@ def test_every_mouse_and_key_event(run):
 
 
 def test_frames_new_windows_and_ajax(run, web):
-    web.put("/inner", """<button onclick="fetch('/data').then(r => r.text()).then(t => setTimeout(() => out.append(t), 200))">go</button>
-        <p id=out></p>""")  # fmt: skip
+    web.put("/inner", """<p id=out></p>
+        <button onclick="fetch('/data').then(r => r.text()).then(t => setTimeout(() => out.append(t), 200))">go""")  # fmt: skip
     web.put("/data", "by ajax", "text/plain")
     web.put("/window", "<p>in a window</p>")
-    page = "<a href=/window target=_blank>open</a><iframe name=list src=/inner></iframe><iframe loading=lazy hidden src=/no></iframe>"
+    page = "<a href=/window target=_blank>open</a><iframe name=list src=/inner></iframe>"
+    page += "<iframe loading=lazy hidden src=/no></iframe>"
     steps = '<EVENT xpath="//a" page="Show"/><EVENT xpath="//button" frame="list" page="Show"/>'
     assert run(page, steps, SHOW).texts == ["in a window", "by ajax"]
 
 
 def test_waiting_and_scrolling(run):
-    page = """<body><script>let n = 0; const more = () => document.body.insertAdjacentHTML('beforeend', `<p style="height:200vh">${++n}</p>`);
+    page = """<body><script>let n = 0;
+        const more = () => document.body.insertAdjacentHTML('beforeend', `<p style="height:200vh">${++n}</p>`);
         setTimeout(more, 2500); onscroll = () => n < 3 && more()</script>"""
     steps = '<WAIT xpath="//p" seconds="60"/><EVENT type="SCROLL" repeat="9"/>'
     assert run(page, steps + READ).texts == ["1", "2", "3"]
@@ -67,7 +72,8 @@ def test_waiting_and_scrolling(run):
 
 def test_slow_pages_that_look_alike_while_loading_are_no_loop(run):
     page = """<div id=list><p>1</p></div><button onclick="turn()">next</button><script>let n = 1;
-        function turn() { list.innerHTML = 'Loading'; setTimeout(() => list.innerHTML = `<p>${n = Math.min(n + 1, 3)}</p>`, 1100) }
+        const show = () => list.innerHTML = `<p>${n = Math.min(n + 1, 3)}</p>`;
+        function turn() { list.innerHTML = 'Loading'; setTimeout(show, 1100) }
         </script>"""
     assert run(page, f'<WAIT xpath="//p"/>{READ}<EVENT xpath="//button" page="First"/>').texts == ["1", "2", "3"]
 

@@ -46,7 +46,8 @@ def test_a_mistake_is_named_with_its_line(agent_home, steps, said):
 
 
 def test_an_inner_variable_may_hide_an_outer_and_a_page_sees_what_all_its_callers_have(agent_home):
-    first = '<VAR name="A" xpath="//a"/><FOREACH name="I" from="A"><VAR name="A" xpath="."/><EVENT onvar="A" page="Next"/></FOREACH>'
+    first = '<VAR name="A" xpath="//a"/><FOREACH name="I" from="A"><VAR name="A" xpath="."/>'
+    first += '<EVENT onvar="A" page="Next"/></FOREACH>'
     more = '<PAGE name="Next"><VAR name="B" onvar="I" xpath="."/></PAGE>'
     assert mistakes(agent_home, script_text("https://example.org/", first, more)) == []
     [found] = mistakes(agent_home, script_text("https://example.org/", first + '<EVENT onvar="A" page="Next"/>', more))

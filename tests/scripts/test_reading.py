@@ -7,7 +7,8 @@ from extranet_agent.scripts.editor.locating import xpath_for
 from extranet_agent.scripts.rows import side_by_side
 from extranet_agent.scripts.snapshot import Document
 
-PAGE = """<html><body><div id="app-48213"><h1>Tenders</h1><input name="q"><div class="pager"><a href="2">Next's</a></div>
+PAGE = """<html><body><div id="app-48213"><h1>Tenders</h1><input name="q">
+<div class="pager"><a href="2">Next's</a></div>
 <table class="list"><thead><tr><th>Name</th></tr></thead><tbody>
 <tr class="odd"><td><a href="/a">Roads</a></td><td><b>Open</b></td></tr>
 <tr class="even"><td><a href="/b">Rails</a></td><td></td></tr>

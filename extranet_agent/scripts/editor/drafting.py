@@ -18,8 +18,10 @@ def draft_variables(document: Document) -> dict[str, str]:
     for name, field in (("Date", "date"), ("Snippet", "summary")):
         near = (_nearest(found.node, getattr(wanted[link], field)) for link, found in titles.items() if found.node)
         columns[name] = [index for index in near if index is not None]
-    found_paths = {name: xpath_for(document, indexes) for name, indexes in columns.items() if len(indexes) > 1}
-    return {name: xpath for name, xpath in found_paths.items() if xpath} if found_paths.get("Title") else {}
+    paths = {name: xpath_for(document, indexes) for name, indexes in columns.items() if len(indexes) > 1}
+    counts = {name: len(document.select(xpath)) for name, xpath in paths.items() if xpath}
+    # A column with more values than there are titles would make rows of its own.
+    return {name: xpath for name, xpath in paths.items() if xpath and 1 < counts[name] <= counts.get("Title", 0)}
 
 
 def _nearest(link: Node, text: str) -> int | None:
