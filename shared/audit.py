@@ -88,7 +88,7 @@ def verify(entries: Iterable[Entry], noted_hash: str = "") -> Entry | None:
     if 0 < len(noted_hash) < _SHORTEST_NOTED_HASH:
         raise InputError(
             Message(
-                f"{noted_hash} is too short to prove anything. Give at least {_SHORTEST_NOTED_HASH} digits of the hash.",
+                f"{noted_hash} is too short to prove anything. Give {_SHORTEST_NOTED_HASH} digits or more.",
                 f"{noted_hash} 太短，不足以作为凭据。请至少给出哈希的前 {_SHORTEST_NOTED_HASH} 位。",
             )
         )
