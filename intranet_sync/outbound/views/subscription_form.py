@@ -19,7 +19,7 @@ from shared.errors import InputError
 from shared.messages import Message
 
 INTERVALS = {
-    "": Message("As the outside usually does", "按外网端的默认计划"),
+    "": Message("As usual", "默认计划"),
     "1": Message("Every hour", "每小时"),
     "6": Message("Every 6 hours", "每 6 小时"),
     "24": Message("Every day", "每天"),
