@@ -59,7 +59,9 @@ class Briefing:
             access, zone = access_for(first, self._home), self._zone_name(first, now)
         except GapferryError as error:
             return replace(lead, due_at=now + _LOOK_AGAIN, reason=error.message)
-        known = lead if lead.had_at and lead.complete and held else None
+        known = lead if lead.had_at and lead.complete else None
+        # A 304 for the page would say nothing of its attachments, nor where they are now.
+        validated = known if known and not known.file_marks else None
         return Job(
             url=lead.url,
             offer=lead.offer,
@@ -73,9 +75,10 @@ class Briefing:
             needs_browser=hosts.needs_browser(self._db, lead.host, now),
             must_scan=self._must_scan,
             repeated=hosts.repeated_marks(self._db, lead.host),
-            etag=known.etag if known else "",
-            last_modified=known.last_modified if known else "",
+            etag=validated.etag if validated else "",
+            last_modified=validated.last_modified if validated else "",
             known_digest=known.digest if known and not lead.offer.fields else "",
+            known_files=lead.file_marks,
         )
 
     def _zone_name(self, source: Source, now: datetime) -> str:

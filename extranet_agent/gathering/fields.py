@@ -2,7 +2,10 @@
 
 import logging
 import sqlite3
+import threading
 from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import closing
 from datetime import datetime
 from functools import partial
 
@@ -13,6 +16,8 @@ from extranet_agent.extraction.templates.facts import facts_of
 from extranet_agent.extraction.templates.fields import Measure
 from extranet_agent.extraction.templates.sizes import measure_pages
 from extranet_agent.extraction.templates.stored import dump_template, load_template
+from extranet_agent.fetching.errors import Stopped
+from extranet_agent.gathering.processes import Child, Overrun
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.lists import Lists
 from extranet_agent.store import log, sources, templates
@@ -29,23 +34,43 @@ _FAILED = Message(
     "The fields of some pages could not be read; see the log. Their articles cross without fields.",
     "部分页面的字段未能读取，详见日志。这些文章将不带字段摆渡。",
 )
+_TOO_SLOW = Message(
+    "Learning a template took longer than learning_seconds under [lists]. The articles cross without fields.",
+    "学习模板的用时超过了 [lists] 的 learning_seconds。这些文章将不带字段摆渡。",
+)
+_PAGES_AN_ALLOWANCE = 200
 
 
-def fill_fields(home: Home, db: sqlite3.Connection, now: datetime) -> None:
+def fill_fields(home: Home, db: sqlite3.Connection, now: datetime, stop: threading.Event) -> None:
     """Read every page that `templates.keep_page` queued. A failure costs one host's fields, and never an article."""
-    for source_id in templates.sources_with_unread_pages(db):
-        measure = partial(measure_pages, home.settings(Fetching)) if home.settings(Lists).measure_in_browser else None
-        for host, pages in _pages_by_host(db, source_id).items():
-            if all(page.version is not None for page in pages):
-                continue
-            try:
-                _Host(home, db, source_id, host, now).read(pages, measure)
-            except (sqlite3.Error, OSError):
-                raise
-            except Exception:
-                logger.exception("could not read the fields of pages on %s", host)
-                sources.record_notice(db, source_id, now, [_FAILED])
-        templates.keep_newest_pages(db, source_id, EXAMPLES)
+    with closing(Child(stop)) as child:
+        for source_id in templates.sources_with_unread_pages(db):
+            for host, pages in _pages_by_host(db, source_id).items():
+                if all(page.version is not None for page in pages):
+                    continue
+                try:
+                    _Host(home, db, source_id, host, now).read(pages, child)
+                except Stopped:
+                    return
+                except Overrun:
+                    sources.record_notice(db, source_id, now, [_TOO_SLOW])
+                except (sqlite3.Error, OSError):
+                    raise
+                except Exception:
+                    logger.exception("could not read the fields of pages on %s", host)
+                    sources.record_notice(db, source_id, now, [_FAILED])
+            templates.keep_newest_pages(db, source_id, EXAMPLES)
+
+
+def _sort(
+    known: list[Design[KeptPage]], packed: Mapping[KeptPage, bytes], measure: Measure | None
+) -> tuple[list[Design[KeptPage]], list[Sorted[KeptPage]]]:
+    """Runs in the child. The designs, newest first, and each page's fields."""
+    site = Site(known, lambda page: parse_html(templates.unpacked(packed[page])), measure)
+    results = site.read(
+        [page for page in packed if page.version is None], [page for page in packed if page.version == MISFIT]
+    )
+    return site.designs, results
 
 
 def _pages_by_host(db: sqlite3.Connection, source_id: str) -> dict[str, list[KeptPage]]:
@@ -70,20 +95,21 @@ class _Host:
         self._host = host
         self._now = now
 
-    def read(self, pages: list[KeptPage], measure: Measure | None) -> None:
+    def read(self, pages: list[KeptPage], child: Child) -> None:
         known = [
             Design(load_template(one.text), [page for page in pages if page.version == one.version], one.version)
             for one in templates.of_source(self._db, self._source_id)
             if one.host == self._host
         ]
-        site = Site(list(known), lambda page: parse_html(templates.page_html(self._db, page)), measure)
-        results = site.read(
-            [page for page in pages if page.version is None], [page for page in pages if page.version == MISFIT]
-        )
+        settings = self._home.settings(Lists)
+        measure = partial(measure_pages, self._home.settings(Fetching)) if settings.measure_in_browser else None
+        packed = {page: templates.packed_page(self._db, page) for page in pages}
+        seconds = settings.learning_seconds * max(1, len(pages) / _PAGES_AN_ALLOWANCE)
+        designs, results = child.call(seconds, _sort, known, packed, measure)
         with transaction(self._db):
             if sources.get(self._db, self._source_id) is None:
                 return
-            for design in reversed(site.designs):
+            for design in reversed(designs):
                 self._save(design, redesigned=bool(known) and design.version is None)
             for result in results:
                 self._apply(result)

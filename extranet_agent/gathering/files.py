@@ -1,13 +1,18 @@
 """An article's pictures and attachments: fetched, and made harmless or withheld."""
 
 import time
+from collections.abc import Mapping, Sequence
 
 from extranet_agent.fetching.errors import FetchError, Hindered, StatusError
+from extranet_agent.fetching.fetcher import conditions
+from extranet_agent.fetching.response import Response
+from extranet_agent.gathering.documents import file_digest
 from extranet_agent.gathering.jobs import File
 from extranet_agent.gathering.visit import Visit
+from extranet_agent.store.leads import FileMark, FileMarks
 from shared.disarm.disarmer import Disarmer
 from shared.disarm.filetypes import safe_name
-from shared.disarm.verdicts import Verdict, Withheld
+from shared.disarm.verdicts import Admitted, Verdict, Withheld
 from shared.messages import Message
 
 _SECONDS_AN_ARTICLE = 600
@@ -34,21 +39,45 @@ class Files:
         self._bytes_left = total_bytes
         self._ends_at = time.monotonic() + _SECONDS_AN_ARTICLE
         self.complete = True
+        self.marks: FileMarks = {}
 
     def picture(self, url: str) -> File:
-        data = self._fetch(url)
-        if isinstance(data, Message):
-            return File(url=url, withheld=data)
-        return checked_file(url, "", data, self._disarmer.picture(data))
+        response = self._fetch(url)
+        if isinstance(response, Message):
+            return File(url=url, withheld=response)
+        return checked_file(url, "", response.body, self._disarmer.picture(response.body))
 
-    def attachment(self, url: str, name: str) -> File:
-        data = self._fetch(url)
-        if isinstance(data, Message):
-            return File(url=url, name=name, withheld=data)
-        return checked_file(url, name or "attachment", data, self._disarmer.attachment(data))
+    def attachments(self, offered: Sequence[tuple[str, str]]) -> list[File]:
+        """Those at these (address, name) pairs. Fills `marks`."""
+        return [self._attachment(place, url, name) for place, (url, name) in enumerate(offered)]
 
-    def _fetch(self, url: str) -> bytes | Message:
-        """The file, or why it could not be had."""
+    def any_replaced(self, offered: Sequence[tuple[str, str]], known: FileMarks) -> bool:
+        """Whether an attachment is no longer what `known` says. One that cannot be had is no change. Fills `marks`."""
+        for place, (url, name) in enumerate(offered):
+            if mark := known.get(key := _key(place, name)):
+                response = self._fetch(url, conditions(mark.etag, mark.last_modified))
+                if isinstance(response, Response) and not response.not_modified:
+                    self._marked(place, name, response)
+                if self.marks.get(key, mark).digest != mark.digest:
+                    return True
+        return False
+
+    def _attachment(self, place: int, url: str, name: str) -> File:
+        response = self._fetch(url)
+        if isinstance(response, Message):
+            return File(url=url, name=name, withheld=response)
+        return checked_file(url, name or "attachment", response.body, self._marked(place, name, response))
+
+    def _marked(self, place: int, name: str, response: Response) -> Verdict:
+        verdict = self._disarmer.attachment(response.body)
+        # A login or error page in the file's place does not replace it.
+        if response.body and not response.is_page:
+            digest = file_digest(response.body, verdict.text if isinstance(verdict, Admitted) else "")
+            self.marks[_key(place, name)] = FileMark(digest, response.etag, response.last_modified)
+        return verdict
+
+    def _fetch(self, url: str, headers: Mapping[str, str] = {}) -> Response | Message:
+        """The reply, or why it could not be had."""
         if self._bytes_left <= 0:
             return TOO_MUCH
         limit_bytes = min(self._file_bytes, self._bytes_left)
@@ -56,9 +85,9 @@ class Files:
             if time.monotonic() > self._ends_at:
                 raise FetchError(Message("The article's files took too long to fetch.", "抓取文章的文件耗时过长。"))
             # Some hosts want the article's whole address as Referer, and others want none.
-            response = self._visit.get(url, {"Referer": self._page_url}, limit_bytes)
+            response = self._visit.get(url, {**headers, "Referer": self._page_url}, limit_bytes)
             if response.status == 403:
-                response = self._visit.get(url, {}, limit_bytes)
+                response = self._visit.get(url, {**headers}, limit_bytes)
             response.raise_for_status()
         except Hindered:
             raise
@@ -67,4 +96,8 @@ class Files:
                 self.complete = False
             return error.message
         self._bytes_left -= len(response.body)
-        return response.body
+        return response
+
+
+def _key(place: int, name: str) -> str:
+    return f"{place} {name}"

@@ -7,7 +7,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from extranet_agent.fetching.access import DIRECT, Access
 from extranet_agent.sources.source import Source
-from extranet_agent.store.leads import Offer
+from extranet_agent.store.leads import FileMarks, Offer
 from shared.messages import Message
 
 
@@ -37,6 +37,7 @@ class Job(_Json):
     etag: str = ""
     last_modified: str = ""
     known_digest: str = ""
+    known_files: FileMarks = {}
 
 
 class File(_Json):
@@ -98,4 +99,6 @@ class Result(_Json):
     final_url: str = ""
     etag: str = ""
     last_modified: str = ""
+    file_marks: FileMarks = {}
+    """Of the attachments that answered."""
     browser_helped: bool = False

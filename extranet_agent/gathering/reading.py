@@ -1,12 +1,9 @@
 """From a page's bytes to its article. This is the heavy part, so a large run spreads it over processes."""
 
 import itertools
-import multiprocessing
 import os
-import signal
+import queue
 import threading
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
@@ -20,6 +17,7 @@ from extranet_agent.extraction.filters.filter_file import load_filter
 from extranet_agent.extraction.filters.model import FilterError
 from extranet_agent.extraction.parsing import parse_html
 from extranet_agent.fetching.errors import FetchError, Hindered
+from extranet_agent.gathering.processes import Child, Overrun
 from extranet_agent.sources.source import Source
 from shared.messages import Message
 
@@ -75,65 +73,32 @@ def page_refusals(page: Page, root: HtmlElement, article: Extracted) -> dict[str
     return refusals
 
 
-class _Process:
-    """One executor for each process, so that a page that kills its process takes no other page with it."""
-
-    def __init__(self) -> None:
-        self.executor = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_follow_parent)
-        self._pid = self.executor.submit(os.getpid)
-
-    def kill(self) -> None:
-        if not self._pid.exception():
-            os.kill(self._pid.result(), signal.SIGTERM)
-
-
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and do not outlive a parent that is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def wait() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=wait, daemon=True).start()
-
-
 class Reader:
     """Thread-safe. Processes start when first needed."""
 
-    def __init__(self, processes: int) -> None:
+    def __init__(self, processes: int, stop: threading.Event) -> None:
         self._pages = itertools.count()
-        self._places = threading.Semaphore(processes or min(os.cpu_count() or 1, _MOST_PROCESSES))
-        self._idle: list[_Process] = []
+        self._children = [Child(stop) for _ in range(processes or min(os.cpu_count() or 1, _MOST_PROCESSES))]
+        self._idle = queue.LifoQueue[Child]()
+        for child in self._children:
+            self._idle.put(child)
 
     def read(self, page: Page) -> Reading:
         """Raises FetchError when the page is too much for the extractor."""
-        with self._places:
+        child = self._idle.get()
+        try:
             if next(self._pages) < _SMALL_RUN_PAGES and len(page.data) < _LARGE_PAGE_BYTES:
                 return read_page(page)
-            try:
-                process = self._idle.pop()
-            except IndexError:
-                process = _Process()
-            try:
-                reading = process.executor.submit(read_page, page).result(_SECONDS_A_PAGE)
-            except (TimeoutError, BrokenProcessPool) as error:
-                if isinstance(error, TimeoutError):
-                    process.kill()
-                process.executor.shutdown()
-                raise FetchError(
-                    Message(
-                        "Reading the page took more time or memory than allowed.",
-                        "解析该页面所需的时间或内存超过上限。",
-                    )
-                ) from error
-            except BaseException:
-                self._idle.append(process)
-                raise
-            self._idle.append(process)
-            return reading
+            return child.call(_SECONDS_A_PAGE, read_page, page)
+        except Overrun as error:
+            raise FetchError(
+                Message(
+                    "Reading the page took more time or memory than allowed.", "解析该页面所需的时间或内存超过上限。"
+                )
+            ) from error
+        finally:
+            self._idle.put(child)
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().executor.shutdown()
+        for child in self._children:
+            child.close()

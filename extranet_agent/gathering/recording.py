@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 _POSTPONEMENT = timedelta(minutes=5)
 # A lead waits this long for a paused host before its snippet crosses in its place.
 _PATIENCE = timedelta(hours=1)
+_WATCHED_FILES = timedelta(days=1)
 _UNSTORABLE = Message("Gapferry could not store the page; see its log.", "Gapferry 无法保存该页面，详见日志。")
 
 
@@ -107,7 +108,10 @@ class Recorder:
             if held and held.withdrawn_at:
                 log.put(self._db, held.model_copy(update={"withdrawn_at": None}))
             lead = replace(
-                lead, etag=result.etag or lead.etag, last_modified=result.last_modified or lead.last_modified
+                lead,
+                etag=result.etag or lead.etag,
+                last_modified=result.last_modified or lead.last_modified,
+                file_marks=lead.file_marks | result.file_marks,
             )
             return self._had(lead, held, now)
         if result.content:
@@ -127,7 +131,8 @@ class Recorder:
         if content.cut_short and lead.digest.startswith(content.digest + " "):
             return self._had(replace(lead, attempts=lead.attempts + 1), held, now)
         completes = not lead.complete and content.digest.startswith(lead.digest)
-        is_revision = bool(lead.had_at) and content.digest != lead.digest and not completes
+        replaced = any(lead.file_marks.get(key, mark).digest != mark.digest for key, mark in result.file_marks.items())
+        is_revision = bool(lead.had_at) and (replaced or (content.digest != lead.digest and not completes))
         composer = Composer(self._db, self._blobs, lead, held, now)
         article = composer.whole(content, result.final_url, is_revision=is_revision)
         changed = self._put(article, "" if article.snippet_only else content.body)
@@ -147,6 +152,8 @@ class Recorder:
             complete=content.complete,
             etag=result.etag,
             last_modified=result.last_modified,
+            # A file that did not answer this time keeps its mark, while the page lists the same files.
+            file_marks=(lead.file_marks if content.digest == lead.digest else {}) | result.file_marks,
         )
         return self._had(lead, article, now)
 
@@ -154,15 +161,18 @@ class Recorder:
         """Due for its next check, or sooner for another try at its missing parts."""
         had_at = lead.had_at or now
         retry = None if lead.complete else timing.next_try(max(lead.attempts, 1), now, 0, self._settings)
-        # Its source, and not a check, brings the changes to a page that came with its lead.
-        check = (
-            None
-            if lead.offer.page_hash
-            else timing.next_check(had_at, article.published if article else None, now, self._settings)
-        )
+        if not lead.offer.page_hash:
+            check = timing.next_check(had_at, article.published if article else None, now, self._settings)
+        else:
+            # Its source brings the changes to a page that came with its lead, but cannot see into its attachments.
+            check = now + _WATCHED_FILES if lead.file_marks and self._is_watched(lead, now) else None
         due_at = min(filter(None, (retry, check)), default=None)
-        page = lead.page if retry else None
+        page = lead.page if due_at else None
         return replace(lead, state=State.GATHERED, had_at=had_at, due_at=due_at, reason=None, page=page)
+
+    def _is_watched(self, lead: StoredLead, now: datetime) -> bool:
+        finders = (sources.get(self._db, source_id) for source_id, _ in leads.findings(self._db, lead.item))
+        return any(source and source.kind == "page" and not source.has_ended(now) for source in finders)
 
     def _failed(self, job: Job, lead: StoredLead, held: Article | None, result: Result, now: datetime) -> StoredLead:
         attempts = lead.attempts + 1

@@ -66,9 +66,9 @@ def gather(
     Raises HomeError while another run is under way.
     """
     with home.lock(TASK, wait_seconds=1), ExitStack() as opened:
-        run = _Run(home, db, opened, clock)
+        run = _Run(home, db, opened, clock, stop or threading.Event())
         tasks.start(db, TASK, clock())
-        run.work(choose or (lambda now: active_sources(db, now)), scheduled, stop or threading.Event(), progress)
+        run.work(choose or (lambda now: active_sources(db, now)), scheduled, progress)
         run.publish()
         tasks.finish(db, TASK, clock(), run.tally.hindrance)
         return run.tally
@@ -79,9 +79,11 @@ def active_sources(db: sqlite3.Connection, now: datetime) -> list[Source]:
 
 
 class _Run:
-    def __init__(self, home: Home, db: sqlite3.Connection, opened: ExitStack, clock: Clock) -> None:
+    def __init__(
+        self, home: Home, db: sqlite3.Connection, opened: ExitStack, clock: Clock, stop: threading.Event
+    ) -> None:
         halt = threading.Event()
-        self._home, self._db, self._clock = home, db, clock
+        self._home, self._db, self._clock, self._stop = home, db, clock, stop
         self.tally = Tally()
         self._events: queue.SimpleQueue[Found | Ended | tuple[Job, Result]] = queue.SimpleQueue()
         self._finished: list[tuple[Job, Result]] = []
@@ -99,11 +101,11 @@ class _Run:
     def _context_for(self, source: Source) -> Context:
         return Context(self._home, self._crew.fetcher, sources.cursor(self._db, source.id), self._clock())
 
-    def work(self, choose: Choose, scheduled: bool, stop: threading.Event, progress: Progress) -> None:
+    def work(self, choose: Choose, scheduled: bool, progress: Progress) -> None:
         self._polls.add(choose(self._clock()))
         self._backlog.add(leads.due(self._db, self._clock(), every_waiting=not scheduled))
         looked_at = recorded_at = published_at = time.monotonic()
-        while (self._polls or self._backlog or self._finished) and not stop.is_set():
+        while (self._polls or self._backlog or self._finished) and not self._stop.is_set():
             self._hand_out()
             self._hear()
             idle = not self._backlog.under_way
@@ -120,7 +122,7 @@ class _Run:
             if time.monotonic() - published_at > _PUBLISH_SECONDS:
                 self.publish()
                 published_at = time.monotonic()
-        self.tally.stopped = stop.is_set()
+        self.tally.stopped = self._stop.is_set()
         # After a stop, the leads that are still under way simply stay due.
         self._record()
 
@@ -204,7 +206,7 @@ class _Run:
     def publish(self) -> None:
         """What is done for many pages at once: their fields, reports for the portals and the index's snapshot."""
         if not self.tally.stopped:
-            fill_fields(self._home, self._db, self._clock())
+            fill_fields(self._home, self._db, self._clock(), self._stop)
         publish_reports(self._home, self._db, self._clock())
         sources.publish_health(self._db, self._clock())
         if not self.tally.stopped:

@@ -54,7 +54,7 @@ class Workshop:
         self._opened = contextlib.ExitStack()
         self._renderer = self._opened.enter_context(Renderer(fetcher))
         self._disarmer = self._opened.enter_context(Disarmer(disarming))
-        self._reader = Reader(settings.processes)
+        self._reader = Reader(settings.processes, fetcher.stop)
         self._opened.callback(self._reader.close)
 
     def __enter__(self) -> Self:
@@ -115,16 +115,17 @@ class Workshop:
         if job.page is None:
             article, cut_short = visit.with_later_pages(response.url, article, settings.max_pages)
         if article.digest == job.known_digest:
-            return Result(outcome=Outcome.UNCHANGED)
+            checked = self._files(visit, response)
+            if not checked.any_replaced(article.attachments, job.known_files):
+                return Result(outcome=Outcome.UNCHANGED, file_marks=checked.marks)
         title = article.title or job.offer.title
         published = published_at(job, article.published)
         screening = _screen(job, title, article.text, published, reading.refusals)
         if not screening.takers:
             return _dropped(screening)
-        file_bytes = self._fetcher.settings.max_file_bytes
-        files = Files(visit, self._disarmer, response.url, file_bytes, settings.max_article_bytes)
+        files = self._files(visit, response)
         offered = article.attachments if screening.wants("attachments") else ()
-        attachments = [files.attachment(url, name) for url, name in offered[: settings.max_attachments]]
+        attachments = files.attachments(offered[: settings.max_attachments])
         attachments += [File(url=url, name=name, withheld=TOO_MUCH) for url, name in offered[len(attachments) : 200]]
         shown = article.pictures[: settings.max_pictures] if screening.wants("pictures") else ()
         markup = article.html if screening.wants("text") else "".join(f'<img src="{escape(url)}">' for url in shown)
@@ -151,7 +152,11 @@ class Workshop:
             if any(s.kind == "list" for s in screening.takers)
             else "",
         )
-        return Result(outcome=Outcome.ARTICLE, content=content, refusals=screening.refusals)
+        return Result(outcome=Outcome.ARTICLE, content=content, refusals=screening.refusals, file_marks=files.marks)
+
+    def _files(self, visit: Visit, page: Response) -> Files:
+        file_bytes = self._fetcher.settings.max_file_bytes
+        return Files(visit, self._disarmer, page.url, file_bytes, self._settings.max_article_bytes)
 
     def _document(self, job: Job, response: Response) -> Result:
         verdict = self._disarmer.attachment(response.body)

@@ -27,3 +27,10 @@ class Lists(Section):
         "Use widths and heights from Chromium, if it is installed, when learning a template. No site is contacted.",
         "学习模板时，如已安装 Chromium，则使用其给出的宽度和高度。此过程不访问任何网站。",
     )
+    learning_seconds: float = setting(
+        120.0,
+        "How long learning one site's templates and reading its fields may take, for every 200 pages.",
+        "学习一个网站的模板并读取其字段的时限（秒），按每 200 个页面计。",
+        gt=0,
+        le=3600,
+    )

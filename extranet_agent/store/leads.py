@@ -2,11 +2,11 @@
 
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict
+from pydantic import AwareDatetime, BaseModel, ConfigDict, TypeAdapter
 
 from bundle_format.payloads.article import article_item
 from extranet_agent.store.columns import message_of, moment_of, seconds_of, text_of
@@ -45,6 +45,20 @@ class Offer(BaseModel):
 
 
 @dataclass(frozen=True)
+class FileMark:
+    """How an attachment was last seen, by which to notice that it has been replaced."""
+
+    digest: str
+    etag: str = ""
+    last_modified: str = ""
+
+
+FileMarks = dict[str, FileMark]
+"""By each attachment's place and name. Its address will not do: some sites sign it anew at each visit."""
+_FILE_MARKS = TypeAdapter(FileMarks)
+
+
+@dataclass(frozen=True)
 class StoredLead:
     url: str
     offer: Offer
@@ -62,6 +76,7 @@ class StoredLead:
     """False while a page, picture or attachment of it is worth another try."""
     etag: str = ""
     last_modified: str = ""
+    file_marks: FileMarks = field(default_factory=dict)
     page: bytes | None = None
 
     @property
@@ -99,6 +114,7 @@ def _lead(row: sqlite3.Row) -> StoredLead:
         reason=message_of(row["reason"]),
         forced=bool(row["forced"]),
         complete=bool(row["complete"]),
+        file_marks=_FILE_MARKS.validate_json(row["file_marks"]),
         **{name: row[name] for name in ("attempts", "alias", "digest", "etag", "last_modified", "page")},
     )
 
@@ -108,6 +124,7 @@ def save(db: sqlite3.Connection, lead: StoredLead) -> None:
         "item": lead.item,
         "host": lead.host,
         "offer": lead.offer.model_dump_json(exclude_defaults=True),
+        "file_marks": _FILE_MARKS.dump_json(lead.file_marks).decode(),
         "reason": text_of(lead.reason),
         **{name: seconds_of(getattr(lead, name)) for name in ("first_seen", "due_at", "had_at")},
     }

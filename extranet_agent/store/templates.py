@@ -54,9 +54,13 @@ def begin_reading(db: sqlite3.Connection, source_id: str) -> list[KeptPage]:
     return [KeptPage(*row) for row in rows]
 
 
-def page_html(db: sqlite3.Connection, page: KeptPage) -> str:
+def packed_page(db: sqlite3.Connection, page: KeptPage) -> bytes:
     row = db.execute("SELECT page FROM template_pages WHERE number = ?", (page.number,)).fetchone()
-    return zlib.decompress(row[0]).decode() if row else ""
+    return bytes(row[0]) if row else b""
+
+
+def unpacked(packed: bytes) -> str:
+    return zlib.decompress(packed).decode() if packed else ""
 
 
 def mark_read(db: sqlite3.Connection, page: KeptPage, version: int) -> None:

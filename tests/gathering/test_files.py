@@ -6,7 +6,8 @@ import pytest
 
 from extranet_agent.gathering import quarantine as decisions
 from extranet_agent.service.chores import forget_old
-from extranet_agent.store import audit, quarantine
+from extranet_agent.sources.source import Source
+from extranet_agent.store import audit, quarantine, sources
 from shared.errors import InputError
 from tests.support.clamav import MARKER, running_clamd
 from tests.support.documents import docx_bytes, pdf_bytes, picture_bytes, zip_bytes
@@ -139,3 +140,46 @@ def test_a_body_that_the_scanner_objects_to_is_held_and_nothing_passes_while_it_
     assert (tally.postponed, len(tally.problems), agent.urls()) == (1, 1, [marked])
     agent.home.write_settings("disarming", {"clamd": None})
     assert agent.gather().articles == 1
+
+
+def test_an_attachment_replaced_under_its_name_is_a_revision_though_the_page_is_the_same(agent, web):
+    def same_page(asked):
+        asked.reply(notice("terms.docx"), status=304 if asked.headers["If-None-Match"] else 200, headers={"ETag": "1"})
+
+    url = web.route("/notice.html", same_page)
+    web.put("/terms.docx", docx_bytes("Bids close in April"), headers={"ETag": "a"})
+    agent.follow(url)
+    agent.gather()
+    before = agent.article(url).current
+    web.put("/terms.docx", docx_bytes("Bids close in May"), headers={"ETag": "b"})
+    assert agent.gather(hours=2).revised == 1
+    after = agent.article(url)
+    assert after.earlier == (before,) and after.current.attachments[0].blob not in (None, before.attachments[0].blob)
+    web.put("/terms.docx", status=304)
+    agent.gather(hours=6)
+    assert web.requests[-1].headers["If-None-Match"] == "b" and agent.article(url) == after
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [(docx_bytes("Bids close", "in April"), 200), (page("Sign in"), 200), (b"", 200), (b"", 404), (b"", 500)],
+    ids=["same words", "wall", "empty", "gone", "fault"],
+)
+def test_an_attachment_that_says_the_same_or_cannot_be_had_is_no_revision(agent, web, body, status):
+    url = web.put("/notice.html", notice("terms.docx"))
+    web.put("/terms.docx", docx_bytes("Bids close in April"))
+    agent.follow(url)
+    agent.gather()
+    before = agent.article(url)
+    web.put("/terms.docx", body, "application/octet-stream", status=status)
+    agent.gather(hours=2)
+    assert web.hits["/terms.docx"] == 2 and agent.article(url) == before
+
+
+def test_a_watched_pages_attachments_are_checked_for_as_long_as_it_is_watched(agent, web):
+    sources.save(agent.db, Source(kind="page", location=web.put("/notice.html", notice("terms.docx"))))
+    web.put("/terms.docx", docx_bytes("Bids close in April"))
+    agent.gather()
+    assert agent.gather(days=60).revised == 0
+    web.put("/terms.docx", docx_bytes("Bids close in May"))
+    assert agent.gather(days=2).revised == 1

@@ -107,3 +107,16 @@ def test_a_watched_page_that_turns_into_a_login_is_a_failing_source(agent, web):
     before = agent.article(url)
     web.put("/notice.html", page("Sign in", paragraphs=["Please sign in."]))
     assert "login" in agent.gather().problems[0].en and agent.article(url) == before
+
+
+def test_a_pruned_watched_page_crosses_again_only_when_its_words_change(agent, web):
+    url = web.put("/notice.html", page("Opening hours", inside="<p>阅读量：1</p>"))
+    sources.save(agent.db, Source(kind="page", location=url))
+    agent.gather()
+    agent.db.execute("UPDATE log SET content = NULL WHERE kind = 'article'")
+    web.put("/notice.html", page("Opening hours", inside="<p>阅读量：2</p>"))
+    agent.gather()
+    assert not agent.urls()
+    web.put("/notice.html", page("Opening hours", paragraphs=prose("winter")))
+    agent.gather()
+    assert agent.urls() == [url]

@@ -17,6 +17,8 @@ CREATE TABLE leads (
     complete INTEGER NOT NULL DEFAULT 1,
     etag TEXT NOT NULL DEFAULT '',
     last_modified TEXT NOT NULL DEFAULT '',
+    -- How each attachment was last seen, as JSON.
+    file_marks TEXT NOT NULL DEFAULT '{}',
     -- What the source said of it, as JSON.
     offer TEXT NOT NULL,
     -- A page that the source brought along, until it is in the log.
