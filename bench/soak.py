@@ -7,6 +7,7 @@ fetching. Exits with 1 unless the portal ends equal to the log, with no gap and 
 """
 
 import argparse
+import gc
 import multiprocessing
 import random
 import resource
@@ -243,6 +244,8 @@ def main() -> None:
         for step in (Site.send, Site.take, Site.send_receipt, Site.take_receipt):
             step(rehearsal.site, folder / "stick")
         year = Year(Site.paired(folder := Path(name, "year")), folder, texts, chance)
+        # Or each child's collector would copy every page of this process.
+        gc.freeze()
         for day in range(1, options.days + 1):
             year.day(day, options.articles)
             print(f"day {day}", end="\r", file=sys.stderr)

@@ -26,6 +26,7 @@ _STATE = "installed.json"
 _WINDOWS = sys.platform == "win32"
 _ROLES = {"inside": "portal", "outside": "agent"}
 _ATTENTION = 3
+_LARGEST_KIT_BYTES = 2 << 30
 # What a file manager leaves behind. None of it is ever installed.
 _LITTER = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|\._.*")
 _FIND_RUNNING = """import os, sys, psutil
@@ -59,10 +60,14 @@ def check_files(kit: Path, sums: bytes) -> None:
     for name in sorted(present | listed.keys()):
         path = kit / name
         if name not in present or path.is_symlink() or not path.is_file() or hash_file(path) != listed.get(name):
-            raise Refusal(
-                f"{name!r} is missing, changed or no part of the kit. Copy the kit again.",
-                f"{name!r} 缺失、被改动或不属于本安装包。请重新复制安装包。",
-            )
+            raise _foreign(name)
+
+
+def _foreign(name: str) -> Refusal:
+    return Refusal(
+        f"{name!r} is missing, changed or no part of the kit. Copy the kit again.",
+        f"{name!r} 缺失、被改动或不属于本安装包。请重新复制安装包。",
+    )
 
 
 def _say(english: str, chinese: str) -> None:
@@ -95,10 +100,8 @@ def _python(release: Path) -> Path:
 
 
 def _run(*command: str | Path, allowed: tuple[int, ...] = (0,), **options: Any) -> str:
-    environment = {**os.environ, "PIP_CONFIG_FILE": os.devnull}
-    result = subprocess.run(
-        command, capture_output=True, encoding="utf-8", errors="replace", env=environment, **options
-    )
+    options |= {"env": {**os.environ, "PIP_CONFIG_FILE": os.devnull}, "stdin": subprocess.DEVNULL}
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", **options)
     if result.returncode not in allowed:
         raise Refusal(
             f"{result.stderr.strip()}\nThe installed program was not changed. Mend that, and run this again.",
@@ -129,7 +132,7 @@ def _authenticate(kit: Path, typed: str | None, old: Path | None) -> None:
         typed = input("The checksum, from the paper 请输入纸上的校验码: ")
     if re.sub(r"[\s-]", "", typed or "").lower() != checksum_of(sums).replace(" ", ""):
         raise Refusal(
-            "Give the checksum that `kit build` printed, with --checksum. If you did, and rightly, this kit is altered.",
+            "Give --checksum, as `kit build` printed it. If it was typed rightly, the kit is altered.",
             "请用 --checksum 给出 `kit build` 显示的校验码。若输入无误，则安装包已被改动。",
         )
     check_files(kit, sums)
@@ -214,12 +217,18 @@ def _install(kit: Path, prefix: Path, options: argparse.Namespace) -> None:
         _check_upgrade(label, state, old, vouched=bool(options.checksum))
     data = Path(os.environ["PROGRAMDATA"], "Gapferry") if _WINDOWS else Path("/var/lib/gapferry")
     home = Path(options.home or state.get("home") or data / role).absolute()
+    has_home = (home / "identity.json").exists()
+    if state and not (has_home or options.home or options.checksum):
+        raise Refusal(
+            f"There is no home at {home} to back up. Say where it is, with --home.",
+            f"{home} 处没有可备份的数据目录。请用 --home 指明其位置。",
+        )
     release = Path(tempfile.mkdtemp(dir=prefix / "releases", prefix=label["version"] + "-"))
     # Made again, so that it takes its parent's access and not a private one.
     release.rmdir()
     try:
         _install_wheels(kit, release)
-        if has_home := (home / "identity.json").exists():
+        if has_home:
             backups = options.backup_to or home.with_name(f"{home.name}-before-upgrade")
             _back_up_and_migrate(old or release, release, role, home, backups.absolute())
     except BaseException:
@@ -253,9 +262,12 @@ def _tidy(kit: Path, prefix: Path, release: Path) -> None:
 
 def _copy_kit(stick: Path, copy: Path) -> None:
     """What is checked is then what is installed, whatever the stick does next. Its modes are not carried over."""
+    room = _LARGEST_KIT_BYTES
     for name in files_in(stick) | {SUMS, SIGNATURE}:
         if (stick / name).is_symlink() or not (stick / name).is_file():
-            raise Refusal(f"{name!r} is not a plain file. Copy the kit again.", f"{name!r} 不是普通文件。请重新复制。")
+            raise _foreign(name)
+        if (room := room - (stick / name).stat().st_size) < 0:
+            raise Refusal("This is over 2 GB, which no kit is. Copy it again.", "安装包不会超过 2 GB。请重新复制。")
         (copy / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(stick / name, copy / name)
 

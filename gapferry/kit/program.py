@@ -22,7 +22,7 @@ _LITTER = shutil.ignore_patterns("__pycache__", "*.so", "*.pyd")
 
 
 def build_program(source: Path, side: Side, target: Target, folder: Path) -> Wheel:
-    """From a copy, so that the source folder stays clean. The inside's wheel has no agent, nor need of its libraries."""
+    """From a copy, so that the source stays clean. The inside's wheel has no agent, nor need of its libraries."""
     with TemporaryDirectory() as name:
         copy = Path(name)
         for package in _PACKAGES:
