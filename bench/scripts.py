@@ -113,7 +113,7 @@ def with_playwright(url: str, pages: int) -> Meter:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=200)
-    parser.add_argument("--branching-pages", type=int, default=40)
+    parser.add_argument("--branching-pages", type=int, default=12)
     options = parser.parse_args()
     with ThreadingHTTPServer(("127.0.0.1", 0), Site) as site, tempfile.TemporaryDirectory() as folder:
         threading.Thread(target=site.serve_forever, daemon=True).start()

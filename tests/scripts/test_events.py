@@ -52,8 +52,11 @@ def test_every_mouse_and_key_event(run):
 
 
 def test_frames_new_windows_and_ajax(run, web):
-    web.put("/inner", """<p id=out></p>
-        <button onclick="fetch('/data').then(r => r.text()).then(t => setTimeout(() => out.append(t), 200))">go""")  # fmt: skip
+    web.put(
+        "/inner",
+        """<p id=out></p>
+        <button onclick="fetch('/data').then(r => r.text()).then(t => setTimeout(() => out.append(t), 200))">go""",
+    )
     web.put("/data", "by ajax", "text/plain")
     web.put("/window", "<p>in a window</p>")
     page = "<a href=/window target=_blank>open</a><iframe name=list src=/inner></iframe>"

@@ -19,6 +19,7 @@ from extranet_agent.scripts.editor.drafting import draft_variables
 from extranet_agent.scripts.editor.locating import xpath_for
 from extranet_agent.scripts.editor.walking import Walker
 from extranet_agent.scripts.editor.words import WORDS
+from extranet_agent.scripts.errors import LimitReached
 from extranet_agent.scripts.language import EVENT_TYPES, MAX_SCRIPT_BYTES, Step, parse, read_script, write
 from extranet_agent.scripts.outputs import Outputs, write_file
 from extranet_agent.scripts.plugins.builtin import BUILTIN
@@ -122,7 +123,7 @@ class Workbench:
             stopped = Message(f"A trial stops after {_TRIAL_PAGES} pages.", f"试运行最多打开 {_TRIAL_PAGES} 个页面。")
             report = replace(
                 report,
-                problems=tuple(each for each in report.problems if "max_pages" not in each.en),
+                problems=tuple(each for each in report.problems if each != LimitReached("max_pages").message),
                 notes=(*report.notes, stopped),
             )
         return {"rows": rows, "pages": report.pages, "leads": outputs.leads, "remarks": report.problems + report.notes}
