@@ -238,6 +238,22 @@ def test_aliases_widen_terms_and_exclusions_but_not_quotations(shelf):
     assert (card.matched, marked(card.snippet)) == (("半導體 (芯片)",), "[半導體]產業持續發展。")
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        '"Apple, Inc.",苹果,,',
+        '苹果 , "Apple, Inc." ',
+        "“Apple, Inc.”，苹果",
+        "Apple, Inc. = 苹果",
+        '"Apple, Inc."\t苹果',
+    ],
+)
+def test_an_alias_may_hold_a_comma(line):
+    set_aliases(line)
+    set_aliases(aliases_text())
+    assert sorted(aliases_text().split(" = ")) == ["Apple, Inc.", "苹果"]
+
+
 def test_a_bad_line_of_aliases_is_named_and_nothing_is_saved():
     set_aliases("a1 = b1")
     with pytest.raises(InputError, match="Line 3"):

@@ -1,6 +1,7 @@
 import csv
 import io
 
+import docx
 import feedparser
 
 from intranet_sync.portal.views import tables
@@ -67,3 +68,27 @@ def test_a_token_opens_the_feed_and_the_api_until_it_is_revoked(portal_home, per
     assert person("wang").post("/account/", {"revoke": 1}).status_code == 404
     owner.post("/account/", {"revoke": 1})
     assert program.get("/api/v1/stories/", headers=bearer).status_code == 401
+
+
+def test_a_briefing_keeps_emphasis_and_deeply_nested_words(portal_home, person):
+    body = (
+        "<p> Up <b>nine <i>per</i> </b> cent to 10<sup>6</sup> <s>tons</s> </p>"
+        f"<table><tr><th>Port<td><p>A</p><em>B</em></table>{'<div>' * 300}deep{'</div>' * 300}<p>last</p>"
+    )
+    deliver(portal_home, article("https://news.example/marks", "Marks", html=body))
+    reader = person("li")
+    reader.post(stored("https://news.example/marks").link + "pick/", {"on": "1"})
+    document = docx.Document(io.BytesIO(reader.post("/briefing/", {"action": "download", "full_text": "on"}).content))
+
+    def runs(paragraph):
+        switches = ("bold", "italic", "superscript", "strike")
+        return [(run.text, *(name for name in switches if getattr(run.font, name))) for run in paragraph.runs]
+
+    paragraphs = {paragraph.text: paragraph for paragraph in document.paragraphs}
+    assert runs(paragraphs["Up nine per cent to 106 tons"]) == [
+        *[("Up ",), ("nine ", "bold"), ("per", "bold", "italic"), (" ", "bold")],
+        *[("cent to 10",), ("6", "superscript"), (" ",), ("tons", "strike")],
+    ]
+    cells = document.tables[0].rows[0].cells
+    assert [runs(cell.paragraphs[0]) for cell in cells] == [[("Port", "bold")], [("A ",), ("B", "italic")]]
+    assert {"deep", "last"} <= paragraphs.keys()

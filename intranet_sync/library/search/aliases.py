@@ -16,7 +16,7 @@ MAX_NAMES = 20
 MAX_NAME_CHARACTERS = 100
 
 _EQUALS = re.compile("[=＝\t]")
-_LIST_MARKS = re.compile("[,，;；、|]")
+_LISTED_NAME = re.compile(r'\s*(?:"(?:[^"]|"")*"|“[^”]*”)\s*(?![^,，;；、|])|[^,，;；、|]+')
 
 
 def aliases_text() -> str:
@@ -43,9 +43,9 @@ def set_aliases(text: str, *, actor: str | None = None) -> int:
 def _names(line: str, number: int) -> list[str]:
     if line.startswith("#"):
         return []
-    # A name may hold a comma, so commas divide only a line that has no equals sign or tab.
-    parts = (_EQUALS if _EQUALS.search(line) else _LIST_MARKS).split(line)
-    names = list(dict.fromkeys(filter(None, (" ".join(part.split()).strip('"“”') for part in parts))))
+    # A name may hold a comma, so commas divide only a line that has no equals sign or tab, and not within quotes.
+    parts = _EQUALS.split(line) if _EQUALS.search(line) else _LISTED_NAME.findall(line)
+    names = list(dict.fromkeys(filter(None, map(_unquoted, parts))))
     if names and not (
         2 <= len(names) <= MAX_NAMES and all(len(name) <= MAX_NAME_CHARACTERS and Term(name).tokens for name in names)
     ):
@@ -58,6 +58,13 @@ def _names(line: str, number: int) -> list[str]:
             )
         )
     return names
+
+
+def _unquoted(part: str) -> str:
+    name = " ".join(part.split())
+    if name.startswith(('"', "“")) and name.endswith(('"', "”")):
+        return name[1:-1].replace('""', '"').strip()
+    return name
 
 
 def synonyms() -> Synonyms:
