@@ -16,6 +16,7 @@ from gapferry.demo.site import news_site
 from gapferry.demo.stage import Stage
 from shared.console import show
 from shared.errors import GapferryError
+from shared.home import Home
 from shared.messages import Message
 
 _HOST = "127.0.0.1"
@@ -54,6 +55,7 @@ def _pair(stage: Stage) -> None:
     _heading(Message("1. Each side makes its keys, and trusts the other's.", "1. 两端各自生成密钥，并互相登记。"))
     stage.run("agent", "init", "--name", "outside", "--allow-host", _HOST, "--host-delay", "0", quiet=True)
     stage.run("portal", "init", "--name", "inside", "--open-reading", quiet=True)
+    Home.open("portal", stage.inside).write_settings("web", {"stick_folders": [f"../{stage.stick.name}"]})
     stage.run("agent", "trust", stage.inside / "identity.json", "--yes")
     stage.run("portal", "trust", stage.outside / "identity.json", "--yes")
 

@@ -53,6 +53,12 @@ class Web(Section):
         "The zone that pages show times in, such as Asia/Shanghai. Empty for this machine's.",
         "页面显示时间所用的时区，如 Asia/Shanghai。留空表示使用本机时区。",
     )
+    stick_folders: tuple[str, ...] = setting(
+        (),
+        "Folders that the Ferry page offers beside the sticks it finds, such as a mount point in a container. "
+        "A relative path starts at the home.",
+        "除检测到的 U 盘外，“摆渡”页面还会列出的文件夹，如容器中的挂载点。相对路径从主目录算起。",
+    )
     session_days: int = setting(14, "Days until a reader must sign in again.", "登录的有效天数。", ge=1, le=365)
     sign_in_attempts: int = setting(
         5,

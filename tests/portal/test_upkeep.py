@@ -1,8 +1,7 @@
 import psutil
 
 from intranet_sync.library.models import Article, Quarantined
-from intranet_sync.portal import jobs
-from intranet_sync.portal.views import ferry
+from intranet_sync.portal import jobs, sticks
 from intranet_sync.setup import initialise
 from tests.support.ferry import Agent, Portal
 from tests.support.library import WHEN, stored
@@ -80,8 +79,14 @@ def test_the_ferry_page_lists_sticks_with_their_bundles(portal_home, person, tmp
     agent = Agent.new(tmp_path / "outside")
     agent.trust(Portal(initialise(portal_home.path)))
     agent.ship(1)
-    monkeypatch.setattr(ferry, "removable_media", lambda: [agent.stick(), tmp_path / "pulled out"])
+    monkeypatch.setattr(sticks, "removable_media", lambda: [agent.stick(), tmp_path / "pulled out"])
     assert texts(person("li", "operator").get("/ferry/"), "//main//li") == [
         f"{agent.stick()} 1 bundle PreviewImport",
         f"{tmp_path / 'pulled out'} 0 bundles",
     ]
+
+
+def test_the_ferry_page_offers_the_folders_in_the_settings(portal_home, person):
+    (portal_home.path / "drop").mkdir()
+    portal_home.write_settings("web", {"stick_folders": ["drop", "absent"]})
+    assert texts(person("li", "operator").get("/ferry/"), "//main//li//b") == [str(portal_home.path.resolve() / "drop")]

@@ -24,8 +24,8 @@ from intranet_sync.portal.access import curating_viewer, requires, signed_in
 from intranet_sync.portal.accounts.roles import Role
 from intranet_sync.portal.replies import notify, posted, reporting_refusal
 from intranet_sync.portal.selection import page_number
+from intranet_sync.portal.sticks import offered_sticks
 from shared.errors import InputError
-from shared.media import removable_media
 from shared.messages import Message
 
 _ROWS = 50
@@ -50,10 +50,9 @@ _SOURCE_STATES = {
 
 @requires(Role.OPERATOR)
 def ferry(request: HttpRequest) -> HttpResponse:
-    status, sticks, job = ferry_status(), removable_media(), jobs.latest_job(current_home())
+    status, sticks, job = ferry_status(), offered_sticks(), jobs.latest_job(current_home())
     context = {
         "status": status,
-        "sticks": sticks,
         "found": [(stick, _bundle_count(stick)) for stick in sticks],
         "job": job if job and (job.task != "expire" or not job.finished_at) else None,
     }
