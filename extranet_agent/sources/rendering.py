@@ -38,9 +38,13 @@ def get_past_challenge(
     """As `Fetcher.get`, with the browser's help where the site sets a cookie by script first."""
     try:
         return fetcher.get(url, access=access, limit_bytes=limit_bytes, robots=robots)
-    except Challenged:
-        cookies = httpx.Cookies()
+    except Challenged as error:
+        refusal, cookies = error.message, httpx.Cookies()
+    try:
         shown = rendered(fetcher, url, access, Obstacle.CAPTCHA, cookies)
+    except SourceError as error:
+        # It may be no challenge, but an error page that happens to have a script.
+        raise SourceError(refusal + error.message) from error
     # The site's own bytes are better where the cookie opens them: Chromium wraps a feed in a page.
     plain = fetcher.request("GET", url, access=access, cookies=cookies, limit_bytes=limit_bytes, robots=robots)
     return plain if plain.status == 200 else shown

@@ -113,4 +113,5 @@ def test_without_chromium_a_source_that_needs_it_is_failing_and_says_why(agent, 
     agent.home.write_settings("fetching", {"browser_path": str(tmp_path / "absent")})
     sources.save(agent.db, Source(kind="page", location=web.put("/a.html", shell("Bridge opens"))))
     sources.save(agent.db, Source(kind="list", location=web.route("/list.html", behind_challenge(""))))
-    assert ["Chromium was not found" in problem.en for problem in agent.gather().problems] == [True, True]
+    problems = " ".join(problem.en for problem in agent.gather().problems)
+    assert problems.count("Chromium was not found") == 2 and "HTTP 412" in problems

@@ -72,10 +72,10 @@ def test_one_bad_page_or_source_costs_only_itself(agent, web):
     huge = web.put("/huge", headers={"Content-Length": 5 * 10**9})
     good = web.put("/a.html", page("Bridge opens"))
     agent.follow(hanging, huge, good)
-    sources.save(agent.db, Source(name="Broken", kind="feed", location=web.put("/broken", status=500)))
+    sources.save(agent.db, Source(id="b1", name="Broken", kind="feed", location=web.put("/broken", status=500)))
     tally = agent.gather()
     assert (tally.articles, tally.failed) == (1, 2) and agent.article(good).snippet_only is None
-    assert [problem.en[:7] for problem in tally.problems] == ["Broken:"]
+    assert [problem.en[:12] for problem in tally.problems] == ["Broken (b1):"]
     assert agent.lead(hanging).due_at and not agent.lead(huge).due_at
 
 
