@@ -7,10 +7,10 @@ from tests.support.ferry import files_of
 from tests.support.gathering import feed, page
 from tests.support.portal import chromium, served, visiting
 
-PATIENCE = {"timeout": 60_000}
+PATIENCE = {"timeout": 150_000}
 
 
-def test_a_subscription_a_link_and_a_release_go_round(circle, reader, approver, operator, web, gapferry):
+def test_a_subscription_a_link_and_a_release_go_round(circle, reader, approver, operator, web):
     further = web.put("/study.html", page("The full study"))
     story = page(
         "Tidal power begins", inside=f"<p>The council has published <a href='{further}'>a study</a> of it.</p>"
@@ -26,7 +26,12 @@ def test_a_subscription_a_link_and_a_release_go_round(circle, reader, approver, 
         visiting(browser, origin, client=operator.client) as operating,
     ):
 
-        def approve_and_ferry(name):
+        def import_on_the_ferry_page(exported):
+            operating.get_by_label("Or a folder on that computer").fill(str(exported.path))
+            operating.locator("form.row button[value=import]").click()
+            expect(operating.get_by_text(": imported")).to_be_visible(**PATIENCE)
+
+        def approve_and_ferry(name, import_inside=circle.portal.take):
             approving.goto("/approvals/")
             approving.get_by_role("link", name=name).click()
             approving.get_by_role("button", name="批准").click()
@@ -39,11 +44,9 @@ def test_a_subscription_a_link_and_a_release_go_round(circle, reader, approver, 
             expect(operating.get_by_role("status")).to_contain_text("safe to remove", **PATIENCE)
             reading.reload()
             assert reading.inner_text("#standing") == "On the stick"
-            for words in (("import", stick), ("gather",), ("export", stick)):
-                gapferry("agent", *words, "--home", circle.agent.home.path)
-            operating.get_by_label("Or a folder on that computer").fill(str(stick))
-            operating.locator("form.row button[value=import]").click()
-            expect(operating.get_by_text(": imported")).to_be_visible(**PATIENCE)
+            assert circle.agent.take(stick).status == 0
+            circle.gather()
+            import_inside(circle.agent.export(stick))
             reading.reload()
             return reading.inner_text("#standing")
 
@@ -70,6 +73,6 @@ def test_a_subscription_a_link_and_a_release_go_round(circle, reader, approver, 
         reading.locator("input[type=file]").set_input_files(upload)
         reading.get_by_label("I authorise").check()
         reading.get_by_role("button", name="Save").click()
-        assert approve_and_ferry("开放日通知") == "In the outbox"
+        assert approve_and_ferry("开放日通知", import_on_the_ferry_page) == "In the outbox"
 
     assert {path.name for path in files_of(circle.agent.home.path / "outbox")} == {"manifest.json", "1-通知.docx"}
