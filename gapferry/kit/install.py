@@ -107,7 +107,7 @@ def _run(*command: str | Path, allowed: tuple[int, ...] = (0,), **options: Any) 
             f"{result.stderr.strip()}\nThe installed program was not changed. Mend that, and run this again.",
             "已安装的程序未被更改。请解决上述问题后重新运行。",
         )
-    return result.stdout
+    return str(result.stdout)
 
 
 def _owner(home: Path) -> dict[str, Any]:

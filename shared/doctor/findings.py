@@ -39,13 +39,14 @@ class Finding:
 
 def run_checks(checks: Mapping[str, Check], faults: tuple[type[Exception], ...] = ()) -> Iterator[Finding]:
     """`faults` are the side's database errors."""
+    unreadable: tuple[type[Exception], ...] = (OSError, *faults)
     for name, check in checks.items():
         try:
             for state, message in check():
                 yield Finding(name, state, message)
         except GapferryError as error:
             yield Finding(name, "problem", error.message)
-        except (OSError, *faults) as error:
+        except unreadable as error:
             reason = " ".join(str(error).split())
             yield Finding(
                 name,

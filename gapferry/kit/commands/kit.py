@@ -105,12 +105,13 @@ def verify(
     from gapferry.kit import install, sealing
     from shared.errors import InputError
 
-    if not (key or (key := Path(sys.prefix, install.KEY)).exists()):
+    installed = Path(sys.prefix, install.KEY)
+    if not key and not installed.exists():
         raise InputError(
             Message(
                 f"This program was not installed from a kit. Give a trusted {install.KEY} with --key.",
                 f"本程序不是用安装包安装的。请用 --key 给出可信的 {install.KEY}。",
             )
         )
-    checksum = sealing.verify(kit, key)
+    checksum = sealing.verify(kit, key or installed)
     show(Message(f"The kit is as it was signed. Checksum: {checksum}", f"安装包与签名一致。校验码：{checksum}"))
