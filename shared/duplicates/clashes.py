@@ -16,7 +16,14 @@ _PROSE_WORDS = 12
 _PROSE_END = re.compile(r"[.。!?][\"'”’)]?\s*\n")
 _SITE_LINE_WORDS = 4
 _LINE_START = re.compile(r"\W*\n")
-_DATE = re.compile(r"[年月]\s*[\d一二三四五六七八九十]+\s*[月日]|\b(?:19|20)\d\d\b")
+_AMENDS = re.compile(
+    r"更正|勘误|补充(?:通知|说明|公告)|作废|(?:已|现|予以|本次.{0,8})(?:取消|撤销|撤回|延期|推迟)|(?:时间|日期|地点).{0,4}(?:改|变更|调整)[为至到]"
+    r"|\b(?:correction|clarification|updated?) ?:"
+    r"|\b(?:been|is|are|now) (?:cancell?ed|postponed|withdrawn|rescheduled|called off)",
+    re.IGNORECASE,
+)
+_UNIT = re.compile(r"[\d.]+(?!st$|nd$|rd$|th$)([A-Za-z]+)")
+_LISTS = re.compile(r"[、和及与或]|\b(?:and|or)\b")
 _QUOTED_CHARACTERS = 40
 
 
@@ -24,6 +31,7 @@ class Kind(Enum):
     FIGURE = Message("A figure or date differs", "数字或日期不同")
     OPPOSITE = Message("They say opposite things", "表述相反")
     NAME = Message("A name or place differs", "名称或地点不同")
+    AMENDMENT = Message("One corrects or withdraws the other", "其中一篇有更正或撤销的内容")
     SUBJECT = Message("The subject differs", "所述事项不同")
 
 
@@ -39,9 +47,11 @@ class Clash(NamedTuple):
 
 
 def find_clash(first: Passage, second: Passage) -> Clash | None:
-    """The first difference that makes them two stories. Leaving out whole sentences never does."""
+    """The first difference that makes them two stories. Whole sentences may be left out, unless they amend the rest."""
     for difference in differences(first, second):
         one, other = _trimmed(*difference)
+        if bool(_AMENDS.search(one.text)) != bool(_AMENDS.search(other.text)):
+            return Clash(Kind.AMENDMENT, one, other)
         if any(_is_cut(*pair) or _is_cut(*pair[::-1]) for pair in (difference, (one, other))):
             continue
         for ours, theirs in finer(one, other):
@@ -82,7 +92,7 @@ def _trimmed(one: Stretch, other: Stretch) -> Difference:
 def _is_same_word(one: str, other: str) -> bool:
     ours, theirs = lexicon.figures(one), lexicon.figures(other)
     if ours != theirs:
-        return lexicon.is_mistyped_figure(one, other)
+        return lexicon.is_respelled_figure(one, other)
     if ours and not has_han(one + other):
         return one.isalpha() and other.isalpha()
     return not lexicon.negates(one, other) and not _are_opposed([one], [other]) and lexicon.are_alike(one, other)
@@ -98,13 +108,12 @@ def _is_cut(longer: Stretch, shorter: Stretch) -> bool:
         return False
     if not shorter.words:
         text = longer.text.strip(" ")
-        in_brackets = text.startswith(("(", "[", "【")) and text.rstrip(" ,.。\n").endswith((")", "]", "】"))
+        in_brackets = text.startswith(tuple("([【<")) and text.rstrip(" ,.。\n").endswith(tuple(")]】>"))
         # Where the shorter has the same sentence end, only a clause is missing.
         is_clause = shorter.sentence_ends > 0 and not shorter.at_edge
-        return in_brackets or longer.sentence_ends >= (2 if is_clause or len(longer.words) <= _SHORT_WORDS else 1)
-    if not _is_edge_lines(shorter) or _is_prose(shorter):
-        return False
-    return _is_prose(longer) or (_is_edge_lines(longer) and _are_unrelated(longer, shorter))
+        is_aside = in_brackets and (longer.at_edge or text.isupper() or "记者" in text or not _has_name(longer.words))
+        return is_aside or longer.sentence_ends >= (2 if is_clause or len(longer.words) <= _SHORT_WORDS else 1)
+    return _is_prose(longer) and _is_chatter(shorter)
 
 
 def _is_edge_lines(stretch: Stretch) -> bool:
@@ -112,38 +121,40 @@ def _is_edge_lines(stretch: Stretch) -> bool:
     return stretch.at_edge and bool(_LINE_START.match(text)) and bool(_LINE_START.match(text[::-1]))
 
 
-def _are_unrelated(one: Stretch, other: Stretch) -> bool:
-    """As two sites' own lines are. Two signatures, dates or rows of figures are versions of one line."""
-    sides = [[word.lower() for word in side.words if not lexicon.figures(word)] for side in (one, other)]
-    if min(map(len, sides)) < _SITE_LINE_WORDS or (_DATE.search(one.text) and _DATE.search(other.text)):
+def _is_chatter(stretch: Stretch) -> bool:
+    """A site's own line of a kind that `credits` does not know. It is no sentence, and states no fact."""
+    if not _is_edge_lines(stretch) or len(stretch.words) < _SITE_LINE_WORDS or _PROSE_END.search(stretch.text, 3):
         return False
-    return sides[0][-1] != sides[1][-1] and 3 * len(set(sides[0]) & set(sides[1])) < min(map(len, sides))
+    words = stretch.words
+    return not (any(_figures(words)) or _has_name(words[1:] if words[0].isascii() else words))
 
 
 def _judge(one: Stretch, other: Stretch) -> Kind | None:
     ours, theirs = one.words, other.words
-    if _is_cut(one, other) or _is_cut(other, one) or _is_respelled(ours, theirs):
+    if _is_cut(one, other) or _is_cut(other, one) or _is_respelled(ours, theirs) or _is_lone_typo(one, other):
         return None
     if lexicon.negates("".join(ours), "".join(theirs)) or _are_opposed(ours, theirs):
         return Kind.OPPOSITE
-    if _is_slip("".join(ours), "".join(theirs)):
+    if _is_slip(one, other):
         return None
+    if ours and theirs and _unit(ours[0]) != _unit(theirs[0]):
+        return Kind.FIGURE
     if list(_figures(ours)) != list(_figures(theirs)):
+        return Kind.FIGURE
+    is_added_before_figure = not (ours and theirs) and one.precedes_figure and other.precedes_figure
+    if is_added_before_figure and any(map(lexicon.sides, ours + theirs)):
         return Kind.FIGURE
     ours, theirs = _unmatched(ours, theirs)
     if sum(map(lexicon.is_negation, ours)) != sum(map(lexicon.is_negation, theirs)):
         return Kind.OPPOSITE
-    ours, theirs = ([word for word in side if not lexicon.is_grammar(word)] for side in (ours, theirs))
-    if _has_name(ours + theirs):
+    telling = [word for word in ours + theirs if not lexicon.is_grammar(word)]
+    if _has_name(telling):
         return Kind.NAME
-    if max(len(ours), len(theirs)) > _REWORDED_WORDS:
-        return Kind.SUBJECT
-    if not ours or not theirs:
-        return None
-    # The first sentence says what happened, so there even a verb counts.
-    in_lead = one.start < one.passage.lead_words
-    is_rewording = not in_lead and any(all(map(lexicon.is_manner, side)) for side in (ours, theirs))
-    return None if is_rewording else Kind.SUBJECT
+    if len(telling) != 1:
+        return Kind.SUBJECT if telling else None
+    # An editor adds a word, or puts one for a pronoun. It must take no side, and be no further item in a list.
+    is_listed = bool(_LISTS.search(one.text)) != bool(_LISTS.search(other.text))
+    return Kind.SUBJECT if is_listed or (ours and theirs and lexicon.sides(telling[0])) else None
 
 
 def _is_respelled(ours: list[str], theirs: list[str]) -> bool:
@@ -174,12 +185,35 @@ def _cores(one: str, other: str) -> tuple[str, str]:
     return one[start : len(one) - end], other[start : len(other) - end]
 
 
-def _is_slip(one: str, other: str) -> bool:
-    """One Chinese character left out, which changes no figure and no direction."""
-    lost = "".join(_cores(one, other))
-    if len(lost) != 1 or not has_han(lost) or lexicon.is_negation(lost):
+def _unit(word: str) -> str:
+    """The letters that are written on to a figure, as in 40kg and 9pm."""
+    return found[1].lower() if (found := _UNIT.fullmatch(word)) else ""
+
+
+def _is_lone_typo(one: Stretch, other: Stretch) -> bool:
+    """A letter is missing from a word that the same text has in full elsewhere, and the other never has without."""
+    spoiled, whole = sorted((one, other), key=lambda side: len("".join(side.words)))
+    short, full = "".join(spoiled.words).lower(), "".join(whole.words).lower()
+    lost = "".join(_cores(short, full))
+    if not short or len(full) != len(short) + 1 or len(lost) != 1 or len(whole.words) != 1:
         return False
-    return not lexicon.figures(lost) and not lexicon.sides(lost)
+    if one.follows_figure or any(_figures(one.words + other.words)) or lexicon.negates(short, full):
+        return False
+    return full in spoiled.passage.vocabulary and short not in whole.passage.vocabulary
+
+
+def _is_slip(one: Stretch, other: Stretch) -> bool:
+    """One Chinese character or grammar word left out, which changes no figure, unit or direction."""
+    shorter, longer = sorted((one.words, other.words), key=lambda words: len("".join(words)))
+    lost = "".join(_cores("".join(shorter), "".join(longer)))
+    if not has_han(lost) or lexicon.is_negation(lost[0]) or lexicon.figures(lost) or lexicon.sides(lost):
+        return False
+    if len(shorter) == len(longer) == 1 and lexicon.is_grammar(lost) and not _has_name(longer):
+        return True
+    # A slip spoils a word. 长安区 is no slip for 长安新区, nor 米 for 厘米.
+    if len(shorter) == 1 and lexicon.is_in_dictionary(shorter[0]) and _has_name(shorter) and _has_name(longer):
+        return False
+    return len(lost) == 1 and not one.follows_figure
 
 
 def _is_one_swap(one: str, other: str) -> bool:

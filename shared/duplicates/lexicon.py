@@ -13,7 +13,7 @@ from shared.fingerprints.weights import STOP_WORDS
 from shared.text.normalising import has_han
 
 _ENGLISH_NEGATIONS = "not no never neither nor none cannot t non"
-_CHINESE_NEGATIONS = "不 未 无 非 没 没有 勿 不得 不予 不再 不能 不会 尚未 并未 并非"
+_CHINESE_NEGATIONS = "不 未 无 非 没 没有 勿 不得 不予 不再 不能 不会 尚未 并未 并非 从未 从不 未曾 未能 绝不 毫无"
 _NEGATIONS = frozenset(f"{_ENGLISH_NEGATIONS} {_CHINESE_NEGATIONS}".split())
 _NEGATING_PREFIXES = ("un", "non", "in", "im", "il", "ir", "dis", "de", "不", "未", "无", "非", "没", "反")
 
@@ -32,7 +32,6 @@ _FIGURE_WORDS = (
     | {word: str(value * 10) for value, word in enumerate(_TENS.split(), 2)}
     | {word: str(value) for value, word in enumerate(_ORDINALS.split(), 1)}
     | {word: word for word in ("half", "hundred", "thousand", "million", "billion", "trillion", "minus")}
-    | {"mln": "million", "mn": "million", "bln": "billion", "bn": "billion"}
 )
 _DATE_WORDS = {name[:size]: name for name in _CALENDAR.split() for size in (3, len(name))} | {"sept": "september"}
 _NUMBER = re.compile(r"\d+(?:\.\d+)?|[〇零一二两三四五六七八九十百千万亿]+|(?<=[周期])[日天]")
@@ -40,7 +39,10 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?|[〇零一二两三四五六七八九十百
 # Parts of speech, as jieba's dictionary tags them.
 _NAME_TAGS = ("nr", "ns", "nt", "nz")
 _GRAMMAR_TAGS = frozenset(("c", "d", "p", "r", "u", "uj", "ul", "uz", "ug", "uv", "ud", "y"))
-_COMMON_FREQUENCY = 1000
+
+_SHORT_NAME_LETTERS = 5
+_VOWELS = frozenset("aeiouy")
+_ROMAN_NUMERAL = re.compile("(?=..)X{0,3}(?:I[XV]|V?I{0,3})")
 
 
 @lru_cache(maxsize=4096)
@@ -120,6 +122,8 @@ def figures(word: str) -> list[str]:
         return [_FIGURE_WORDS[lower]]
     if lower in _DATE_WORDS and word[0].isupper():
         return [_DATE_WORDS[lower]]
+    if _ROMAN_NUMERAL.fullmatch(word):
+        return [lower]
     if word.isascii() and word.isalnum() and not word[0].isdigit():
         return [] if word.isalpha() else [lower]
     return list(map(_in_digits, _NUMBER.findall(word)))
@@ -145,20 +149,17 @@ def is_name(word: str) -> bool:
     return word[0].isupper() and not is_grammar(word)
 
 
+def is_in_dictionary(word: str) -> bool:
+    import rjieba
+
+    return len(rjieba.cut(word, False)) == 1
+
+
 def is_grammar(word: str) -> bool:
     """A word with no subject matter of its own. In capitals it is a label: Block A, the US, the WHO."""
     if has_han(word):
         return _tag(word) in _GRAMMAR_TAGS
     return word.lower() in STOP_WORDS and not word.isupper()
-
-
-def is_manner(word: str) -> bool:
-    """An everyday verb or adverb: how a thing is told, rather than what it is about."""
-    if has_han(word):
-        import rjieba
-
-        return _tag(word).startswith(("v", "a", "z")) and rjieba.suggest_freq(word) >= _COMMON_FREQUENCY
-    return word.islower() and word.endswith(("ed", "ly"))
 
 
 def _lacks_one_letter(shorter: str, longer: str) -> bool:
@@ -172,7 +173,9 @@ def _is_misspelling(one: str, other: str) -> bool:
     if len(longer) > 40 or any(map(str.isdigit, longer)) or is_negation(one) != is_negation(other):
         return False
     if _lacks_one_letter(shorter, longer):
-        return len(longer) > 4 or not (one.isupper() and other.isupper())
+        # Units and initials are a letter apart by nature: km and m, UAE and AE.
+        is_unit = len(longer) < 4 and _VOWELS.isdisjoint(longer)
+        return len(longer) > 4 or not (is_unit or (one.isupper() and other.isupper()))
     # Two letters swapped, or -ise for -ize. One letter changed is not enough: Iran is not Iraq.
     swapped = any(
         shorter == longer[:place] + longer[place + 1] + longer[place] + longer[place + 2 :]
@@ -181,9 +184,21 @@ def _is_misspelling(one: str, other: str) -> bool:
     return len(shorter) > 4 and (swapped or shorter.replace("z", "s") == longer.replace("z", "s"))
 
 
-def is_mistyped_figure(one: str, other: str) -> bool:
-    """As milion is for million. Eight and eighty are both figures, so neither is a slip."""
-    return not has_han(one + other) and bool(figures(one)) != bool(figures(other)) and _is_misspelling(one, other)
+def _is_contraction(one: str, other: str) -> bool:
+    """A word written with some of its consonants only, as bn is for billion and hrs for hours."""
+    shorter, longer = sorted((one.lower(), other.lower()), key=len)
+    if len(shorter) < 2 or not longer.isalpha() or _VOWELS.intersection(shorter) or _VOWELS.isdisjoint(longer):
+        return False
+    letters = iter(longer)
+    same_ends = (shorter[0], shorter[-1]) == (longer[0], longer[-1])
+    return same_ends and len(longer) > len(shorter) + 1 and all(letter in letters for letter in shorter)
+
+
+def is_respelled_figure(one: str, other: str) -> bool:
+    """As milion and mn are for million. Eight and eighty are both figures, so neither is a slip."""
+    if has_han(one + other) or bool(figures(one)) == bool(figures(other)):
+        return False
+    return _is_misspelling(one, other) or _is_contraction(one, other)
 
 
 def are_alike(one: str, other: str) -> bool:
@@ -193,5 +208,8 @@ def are_alike(one: str, other: str) -> bool:
     if has_han(one) or has_han(other):
         return one == other or _taiwanese()(one) == other or _taiwanese()(other) == one
     if one[0].isupper() and other[0].isupper():
-        return one.lower() == other.lower() or _is_misspelling(one, other)
-    return _stem(one) == _stem(other) or _is_misspelling(one, other)
+        # Mali is not Malik, nor Mill Road Mills Road. Long names are seldom so close.
+        shorter, longer = sorted((one.lower(), other.lower()), key=len)
+        may_be_slip = longer in STOP_WORDS or (len(longer) > _SHORT_NAME_LETTERS and not longer.startswith(shorter))
+        return shorter == longer or (may_be_slip and _is_misspelling(one, other))
+    return _stem(one) == _stem(other) or _is_misspelling(one, other) or _is_contraction(one, other)

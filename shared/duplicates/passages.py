@@ -47,6 +47,10 @@ class Passage:
         return dict(zip(zip(words, words[1:], words[2:], strict=False), range(len(words)), strict=False))
 
     @cached_property
+    def vocabulary(self) -> set[str]:
+        return set(self.words)
+
+    @cached_property
     def starts(self) -> list[int]:
         """Where each word begins in `text`."""
         starts, end, find = [], 0, self.text.find
@@ -54,12 +58,6 @@ class Passage:
             starts.append(start := find(word, end))
             end = start + len(word)
         return starts
-
-    @cached_property
-    def lead_words(self) -> int:
-        """How many words the first sentence has. Headings before it count as part of it."""
-        ends = (bisect_left(self.starts, found.start()) for found in _SENTENCE_END.finditer(self.text))
-        return next((count for count in ends if count >= 8), len(self.words))
 
 
 class Stretch(NamedTuple):
@@ -76,6 +74,15 @@ class Stretch(NamedTuple):
     @property
     def at_edge(self) -> bool:
         return self.start == 0 or self.end == len(self.passage.words)
+
+    @property
+    def follows_figure(self) -> bool:
+        return self.start > 0 and self.passage.words[self.start - 1][-1].isdigit()
+
+    @property
+    def precedes_figure(self) -> bool:
+        words = self.passage.words
+        return self.end < len(words) and words[self.end][0].isdigit() and not self.text.rstrip().endswith("(")
 
     @property
     def text(self) -> str:

@@ -9,32 +9,33 @@ _EDGE_LINES = 6
 _LONGEST_CREDIT = 400
 
 _LABELS = (
-    "(?:文章|本文|稿件|信息|内容|新闻|资料|图片|图文)?(?:来源|出处)|稿源|来自|转自|转载自?|摘自|供稿|供图|原文?标题|原题|原文(?:链接|地址)"
+    "(?:文章|本文|稿件|信息|内容|新闻|资料|图片|图文)?(?:来源|出处)|稿源|转自|转载自?|摘自|供稿|供图|原文?标题|原题|原文(?:链接|地址)"
     "|(?:责任|值班|执行|本文|网站|网络|实习|视频|美术)?(?:编辑|主编)|责编|美编|编审|编译|校对|审校|审核|审发|签发|[初复终一二三][审校]"
     "|监制|统筹|策划|排版|制图|撰稿|撰文|作者|(?:本报|实习|见习)?记者|通讯员|摄影|文|图|图文|文字"
     "|(?:发布|发表|更新)(?:时间|日期|于)|字号|字体|关键[词字]|标签|分享到?|(?:浏览|阅读|点击|访问)(?:量|数|次数|人数)?"
-    "|[上下]一[篇条页]|(?:相关|延伸|推荐)(?:阅读|新闻|链接|报道)|(?:免责|版权|特别|郑重)?声明|(?:新闻|爆料|报料)(?:热线|线索|邮箱)|投稿邮箱"
-    "|sources?|via|credits?|editors?|authors?|reporters?|writers?|photos?|images?|tags?|topics?|keywords|filed under"
+    "|[上下]一[篇条页]|(?:相关|延伸|推荐)(?:阅读|新闻|链接|报道)|(?:免责|版权)声明|(?:新闻|爆料|报料)(?:热线|线索|邮箱)|投稿邮箱"
+    "|via|editors?|authors?|reporters?|writers?|photos?|images?|tags?|topics?|keywords|filed under"
     "|original (?:title|headline)|related(?: \\w+)?|read (?:more|next|also)|see also|also read|more|disclaimer"
     "|published|posted|(?:last )?(?:updated|modified)|share(?: this)?(?: \\w+)?|views|comments"
 )
 _OPENING = re.compile(
     rf"""\W*(?:
-        (?:{_LABELS})\s*[:|/丨\]】]
+        (?:{_LABELS})\s*[:|/丨\]】] (?!\s*[不未已]?(?:通过|合格|同意))
+      | (?:sources?|credits?)\s*[:|/]\s*(?:(?-i:[A-Z])|\S+\.\w)
       | (?:责任编辑|责编|编辑|校对|审核|来源|(?:本报)?记者|通讯员|作者)\s[^。]{{1,40}}$
       | 本[文稿篇](?:章|内容)?(?:转载|转自|来源|来自|摘自|选自|原载|首发|原标题|仅代表|不构成|版权
                                |[系为由].{{0,20}}(?:原创|授权|发布|提供))
       | (?:(?:additional\ )?reporting|writing|editing|edited|written|compiled|translated|photos?|reported)\ by\b
-      | (?-i:By\ [A-Z])(?:[^.]|\.(?!$)){{1,70}}$
-      | (?:first\ |last\ )?(?:published|posted|updated|modified)\b.{{0,30}}\d.{{0,30}}(?<!\.)$
-      | (?:subscribe|sign\ up)\ (?:to|for|now|today|here)\b
+      | (?-i:By\ [A-Z][\w.'’-]*(?:,?\ (?:[A-Z]|(?:and|de|van|von|staff)\b)|$))(?:[^.]|\.(?!$)){{0,70}}$
+      | (?:first\ |last\ )?(?:published|posted|updated|modified)\b(?!.*\d.*:\ ).{{0,30}}\d.{{0,30}}(?<!\.)$
+      | subscribe\ (?:to|for|now|today|here)\b | sign\ up\ (?:now|today|here|for\ (?:our|free))\b
       | follow\ (?:us|@|.{{1,40}}\ on\ (?:twitter|x|facebook|instagram)\b)
       | (?:click|tap)\ here | share\ (?:this|on)\b | (?:download|get)\ (?:our|the)\ .{{0,30}}\b(?:app|newsletter)\b
       | (?:this\ (?:article|story|post|report|piece)\ )?(?:was\ |is\ )?(?:originally|first)\ (?:published|appeared)\b
       | (?:republished|reprinted|reproduced|syndicated)\ (?:from|with|by|under)\b
       | the\ (?:views|opinions)\ expressed | copyright\ (?:\(c\)|\d|.{{1,40}}$) | \d+[\ -]min(?:ute)?s?\ read
-      | (?:advertisement|sponsored|ends?|more|reuters?|完|全文完|广告|返回.{{0,6}}|打印.{{0,12}}|关闭(?:窗口|本页)?)\W*$
-      | .{{1,16}}(?:[讯电]|消息|报道)\W*$ (?<![停供断限来。])(?<![停供断限来]电)
+      | (?:advertisement|sponsored|ends?|more|完|全文完|广告|返回.{{0,6}}|打印.{{0,12}}|关闭(?:窗口|本页)?)\W*$
+      | .{{1,16}}(?:讯|[日社报网专]电|消息|报道)\W*$ (?<!。)
       | (?<=\()[^()\d]{{2,30}}\)\s*[-–—]+$
     )""",
     re.IGNORECASE | re.VERBOSE,
@@ -70,6 +71,7 @@ _ABOUT_ITSELF = re.compile(
     r"|leave a (?:comment|reply)|(?:contact|reach) the (?:author|reporter|writer))"
     r"|\bis an? (?:\w+ )?(?:reporter|writer)\b"
 )
+_DEADLINE = re.compile(r"月\d{1,2}日(?:前|起|之前)")
 _HAS_CHINESE = re.compile("[\u4e00-\u9fff]").search
 
 # The agency goes and the date stays: it may be all that tells two bulletins apart.
@@ -79,7 +81,7 @@ _DATELINE = re.compile(
     r"|^(?:[A-Z][A-Za-z ,./]{0,30}(?P<day>\b[A-Z][a-z]+\.? \d{1,2} )?)?\([A-Z][A-Za-z .]{1,30}\) ?[-–—]+ *"
 )
 _SIGN_OFF = re.compile(
-    r"[(\[【](?:完|(?:责任编辑|责编|编辑|来源|(?:总台|本报)?记者|(?:Reporting|Editing) by)[^()]{1,80})[)\]】]$"
+    r"[(\[【](?:完|(?:责任编辑|责编|编辑|来源|\w{0,4}记者|(?:Reporting|Editing) by)[^()]{1,80})[)\]】]$"
 )
 
 
@@ -90,7 +92,7 @@ def _is_about_the_page(line: str) -> bool:
 
 
 def _is_credit(line: str) -> bool:
-    if len(line) > _LONGEST_CREDIT:
+    if len(line) > _LONGEST_CREDIT or _DEADLINE.search(line):
         return False
     if _OPENING.match(line):
         return True
