@@ -7,7 +7,7 @@ from lxml.html import HtmlElement
 
 from extranet_agent.extraction.article.layout import Box, Layout, Line
 from extranet_agent.extraction.article.roles import COMMENTS, FOOTER, FURNITURE
-from extranet_agent.extraction.parsing import absolute
+from extranet_agent.extraction.parsing import MAX_URL_CHARACTERS, absolute
 
 MAX_ATTACHMENTS = 100
 
@@ -19,7 +19,7 @@ _HOST = re.compile(r"^(?:\w+:)?//[^/]*")
 _LABEL = re.compile(
     r"^\W*(?:相关|相關|下载)?(?:附件|附表|附录|文件下载|资料下载|attachments?\b|annex|downloads?\b)", re.IGNORECASE
 )
-_BARE_NAME = re.compile(r"\W*(?:点击|點擊|立即)?(?:下载|下載|查看|预览|download|here|click here)?\W*", re.IGNORECASE)
+_BARE_NAME = re.compile(r"\W*+(?:点击|點擊|立即)?(?:下载|下載|查看|预览|download|here|click here)?\W*", re.IGNORECASE)
 _NEAR_LINES = 6
 _LABELLED_LINES = 40
 
@@ -65,6 +65,8 @@ def _links(line: Line) -> dict[HtmlElement, str]:
 
 def _is_file(link: HtmlElement, text: str, *, labelled: bool) -> bool:
     address = link.get("href", "").strip()
+    if len(address) > MAX_URL_CHARACTERS:
+        return False
     if _FILE_ADDRESS.search(address):
         return True
     if address.lower().endswith((".html", ".htm", ".shtml", "/")) or address.startswith("#"):

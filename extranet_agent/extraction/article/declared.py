@@ -10,6 +10,7 @@ from lxml.html import HtmlElement
 
 _MAX_JSON_CHARACTERS = 1_000_000
 _MAX_OBJECTS = 200
+_MAX_NAMES = 10
 _ARTICLE_TYPE = re.compile("Article|Posting|Report|Review|Recipe|HowTo")
 _LINKED_FIELDS = ("headline", "datePublished", "dateCreated", "dateModified", "author", "publisher", "articleBody")
 
@@ -23,7 +24,7 @@ class Declared:
         for element in root.iter("meta", "script", "title"):
             if element.tag == "meta":
                 for attribute in ("property", "name", "itemprop"):
-                    for name in element.get(attribute, "").split():
+                    for name in element.get(attribute, "").split()[:_MAX_NAMES]:
                         self._add(name, element.get("content", ""))
             elif element.tag == "title":
                 if next(element.iterancestors("svg"), None) is None:

@@ -203,7 +203,14 @@ class _Walker:
 
 def _is_left_open(element: HtmlElement) -> bool:
     """A link, button or player that was never closed swallows the paragraphs after it."""
-    return len(element) > 0 and len("".join(element.text_content()[:100_000].split()).encode()) > 900
+    size = breaks = 0
+    for count, inner in enumerate(element.iter() if len(element) else ()):
+        text = (inner.text or "") + ("" if inner is element else inner.tail or "")
+        size += len("".join(text[:100_000].split()).encode())
+        breaks += inner.tag == "br" or inner.tag in _BLOCKS
+        if size > 900 or breaks > 60 or count > 300:
+            return True
+    return False
 
 
 def is_data_table(box: Box) -> bool:

@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from extranet_agent.extraction.article.layout import Layout, Line
+from extranet_agent.extraction.article.layout import Box, Layout, Line
 from extranet_agent.extraction.article.phrases import any_of, sounds_like_footer
 from extranet_agent.extraction.article.roles import FOOTER, FURNITURE
 from shared.messages import Message
@@ -91,7 +91,7 @@ _WORDINGS = {
         r"(?:was not found|(?:can.?t|cannot|could ?n.?t|could not) be found|"
         r"(?:does not|doesn.t|no longer) exists?|is no longer available|has been (?:re)?moved)"
         r"|we (?:can|could)(?:n?.t| ?not) find (?:the|that|this) page|^(?:404|page) not found",
-        r"(?:[您你][所要]{0,2}(?:访问|查看|浏览|请求|查找|找)的|^\W*(?:很?抱歉|对不起)?\W*[该此]?)"
+        r"(?:[您你][所要]{0,2}(?:访问|查看|浏览|请求|查找|找)的|^\W*+(?:很?抱歉|对不起)?\W*+[该此]?)"
         r"(?:页面|网页|文章|内容|信息|稿件).{0,8}(?:不存在|删除|未找到|找不到|下线|撤稿|无法查看)",
     ),
 }
@@ -119,9 +119,10 @@ def find_obstacle(
     names = [
         part for part in parts if all(len(other) <= max(30 if other.isascii() else 14, len(part)) for other in parts)
     ]
-    told = [line for line in story if line.size and not _is_furniture(line)]
+    furniture = _furniture(layout)
+    told = [line for line in story if line.size and line.box not in furniture]
     for obstacle, wording in _WORDINGS.items():
-        spoken = [line for line in story if wording.search(line.text[:600])]
+        spoken = {line for line in story if wording.search(line.text[:600])}
         rest = sum(line.prose for line in told if line not in spoken)
         if (
             any(_TITLES[obstacle].fullmatch(name) for name in names)
@@ -136,7 +137,7 @@ def find_obstacle(
         ):
             continue
         # A cookie banner or a login box is all the text there is on a page that scripts have yet to fill.
-        return Obstacle.SCRIPT_SHELL if scripted and not any(line in told for line in spoken) else obstacle
+        return Obstacle.SCRIPT_SHELL if scripted and spoken.isdisjoint(told) else obstacle
     said = sum(line.size for line in told if not _WAITING.search(line.text[:300]) and not sounds_like_footer(line.text))
     waiting = scripted and any(_WAITING.search(line.text[:300]) for line in story)
     if (has_files and not waiting) or said >= _STORY_BYTES or (said >= 15 and (dated or not scripted) and not waiting):
@@ -146,12 +147,15 @@ def find_obstacle(
     return Obstacle.SCRIPT_SHELL if scripted else Obstacle.EMPTY
 
 
-def _is_furniture(line: Line) -> bool:
-    """Whether the line is in a banner or footer of its own, as opposed to a wrapper around the whole page."""
-    return any(
-        box.role & (FURNITURE | FOOTER) and box.size < 1_500 and box.element.find(".//h1") is None
-        for box in line.box.lineage()
-    )
+def _furniture(layout: Layout) -> set[Box]:
+    """The boxes in a banner or footer of its own, as opposed to a wrapper around the whole page."""
+    found: set[Box] = set()
+    for box in layout.boxes:
+        if box.parent in found or (
+            box.role & (FURNITURE | FOOTER) and box.size < 1_500 and box.element.find(".//h1") is None
+        ):
+            found.add(box)
+    return found
 
 
 def _wall_in_form(layout: Layout) -> Obstacle | None:

@@ -26,7 +26,7 @@ def find_next_page(root: HtmlElement, url: str, base: str) -> str:
     here = _readings(url)
     for link in root.iter("a", "link"):
         reference = link.get("href", "")
-        if link.tag == "link" or len(link) > 3:
+        if link.tag == "link" or len(link) > 3 or (len(link) and next(link.iterdescendants("a"), None) is not None):
             label = "next" if link.get("rel") == "next" else ""
         else:
             label = link.text_content().strip() or link.get("title", "")

@@ -27,6 +27,7 @@ _PUBLISHED = re.compile(
 _NOT_PUBLISHED = re.compile(
     r"今天是|成文日期|(?:实施|生效|废止|失效|截止)(?:日期|时间)|updated|modified|reviewed", re.IGNORECASE
 )
+_MAX_MARKED = 50
 _ADDRESS_DATE = re.compile(r"(?<![\da-f])((?:19|20)\d\d)[/_-]?(\d\d)[/_-]?(\d\d)(?!\d)")
 _SCRIPT_DATE = re.compile(
     r"""\b(ct|create_time|pub(?:lish)?_?(?:time|date)|datePublished|published_?at)\\?["']?\s*[=:]\s*\\?["']"""
@@ -123,7 +124,8 @@ class Particulars:
     def _marked_dates(self) -> Iterator[str]:
         """Dates that microdata or a microformat calls the date of publication."""
         for line in self._head + self._above[:4] + self._foot:
-            for element in line.box.element.iter("time", "abbr", "span") if line.box.size < 400 else ():
+            marked = line.box.element.iter("time", "abbr", "span") if line.box.size < 400 else ()
+            for element in islice(marked, _MAX_MARKED):
                 if "published" in f"{element.get('itemprop')} {element.get('class')}".lower():
                     yield element.get("datetime") or element.get("content") or element.text_content()
 
@@ -146,7 +148,7 @@ class Particulars:
             self._labelled(_AUTHOR),
             (found[1] for line in self._story[:2] + self._story[-2:] if (found := _REPORTER.search(line.text))),
         )
-        names = self._declared.each("ld:author", "author", "article:author", "citation_author", "dc.creator", "byl")
+        names = self._declared.each("ld:author", "author", "article:author", "citation_author", "dc.creator")
         stated = (re.sub(r"^(?i:by) ", "", name) for name in names if name != title and not _NOT_NAME.search(name))
         by = (
             _AFTER_NAME.sub("", found[1])
@@ -156,7 +158,7 @@ class Particulars:
         return next(filter(None, chain(shown, stated, by)), "")[:200]
 
     def origin(self) -> str:
-        stated = self._declared.each("contentsource", "source", "mediaid")
+        stated = self._declared.each("contentsource", "source")
         return next(chain(self._labelled(_ORIGIN), stated, self._labelled(_ISSUER), self._labelled(_SOURCE)), "")[:200]
 
     def _labelled(self, pattern: re.Pattern[str]) -> Iterator[str]:
@@ -192,6 +194,7 @@ def _short(lines: Iterator[Line]) -> list[Line]:
 
 def _date_texts(line: Line) -> Iterator[str]:
     if line.box.size < 400:
-        yield from (element.get("datetime", "") for element in line.box.element.iterfind(".//time[@datetime]"))
+        times = islice(line.box.element.iterdescendants("time"), _MAX_MARKED)
+        yield from (element.get("datetime", "") for element in times)
     if not (line.linked > 40 and line.linked > 0.5 * line.size):
         yield line.text

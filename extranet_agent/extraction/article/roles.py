@@ -51,7 +51,7 @@ _NAME_ROLES = tuple(
         (SUMMARY, r"\b(?:summary|lead|lede|standfirst|intro|abstract|zhaiyao|daoyu)\b"),
         (
             HIDDEN,
-            r"\b(?:(?:rollover|tooltip|popover|hover) (?:\w+ )?(?:block|card|content|text)"
+            r"\b(?:(?:tooltip|popover|hover) (?:\w+ )?(?:block|card|content|text)"
             r"|sr only|screen reader|visually ?hidden|off screen)\b",
         ),
         (CAPTION, r"caption|\bcredits?\b"),
@@ -64,15 +64,13 @@ _NAME_ROLES = tuple(
             BODY,
             r"\b(?:article|post|entry|story|news|blog|rich media|rich|main|detail|art|text) ?"
             r"(?:body|content|text|txt|con)\b"
-            r"|\b(?:artibody|zoom|trs (?:editor|ueditor)|zhengwen|endtext|end text)\b",
+            r"|\b(?:zoom|trs (?:editor|ueditor)|zhengwen)\b",
         ),
     )
 )
 # "has-sidebar" and "tag-economy" describe the page's layout or subject, and not the element.
-_DESCRIPTIVE = re.compile(
-    r"(?:^|(?<=\s))(?:tag|category|author-(?=\d)|format|type|status)[-_]\S+|\S*\b(?:has|with|no|not)[-_]\S+|\S*[:\[]\S*"
-    r"|(?<![a-z])(?=[a-f]*\d)[\da-f]{4,}(?![a-z])"
-)
+_DESCRIPTIVE = re.compile(r"^(?:tag|category|format|type|status)[-_].|\b(?:has|with|no|not)[-_].|[:\[]")
+_GENERATED = re.compile(r"(?<![a-z])(?=[a-f]*+\d)[\da-f]{4,40}(?![a-z])")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _MAX_NAME_CHARACTERS = 300
@@ -94,7 +92,8 @@ def role_of(element: HtmlElement, tag: str) -> int:
 
 @lru_cache(maxsize=8_192)
 def _named_role(names: str) -> int:
-    words = _WORD_BREAK.sub(" ", _DESCRIPTIVE.sub(" ", names)).lower()
+    own = " ".join(name for name in names.split() if not _DESCRIPTIVE.search(name))
+    words = _WORD_BREAK.sub(" ", _GENERATED.sub(" ", own)).lower()
     role = sum(role for role, pattern in _NAME_ROLES if pattern.search(words))
     if {"hidden", "hide"}.intersection(names.split()) and ":" not in names:
         role |= HIDDEN
