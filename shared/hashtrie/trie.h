@@ -142,7 +142,9 @@ static void attach(Trie *trie, Entry *entry, uint32_t hash) {
     size_t parent = (size_t)(slot - (uint32_t *)trie->slots.bytes), node = trie->slots.used / 4;
     if (entry || !append_zeros(&trie->slots, NODE_SLOTS * 4)) return;
     ((uint32_t *)trie->slots.bytes)[parent] = (uint32_t)node * 2 + 1;
-    while (length--) attach(trie, chain[length], entry_hash(trie, chain[length]));
+    /* In a forged snapshot entries can overlap, so that moving one changes the size of the next. */
+    while (length--)
+        if (linked(trie, link_to(trie, chain[length]))) attach(trie, chain[length], entry_hash(trie, chain[length]));
 }
 
 /* Lay out a new root, and close the gaps that dead entries left. Without memory, nothing changes. */
