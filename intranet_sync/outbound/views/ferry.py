@@ -16,9 +16,9 @@ from intranet_sync.outbound.models import Submission
 from intranet_sync.portal.access import requires, signed_in
 from intranet_sync.portal.accounts.roles import Role
 from intranet_sync.portal.replies import notify, posted, reporting_refusal, said
+from intranet_sync.portal.sticks import offered_sticks
 from intranet_sync.settings.outbound import Outbound
 from shared.errors import InputError
-from shared.media import removable_media
 from shared.messages import Message
 
 
@@ -32,7 +32,7 @@ def return_bundle(request: HttpRequest) -> HttpResponse:
     settings = home.settings(Outbound)
     previews = [returning.preview(home, agent) for agent in returning.addressees(home)]
     bundles = [(one, [_shown(record, text, settings) for record, text in one.leaving]) for one in previews]
-    context = {"bundles": bundles, "sticks": removable_media(), "path": request.POST.get("path", "")}
+    context = {"bundles": bundles, "sticks": offered_sticks(), "path": request.POST.get("path", "")}
     return render(request, "outbound/return_bundle.html", context)
 
 
