@@ -19,7 +19,8 @@ _PAGE = """<!doctype html>
 <title>{title}</title>
 <style>
 body {{ font: 16px/1.6 system-ui, sans-serif; max-width: 52em; margin: 2em auto; padding: 0 1em }}
-table {{ border-collapse: collapse }} td, th {{ border: 1px solid #bbb; padding: .25em .6em; text-align: left }}
+table {{ border-collapse: collapse; margin: 1em 0 }}
+td, th {{ border: 1px solid #bbb; padding: .25em .6em; text-align: left }}
 pre {{ background: #f3f3f3; padding: .7em; overflow-x: auto }} img {{ max-width: 100% }}
 @media print {{ body {{ font-size: 10pt; line-height: 1.35; margin: 0 }} }}
 </style>

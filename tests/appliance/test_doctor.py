@@ -140,6 +140,10 @@ def test_a_damaged_search_index_is_rebuilt(sides, gapferry, damage):
     assert len(gapferry("portal", "search", "防汛", "--json", "--home", portal.home.path).rows) == 1
 
 
+def test_a_portal_is_examined_on_either_database(each_database, portal_home):
+    assert {"database", "audit", "blobs", "index"} <= said(Portal(portal_home), "ok").keys()
+
+
 def test_the_browser_is_really_started(agent_home):
     agent = Agent.new(agent_home.path)
     agent.home.write_settings("fetching", {"browser_path": shutil.which("false")})
