@@ -45,7 +45,7 @@ def _candidates(viewer: Viewer, article: Article, own: list[str]) -> list[int]:
     """One article a story, of those that dwell on most of this one's keywords: from its time, and the newest."""
     index, votes = open_index(), Counter[int]()
     boundary = position_of(article.date + _LATER)
-    for keyword in map(Term, _weights(current_home().path).keywords(own, _KEYWORDS)):
+    for keyword in map(Term, _weights(current_home().path).keywords(Counter(own), _KEYWORDS)):
         about = some([keyword.in_title(), *singles(topic_tokens(keyword.folded, REPEATED))])
         for low, high in ((0, boundary), (boundary, END)):
             votes.update(map(article_at, index.positions(about, low, high, _HITS_A_KEYWORD)))

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 
 from django.utils import timezone
 
@@ -52,11 +53,12 @@ class Shown:
     def entry(self) -> Entry:
         copy = self.copy
         labels = [copy.author, copy.origin, copy.document_number, *(one for _, many in copy.fields for one in many)]
-        texts = [self.content.text, *map(attachment_text, self.content.attachments), "\n".join(labels)]
+        others = [*map(attachment_text, self.content.attachments), "\n".join(labels)]
         facets = [*self.article.kinds.split(), *map(str, self.sources)]
-        tokens = document_tokens(self.content.revision.title, texts, facets)
+        tokens = document_tokens(self.content.revision.title, self.document.body, others, facets)
         return Entry(position_of(self.article.date, self.article.id), tokens)
 
+    @cached_property
     def document(self) -> Document:
         # With no time given, the finder goes by the text: a release from quarantine changes one and not the other.
         return Document(self.article.item, self.content.revision.title, self.content.text)
@@ -77,7 +79,7 @@ def shelve(shown: Sequence[Shown], finder: StoryFinder) -> None:
     """Index saved articles, and place each in its story."""
     if shown:
         open_index().put([one.entry() for one in shown])
-        assign_stories(finder.place([one.document() for one in shown]))
+        assign_stories(finder.place([one.document for one in shown]))
 
 
 def refresh(articles: Collection[int], finder: StoryFinder) -> None:

@@ -12,7 +12,7 @@ from shared.duplicates.settings import Duplicates
 from shared.duplicates.storage import Document, Entry, Placement, StoryStore
 from shared.errors import InputError
 from shared.fingerprints import fitting
-from shared.fingerprints.fingerprint import Fingerprint, Fingerprinter, body_lines, digest, update_mark
+from shared.fingerprints.fingerprint import Fingerprint, Fingerprinter, digest, update_mark
 from shared.fingerprints.scheme import Scheme
 from shared.messages import Message
 
@@ -198,4 +198,4 @@ class StoryFinder:
         fingerprinter = Fingerprinter(scheme, self._folder)
         sample = items[:: -(-len(items) // fitting.MAX_DOCUMENTS)]
         documents = (document for chunk in _chunks(sample) for document in self._documents(chunk))
-        return fitting.fit_table(fingerprinter.words(body_lines(document.text)) for document in documents)
+        return fitting.fit_table(fingerprinter.words(document.body) for document in documents)

@@ -6,7 +6,8 @@ from shared.duplicates.index import KeyIndex
 from shared.duplicates.settings import Duplicates
 from shared.duplicates.storage import Document, Entry, Placement, StoryStore
 from shared.duplicates.verifier import Copy, verify
-from shared.fingerprints.fingerprint import Fingerprint, Fingerprinter, body_lines, digest, update_mark
+from shared.fingerprints.body import Body
+from shared.fingerprints.fingerprint import Fingerprint, Fingerprinter, digest, update_mark
 from shared.messages import Message
 
 Batch = dict[int, tuple[Entry, Document]]
@@ -29,18 +30,18 @@ class Matcher:
         self._copies: dict[int, Copy] = {}
 
     def match(self, document: Document, stamp: int, batch: Batch) -> tuple[Fingerprint, Placement]:
-        lines = body_lines(document.text)
-        sketch, keys = self.fingerprinter.sketch_and_keys(lines)
+        body = document.body
+        sketch, keys = self.fingerprinter.sketch_and_keys(body)
         fingerprint = Fingerprint(update_mark(document.updated_at), digest(document.title, document.text), sketch, keys)
         if self._settings.mode == "paper":
-            found = self._by_keywords(fingerprint, lines, batch)
+            found = self._by_keywords(fingerprint, body, batch)
         else:
-            found = self._by_comparison(fingerprint, document.title, lines, stamp, batch)
+            found = self._by_comparison(fingerprint, document.title, body.lines, stamp, batch)
         return fingerprint, Placement(document.item, *(found or (document.item, None)))
 
-    def _by_keywords(self, fingerprint: Fingerprint, lines: list[str], batch: Batch) -> tuple[str, Message] | None:
+    def _by_keywords(self, fingerprint: Fingerprint, body: Body, batch: Batch) -> tuple[str, Message] | None:
         for entry in self._first_copies(self._index.candidates(fingerprint.keys[1:2], _MAX_CANDIDATES), batch):
-            top = self.fingerprinter.keywords(lines)[: self.fingerprinter.scheme.top_words]
+            top = self.fingerprinter.keywords(body)[: self.fingerprinter.scheme.top_words]
             return entry.item, Message(
                 f"It has the first copy's top keywords ({', '.join(top)}). The texts were not compared.",
                 f"主要关键词与首篇相同（{'、'.join(top)}）。未比对正文。",
@@ -90,7 +91,7 @@ class Matcher:
             # The caller may have stored a revision that it has yet to place.
             if document is None or digest(document.title, document.text) != fingerprint.digest:
                 return None
-            copy = Copy(document.title, body_lines(document.text), self.fingerprinter.segment)
+            copy = Copy(document.title, document.body.lines, self.fingerprinter.segment)
         self._remember(entry.stamp, copy)
         return copy
 

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
+from shared.fingerprints.body import Body
 from shared.messages import Message
 
 
@@ -17,6 +19,10 @@ class Document:
     """The body as plain text, a paragraph a line."""
     updated_at: datetime | None = None
     """When this text was fetched. If the item is already placed with the same time, its text is not read."""
+
+    @cached_property
+    def body(self) -> Body:
+        return Body(self.text)
 
 
 @dataclass(frozen=True)

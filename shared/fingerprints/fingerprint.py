@@ -4,22 +4,22 @@ import hashlib
 import re
 import struct
 import zlib
+from collections import Counter
 from datetime import datetime
 from itertools import combinations, islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from shared.fingerprints.credits import without_credits
+from shared.fingerprints.body import Body
 from shared.fingerprints.scheme import Scheme
 from shared.fingerprints.weights import Weights
-from shared.text.normalising import normalise, simplify
+from shared.text.normalising import normalise
 from shared.text.segmenting import segmenter
 
 _PAIRED_WORDS = 6
 _SKETCHED_WORDS = 16
 # A date alone can use up the first few, and a trimmed copy can lack the later ones.
 _FIRST_FIGURES = (4, 8)
-_KEYWORD_CHARACTERS = 20_000
 _FIGURE = re.compile(r"\d+")
 
 _HEAD = struct.Struct("<q8sB")
@@ -68,33 +68,29 @@ def digest(title: str, text: str) -> bytes:
     return _key(b"exact", f"{title}\0{text}")
 
 
-def body_lines(text: str) -> list[str]:
-    """The paragraphs that are compared: simplified, in their own case, and without credits."""
-    return without_credits(simplify(text))
-
-
 class Fingerprinter:
     def __init__(self, scheme: Scheme, cache_folder: Path) -> None:
         self.scheme = scheme
         self.segment = segmenter([normalise(word) for word in scheme.own_words], cache_folder)
         self._weights = Weights(scheme.fitted, cache_folder)
 
-    def words(self, lines: list[str]) -> list[str]:
-        return self.segment("\n".join(lines)[:_KEYWORD_CHARACTERS].lower())
+    def words(self, body: Body) -> list[str]:
+        return self.segment(body.counted)
 
-    def keywords(self, lines: list[str]) -> list[str]:
-        return self._weights.keywords(self.words(lines), max(self.scheme.top_words, _SKETCHED_WORDS))
+    def keywords(self, body: Body) -> list[str]:
+        counts = Counter(self.words(body)) if self.scheme.own_words else body.counts
+        return self._weights.keywords(counts, max(self.scheme.top_words, _SKETCHED_WORDS))
 
-    def sketch_and_keys(self, lines: list[str]) -> tuple[tuple[int, ...], tuple[bytes, ...]]:
-        keywords = self.keywords(lines)
+    def sketch_and_keys(self, body: Body) -> tuple[tuple[int, ...], tuple[bytes, ...]]:
+        keywords = self.keywords(body)
         if not keywords:
             return (), ()
-        body = "\n".join(lines)
-        keys = [_key(b"text", body), _key(b"keywords", " ".join(sorted(keywords[: self.scheme.top_words])))]
+        text = "\n".join(body.lines)
+        keys = [_key(b"text", text), _key(b"keywords", " ".join(sorted(keywords[: self.scheme.top_words])))]
         # Notices from one template share their keywords. Their figures and opening tell them apart.
-        if figures := [found[0] for found in islice(_FIGURE.finditer(body), max(_FIRST_FIGURES))]:
+        if figures := [found[0] for found in islice(_FIGURE.finditer(text), max(_FIRST_FIGURES))]:
             keys += dict.fromkeys(_key(b"figures", " ".join(figures[:count])) for count in _FIRST_FIGURES)
-        keys.append(_key(b"opening", lines[0]))
+        keys.append(_key(b"opening", body.lines[0]))
         hashes = [zlib.crc32(word.encode()) for word in keywords[:_SKETCHED_WORDS]]
         keys += [_PAIR.pack(*pair) for pair in combinations(sorted(hashes[:_PAIRED_WORDS]), 2)]
         return tuple([value & 0xFFFF for value in hashes]), tuple(keys)

@@ -3,8 +3,7 @@
 import hashlib
 import importlib.util
 import zlib
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -68,9 +67,9 @@ class Weights:
                 self._table.save(path)
         self._unknown = self._table[UNKNOWN]
 
-    def keywords(self, words: list[str], count: int) -> list[str]:
+    def keywords(self, counts: Mapping[str, int], count: int) -> list[str]:
         """The words of highest TF-IDF, best first. Longer words win ties, because they are rarer."""
-        counts, unknown = Counter(words), self._unknown
+        unknown = self._unknown
         scored = [
             (times * (weight or unknown) + size, word)
             for (word, times), weight in zip(counts.items(), self._table.get_many(counts), strict=True)

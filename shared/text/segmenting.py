@@ -2,7 +2,9 @@
 
 import re
 import warnings
+from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import filterfalse
 from pathlib import Path
 
 from shared.text.normalising import has_han
@@ -27,6 +29,16 @@ def _rjieba(text: str) -> list[str]:
 def words(text: str) -> list[str]:
     """The words and numbers of `text` in order, without spaces or punctuation. Normalise it first."""
     return _cut(text, _rjieba)
+
+
+def word_counts(text: str) -> dict[str, int]:
+    """`Counter(words(text))`, but quicker: of the distinct pieces, only those with spaces or signs need a search."""
+    counts = dict(Counter(_rjieba(text) if has_han(text) else text.split()))
+    for piece in list(filterfalse(str.isalnum, counts)):
+        times = counts.pop(piece)
+        for word in _WORD.findall(piece):
+            counts[word] = counts.get(word, 0) + times
+    return counts
 
 
 def segmenter(own_words: Sequence[str], cache_folder: Path) -> Segmenter:

@@ -7,7 +7,7 @@ from extranet_agent.store.stories import group
 from shared.duplicates.settings import Duplicates
 from shared.duplicates.storage import Document
 from shared.duplicates.verifier import Copy, verify
-from shared.fingerprints.fingerprint import body_lines
+from shared.fingerprints.body import Body
 from shared.text.segmenting import words
 from tests.support.notices import PORT, RAIL, notice, without
 
@@ -95,7 +95,7 @@ def is_one_story(*texts, titles=None, **settings):
 
 
 def verdict(one, other, titles=("", "")):
-    copies = (Copy(title, body_lines(text), words) for title, text in zip(titles, (one, other), strict=True))
+    copies = (Copy(title, Body(text).lines, words) for title, text in zip(titles, (one, other), strict=True))
     return verify(*copies, Duplicates())
 
 

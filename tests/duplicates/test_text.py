@@ -1,8 +1,11 @@
+import random
+from collections import Counter
+
 import pytest
 
-from shared.fingerprints.fingerprint import body_lines
+from shared.fingerprints.body import Body
 from shared.text.normalising import normalise
-from shared.text.segmenting import segmenter, words
+from shared.text.segmenting import segmenter, word_counts, words
 from tests.support.notices import RAIL
 
 CREDITS = [
@@ -39,17 +42,17 @@ FACTS = [
 
 @pytest.mark.parametrize("line", CREDITS)
 def test_credit_is_dropped_at_either_edge(line):
-    assert body_lines(f"{line}\n{RAIL}\n{line}") == body_lines(RAIL)
+    assert Body(f"{line}\n{RAIL}\n{line}").lines == Body(RAIL).lines
 
 
 @pytest.mark.parametrize("line", FACTS)
 def test_line_that_may_tell_notices_apart_is_kept(line):
-    assert len(body_lines(f"{line}\n{RAIL}\n{line}")) == 6
+    assert len(Body(f"{line}\n{RAIL}\n{line}").lines) == 6
 
 
 def test_credit_is_kept_in_the_middle_or_when_it_is_all_there_is():
-    assert len(body_lines(f"{RAIL}\n来源：晚报\n{RAIL}")) == 9
-    assert body_lines("来源：晚报") == ["来源:晚报"]
+    assert len(Body(f"{RAIL}\n来源：晚报\n{RAIL}").lines) == 9
+    assert Body("来源：晚报").lines == ["来源:晚报"]
 
 
 def test_width_script_case_and_invisible_characters_are_levelled():
@@ -63,3 +66,11 @@ def test_words_keep_decimals_and_drop_punctuation():
 def test_own_words_stay_whole(tmp_path):
     assert "摆渡数据包" not in words("导入摆渡数据包")
     assert segmenter(["摆渡数据包"], tmp_path)("导入摆渡数据包") == ["导入", "摆渡数据包"]
+
+
+def test_counting_words_agrees_with_listing_them():
+    pieces = ["银行", "中国人民", "的", "rate", "3", ".", "5%", "_", " ", "\n", "，", "é", "²", "-", "a_b", "〇"]
+    chance = random.Random(1)
+    for _ in range(500):
+        text = "".join(chance.choices(pieces[chance.choice((0, 3)) :], k=chance.randrange(12)))
+        assert word_counts(text) == Counter(words(text)), text

@@ -268,3 +268,17 @@ def test_a_programmed_query_says_which_terms_matched(shelf):
     assert list(matching_articles(Viewer(), query)) == [card.article.id for card in cards]
     assert find(Query.of(all_of=["interest"], none_of=["summit"])) == ["school"]
     assert find(Query.of()) == []
+
+
+@pytest.mark.parametrize("opening", ["", "Café. ", "天气晴朗。" * 5000], ids=["plain", "accented", "long"])
+def test_words_are_counted_in_the_whole_of_any_body(portal_home, opening):
+    often = article(
+        url("often"), "简讯", opening + "潮汐发电，潮汐很强，潮汐有规律。", published=WHEN - timedelta(days=9)
+    )
+    deliver(portal_home, often, article(url("once"), "快报", "今天观测到潮汐。"))
+    assert find("潮汐") == ["often", "once"]
+
+
+def test_a_word_in_a_credit_line_is_found(portal_home):
+    deliver(portal_home, article(url("credit"), "快报", "今天观测到潮汐。\n责任编辑：海风"))
+    assert find("海风") == ["credit"]

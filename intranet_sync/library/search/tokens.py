@@ -6,18 +6,20 @@ that both are answered by the index alone. A change to any of this needs a new V
 """
 
 import re
+import sys
 import threading
 import unicodedata
-from collections import Counter
+from array import array
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import chain
-from operator import add
+from itertools import chain, filterfalse
+from operator import itemgetter
 
 import Stemmer
 
+from shared.fingerprints.body import COUNTED_CHARACTERS, Body
 from shared.text.normalising import HAN, has_han, normalise
-from shared.text.segmenting import words
+from shared.text.segmenting import word_counts, words
 
 VERSION = 1
 
@@ -38,9 +40,9 @@ _REPEATED_TIMES, _FREQUENT_TIMES = 3, 8
 _LONGEST_ACCIDENT = 3  # Longer Chinese words hardly ever arise by chance across the ends of others.
 _LONGEST_WORD = 64
 
-_UNIT = re.compile(f"([{UNSPACED}]+(?: +[{UNSPACED}]+)*)|({LETTER}+)")
+_UNIT = re.compile(f"([{UNSPACED}][{UNSPACED} ]*(?<! ))|({LETTER}+)")
 _ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
-_SPACED = re.compile(f"[^{UNSPACED}]+")
+_NATIVE_UTF32 = f"utf-32-{sys.byteorder[0]}e"
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()
@@ -48,7 +50,10 @@ _stemming = threading.Lock()
 
 def fold(text: str) -> str:
     """One spelling for text that differs in width, script, case or accents."""
-    text = normalise(text)
+    return _unaccented(normalise(text))
+
+
+def _unaccented(text: str) -> str:
     return text if text.isascii() else _ACCENTED.sub(lambda found: unicodedata.normalize("NFD", found[0])[0], text)
 
 
@@ -63,29 +68,37 @@ def stem(word: str) -> str:
         return str(_stemmer.stemWord(word[:_LONGEST_WORD]))
 
 
-def _stream(found: list[tuple[str, str]]) -> list[str]:
+def _paired(runs: Iterable[str]) -> list[str]:
+    """甲乙丙 gives "甲 甲乙 乙丙 丙". That is each character twice with a space between, so no pair is made singly."""
+    codes = array("I", "\n".join(runs).replace(" ", "").encode(_NATIVE_UTF32))
+    spread = array("I", [ord(" ")]) * (3 * len(codes))
+    spread[::3] = spread[2::3] = codes
+    return str(spread, _NATIVE_UTF32).split("\n \n")
+
+
+def _stream(found: list[tuple[str, str]]) -> str:
     """A run's first and last characters also stand alone, so that a phrase can cross from a word into it: A股."""
-    tokens: list[str] = []
-    for spaced, word in found:
-        if word:
-            tokens.append(stem(word))
-            continue
-        run = spaced.replace(" ", "")
-        tokens.append(run[0])
-        if len(run) > 1:
-            tokens += map(add, run, run[1:])
-            tokens.append(run[-1])
-    return tokens
+    paired = _paired(map(itemgetter(0), found))
+    return " ".join(
+        [
+            stem(word) if word else pairs if len(run) > 1 else run
+            for (run, word), pairs in zip(found, paired, strict=False)
+        ]
+    )
 
 
-def _text_tokens(folded: str) -> list[str]:
-    return list(map(stem, _ASCII_WORD.findall(folded))) if folded.isascii() else _stream(units(folded))
+def _text_tokens(folded: str) -> tuple[str, set[str]]:
+    """The stream, and the unspaced characters."""
+    if folded.isascii():
+        return " ".join(map(stem, _ASCII_WORD.findall(folded))), set()
+    found = units(folded)
+    return _stream(found), set("".join(map(itemgetter(0), found)).replace(" ", ""))
 
 
 def phrase_tokens(folded: str) -> tuple[str, ...]:
     """The consecutive tokens that any text holding this phrase has. Empty if there is nothing to search for."""
     found = units(folded)
-    tokens = _stream(found)
+    tokens = _stream(found).split()
     if len(tokens) == 1 and found[0][0]:
         return (CHARACTER + tokens[0],)
     # In the text, the phrase's outer runs may go on.
@@ -131,24 +144,39 @@ def _marked(mark: str, tokens: Iterable[str]) -> str:
     return joined and mark + joined
 
 
-def _characters(folded: str) -> Iterable[str]:
-    return () if folded.isascii() else _SPACED.sub("", "".join(set(folded)))
+def _word_marks(counts: dict[str, int]) -> tuple[set[str], dict[str, int]]:
+    """The true words, and how often each topic is used."""
+    # Most Chinese words have one or two characters, and such a word is its own topic and proof.
+    topics = {word: times for word, times in counts.items() if len(word) <= 2}
+    longer = counts.keys() - topics.keys()
+    true_words = set(chain(filterfalse(str.isascii, topics), *map(_true_words, longer)))
+    for word in longer:
+        for topic in _topics(word):
+            topics[topic] = topics.get(topic, 0) + counts[word]
+    return true_words, topics
 
 
-def document_tokens(title: str, texts: Iterable[str], facets: Iterable[str]) -> str:
-    """Everything that the index holds for one article, with spaces between."""
-    folded = [fold(title), *map(fold, texts)]
-    streams = list(map(_text_tokens, folded))
-    whole = "\n".join(folded)
-    used = words(whole)
-    topics = Counter(chain.from_iterable(map(_topics, used)))
-    true_words = set(chain.from_iterable(map(_true_words, set(used))))
+def _counts(body: Body, folded_body: str, others: str) -> dict[str, int]:
+    """The story finder's count of the body will do, unless the body is too long for it or has accents to fold."""
+    if len(folded_body) > COUNTED_CHARACTERS or folded_body != body.simplified.lower():
+        return word_counts(f"{folded_body}\n{others}")
+    counts = body.counts.copy()
+    for word, times in word_counts(others).items():
+        counts[word] = counts.get(word, 0) + times
+    return counts
+
+
+def document_tokens(title: str, body: Body, others: Iterable[str], facets: Iterable[str]) -> str:
+    """Everything that the index holds for one article, with spaces between. `others` are its further texts."""
+    folded = [fold(title), _unaccented(body.simplified.lower()), *map(fold, others)]
+    streams, characters = zip(*map(_text_tokens, folded), strict=True)
+    true_words, topics = _word_marks(_counts(body, folded[1], "\n".join([folded[0], *folded[2:]])))
     repeated = [topic for topic, count in topics.items() if count >= _REPEATED_TIMES]
     parts = (
-        *(" ".join([*stream, BREAK]) for stream in streams),
-        _marked(IN_TITLE, streams[0]),
-        _marked(IN_TITLE + CHARACTER, _characters(folded[0])),
-        _marked(CHARACTER, _characters(whole)),
+        *chain.from_iterable((stream, BREAK) for stream in streams),
+        _marked(IN_TITLE, streams[0].split()),
+        _marked(IN_TITLE + CHARACTER, characters[0]),
+        _marked(CHARACTER, set().union(*characters)),
         _marked(TRUE_WORD, true_words),
         _marked(REPEATED, repeated),
         _marked(FREQUENT, (topic for topic in repeated if topics[topic] >= _FREQUENT_TIMES)),
