@@ -1,11 +1,16 @@
+import io
 import re
 
+import docx
 from django.contrib.auth.models import Group
 from django.test import Client
 
+from intranet_sync.library.curation import limit_source
 from intranet_sync.library.models import Attachment, Picture, Source
 from intranet_sync.portal.urls import urlpatterns
+from tests.support.library import article, deliver, stored
 from tests.support.portal import headlines
+from tests.support.shelf import BRIDGE
 
 OPEN_TO_ALL = {"/sign-in/", "/sign-out/", "/preferences/", "/caught-up/", "/setup/1/", "/health"}
 
@@ -74,6 +79,39 @@ def test_a_limited_source_is_closed_on_every_path(each_database, person, rich):
     assert member.get(rich.link).status_code == 404
     administrator.post("/manage/sources/", {"source": source.id})
     assert other.get(rich.link).status_code == 200
+
+
+def test_what_a_limited_source_brings_changes_no_page_for_others(portal_home, person):
+    facts = {"fields": {"跨度": ("900",)}, "source": "Daily", "category": "交通"}
+    shared = article("https://news.example/bridge", "青川江大桥通车", BRIDGE, **facts)
+    sealed = {"source": "Sealed", "category": "内参", "query": "暗号", "fields": {"密级": ("1",)}}
+    reprint = article("https://sealed.example/copy", shared.current.title, BRIDGE, **sealed)
+    alike = article("https://sealed.example/alike", "青川江大桥造价", "大桥造价很高，两岸居民担心大桥收费。", **sealed)
+    deliver(portal_home, shared)
+    member, other, public = person("m", groups=["研究室"]), person("o", "operator"), stored(shared.url)
+    paths = (
+        *(public.link, f"/api/v1/articles/{public.item}/", "/", "/browse/", "/browse/?category=内参", "/saved/"),
+        *("/search/?q=大桥", "/search/?q=造价", "/search/?q=-天气", "/search/?q=大桥造价", "/feed.atom?q=大桥"),
+        *("/stories.csv", "/records/", "/records.csv?q=大桥", "/api/v1/stories/", "/api/v1/sources/"),
+        *("/briefing/", "/manage/hidden/", "/ferry/sources/", f"/link/?url={alike.url}"),
+    )
+
+    def everything(client):
+        word = docx.Document(io.BytesIO(client.post("/briefing/", {"action": "download", "full_text": "on"}).content))
+        pages = {path: re.sub(r'value="\w{64}"', "", client.get(path).text) for path in paths}
+        return {**pages, "Word": [paragraph.text for paragraph in word.paragraphs]}
+
+    other.post(public.link + "pick/", {"on": "1"})
+    before = everything(other)
+    found_twice = shared.model_copy(update={"findings": (*shared.findings, *alike.findings)})
+    deliver(portal_home, found_twice, reprint, alike)
+    for action in ("pick", "star"):
+        other.post(f"{stored(alike.url).link}{action}/", {"on": "1"})
+    limit_source(Source.objects.get(name="Sealed"), Group.objects.all())
+
+    assert everything(other) == before
+    page = member.get(public.link).text
+    assert all(part in page for part in ("暗号", stored(reprint.url).link, stored(alike.url).link))
 
 
 def test_every_page_has_the_policy_and_forms_need_their_token(person, plain):
