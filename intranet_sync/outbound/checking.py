@@ -90,7 +90,8 @@ def _grade_objections(name: str, settings: Outbound) -> Iterator[Message]:
 
 def _scan_wish(wish: Wish, settings: Outbound) -> list[Message]:
     ordinary = {name.casefold() for name in settings.ordinary_names}
-    names = {name for pair in User.objects.values_list("username", "first_name") for name in pair}
+    # A directory's account may be a mail address, whose first half names the person just as well.
+    names = {name.partition("@")[0] for pair in User.objects.values_list("username", "first_name") for name in pair}
     people = sorted(name for name in names if len(name) > 1 and name.casefold() not in ordinary)
     lines = (*wish.all_terms, *wish.phrases, *wish.any_terms, *wish.none_terms, *wish.addresses, *wish.sources)
     return scan_text("\n".join(lines), Watchlist(settings.sensitive_terms, settings.inside_domains, tuple(people)))

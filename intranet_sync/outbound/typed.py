@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from bundle_format.payloads.request import LONGEST_ADDRESS, LONGEST_TERM, MOST_ADDRESSES, MOST_TERMS
 from intranet_sync.importing.returning import addressees
 from intranet_sync.library.search.query import Query
+from intranet_sync.outbound.scan.spellings import BLANK_LETTERS
 from shared.errors import InputError
 from shared.home import Home
 from shared.messages import Message
@@ -16,14 +17,14 @@ _QUOTES = '"“”「」'
 _TERM = re.compile(rf"[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]?|([^\s,，;；、{_QUOTES}]+)")
 _BARE_SITE = re.compile(r"(?:[\w-]+\.)+[^\W\d]{2,}(?::\d+)?(?:[/?]\S*)?")
 _HOUR = re.compile(r"([01]?\d|2[0-4])(?::00|点|时)?")
-_VARIATION_SELECTORS = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+_UNSEEN = re.compile(f"[{BLANK_LETTERS}\u034f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 
 
 def visible(text: str) -> str:
     """Without the characters that an approver could not see."""
     hidden = ("Cc", "Cf", "Cs")
     kept = (letter for letter in text if letter in "\n\t" or unicodedata.category(letter) not in hidden)
-    return _VARIATION_SELECTORS.sub("", "".join(kept)).strip()
+    return _UNSEEN.sub("", "".join(kept)).strip()
 
 
 def terms_in(text: str) -> tuple[str, ...]:

@@ -25,8 +25,8 @@ class Outbound(Section):
     )
     sensitive_terms: tuple[str, ...] = setting(
         (),
-        "Words that must never leave, such as project names.",
-        "一律不得外发的词语，如项目代号。",
+        "Words that must never leave, such as project names. A comma parts two of them.",
+        "一律不得外发的词语，如项目代号。逗号或顿号视为分隔符。",
     )
     inside_domains: tuple[str, ...] = setting(
         (),

@@ -1,11 +1,13 @@
 """The scan for sensitive content, in text and in files."""
 
+import base64
 import io
 import zipfile
 from urllib.parse import quote
 
 import pikepdf
 import pytest
+from PIL import Image, PngImagePlugin
 
 from intranet_sync.outbound.scan.contents import read_contents
 from intranet_sync.outbound.scan.reader import read_file
@@ -29,6 +31,7 @@ def found_in(text):
             "绝密",
             "机密★1年",
             "機 密",
+            "【内部】通知",
             "密级：内部",
             "【秘密】通知",
             "机密_报告.docx",
@@ -41,6 +44,7 @@ def found_in(text):
             "110105491231002",
             "１１０１０５１９４９１２３１００２Ｘ",
             "1.110105194912310000",
+            "1.1010519491231E+17",
             "?id=11010519491231002X",
         ],
         "bank": [
@@ -58,15 +62,20 @@ def found_in(text):
             quote(quote("蓝鲸计划")),
             quote("蓝鲸计划", encoding="gbk"),
             "&#34013;鲸计划",
+            "藍 鯨 計 畫",
+            "蓝\u3164鲸计划",
+            "?q=%u84DD%u9CB8%u8BA1%u5212",
+            quote("藍鯨計劃", encoding="big5"),
         ],
         "inside domain": [
             "OA.Corp.Example",
             "a@corp.example",
             "?r=oa%2Ecorp%2Eexample",
             "db.lan",
+            "https://a.example/go/" + quote(base64.b64encode(b"http://oa.corp.example/")),
             "内网.中国".encode("idna").decode(),
         ],
-        "user name": ["https://a.example/?u=Zhang.Wei", "张伟的订阅", "zhangwei"],
+        "user name": ["https://a.example/?u=Zhang.Wei", "张伟的订阅", "zhangwei", "?u=zhangwei2024"],
     }.items(),
 )
 def test_what_must_not_leave_is_found_however_it_is_spelled(reason, texts):
@@ -87,6 +96,21 @@ def test_everyday_text_passes():
         "k90 and zhang.weiming",
     ]
     assert {text: found_in(text) for text in texts if found_in(text)} == {}
+
+
+@pytest.mark.parametrize(
+    ("watchlist", "text"),
+    [
+        (Watchlist(terms=("乾坤行动",)), "乾 坤 行 动"),
+        (Watchlist(terms=("子乾",)), "子乾坤"),
+        (Watchlist(terms=("长城工程",)), "\u2ed3城工程"),
+        (Watchlist(terms=("甲项目、乙项目, 丙项目",)), "关于乙项目"),
+        (Watchlist(domains=("http://oa.corp.example:8080/index",)), "https://oa.corp.example/a"),
+        (Watchlist(domains=("*.a.example，b.example",)), "oa.b.example"),
+    ],
+)
+def test_a_watchlist_works_as_operators_type_it(watchlist, text):
+    assert len(scan_text(text, watchlist)) == 1
 
 
 def test_a_reason_does_not_repeat_the_number():
@@ -115,6 +139,23 @@ def pdf_with_text_off_the_page(document):
     document.pages[0].contents_add(b" BT /F1 12 Tf -900 -900 Td (Project Falcon) Tj ET")
 
 
+def captioned_jpeg():
+    exif = Image.Exif()
+    exif[0x9C9B] = "蓝鲸计划".encode("utf-16-le")  # The title that Windows Explorer edits.
+    return picture_bytes("JPEG", exif=exif)
+
+
+def captioned_png():
+    notes = PngImagePlugin.PngInfo()
+    notes.add_itxt("Title", "蓝鲸计划", zip=True)
+    return picture_bytes(pnginfo=notes)
+
+
+def pdf_with_photograph(document):
+    photograph = document.make_stream(captioned_jpeg(), Subtype=pikepdf.Name.Image, Filter=pikepdf.Name.DCTDecode)
+    document.pages[0].Resources.XObject = pikepdf.Dictionary(Im1=photograph)
+
+
 FILES = {
     "GBK text": lambda: "蓝鲸计划\r\n".encode("gbk"),
     "Big5 text": lambda: "藍鯨計劃".encode("big5"),
@@ -130,6 +171,10 @@ FILES = {
     "printer settings": lambda: word_with(
         "word/printerSettings/printerSettings1.bin", "Project Falcon".encode("utf-16-le")
     ),
+    "Chinese printer": lambda: word_with("word/printerSettings/printerSettings1.bin", "蓝鲸计划".encode("utf-16-le")),
+    "JPEG caption": lambda: word_with("word/media/1.jpg", captioned_jpeg()),
+    "PNG caption": lambda: word_with("word/media/1.png", captioned_png()),
+    "PDF photograph": lambda: pdf_bytes(change=pdf_with_photograph),
     "chart data": lambda: word_with("word/embeddings/chart.xlsx", xlsx_bytes(["蓝鲸计划"])),
     "Excel": lambda: xlsx_bytes(["a", "蓝鲸计划"]),
     "OFD": lambda: zip_bytes({"OFD.xml": "<OFD><TextCode>蓝鲸</TextCode><TextCode>计划</TextCode></OFD>"}),
@@ -162,11 +207,22 @@ def test_an_ordinary_file_passes(make):
         lambda: docx_bytes("a")[:900],
         lambda: b"a" * 5000 + b"\0\1\2",
         lambda: b"",
+        lambda: b"Subject: a\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n=E8=93=9D",
+        lambda: b"<w:binData>" + base64.encodebytes(picture_bytes()) + b"</w:binData>",
     ],
 )
 def test_a_file_that_cannot_be_read_is_refused(make):
     with pytest.raises(Unsafe):
         read_contents(make(), Disarming())
+
+
+def test_an_identity_number_is_found_in_a_cell_that_excel_took_for_a_number():
+    assert "identity" in found_in(read_contents(xlsx_bytes([1.1010519491231002e17]), Disarming()).text)
+
+
+def test_a_list_of_hashes_is_not_taken_for_an_encoded_part():
+    hashes = ("0123456789abcdef" * 4 + "\n") * 9
+    assert read_contents(hashes.encode(), Disarming()).text == hashes
 
 
 def test_pictures_are_noticed_alone_and_inside_documents():

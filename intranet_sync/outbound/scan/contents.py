@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import pikepdf
 import pypdfium2
 from lxml import etree
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from shared.disarm import filetypes, packages
 from shared.disarm.checks import check
@@ -18,12 +18,22 @@ from shared.disarm.settings import Disarming
 from shared.disarm.verdicts import Unsafe, Withheld
 from shared.files import decode_saved
 from shared.messages import Message
+from shared.text.normalising import HAN
 
 _PICTURE_PART = re.compile(r".*\.(png|jpe?g|gif|bmp|tiff?|[ew]mf|wdp|jb2|gbig2)", re.IGNORECASE)
 _THUMBNAIL = re.compile(r"docProps/thumbnail\.\w+", re.IGNORECASE)
 _FONT_PART = re.compile(r".*\.(odttf|fntdata|[ot]tf|cff)", re.IGNORECASE)
 _XML_PART = re.compile(r".*\.(xml|rels|vml|psmdcp)", re.IGNORECASE)
 _SPREADSHEET_FRACTION = re.compile(r"-?\d{1,9}\.\d+(E-\d+)?")
+_BASE64_BLOCK = re.compile(r"[A-Za-z0-9+/]{60,}(?:\s+[A-Za-z0-9+/]{60,})*")
+_SHORTEST_BLOCK = 200
+_ENCODED_PART = re.compile(r"content-transfer-encoding:\s*(?:base64|quoted-printable)|;base64,", re.IGNORECASE)
+_WORDS = re.compile(rf"[ -~{HAN}\u3000-\u303f\uff01-\uff5e]{{2,}}")
+_ENCODED = Message(
+    "It holds encoded parts that cannot be read, as a saved mail or web archive does. "
+    "Submit its text and its attachments as files of their own.",
+    "文件含有无法读取的编码内容（如保存的邮件或网页存档）。请把正文和附件分别另存后再提交。",
+)
 _NO_TEXT = Message(
     "Its text cannot be read. Save it as .docx, .xlsx or PDF.", "无法读取其中的文字。请另存为 .docx、.xlsx 或 PDF。"
 )
@@ -62,15 +72,18 @@ def _readings(data: bytes) -> set[str]:
     text = decode_saved(data)
     if re.search("[\x00-\x08\x0e-\x19\ufffd]", text):
         raise Unsafe(_BAD_TEXT)
+    # A list of hashes looks like Base64 too, but is all in one case.
+    blocks = (block for block in _BASE64_BLOCK.findall(text) if len(block) >= _SHORTEST_BLOCK)
+    if _ENCODED_PART.search(text) or any(block not in (block.lower(), block.upper()) for block in blocks):
+        raise Unsafe(_ENCODED)
     readings = {text}
     try:
         data.decode("utf-8")
     except UnicodeDecodeError:
         with suppress(UnicodeDecodeError):
             readings.add(data.decode("big5hkscs"))
-    # Markup and JSON can split a word, or spell it in escapes.
+    # Markup can split a word.
     readings.add(re.sub(r"<[^<>]*>", "", text))
-    readings.add(re.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), text))
     return readings
 
 
@@ -83,7 +96,7 @@ def _package(data: bytes, media_type: str, shown_text: str) -> Contents:
             parts[name] = _blank_picture()
         elif _PICTURE_PART.fullmatch(name):
             has_pictures = True
-            lines += _strings(part)
+            lines += (*_strings(part), *_picture_metadata(part))
         elif _XML_PART.fullmatch(name):
             lines += _xml_lines(packages.parse_part(part))
         elif filetypes.sniff(part) == filetypes.ZIP:
@@ -92,8 +105,9 @@ def _package(data: bytes, media_type: str, shown_text: str) -> Contents:
             lines.append(inner.text)
         elif not _FONT_PART.fullmatch(name):
             # Printer settings name hosts, and an OFD seal holds a picture.
-            has_pictures |= "printersettings" not in name.lower()
-            lines += _strings(part)
+            is_printer = "printersettings" in name.lower()
+            has_pictures |= not is_printer
+            lines += _words(part) if is_printer else _strings(part)
     return Contents(packages.pack(parts), media_type, "\n".join(dict.fromkeys(lines)), has_pictures)
 
 
@@ -120,6 +134,23 @@ def _strings(data: bytes) -> Iterator[str]:
         yield found.replace(b"\0", b"").decode()
 
 
+def _words(data: bytes) -> Iterator[str]:
+    """The Latin and Chinese words in a small binary record. On a whole picture, this would find words by chance."""
+    for encoding, start in (("utf-8", 0), ("gb18030", 0), ("utf-16-le", 0), ("utf-16-le", 1)):
+        yield from _WORDS.findall(data[start:].decode(encoding, "replace"))
+
+
+def _picture_metadata(data: bytes) -> Iterator[str]:
+    """Captions and authors, which an approver who looks at the picture does not see."""
+    with suppress(UnidentifiedImageError), Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "GIF")) as picture:
+        segments = [segment for _, segment in getattr(picture, "applist", ())]
+        for value in (*getattr(picture, "text", {}).values(), *picture.info.values(), *segments):
+            if isinstance(value, bytes):
+                yield from _words(value)
+            elif isinstance(value, str):
+                yield value
+
+
 def _blank_picture() -> bytes:
     output = io.BytesIO()
     Image.new("L", (1, 1), 255).save(output, "JPEG")
@@ -134,6 +165,8 @@ def _pdf(data: bytes) -> Contents:
             has_pictures |= found.get("/Subtype") == pikepdf.Name.Image
             if isinstance(found, pikepdf.Stream) and found.get("/Type") == pikepdf.Name.Metadata:
                 lines += _xml_lines(packages.parse_part(found.read_bytes().strip(b"\0 \r\n")))
+            if isinstance(found, pikepdf.Stream) and found.get("/Subtype") == pikepdf.Name.Image:
+                lines += _picture_metadata(found.read_raw_bytes())
             for key, value in found.items():
                 lines += (key, *_pdf_strings(value))
         for numbered in document.objects:

@@ -1,16 +1,13 @@
 """Finds what must not leave in a piece of text. It takes values and returns reasons."""
 
-import html
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from urllib.parse import unquote
 
+from intranet_sync.outbound.scan.spellings import closed_up, folded, from_punycode, spellings
 from shared.messages import Message
 from shared.text.normalising import HAN, has_han, simplify
 
-_ESCAPE_LAYERS = 3
 # A shorter Latin term occurs by chance inside other words.
 _SHORTEST_INNER_TERM = 5
 
@@ -18,7 +15,7 @@ _SHORTEST_INNER_TERM = 5
 _MARKING = re.compile(
     r"绝\s*密|[机秘]\s*密\s*(?:[★☆*▲]|级|文件|资料|材料)|密\s*级\W{0,5}(?:[机秘]\s*密|内\s*部)"
     rf"|(?<![{HAN}])[机秘]\s*密(?![{HAN}])"
-    r"|内\s*部\s*(?:资\s*料|文\s*件|使\s*用)|注意保密|(?:不得|严禁|禁止|请勿)外[传泄]"
+    r"|内\s*部\s*(?:资\s*料|文\s*件|使\s*用)|[\[(【]\s*内\s*部\s*[\])】]|注意保密|(?:不得|严禁|禁止|请勿)外[传泄]"
     r"|(?<![A-Za-z])(?:SECRET|CONFIDENTIAL|RESTRICTED|NOFORN)(?![A-Za-z])"
     r"|(?i:top[\s_-]+secret|(?:internal|official)\s+use\s+only|(?:strictly|highly|company)\s+confidential"
     r"|classification\W{1,5}(?:secret|confidential|restricted|internal)"
@@ -34,7 +31,9 @@ _REGION = r"(?:1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3])\d{4}"
 _IDENTITY_CARD = re.compile(rf"{_REGION}(?:(?:19|20){_BIRTHDAY}\d{{3}}[\dXx]|{_BIRTHDAY}\d{{3}})")
 _BANK_CARD = re.compile(r"3[47]\d{13}|(?:[3-69]\d|2[2-7])\d{14,17}")
 _LONGEST_NUMBER = 19
-_PUNYCODE = re.compile(r"xn--([a-z0-9-]{1,59})", re.IGNORECASE)
+# An operator may type a whole list between one pair of quotation marks.
+_BETWEEN_ENTRIES = re.compile(r"[，;；、\n]|,(?!\d{3})")
+_DOMAIN_ENTRY = re.compile(r"(?:\w+://)?(?:[\w.-]*@)?[*.]*([\w.-]+)[^\s,;、]*")
 
 
 @dataclass(frozen=True)
@@ -46,56 +45,49 @@ class Watchlist:
 
 def scan_text(text: str, watchlist: Watchlist) -> list[Message]:
     """One reason for each kind of hit. No reason repeats a whole number."""
-    return list(dict.fromkeys(reason for spelling in _spellings(text) for reason in _hits(spelling, watchlist)))
+    found: list[Message] = []
+    for spelling in sorted(spellings(text)):
+        found += _hits(simplify(spelling), watchlist.domains)
+        if watchlist.terms or watchlist.people:
+            for plain in map(folded, {spelling, closed_up(spelling)}):
+                found += _names(plain, watchlist)
+    return list(dict.fromkeys(found))
 
 
-def _spellings(text: str) -> set[str]:
-    """The text as it stands, and with the escapes of addresses and web pages undone."""
-    found = {text}
-    for encoding in ("utf-8", "gb18030"):
-        plain = text
-        for _ in range(_ESCAPE_LAYERS):
-            plain = _PUNYCODE.sub(_from_punycode, html.unescape(unquote(plain, encoding)))
-        found.add(plain)
-    return set(map(simplify, found))
-
-
-def _from_punycode(label: re.Match[str]) -> str:
-    with suppress(UnicodeError):
-        return label[1].encode().decode("punycode")
-    return label[0]
-
-
-def _hits(text: str, watchlist: Watchlist) -> Iterator[Message]:
+def _hits(text: str, domains: tuple[str, ...]) -> Iterator[Message]:
     if marking := _MARKING.search(text):
         shown = " ".join(marking[0].split())
         yield Message(f"It bears the classification marking “{shown}”.", f"含有密级标识“{shown}”。")
     yield from dict(_numbers(text)).values()
-    lowered = text.lower()
-    for term in watchlist.terms:
-        if _holds(lowered, term, whole=len(term) < _SHORTEST_INNER_TERM):
-            yield Message(f"It holds the sensitive term “{term}”.", f"含有敏感词“{term}”。")
-    dotted = lowered.replace("。", ".")
-    for domain in watchlist.domains:
-        name = _PUNYCODE.sub(_from_punycode, simplify(domain).lower()).split("://")[-1].strip("*./@ ")
+    dotted = text.lower().replace("。", ".")
+    for entry in _DOMAIN_ENTRY.findall(simplify(from_punycode(" ".join(domains))).lower().replace("。", ".")):
+        name = entry.strip(".")
         # A lone label such as "lan" is a domain only after a dot, an @ or a slash.
         start = r"(?<![a-z0-9-])" if "." in name else r"(?<=[.@/\\])"
         if name and re.search(rf"{start}{re.escape(name)}(?![a-z0-9])", dotted):
             yield Message(f"It names something under the inside domain {name}.", f"含有内网域名 {name} 下的名称。")
+
+
+def _names(text: str, watchlist: Watchlist) -> Iterator[Message]:
+    for term in map(str.strip, _BETWEEN_ENTRIES.split("\n".join(watchlist.terms))):
+        if _holds(text, term, not_beside="a-z0-9" if len(term) < _SHORTEST_INNER_TERM else ""):
+            yield Message(f"It holds the sensitive term “{term}”.", f"含有敏感词“{term}”。")
     for person in watchlist.people:
-        if _holds(lowered, person, whole=True):
+        # zhangwei2024 is still zhangwei, but u10012 is not u1001, and "ed" is in many a hash.
+        is_distinct = len(person) >= _SHORTEST_INNER_TERM and person[-1].isalpha()
+        if _holds(text, person, not_beside="a-z" if is_distinct else "a-z0-9"):
             yield Message(f"It holds the user name “{person}”.", f"含有用户名“{person}”。")
 
 
-def _holds(text: str, term: str, *, whole: bool) -> bool:
+def _holds(text: str, term: str, *, not_beside: str) -> bool:
     """Spaces and punctuation between the letters hide nothing."""
-    plain = simplify(term).lower().strip()
+    plain = folded(closed_up(term)).strip()
     letters = [letter for letter in plain if letter.isalnum()]
     if not letters:
         return bool(plain) and plain in text
     pattern = r"[\W_]*".join(letters)
-    if whole and not has_han(plain):
-        pattern = rf"(?<![a-z0-9]){pattern}(?![a-z0-9])"
+    if not_beside and not has_han(plain):
+        pattern = rf"(?<![{not_beside}]){pattern}(?![{not_beside}])"
     return bool(re.search(pattern, text))
 
 
