@@ -6,5 +6,9 @@ from shared.home import Home
 
 
 def start_new_epoch(home: Home) -> int:
-    """For an opened portal. Returns the new epoch, which each agent's operator must adopt."""
+    """For a restored and opened portal. Returns the new epoch, which each agent's operator must adopt."""
+    # Restore imports this module before Django is set up.
+    from intranet_sync.outbound.filing import reopen_releases
+
+    reopen_releases()
     return begin_epoch(station_of(home))

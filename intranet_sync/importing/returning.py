@@ -15,12 +15,14 @@ from bundle_format.engine.sending import Exported, Options, send
 from bundle_format.engine.station import Station
 from bundle_format.errors import FerryError
 from bundle_format.head import Kind
+from bundle_format.payloads.release import Release
 from bundle_format.peers import Peer
 from bundle_format.records import Record
 from intranet_sync.importing.clearance import Clearance, clear
 from intranet_sync.importing.one_way import require_return_trip
 from intranet_sync.importing.outgoing import OutgoingLog
 from intranet_sync.importing.station import station_of
+from intranet_sync.outbound.models import Submission
 from intranet_sync.settings.ferry import Ferry
 from shared.console import Progress
 from shared.home import Home
@@ -108,7 +110,10 @@ def export(
                 )
             _note(station, now)
         options = Options.of(home.settings(Ferry), encrypt=True, most_bytes=most_bytes)
-        return send(station, replace(plan, only=[record for record, _ in now.leaving]), media, options, progress)
+        leaving = [record for record, _ in now.leaving]
+        exported = send(station, replace(plan, only=leaving), media, options, progress)
+        _mark_as_left(agent, leaving, exported)
+        return exported
 
 
 def _examine(home: Home, plan: Plan) -> Preview:
@@ -133,6 +138,15 @@ def _note(station: Station, checked: Preview) -> None:
         station.store.audit("export", "held back", recipient=agent, item=record.item, reason=reason)
     records = [{"item": record.item, "sha256": record.digest(), "blobs": record.blobs} for record, _ in checked.leaving]
     station.store.audit("export", "cleared", recipient=agent, records=records)
+
+
+def _mark_as_left(agent: Peer, cleared: list[Record], exported: Exported) -> None:
+    """The log cannot say this later: it forgets what is held back, and a new epoch starts its count again."""
+    for record in cleared:
+        # One that did not fit, or was skipped, now lies beyond the bundle's range.
+        sequence = OutgoingLog(agent.id).sequence_of(record.item)
+        if record.kind == Release.kind and sequence and sequence <= exported.head.range[1]:
+            Submission.named_by(record.item).update(has_left=True)
 
 
 def stage_of(home: Home, agent_id: str, item: str) -> Stage:

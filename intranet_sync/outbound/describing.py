@@ -1,10 +1,13 @@
 """What would leave, in words. Owner, approver and operator all read this same account of it."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from urllib.parse import unquote
 
 from bundle_format.payloads.release import Release
 from bundle_format.payloads.request import Request, Wish
 from intranet_sync.outbound.grades import grade_named
+from intranet_sync.outbound.scan.spellings import from_punycode
 from intranet_sync.settings.outbound import Outbound
 from shared.messages import Message
 
@@ -61,6 +64,15 @@ def describe(payload: Request | Release, settings: Outbound) -> Message:
     return joined(lines, "\n")
 
 
+def _decoded(address: str) -> str:
+    """Nobody can judge %E4%BA%BA. Empty for an address that reads as it stands."""
+    for encoding in ("utf-8", "gb18030"):
+        with suppress(UnicodeDecodeError):
+            plain = from_punycode(unquote(unquote(address, encoding, "strict"), encoding))
+            return "".join(filter(str.isprintable, plain)) if plain != address else ""
+    return ""
+
+
 def _wish_facts(wish: Wish) -> list[Fact]:
     def listed(values: Iterable[object], between: str = " · ") -> Message:
         return verbatim(between.join(map(str, values)))
@@ -79,6 +91,7 @@ def _wish_facts(wish: Wish) -> list[Fact]:
             Message("Fetch once", "抓取一次") if wish.once else Message("Follow", "跟踪网址"),
             listed(wish.addresses, "\n"),
         ),
+        (Message("Which reads", "网址解码后"), listed(filter(None, map(_decoded, wish.addresses)), "\n")),
         (Message("Source ids", "信息源编号"), listed(wish.sources)),
         (Message("Bring", "采集内容"), joined((TYPE_LABELS[name] for name in wish.types), " · ")),
         (Message("No older than", "时效"), Message(f"{days} days", f"{days} 天内") if days else verbatim("")),

@@ -114,6 +114,17 @@ def set_state(home: Home, actor: User | None, old: Submission, state: str) -> Su
     return submission
 
 
+def reopen_releases() -> None:
+    """After a restore. The backup cannot know what was withdrawn since, so what has not left is approved afresh."""
+    with transaction.atomic():
+        for release in Submission.objects.filter(kind=RELEASE, state=ACTIVE, has_left=False).exclude(approved_hash=""):
+            _void(release)
+            release.revision += 1
+            release.save()
+            _update_log(release)
+            _audit(release, "reopened", None)
+
+
 @contextmanager
 def _changing(home: Home, old: Submission) -> Iterator[Submission]:
     require_return_trip(home)

@@ -12,6 +12,7 @@ from bundle_format.payloads.release import Parcel
 from extranet_agent import secrets
 from extranet_agent.returns import outbox
 from extranet_agent.store.database import connect
+from intranet_sync.importing.epochs import start_new_epoch
 from intranet_sync.importing.outgoing import OutgoingLog
 from intranet_sync.outbound.checking import approved_payload
 from intranet_sync.outbound.models import Submission
@@ -168,6 +169,26 @@ def test_withdrawing_tells_whether_it_was_in_time(circle, reader, approver):
         False,
     ]
     assert circle.portal.export(kind="full").head.counts == {"receipt": 1}
+
+
+def test_one_that_left_and_is_held_back_from_a_resend_still_says_that_it_left(circle, reader, approver):
+    approver.decide(link := reader.release("Canary"))
+    circle.portal.export()
+    management.change_account(approver.user, roles=[])
+    assert b"Canary" not in circle.plain(circle.portal.export(kind="full").path)
+    assert "on a stick already" in reader.reasons(link)
+    assert "has left already" in notices(reader.fill(f"{link}edit/", note="Another"))
+
+
+def test_after_a_restore_what_had_not_left_is_approved_afresh(circle, reader, approver):
+    approver.decide(reader.release("Earlier"))
+    circle.portal.export()
+    approver.decide(link := reader.release("Canary"))
+    start_new_epoch(circle.portal.home)
+    plain = circle.plain(circle.portal.export().path)
+    assert (b"Earlier" in plain, b"Canary" in plain, reader.standing(link)) == (True, False, "Awaiting approval")
+    approver.decide(link)
+    assert b"Canary" in circle.plain(circle.portal.export().path)
 
 
 def test_a_personal_default_grade_fills_new_forms(reader, approver):

@@ -154,6 +154,16 @@ def test_terms_and_addresses_are_checked_like_documents(circle, reader, approver
     assert approver.get(link).status_code == 404
 
 
+def test_an_account_that_is_a_mail_address_is_known_by_its_first_half(circle, reader):
+    Person(circle.portal.home, "chen.jing@hq.example")
+    assert "user name" in reader.reasons(reader.subscribe(addresses="https://a.example/?u=chen.jing"))
+
+
+def test_the_approver_can_read_an_escaped_address(reader, approver):
+    shown = texts(approver.get(reader.subscribe(addresses="https://a.example/?q=人事")), "//dd")
+    assert shown[:2] == ["https://a.example/?q=%E4%BA%BA%E4%BA%8B", "https://a.example/?q=人事"]
+
+
 def test_one_held_back_at_export_is_paused_outside(circle, reader, approver):
     approver.decide(link := reader.subscribe(all_terms="old", search="on"))
     circle.out()
