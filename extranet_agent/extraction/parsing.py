@@ -67,8 +67,10 @@ def absolute(base: str, reference: str) -> str:
     reference = reference.strip()
     if not reference or len(reference) > MAX_URL_CHARACTERS:
         return ""
+    # A browser reads a backslash in the path as a slash, and pages made on Windows rely on it.
+    path, mark, query = reference.partition("?")
     try:
-        joined = urljoin(base, reference)
+        joined = urljoin(base, path.replace("\\", "/") + mark + query)
     except ValueError:
         return ""
     if joined[:8].lower().startswith(("http://", "https://")):

@@ -9,6 +9,8 @@ from lxml.html import HtmlElement
 from extranet_agent.extraction.article.extract import extract_article
 from extranet_agent.extraction.article.obstacles import Obstacle
 from extranet_agent.extraction.parsing import base_url, parse_html
+from extranet_agent.extraction.templates.pager import next_list_page
+from extranet_agent.extraction.templates.records import find_list
 from extranet_agent.fetching.access import Access
 from extranet_agent.fetching.errors import AddressRefused, RobotsRefused, StatusError, TooLarge
 from extranet_agent.fetching.response import Response
@@ -27,6 +29,7 @@ from shared.urls import absolute, canonical
 
 MIN_ARTICLE_BYTES = 400
 NEWEST_COMPARED = 5
+_TITLE_OPENING = 6
 
 
 @dataclass(frozen=True)
@@ -69,11 +72,12 @@ def detect(source: Source, context: Context) -> Detected:
     # A challenge or error page says nothing of what is behind it, so the kind stays open.
     if article.obstacle in (Obstacle.CONSENT, Obstacle.CAPTCHA, Obstacle.LOGIN, Obstacle.NOT_FOUND):
         raise SourceError(article.obstacle.reason)
-    if not is_front_page(reply.url) and not article.obstacle and _is_one_article(root, article.text):
+    is_list = bool(article.obstacle) or is_front_page(reply.url) or _is_dated_list(root, reply.url, article.text)
+    if not is_list and _is_one_article(root, article.text):
         return Detected("page", source.location, article.title, reply)
     if feed := _own_feed(root, reply.url, access, context):
         return feed
-    is_list = article.obstacle or is_front_page(reply.url) or len(_headlines(root)) >= 3
+    is_list = is_list or len(_headlines(root)) >= 3
     return Detected("list" if is_list else "page", source.location, root.findtext(".//title") or "", reply)
 
 
@@ -113,6 +117,20 @@ def _detected(location: str, listing: Listing, reply: Response) -> Detected:
 def _headlines(root: HtmlElement) -> list[str]:
     labels = (" ".join(anchor.text_content().split()) for anchor in root.iter("a"))
     return [label for label in dict.fromkeys(labels) if len(label.encode()) >= 18]
+
+
+def _is_dated_list(root: HtmlElement, url: str, body: str) -> bool:
+    """A table of documents reads as prose, and so does the footer of a list. A list beside an article is neither."""
+    records = [record for record in find_list(root, url).records if record.date]
+    if len(records) < 3:
+        return False
+    if sum(len(record.title + record.date) for record in records) > len(body) and next_list_page(root, url, 1):
+        return True
+    # The page may show a title cut short.
+    openings = tuple({record.title[:_TITLE_OPENING] for record in records})
+    rows = [line for line in body.split("\n") if any(record.date in line for record in records)]
+    rows = [line for line in rows if any(opening in line for opening in openings)]
+    return len(rows) >= 3 and 2 * sum(map(len, rows)) > len(body)
 
 
 def _is_one_article(root: HtmlElement, body: str) -> bool:

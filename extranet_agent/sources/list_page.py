@@ -8,8 +8,8 @@ from hashlib import sha256
 from extranet_agent.extraction.article.extract import extract_article
 from extranet_agent.extraction.article.obstacles import Obstacle
 from extranet_agent.extraction.decoding import decode
-from extranet_agent.extraction.parsing import parse_html
-from extranet_agent.extraction.templates.pager import has_scripted_pager, next_list_page
+from extranet_agent.extraction.templates.islands import next_group, parse_list_page
+from extranet_agent.extraction.templates.pager import awaits_pager, has_scripted_pager, next_list_page
 from extranet_agent.extraction.templates.records import RecordList, find_list
 from extranet_agent.fetching.errors import BrowserUnavailable, Challenged, FetchError, StatusError, Stopped
 from extranet_agent.fetching.renderer import Renderer
@@ -53,7 +53,9 @@ class _Page:
     found: RecordList
     onward: str
     scripted_pager: bool
-    rendered: bool = False
+    rendered: bool
+    grouped: bool
+    """Its records came in an XML island that names a next group."""
 
 
 def poll(source: Source, context: Context) -> Iterator[Batch]:
@@ -125,8 +127,8 @@ class _Walk:
         caught_up = False
         for number in range(1, most + 1):
             leads = self._leads(page)
-            # Some sites answer any page number with the same page.
-            if number > 1 and all(_mark(lead) in self._seen for lead in leads):
+            # Some sites answer any page number with the same page. But an island's first group may repeat the island.
+            if number > 1 + page.grouped and all(_mark(lead) in self._seen for lead in leads):
                 return
             self._seen |= dict.fromkeys(map(_mark, leads))
             yield leads
@@ -170,9 +172,16 @@ class _Walk:
                 if self._context.cursor.get("rendered"):
                     raise
                 advice += error.message
+            except FetchError as error:
+                # The browser was only asked for the pager, so the records in hand still count.
+                usable = page.found.familiar or page.found.convincing
+                if isinstance(error, Stopped) or self._context.cursor.get("rendered") or not usable:
+                    raise
             else:
                 if shown.found.records and (shown.found.records, shown.onward) != (page.found.records, page.onward):
                     page = shown
+                elif shown.found.records:
+                    page = replace(page, scripted_pager=shown.scripted_pager)
         if page.found.familiar or page.found.convincing:
             return page
         obstacle = extract_article(decode(response.body, response.content_type), response.url).obstacle
@@ -196,12 +205,14 @@ class _Walk:
     def _render(self, url: str, number: int) -> _Page:
         response = self._renderer.render(url, access=self._access, vet=vet_hop)
         response.raise_for_status()
-        return replace(self._read(response, number), rendered=True)
+        return self._read(response, number, rendered=True)
 
-    def _read(self, response: Response, number: int) -> _Page:
-        root = parse_html(decode(response.body, response.content_type))
+    def _read(self, response: Response, number: int, *, rendered: bool = False) -> _Page:
+        root = parse_list_page(decode(response.body, response.content_type))
         found = find_list(root, response.url, self._shapes)
-        return _Page(response.url, found, next_list_page(root, response.url, number), has_scripted_pager(root))
+        onward = next_list_page(root, response.url, number)
+        scripted = has_scripted_pager(root) or (not rendered and awaits_pager(root))
+        return _Page(response.url, found, onward, scripted, rendered, grouped=bool(next_group(root)))
 
 
 def _same_site(one: str, other: str) -> bool:

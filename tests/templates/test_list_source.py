@@ -5,11 +5,13 @@ import pytest
 
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.settings.fetching import Fetching
+from extranet_agent.sources.detection import detect
 from extranet_agent.sources.errors import SourceError
 from extranet_agent.sources.lead import Context
 from extranet_agent.sources.polling import poll
 from extranet_agent.sources.source import Source
 from tests.support.needs import program
+from tests.templates.government_lists import LISTS
 from tests.templates.pages import listing, page, publish, redesigned_listing, rows, title
 
 
@@ -19,17 +21,17 @@ class Follower:
     def __init__(self, home, web):
         self.home, self.web, self.cursor = home, web, {}
 
-    def poll(self, **options):
+    def poll(self, kind="list", **options):
         self.web.hits.clear()
         self.leads, self.notes, self.problems = [], "", ""
-        source = Source(kind="list", location=self.web.url("/list/"), zone="+08:00", **options)
+        source = Source(kind=kind, location=self.web.url("/list/"), zone="+08:00", **options)
         with Fetcher(self.home.settings(Fetching)) as fetcher:
             for batch in poll(source, Context(self.home, fetcher, self.cursor, datetime(2025, 3, 1, tzinfo=UTC))):
                 self.leads += batch.leads
                 self.notes += "".join(note.en for note in batch.notes)
                 self.problems += "".join(problem.en for problem in batch.problems)
                 self.cursor = self.cursor if batch.cursor is None else json.loads(json.dumps(batch.cursor))
-        return {int(lead.url.rpartition("/")[2].removesuffix(".html")) for lead in self.leads}
+        return {int(lead.url.rpartition("/")[2].removeprefix("t").removesuffix(".html")) for lead in self.leads}
 
     def pages_read(self):
         return sum(count for path, count in self.web.hits.items() if path.startswith("/list/"))
@@ -47,6 +49,48 @@ def test_first_sight_reads_to_the_set_depth(follower, web):
         title(39),
         "2025-02-12T00:00:00+08:00",
     )
+    assert not follower.notes
+
+
+@pytest.mark.parametrize("name", LISTS)
+def test_a_government_list_is_read_whole_from_its_address_alone(follower, web, name):
+    for path, html in LISTS[name].items():
+        web.put(f"/list/{path}", html)
+    follower.poll("auto")
+    assert list({lead.url: (lead.title, lead.published.day) for lead in follower.leads}.items()) == [
+        (web.url(f"/list/202412/t{n}.html"), (title(n), 30 - n)) for n in range(30)
+    ]
+    assert (follower.notes, follower.problems) == ("", "")
+
+
+def test_an_islands_first_group_may_repeat_the_island(follower, web):
+    first, second, third = LISTS["XML island"].values()
+    island = first[first.index("<datastore>") : first.index("</datastore>")]
+    web.put("/list/", first.replace("page=2", "page=1"))
+    for number, group in enumerate((island, second, third), 1):
+        web.put(f"/list/proxy.jsp?page={number}&appid=1", f'<?xml version="1.0"?>{group}', "text/xml")
+    assert follower.poll() == set(range(30))
+
+
+def test_an_article_beside_a_dated_list_is_no_list(follower, web):
+    story = "".join(
+        f"<p>第{n}条 供水单位应当提前三日公告停水的范围和时间，并做好应急供水的各项准备工作。</p>" for n in range(12)
+    )
+    web.put("/list/", page(f"<h1>供水办法</h1><div>{story}</div>", side=f'<ul class="side">{rows(range(6))}</ul>'))
+    with Fetcher(follower.home.settings(Fetching)) as fetcher:
+        context = Context(follower.home, fetcher, {}, datetime(2025, 3, 1, tzinfo=UTC))
+        assert detect(Source(kind="auto", location=web.url("/list/")), context).kind == "page"
+
+
+def test_a_pager_that_an_unknown_script_writes_is_followed(follower, web):
+    program("chromium", package="chromium")
+    pager = '<div id="pages"></div><script src="/pager.js"></script><script>turn("pages", {})</script>'
+    script = """function turn(id, n) {
+        document.getElementById(id).innerHTML = n ? `<a href="p${n}">下一页</a>` : "1" }"""
+    web.put("/pager.js", script, "text/javascript; charset=utf-8")
+    web.put("/list/", listing(range(4, 8), pager.format(2)))
+    web.put("/list/p2", listing(range(4), pager.format(0)))
+    assert follower.poll() == set(range(8))
     assert not follower.notes
 
 

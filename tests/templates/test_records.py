@@ -1,7 +1,7 @@
 import pytest
 
 from extranet_agent.extraction.parsing import parse_html
-from extranet_agent.extraction.templates.pager import has_scripted_pager, next_list_page
+from extranet_agent.extraction.templates.pager import awaits_pager, has_scripted_pager, next_list_page
 from extranet_agent.extraction.templates.records import find_list
 from tests.templates.pages import MENU, day, listing, office, page, rows, title
 
@@ -97,6 +97,9 @@ PAGERS = {
     '<a class="next" href="p2"></a>': "p2",
     """<a href="javascript:;" onclick="location.href='p2'">下一页</a>""": "p2",
     '<script>createPageHTML(9, 0, "index", "html");</script>': "index_1.html",
+    '<script>createPageHTML(1200, 0, "default", "htm");</script>': "default_1.htm",
+    "<script>createPageHTML('page_div', 2, 2, 'list', 'shtml', 30);</script>": None,
+    """<a href="javascript:turn('list.html', 2)">下一页</a>""": None,
     WRITTEN.format(0): "index_1.shtml",
     WRITTEN.format(2): None,
     '<a href="#">下一页</a>': None,
@@ -111,6 +114,27 @@ def test_next_page(pager, onward):
     assert next_list_page(parse_html(listing(NUMBERS, pager)), URL, 1) == (URL + onward if onward else "")
 
 
-@pytest.mark.parametrize(("href", "scripted"), [("javascript:turn(2)", True), ("javascript:void(0)", False)])
-def test_a_scripted_pager_is_told_from_a_disabled_one(href, scripted):
-    assert has_scripted_pager(parse_html(listing(NUMBERS, f'<a href="{href}">下一页</a>'))) is scripted
+@pytest.mark.parametrize(
+    ("attributes", "scripted"),
+    [
+        ('href="javascript:turn(2)"', True),
+        ('href="javascript:;" data-page="2"', True),
+        ('href="javascript:;" data-page="2" class="next disabled"', False),
+        ('href="javascript:void(0)"', False),
+    ],
+)
+def test_a_scripted_pager_is_told_from_a_disabled_one(attributes, scripted):
+    assert has_scripted_pager(parse_html(listing(NUMBERS, f"<a {attributes}>下一页</a>"))) is scripted
+
+
+@pytest.mark.parametrize(
+    ("pager", "awaited"),
+    [
+        ('<div class="page"><script>writePager(9, 0)</script></div>', True),
+        ('<div class="pagination"></div>', False),
+        (WRITTEN.format(2), False),
+        ('<div class="page"><script>createPageHTML(1, 0, "index", "html")</script></div>', False),
+    ],
+)
+def test_a_browser_is_wanted_only_for_a_pager_that_is_not_understood(pager, awaited):
+    assert awaits_pager(parse_html(listing(NUMBERS, pager))) is awaited

@@ -18,8 +18,12 @@ _PAGE_MARKS = tuple(
         r"/(?:page/?)?(\d\d?)/?(?=\?|$)",
     )
 )
-# A widespread publishing system writes its pager by script: (pages, this page from 0, file name, ending).
-_SCRIPTED = re.compile(r"""createPageHTML\(\s*(\d{1,3})\s*,\s*(\d{1,3})\s*,\s*["']([\w-]+)["']\s*,\s*["'](\w+)["']""")
+# Two widespread publishing systems write their pager by script: (pages, this page, file name, ending). One counts
+# from 0. The other counts from 1, and first names the element to write into.
+_WRITTEN = re.compile(
+    r"""createPageHTML\(\s*(?P<element>["'][A-Za-z_][\w-]*["']\s*,\s*)?["']?(?P<pages>\d{1,6})["']?\s*,\s*"""
+    r"""["']?(?P<current>\d{1,6})["']?\s*,\s*["'](?P<name>[\w-]+)["']\s*,\s*["']\.?(?P<ending>\w+)["']"""
+)
 
 
 def find_next_page(root: HtmlElement, url: str, base: str) -> str:
@@ -48,7 +52,9 @@ def find_next_page(root: HtmlElement, url: str, base: str) -> str:
                 follows = number == current + 1 and bool(says_page or "page" in address)
             if follows:
                 return address
-    return _scripted(root, base)
+    written = written_next_page(root) or ""
+    # A pager of another name belongs to a list beside the article.
+    return absolute(base, written) if written.rpartition("_")[0] in base else ""
 
 
 def _readings(url: str) -> dict[str, int | None]:
@@ -65,8 +71,11 @@ def _stem(url: str) -> str:
     return re.sub(r"/?[?&]", "?", url).rstrip("/")
 
 
-def _scripted(root: HtmlElement, base: str) -> str:
-    for script in root.iter("script"):
-        if (found := _SCRIPTED.search(script.text or "")) and int(found[2]) + 1 < int(found[1]) and found[3] in base:
-            return absolute(base, f"{found[3]}_{int(found[2]) + 1}.{found[4]}")
-    return ""
+def written_next_page(root: HtmlElement) -> str | None:
+    """The next page's file name, as createPageHTML would write it. "" on the last page; None without such a call."""
+    calls = [call for script in root.iter("script") for call in _WRITTEN.finditer(script.text or "")]
+    for call in calls:
+        following = int(call["current"]) + 1
+        if following < int(call["pages"]) + bool(call["element"]):
+            return f"{call['name']}_{following}.{call['ending']}"
+    return "" if calls else None

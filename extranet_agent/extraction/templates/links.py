@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from lxml.html import HtmlElement
 
-from extranet_agent.extraction.parsing import absolute, base_url
+from extranet_agent.extraction.parsing import MAX_URL_CHARACTERS, absolute, base_url
 from extranet_agent.extraction.templates.regions import UNSEEN_TAGS, is_hidden, is_marginal
-from extranet_agent.extraction.templates.tokens import squeeze, width
+from extranet_agent.extraction.templates.tokens import DATE, squeeze, width
 
 MAX_LINKS = 5_000
 _MAX_DEPTH = 500
@@ -16,9 +16,13 @@ _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # Unclosed ones nest deeper with each record, so they are no part of a path.
 _STYLING = frozenset({"font", "b", "strong", "i", "em", "center", "nobr", "u", "small", "big", "form", "tbody"})
 _SCRIPTED = re.compile(r"""(?:open\s*\(|location(?:\.href)?\s*=)\s*["']([^"']+)["']""")
+# Without a digit it names no one page: the function will add the number from its other arguments.
+_PASSED = re.compile(r"""[(,]\s*["']((?=[^"']{0,300}\d)[\w./:-]{0,300}\w\.[sj]?html?)["']\s*[,)]""")
 _TITLE_CLASS = re.compile(r"tit|headline|subject|name", re.IGNORECASE)
 _CLASS = re.compile(r"\s*([^\s\d]*)")
-_ELLIPSIS = re.compile(r"\s*(?:\.{2,}|…+)$")
+_ELLIPSIS = re.compile(r"\s?(?:\.{2,6}|…{1,2})$")
+_BULLETS = "·•●▪■◆◇○►▶・ "
+_TOOLTIP_LABEL = re.compile(r"^\w{0,2}(?:标题|標題)[:：] ?")
 
 
 @dataclass(eq=False, slots=True)
@@ -71,7 +75,8 @@ def link_target(element: HtmlElement, base: str) -> str:
     href = element.get("href", "").strip()
     if href and not href.lower().startswith("javascript:") and (href[0] != "#" or href.startswith(("#/", "#!"))):
         return absolute(base, href)
-    scripted = _SCRIPTED.search(f"{href} {element.get('onclick', '')}")
+    script = f"{href} {element.get('onclick', '')}"[:MAX_URL_CHARACTERS]
+    scripted = _SCRIPTED.search(script) or (_PASSED.search(script) if element.tag == "a" else None)
     return absolute(base, scripted[1]) if scripted else ""
 
 
@@ -118,11 +123,23 @@ def _title(link: HtmlElement) -> str:
     """A card's heading, the link's words, or its tooltip where the words were cut short."""
     text = visible_text(link)
     inner = next((part for part in link.iterdescendants() if _names_title(part) and visible_text(part)), None)
-    text = visible_text(inner) if inner is not None and text else text
-    tooltip = squeeze(link.get("title", ""))
-    if text and tooltip and (tooltip in text or _ELLIPSIS.sub("", text) in tooltip) and 2 * len(tooltip) > len(text):
-        text = tooltip
+    text = (visible_text(inner) if inner is not None and text else _undated(link, text)).lstrip(_BULLETS) or text
+    stem = _ELLIPSIS.sub("", text)
+    # A tooltip may go on to give the author and the date, each on its own line.
+    for line in link.get("title", "").splitlines() if text else ():
+        tooltip = _TOOLTIP_LABEL.sub("", squeeze(line))
+        if (tooltip in text or stem in tooltip) and 2 * len(tooltip) > len(text):
+            return tooltip[:_MAX_TITLE_CHARACTERS]
     return text[:_MAX_TITLE_CHARACTERS]
+
+
+def _undated(link: HtmlElement, text: str) -> str:
+    """Where the whole row is one link, its date stands in an element of its own, first or last."""
+    for part in (*link[:1], *link[-1:]):
+        words = visible_text(part)
+        if DATE.fullmatch(words.strip("[]()（）【】")):
+            return text.removeprefix(words).removesuffix(words).strip() or text
+    return text
 
 
 def _names_title(element: HtmlElement) -> bool:

@@ -6,8 +6,9 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from extranet_agent.extraction.article.paging import find_next_page
+from extranet_agent.extraction.article.paging import find_next_page, written_next_page
 from extranet_agent.extraction.parsing import absolute, base_url
+from extranet_agent.extraction.templates.islands import next_group
 from extranet_agent.extraction.templates.links import link_target, visible_text
 
 _MAX_LABEL_CHARACTERS = 40
@@ -18,6 +19,7 @@ _PLAINLY_NEXT = re.compile(
 _NEXT = re.compile(r"\W*(?:next|load more|more results|加载更多)\W*", re.IGNORECASE)
 _ARROW = re.compile(r"[>›»→＞]+")
 _NEXT_CLASS = re.compile(r"(?<![a-z])next|next(?![a-z])", re.IGNORECASE)
+_PAGER_NAME = re.compile("pag(?:e|in)|fenye", re.IGNORECASE)
 _NUMBER = re.compile(r"\W*第?(\d{1,4})[页頁]?\W*")
 # A widespread publishing system sets these, and has a script write links to index_1.html and so on.
 _COUNTERS = tuple(re.compile(rf"\bvar\s+{name}\s*=\s*['\"]?(\d{{1,5}})") for name in ("currentPage", "countPage"))
@@ -34,16 +36,28 @@ def next_list_page(root: HtmlElement, url: str, number: int) -> str:
     ]
     if offers:
         return max(offers, key=lambda offer: offer[0])[1]
-    # A folder's address stands for its index file, which is the name that the later pages are numbered from.
-    return _written(root, base) or find_next_page(root, url, base + "index" if base.endswith("/") else base)
+    return absolute(base, _written(root) or next_group(root)) or find_next_page(root, url, base)
 
 
 def has_scripted_pager(root: HtmlElement) -> bool:
-    """Whether the page offers a next page that only a script can reach."""
-    if any(_PLAINLY_NEXT.fullmatch(word) for script in root.iter("script") for word in _quoted_labels(script)):
+    """Whether the page offers a next page that only a click can reach."""
+    return any(_PLAINLY_NEXT.fullmatch(visible_text(link)) and _is_live(link) for link in root.iter("a", "button"))
+
+
+def awaits_pager(root: HtmlElement) -> bool:
+    """Whether a script that is not understood here may write a pager when the page is shown."""
+    if _written(root) is not None:
+        return False
+    scripts = list(root.iter("script"))
+    if any(_PLAINLY_NEXT.fullmatch(word) for script in scripts for word in _quoted_labels(script)):
         return True
+    quoted = {word for script in scripts for word in re.findall(r"""["']#?([\w-]{4,40})["']""", script.text or "")}
     return any(
-        _PLAINLY_NEXT.fullmatch(visible_text(link)) and "(" in _script_of(link) for link in root.iter("a", "button")
+        _PAGER_NAME.search(f"{box.get('class', '')} {box.get('id', '')}")
+        and all(child.tag == "script" for child in box)
+        and (len(box) or box.get("id") in quoted)
+        and not visible_text(box)
+        for box in root.iter("div", "ul", "td", "span")
     )
 
 
@@ -51,8 +65,12 @@ def _quoted_labels(script: HtmlElement) -> list[str]:
     return re.findall(r">([^<>]{2,12})<", script.text or "")
 
 
-def _script_of(link: HtmlElement) -> str:
-    return re.sub(r"void\s*\(0?\)", "", link.get("href", "") + link.get("onclick", ""))
+def _is_live(link: HtmlElement) -> bool:
+    """It calls a script, or holds a page number for one. The last page's dead link does neither."""
+    if "disabled" in " ".join(link.xpath("@class | ../@class")) or link.get("disabled") is not None:
+        return False
+    script = re.sub(r"void\s*\(0?\)", "", link.get("href", "") + link.get("onclick", ""))
+    return "(" in script or any("page" in name and value.isdigit() for name, value in link.items())
 
 
 def _labels(link: HtmlElement) -> Iterator[str]:
@@ -96,15 +114,17 @@ def _stands_in_pager(link: HtmlElement) -> bool:
         if above.tag in ("body", "html") or len(text.split()) > _MAX_PAGER_WORDS:
             return False
         numbers = len(re.findall(r"(?<![\d:/.-])\d{1,4}(?![\d:/.-])", text))
-        if re.search("pag(?:e|in)|fenye", names) or (numbers > 1 and len("".join(text.split())) < 40 + 4 * numbers):
+        if _PAGER_NAME.search(names) or (numbers > 1 and len("".join(text.split())) < 40 + 4 * numbers):
             return True
     return False
 
 
-def _written(root: HtmlElement, base: str) -> str:
+def _written(root: HtmlElement) -> str | None:
+    """The next page's file name by a script that is understood here. "" on the last page; None without one."""
     for script in root.iter("script"):
         current, count = (counter.search(script.text or "") for counter in _COUNTERS)
         name = _WRITTEN_NAME.search(script.text or "")
-        if current and count and name and int(current[1]) + 1 < int(count[1]):
-            return absolute(base, f"{name[1]}_{int(current[1]) + 1}.{name[2]}")
-    return ""
+        if current and count and name:
+            following = int(current[1]) + 1
+            return f"{name[1]}_{following}.{name[2]}" if following < int(count[1]) else ""
+    return written_next_page(root)

@@ -1,14 +1,12 @@
 """Finds a list's records on a single page."""
 
-import re
 from collections.abc import Collection
-from copy import deepcopy
 from dataclasses import dataclass
 from statistics import median
 
 from lxml.html import HtmlElement
 
-from extranet_agent.extraction.parsing import parse_html
+from extranet_agent.extraction.templates.islands import unpacked
 from extranet_agent.extraction.templates.items import Item, date_of, items_of, texts_of
 from extranet_agent.extraction.templates.judging import Judge
 from extranet_agent.extraction.templates.links import Link, find_links
@@ -18,7 +16,6 @@ from extranet_agent.extraction.templates.tokens import kind_of, width
 _MAX_TEXT_CHARACTERS = 500
 _MIN_SUMMARY_WIDTH = 40
 _MIN_HEADLINE_WIDTH = 20
-_PACKED_RECORD = re.compile(r"<record>\s*<!\[CDATA\[")
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,7 @@ class RecordList:
 
 def find_list(root: HtmlElement, url: str = "", shapes: Collection[str] = ()) -> RecordList:
     """The page's main list. Given the `shapes` that it had before, it is found even when only one record is left."""
-    links, page = find_links(_unpacked(root), url)
+    links, page = find_links(unpacked(root), url)
     links = [link for link in links if link.title and link.url != url]
     judge = Judge(links, page)
     best = judge.best(links)
@@ -69,18 +66,6 @@ def _known_list(best: list[Item], alike: list[Link], judge: Judge, shapes: Colle
         return judge.best(alike) or items_of(alike) or [Item(alike[0], row, 0)]
     inside = [item.link for item in best if item.link.box.common(holder) is holder]
     return items_of(inside) or [Item(alike[0], row, 0)]
-
-
-def _unpacked(root: HtmlElement) -> HtmlElement:
-    """A publishing system of many government sites keeps the records in an XML island, for a script to show."""
-    if not any(_PACKED_RECORD.search(script.text or "") for script in root.iter("script")):
-        return root
-    root = deepcopy(root)
-    for script in list(root.iter("script")):
-        if rows := [packed.partition("]]>")[0] for packed in _PACKED_RECORD.split(script.text or "")[1:]]:
-            script.tag, script.text = "div", None
-            script.extend(parse_html("<body>" + "".join(rows)).findall("body/*"))
-    return root
 
 
 def _is_convincing(items: list[Item]) -> bool:
