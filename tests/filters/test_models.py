@@ -203,3 +203,14 @@ def test_a_malformed_page_is_judged_like_any_other(html):
     page = read(html)
     assert not Detail().judge(page).holds and page.link_ratio == 0
     assert not Similarity([read(notice(1))]).judge(page).holds
+
+
+@pytest.mark.parametrize(
+    ("words", "is_pager"),
+    [("《办法》共32条，自公布之日起施行。", False), ("共32条 第1/4页", True), ("共 32 条记录", True)],
+)
+def test_a_count_of_a_regulations_articles_is_no_pager(words, is_pager):
+    clues = Page.from_bytes(f"<p>发布时间：2025-01-02</p><p>{words}</p>".encode()).clues
+    assert [clue.name for clue in clues if clue.name in ("LIST_CONTROLS", "DATELINE")] == [
+        "LIST_CONTROLS" if is_pager else "DATELINE"
+    ]

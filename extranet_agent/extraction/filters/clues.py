@@ -48,11 +48,11 @@ class Clue(Enum):
 _MAX_URL_CHARACTERS = 2_000
 _FRONT = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/(?:index|default|home|main)(?:\.\w+)?)?")
 _INDEX = re.compile(
-    r"/(?:blogs?|news|newsroom|articles|posts|stories|press|events|shop|store|products|all|latest|jobs|resources"
-    r"|reviews|recipes|issues|publications|(?:index|list|default)[_-]?\d{1,3}|list|page/\d+)(?:\.\w+)?$"
+    r"/(?:blogs?|news|newsroom|articles|posts|stories|press|events|shop|store|products|all|latest|resources"
+    r"|publications|(?:index|list|default)[_-]?\d{1,3}|list|page/\d+)(?:\.\w+)?$"
 )
 _SECTION = re.compile(
-    r"/(?:c|[\w-]*categor(?:y|ies)|cat|collections?|tags?|topics?|sections?|browse|directory|search|authors?"
+    r"/(?:c|[\w-]*categor(?:y|ies)|cat|collections?|tags?|topics?|sections?|browse|search|authors?"
     r"|lists?|listings|channels?|col|columns?)(?:/|\.|$)"
 )
 _LIST_QUERY = re.compile(r"(?:^|&)(?:q|s|query|keywords?|search|page|sort|cat|category|tag)=")
@@ -66,7 +66,8 @@ _COLLECTION_TYPES = ("collectionpage", "searchresultspage", "someproducts", "off
 _PRICE = re.compile(r"[$€£¥￥] ?\d")
 _DATELINE = re.compile(r"(?:发布|发表|發布|發佈|成文|更新)(?:时间|日期|時間)|[来來]源\s?[:：]|责任编辑|发文字号")
 _NEIGHBOURS = re.compile("[上下]一[篇条條]")
-_PAGER = re.compile(r"[尾末][页頁]|共\s?\d+\s?[条條]")
+# A regulation counts its articles in the same words (本办法共32条), so records or pages must be named too.
+_PAGER = re.compile(r"[尾末][页頁]|共\s?\d+\s?[条條]\s*(?:记录|記錄|[^。]{0,20}[页頁])")
 _BUYING = ("add to cart", "add to bag", "add to basket", "加入购物车")
 _SORTING = ("sort by", "filter by", "load more", "older posts", "next page", "clear all", "综合排序")
 
