@@ -1,6 +1,7 @@
 """Builds Gapferry's own wheel for one side and one target."""
 
 import shutil
+import sys
 import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,17 +24,28 @@ _LITTER = shutil.ignore_patterns("__pycache__", "*.so", "*.pyd")
 
 def build_program(source: Path, side: Side, target: Target, folder: Path) -> Wheel:
     """From a copy, so that the source stays clean. The inside's wheel has no agent, nor need of its libraries."""
+    compiler = _compiler_variables(target)
     with TemporaryDirectory() as name:
         copy = Path(name)
         for package in _PACKAGES:
             shutil.copytree(source / package, copy / package, ignore=_LITTER)
-        for file in ("pyproject.toml", "README.md", "LICENSE", *(["setup.py"] if target.is_this_machine else [])):
+        for file in ("pyproject.toml", "README.md", "LICENSE", *(["setup.py"] if compiler is not None else [])):
             shutil.copyfile(source / file, copy / file)
         if side is Side.INSIDE:
             _leave_out_the_agent(copy)
-        run_pip("wheel", "--wheel-dir", folder, copy)
+        run_pip("wheel", "--wheel-dir", folder, copy, variables=compiler)
     [path] = folder.glob("gapferry-*.whl")
     return Wheel.read(path)
+
+
+def _compiler_variables(target: Target) -> dict[str, str] | None:
+    """None where the core cannot be compiled here. It keeps to the stable ABI, so this Python's headers will do."""
+    if target.is_this_machine:
+        return {}
+    if sys.platform == target.system == "linux" and (gcc := shutil.which(f"{target.processor}-linux-gnu-gcc")):
+        flags = {"CFLAGS": "-O2", "LDSHARED": f"{gcc} -shared"}
+        return {"CC": gcc, "_PYTHON_HOST_PLATFORM": f"linux-{target.processor}", **flags}
+    return None
 
 
 def has_compiled_core(wheel: Wheel) -> bool:

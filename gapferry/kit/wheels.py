@@ -1,10 +1,11 @@
 """Collects every wheel that a target needs, at the versions in constraints.txt."""
 
 import email
+import os
 import subprocess
 import sys
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from email.message import Message as Headers
 from pathlib import Path
@@ -51,11 +52,18 @@ class Wheel:
         return [each for each in requirements if not each.marker or each.marker.evaluate(environment)]
 
 
-def run_pip(*arguments: str | Path) -> None:
+def run_pip(*arguments: str | Path, variables: Mapping[str, str] | None = None) -> None:
     """With the operator's own pip settings, so that a mirror is used."""
     command = [sys.executable, "-m", "pip", *map(str, arguments), "--no-deps", "--no-input", "--quiet"]
     try:
-        result = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=_PIP_SECONDS)
+        result = subprocess.run(
+            command,
+            env={**os.environ, **(variables or {})},
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_PIP_SECONDS,
+        )
     except subprocess.TimeoutExpired as error:
         raise _pip_failed(f"> {_PIP_SECONDS} s") from error
     if result.returncode:
