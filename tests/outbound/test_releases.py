@@ -132,6 +132,9 @@ AFTER_APPROVAL = {
     "above what": lambda circle, *_: circle.portal.home.write_settings("outbound", {"grades": ["open", "public"]}),
     "sensitive term": lambda circle, *_: circle.portal.home.write_settings("outbound", {"sensitive_terms": ["inner"]}),
     "not an approver": lambda circle, reader, approver: management.change_account(approver.user, roles=[]),
+    "an approver now": lambda circle, reader, approver: (
+        type(reader.user).objects.filter(pk=approver.user.pk).update(is_active=False)
+    ),
     "account is closed": lambda circle, reader, approver: (
         type(reader.user).objects.filter(pk=reader.user.pk).update(is_active=False)
     ),
@@ -189,6 +192,11 @@ def test_after_a_restore_what_had_not_left_is_approved_afresh(circle, reader, ap
     assert (b"Earlier" in plain, b"Canary" in plain, reader.standing(link)) == (True, False, "Awaiting approval")
     approver.decide(link)
     assert b"Canary" in circle.plain(circle.portal.export().path)
+
+
+def test_a_files_name_is_scanned(circle, reader):
+    circle.portal.home.write_settings("outbound", {"sensitive_terms": ["蓝鲸计划"]})
+    assert "sensitive term" in reader.reasons(reader.release(files={"藍 鯨_計畫.txt": b"plain"}, title="Plain"))
 
 
 def test_a_personal_default_grade_fills_new_forms(reader, approver):
