@@ -1,8 +1,9 @@
 """A BODED script as a tree of steps, and its XML form."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from lxml import etree
@@ -32,6 +33,10 @@ class Step:
     attributes: Mapping[str, str] = field(default_factory=dict)
     children: tuple["Step", ...] = ()
     line: int = 0
+    comments: tuple[str, ...] = ()
+    """Those that stand before it. They move with it in the editor."""
+    last_comments: tuple[str, ...] = ()
+    """Those after its last child."""
 
     def __getitem__(self, name: str) -> str:
         return self.attributes.get(name, "")
@@ -100,14 +105,27 @@ def _step(element: etree._Element, depth: int) -> Step:
         {_SYNONYMS.get(name, name): element.attrib[typed] for typed, name in names.items()},
         tuple(_step(child, depth + 1) for child in element.iterchildren(etree.Element)),
         line,
+        _comments(element.itersiblings(preceding=True))[::-1],
+        _comments(element.iterchildren(reversed=True))[::-1] + (() if depth else _comments(element.itersiblings())),
     )
 
 
+def _comments(nodes: Iterable[etree._Element]) -> tuple[str, ...]:
+    """Up to the first element."""
+    between = takewhile(lambda node: not isinstance(node.tag, str), nodes)
+    return tuple(node.text or "" for node in between if isinstance(node, etree._Comment))
+
+
 def write(script: Step) -> str:
-    return etree.tostring(_element(script), encoding="unicode", pretty_print=True)
+    root = _element(script)
+    for comment in script.comments:
+        root.addprevious(etree.Comment(comment))
+    return etree.tostring(root.getroottree(), encoding="unicode", pretty_print=True)
 
 
 def _element(step: Step) -> etree._Element:
     element = etree.Element(step.tag, dict(step.attributes))
-    element.extend(map(_element, step.children))
+    for child in step.children:
+        element.extend([*map(etree.Comment, child.comments), _element(child)])
+    element.extend(map(etree.Comment, step.last_comments))
     return element

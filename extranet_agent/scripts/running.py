@@ -47,9 +47,10 @@ def open_browser(
 ) -> Iterator[Browser]:
     limits = home.settings(Scripts)
     offline = replay is not None
+    vault = Vault(home, offline=offline)
     with (
-        closing(Recording(replay or record, offline=offline, limit_bytes=limits.max_recording_bytes)) as recording,
-        Browser(fetcher, access, recording, Vault(home, offline=offline), limits) as browser,
+        closing(Recording(replay or record, vault, offline=offline, limit_bytes=limits.max_recording_bytes)) as kept,
+        Browser(fetcher, access, kept, vault, limits) as browser,
     ):
         yield browser
 
@@ -69,7 +70,9 @@ def run_script(script: Step, plugins: Plugins, browser: Browser, limits: Scripts
     def run_plugin(interpreter: Interpreter, step: Step, scope: Scope) -> None:
         code = step["code"]
         try:
-            call_plugin(plugins.find(code), PageContext(interpreter, step, scope, outputs, memories[code]))
+            call_plugin(
+                plugins.find(code), PageContext(interpreter, step, scope, outputs, browser.vault, memories[code])
+            )
         except GapferryError:
             raise
         except Exception as error:
@@ -84,6 +87,5 @@ def run_script(script: Step, plugins: Plugins, browser: Browser, limits: Scripts
         interpreter.problems[error.message] = None
     finally:
         outputs.finish()
-    return Report(
-        interpreter.pages, browser.loads, browser.exchange.sent, tuple(interpreter.problems), tuple(interpreter.notes)
-    )
+    problems = tuple(map(browser.vault.masked_message, interpreter.problems))
+    return Report(interpreter.pages, browser.loads, browser.exchange.sent, problems, tuple(interpreter.notes))

@@ -4,6 +4,7 @@ import pickle
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from extranet_agent.scripts.language import read_script
 from extranet_agent.scripts.outputs import Outputs
@@ -12,6 +13,7 @@ from extranet_agent.settings.scripts import Scripts
 from extranet_agent.sources.access import access_for
 from extranet_agent.sources.lead import Batch, Context
 from extranet_agent.sources.source import Source, zone_of
+from shared.errors import GapferryError
 from shared.messages import Message
 
 _BATCH_LEADS = 20
@@ -36,10 +38,19 @@ def poll(source: Source, context: Context) -> Iterator[Batch]:
         outputs = Outputs(
             folder, limits.max_rows, zone_of(source, home), on_lead=lambda lead: pickle.dump(lead, waiting)
         )
-        with open_browser(home, context.fetcher, access) as browser:
-            report = run_script(script, plugins, browser, limits, outputs)
-        waiting.seek(0)
-        for done in range(0, outputs.leads, _BATCH_LEADS):
-            yield Batch(tuple(pickle.load(waiting) for _ in range(min(_BATCH_LEADS, outputs.leads - done))))
+        try:
+            with open_browser(home, context.fetcher, access) as browser:
+                report = run_script(script, plugins, browser, limits, outputs)
+        except GapferryError:
+            # A site may give a thing only once, so what a run found before it was cut short is kept.
+            yield from _batches(waiting, outputs.leads)
+            raise
+        yield from _batches(waiting, outputs.leads)
     advice = () if outputs.leads else (_ROWS_ONLY if outputs.rows else _NOTHING,)
     yield Batch(notes=report.notes + advice, problems=report.problems)
+
+
+def _batches(waiting: IO[bytes], leads: int) -> Iterator[Batch]:
+    waiting.seek(0)
+    for done in range(0, leads, _BATCH_LEADS):
+        yield Batch(tuple(pickle.load(waiting) for _ in range(min(_BATCH_LEADS, leads - done))))

@@ -10,6 +10,7 @@ from typing import Any
 from extranet_agent import secrets
 from extranet_agent.extraction.filters.filter_file import load_filter
 from extranet_agent.schedule import parse_schedule
+from extranet_agent.scripts.language import read_script
 from extranet_agent.settings.sources import Sources
 from extranet_agent.sources.credentials import own_prefix, without_credentials
 from extranet_agent.sources.errors import AlreadyAdded, SourceError
@@ -149,6 +150,11 @@ def _store(db: sqlite3.Connection, home: Home, new: Source, old: Source | None, 
 
 def check(source: Source, home: Home, old: Source | None = None) -> None:
     """Raises GapferryError for an option that could only fail later, when nobody is watching."""
+    if source.kind == "script" and not (old and (old.kind, old.location) == (source.kind, source.location)):
+        # Imported here, because it loads Playwright.
+        from extranet_agent.scripts.running import checked
+
+        checked(read_script(Path(source.location)), home)
     if source.schedule:
         parse_schedule(source.schedule)
     if source.filter_file and source.filter_file != (old and old.filter_file):

@@ -48,6 +48,25 @@ def test_a_choice_kept_in_the_session_is_not_answered_from_another_branch(run, w
     assert chosen == ["c=a", "c=b"]
 
 
+def test_a_form_in_parts_is_the_same_form_whatever_its_boundary(run, web):
+    web.put("/in", "<p>taken</p>")
+    page = "<form method=post action=/in enctype=multipart/form-data><input name=q><button>a</button><button>b</button>"
+    assert run(page, EACH_BUTTON, SHOW).texts == ["taken", "taken"]
+    assert web.hits["/in"] == 1
+
+
+def test_two_accounts_are_not_answered_as_one(run, home, web):
+    accounts = {"north": "first-password", "south": "second-password"}
+    web.route("/in", lambda request: request.reply(f"<p>{request.body[2:5].decode()}</p>"))
+    steps = ""
+    for name, password in accounts.items():
+        secrets.put(home, name, password)
+        steps += f"""<FOREACH name="Field" xpath="//input"><EVENT xpath="." type="FILL" secret="{name}"/>
+            <EVENT xpath="//button" page="Show"/></FOREACH>"""
+    page = "<form method=post action=/in><input name=p type=password><button>go</button></form>"
+    assert run(page, steps, SHOW).texts == ["fir", "sec"]
+
+
 def test_an_element_is_still_known_after_the_page_moves_it(run):
     page = """<b onclick="this.after(document.createElement('i')); last.append('!')">add</b>
         <i id=last onclick="out.append('right one')">x</i><p id=out></p>"""
@@ -92,7 +111,8 @@ def test_a_sign_in_is_sent_once_and_the_run_replays_offline(gapferry, agent_home
         "<input type=password name=p><input type=submit></form>",
     )
     web.put("/in", status=302, headers={"Location": "/home", "Set-Cookie": "s=1"})
-    web.put("/home", "<button onclick=\"location='/a'\">a</button><button onclick=\"location='/b'\">b</button>")
+    buttons = "".join(f"<button onclick=\"location='/{name}'\">{name}</button>" for name in "ab")
+    web.put("/home", f"{buttons}<i>{password}</i>")
     for name in "ab":
         web.route(f"/{name}", lambda request: request.reply(f"<p>{request.path} {request.headers['Cookie']}</p>"))
     steps = '<EVENT xpath="//input[1]" type="FILL" secret="club"/><EVENT xpath="//input[2]"/>'

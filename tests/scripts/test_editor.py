@@ -1,15 +1,17 @@
 """The editor, driven in Chromium as an operator would."""
 
 import subprocess
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import httpx
 import pytest
 
 from extranet_agent import secrets
+from extranet_agent.store.database import connect
+from extranet_agent.store.sources import all_sources
 from tests.support.command import COMMAND
 from tests.support.portal import chromium, visiting
-from tests.support.scripts import ARCHIVE_ROWS, put_archive
+from tests.support.scripts import ARCHIVE_ROWS, put_archive, script_text
 
 
 class Operator:
@@ -33,13 +35,19 @@ class Operator:
         return [row.replace("\t", " | ") for row in self.tab.locator("#rows tbody tr").all_inner_texts()]
 
 
+@pytest.fixture(scope="module")
+def viewer():
+    with chromium() as browser:
+        yield browser
+
+
 @contextmanager
-def editing(home, url, **options):
-    command = [*COMMAND, "agent", "script", "edit", "--url", url, "--home", str(home.path)]
+def editing(viewer, home, *arguments, **options):
+    command = [*COMMAND, "agent", "script", "edit", *arguments, "--home", str(home.path)]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, encoding="utf-8") as server:
         try:
             address = server.stdout.readline().strip()
-            with chromium() as browser, visiting(browser, address.rsplit("/", 2)[0], **options) as tab:
+            with visiting(viewer, address.rsplit("/", 2)[0], **options) as tab:
                 tab.goto(address)
                 operator = Operator(tab)
                 operator.idle()
@@ -49,8 +57,8 @@ def editing(home, url, **options):
 
 
 @pytest.mark.timeout(600)
-def test_the_two_level_bibliography_is_built_by_clicks_alone(agent_home, web, gapferry):
-    with editing(agent_home, put_archive(web)) as operator:
+def test_the_two_level_bibliography_is_built_by_clicks_alone(viewer, agent_home, web):
+    with editing(viewer, agent_home, "--url", put_archive(web)) as operator:
         for links in (("Birds", "Trees"), ("Owls", "Wrens")):
             operator.pick(*links)
             assert operator.copy.locator("[data-match]").count() == 2
@@ -68,13 +76,12 @@ def test_the_two_level_bibliography_is_built_by_clicks_alone(agent_home, web, ga
         assert "on schedule" in operator.tab.inner_text("#notice")
     assert set(web.hits.values()) == {1}
     assert "EmitLeads" in (agent_home.path / "scripts" / "script-1.xml").read_text()
-    assert [row["kind"] for row in gapferry("agent", "source", "list", "--json", "--home", agent_home.path).rows] == [
-        "script"
-    ]
+    with closing(connect(agent_home)) as db:
+        assert [source.kind for source in all_sources(db)] == ["script"]
 
 
 @pytest.mark.timeout(600)
-def test_signing_in_and_a_draft_in_chinese_while_the_site_stays_out(agent_home, web):
+def test_signing_in_and_a_draft_in_chinese_while_the_site_stays_out(viewer, agent_home, web, tmp_path):
     secrets.put(agent_home, "door", "open sesame")
     titles = [f"关于开展第{n}批重点项目申报工作的通知" for n in range(1, 7)]
     items = "".join(
@@ -82,12 +89,18 @@ def test_signing_in_and_a_draft_in_chinese_while_the_site_stays_out(agent_home, 
     )
     web.route("/in", lambda request: request.reply(f"<ul>{items}</ul>" if request.body == b"p=open+sesame" else "no"))
     page = """<form method=post action=/in><input name=p type=password><button>登录</button></form>
-        <img src=/dot onerror="top.ran = 1">
+        <img src=/dot onerror="top.ran = 1"><img src=/mark.svg>
         <script>top.ran = 1</script><meta http-equiv=refresh content="999;url=/away">"""
-    with editing(agent_home, web.put("/", page), locale="zh-CN") as operator:
+    mark = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40" onload="top.ran = 1"><circle r="40"/></svg>'
+    web.put("/mark.svg", mark, "image/svg+xml")
+    file = tmp_path / "site.xml"
+    file.write_text(script_text(web.put("/", page), "", "<!-- 先登录 -->"), "utf-8")
+    with editing(viewer, agent_home, str(file), locale="zh-CN") as operator:
         tab = operator.tab
+        picture = operator.copy.locator("[src^='data:']")
+        assert picture.evaluate("async picture => (await picture.decode(), picture.naturalWidth)") == 40
         assert tab.evaluate("window.ran") is None
-        assert operator.copy.locator("script, meta, [onerror], [src], [action]").count() == 0
+        assert operator.copy.locator("script, meta, [onerror], [src]:not([src^='data:']), [action]").count() == 0
         assert httpx.get(tab.url.rsplit("/", 2)[0] + "/wrong/", trust_env=False).status_code == 403
         assert (
             httpx.post(tab.url + "start", json={}, headers={"Host": "elsewhere.test"}, trust_env=False).status_code
@@ -104,4 +117,7 @@ def test_signing_in_and_a_draft_in_chinese_while_the_site_stays_out(agent_home, 
         for name in ("点击并进入", "自动识别列表", "试运行"):
             operator.press(name)
         assert operator.rows() == [f"{title} | 2026-03-0{n + 1}" for n, title in enumerate(titles)]
+        operator.press("关闭")
+        operator.press("保存")
+    assert "<!-- 先登录 -->" in file.read_text("utf-8")
     assert web.hits["/in"] == 1

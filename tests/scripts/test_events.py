@@ -1,5 +1,8 @@
 """What a script can do to a page, in real Chromium."""
 
+import time
+from types import SimpleNamespace
+
 from extranet_agent import secrets
 from tests.support.scripts import ARCHIVE_ROWS, SAVE, SHOW, put_archive, run_in
 from tests.support.web import Web
@@ -132,7 +135,7 @@ def test_a_next_link_that_loops_ends_the_branch(run, web):
     assert "already read" in ran.notes[0]
 
 
-def test_pages_depth_rows_and_time_are_bounded(run):
+def test_pages_depth_rows_and_time_are_bounded(run, web, monkeypatch):
     page = "<p id=n>0</p><button onclick='n.textContent++'>more</button>"
     onward = '<EVENT xpath="//button" page="First"/>'
     for steps, limit, rows in (
@@ -143,6 +146,10 @@ def test_pages_depth_rows_and_time_are_bounded(run):
         ran = run(page, steps, **{limit: 3})
         assert len(ran.rows) == rows
         assert limit in ran.problems[0]
-    frozen = run("<p>kept</p><b onclick='for (;;);'>x</b>", READ + '<EVENT xpath="//b"/>', max_seconds=10)
+    # The time runs out as the page freezes, which spares spinning through it.
+    clock = SimpleNamespace(monotonic=lambda: time.monotonic() + 20 * web.hits["/freezing"])
+    monkeypatch.setattr("extranet_agent.scripts.browsing.browser.time", clock)
+    freeze = "const ask = new XMLHttpRequest; ask.open('GET', '/freezing', false); ask.send(); for (;;);"
+    frozen = run(f'<p>kept</p><b onclick="{freeze}">x</b>', READ + '<EVENT xpath="//b"/>', max_seconds=20)
     assert frozen.rows == [{"Text": "kept"}]
     assert "max_seconds" in frozen.problems[0]

@@ -1,10 +1,14 @@
 """Reading and checking scripts. No browser is needed."""
 
+from contextlib import closing
+
 import pytest
 
 from extranet_agent.scripts.errors import Mistaken
 from extranet_agent.scripts.language import parse, read_script, write
 from extranet_agent.scripts.running import checked
+from extranet_agent.sources import registry
+from extranet_agent.store.database import connect
 from tests.support.scripts import script_text
 
 
@@ -76,6 +80,23 @@ def test_a_script_reads_alike_however_it_was_saved(tmp_path, encoding):
     file = tmp_path / "script.xml"
     file.write_bytes(f'<?xml version="1.0" encoding="GB2312"?>\n{text}'.replace("\n", "\r\n").encode(encoding))
     assert write(read_script(file)) == write(parse(text))
+
+
+def test_comments_are_written_back_where_they_stood():
+    text = (
+        '<!--甲--><!--b--><BODED><!--c--><PAGE name="A"><!--d--><!--e--><WAIT/><!--f--><!--g--></PAGE><!--h--></BODED>'
+    )
+    assert "".join(line.strip() for line in write(parse(text)).splitlines()) == text
+    assert "<!--after-->" in write(parse(text + "<!--after-->"))
+
+
+def test_a_script_with_a_mistake_is_not_added_as_a_source(agent_home, tmp_path):
+    file = tmp_path / "script.xml"
+    file.write_text(script_text("https://example.org/", "<WAIT/>"))
+    with closing(connect(agent_home)) as db:
+        with pytest.raises(Mistaken, match="Line 2"):
+            registry.add(db, agent_home, {"location": str(file)})
+        assert registry.matching(db, str(file)) == []
 
 
 def test_check_lists_every_mistake(gapferry, agent_home, tmp_path):

@@ -8,12 +8,18 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from lxml import etree
 
 import gapferry.plugins
 from extranet_agent import secrets
+from extranet_agent.fetching.errors import Stopped
+from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.gathering.run import gather
+from extranet_agent.scripts import source
+from extranet_agent.settings.fetching import Fetching
 from extranet_agent.sources import registry
+from extranet_agent.sources.lead import Context, Lead
 from extranet_agent.store import log
 from extranet_agent.store.database import connect
 from tests.support.articles import chinese
@@ -60,6 +66,23 @@ def test_rows_are_saved_in_every_form_and_not_twice(run, tmp_path):
     ] == values
 
 
+def test_a_secret_that_the_site_repeats_reaches_no_row_log_lead_or_file(run, home, web, tmp_path):
+    secrets.put(home, "echoed", "Tulip & 口令 77")
+    web.put("/file", "key,Tulip & 口令 77", "text/csv")
+    page = """<input oninput="out.append(value); out.title = value; out.href = '/' + encodeURIComponent(value)">
+        <a id=out></a> <a id=file href=/file>file</a>"""
+    steps = f"""<EVENT xpath="//input" type="FILL" secret="echoed"/><VAR name="Title" xpath="//a[1]"/>{SAVE}
+        <BODEDLET code="Log"><PARAM name="Said" value="{{var:Title}}"/></BODEDLET>
+        <BODEDLET code="EmitLeads"/><BODEDLET code="EmitArticle"/>
+        <EVENT xpath="//a[2]" type="DOWNLOAD"/><BODEDLET code="SaveDownload"/>"""
+    ran = run(page, steps, folder=tmp_path)
+    assert (ran.texts, ran.log) == (["***"], ["Said = ***"])
+    assert (ran.leads[0].url, ran.leads[0].title) == (web.url("/***"), "***")
+    assert b">***</a>" in ran.leads[1].page
+    assert "Tulip" not in repr(ran)
+    assert (tmp_path / "downloads" / "file").read_text() == "key,***"
+
+
 def test_unique_url_event_opens_each_address_once(run, web):
     for name in "ab":
         web.put(f"/{name}", f"<p>{name}</p>")
@@ -104,6 +127,20 @@ def test_the_game_example_signs_in_and_plays_one_move_in_each_game(browser, home
             club.terminate()
         assert ran.texts == ["first | 2 | X won", "second | 5 | open"]
         assert club.stderr.read().count('"POST ') == 3
+
+
+def test_leads_found_before_a_run_is_cut_short_are_kept(agent_home, monkeypatch, tmp_path):
+    def cut_short(script, plugins, browser, limits, outputs):
+        outputs.emit(Lead("https://example.org/found"))
+        raise Stopped
+
+    monkeypatch.setattr(source, "run_script", cut_short)
+    (file := tmp_path / "site.xml").write_text(script_text("https://example.org/", ""))
+    with Fetcher(agent_home.settings(Fetching)) as fetcher:
+        batches = source.poll(registry.draft({"location": str(file)}), Context(agent_home, fetcher))
+        assert next(batches).leads == (Lead("https://example.org/found"),)
+        with pytest.raises(Stopped):
+            next(batches)
 
 
 def test_a_scripted_site_reaches_the_log_as_articles(agent_home, web, tmp_path):

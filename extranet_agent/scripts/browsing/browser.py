@@ -48,7 +48,7 @@ class Browser:
         self.replicas = 0
         self._fetcher = fetcher
         self._access = access
-        self._vault = vault
+        self.vault = vault
         self._limits = limits
         self._loop = asyncio.new_event_loop()
         self._opened = contextlib.ExitStack()
@@ -107,7 +107,7 @@ class Browser:
                 "The page did not finish in time. If the site is slow, raise timeout_seconds under [fetching].",
                 "页面未在时限内完成。如果网站较慢，请调高 [fetching] 中的 timeout_seconds。",
             )
-        detail = self._vault.masked(error.message).partition("\n")[0][:200]
+        detail = self.vault.masked(error.message).partition("\n")[0][:200]
         return Message(
             f"The browser could not do this ({detail}). Check the step's XPath and type.",
             f"浏览器无法执行此步骤（{detail}）。请检查该步骤的 XPath 和类型。",
@@ -152,7 +152,7 @@ class Browser:
         await context.add_cookies(self._source_cookies())
         traffic = Traffic(self.exchange, session, context)
         self._replica = Replica(
-            context, traffic, recording, self._vault, self._limits.settle_seconds, settings.max_file_bytes
+            context, traffic, recording, self.vault, self._limits.settle_seconds, settings.max_file_bytes
         )
         self.replicas += 1
         await context.new_page()

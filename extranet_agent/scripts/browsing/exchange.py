@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -33,6 +34,11 @@ class Request:
     body: bytes = field(repr=False)
     kind: str
     """Chromium's resource type."""
+
+    @property
+    def content(self) -> str:
+        """The body, without the boundary that Chromium draws anew each time it sends a form in parts."""
+        return re.sub(r"----WebKitFormBoundary\w{16}", "", self.body.decode("latin-1"))
 
 
 @dataclass
@@ -67,7 +73,7 @@ class Exchange:
 
     async def answer(self, request: Request, turn: Turn) -> tuple[int | None, Reply]:
         """The reply and its place in the recording. Raises LimitReached and Hindered."""
-        url, body = self._vault.masked(request.url), self._vault.masked(request.body.decode("latin-1"))
+        url, body = self._vault.named(request.url), self._vault.named(request.content)
         same, alike = _digest(request.method, url, body), _digest(request.method, url.partition("?")[0], "alike")
         turn.occurrences.update((same, alike))
         # A site may answer one request in two ways, after a choice that it keeps in the session.
@@ -85,7 +91,7 @@ class Exchange:
         place = self.recording.find(indistinguishable)
         if place is None:
             self.sent += 1
-            place = self.recording.add(await asyncio.to_thread(self._fetch, request))
+            place = self.recording.add(request.method, await asyncio.to_thread(self._fetch, request))
         self.recording.file_under(place, exact, loose, indistinguishable, same)
         return place, self.recording.reply(place)
 

@@ -1,5 +1,6 @@
 """Every reply that a run has had, on disk. Replicas are served from here, and so is a run replayed offline."""
 
+import hashlib
 import json
 import secrets
 import sqlite3
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from extranet_agent.scripts.errors import LimitReached, ScriptError
+from extranet_agent.scripts.vault import Vault
 from shared.files import write_atomic
 from shared.messages import Message
 
@@ -20,7 +22,7 @@ PRAGMA synchronous = OFF;
 PRAGMA journal_mode = MEMORY;
 CREATE TABLE run (seed TEXT NOT NULL, clock_milliseconds INTEGER NOT NULL);
 CREATE TABLE actions (id TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE replies (id INTEGER PRIMARY KEY, status INTEGER, headers BLOB, body BLOB, failure TEXT);
+CREATE TABLE replies (id INTEGER PRIMARY KEY, method TEXT, status INTEGER, headers BLOB, body BLOB, failure TEXT);
 CREATE TABLE keys (key TEXT PRIMARY KEY, reply INTEGER NOT NULL) WITHOUT ROWID;
 """
 
@@ -39,11 +41,12 @@ class Reply:
 
 
 class Recording:
-    """Requests are stored only as digests. Replies may hold session cookies, so the file is private."""
+    """Requests are stored only as digests, and secrets by name. Replies hold session cookies, so it is private."""
 
-    def __init__(self, path: Path | None, *, offline: bool, limit_bytes: int) -> None:
+    def __init__(self, path: Path | None, vault: Vault, *, offline: bool, limit_bytes: int) -> None:
         """With no path it is SQLite's own temporary file, which not even a killed run leaves behind."""
         self.offline = offline
+        self._vault = vault
         self._bytes_left = limit_bytes
         try:
             if path and not offline:
@@ -58,6 +61,7 @@ class Recording:
             self._db.executescript(_SCHEMA)
             self._db.execute("INSERT INTO run VALUES (?, ?)", (secrets.token_hex(16), int(time.time() * 1000)))
         self.seed, self.clock_milliseconds = self._run(path)
+        self._mark = hashlib.sha256(self.seed.encode()).hexdigest()[:24]
 
     def _run(self, path: Path | None) -> tuple[str, int]:
         try:
@@ -83,9 +87,12 @@ class Recording:
         return not self.offline and self._db.execute("INSERT OR IGNORE INTO actions VALUES (?)", (action,)).rowcount > 0
 
     def forget_failures(self, action: str) -> None:
-        """Let the action be tried again. Only for one that sends no form."""
+        """Let the action be tried again. A form that failed may still have been acted on, so it is remembered."""
         self._db.execute("DELETE FROM actions WHERE id = ?", (action,))
-        failed = "SELECT reply FROM keys JOIN replies ON id = reply WHERE key GLOB ? AND status NOT BETWEEN 200 AND 399"
+        failed = (
+            "SELECT reply FROM keys JOIN replies ON id = reply "
+            "WHERE key GLOB ? AND method = 'GET' AND status NOT BETWEEN 200 AND 399"
+        )
         self._db.execute(f"DELETE FROM keys WHERE reply IN ({failed})", (f"{action} *",))
 
     def find(self, *keys: str) -> int | None:
@@ -95,15 +102,18 @@ class Recording:
     def reply(self, place: int) -> Reply:
         query = "SELECT status, headers, body, failure FROM replies WHERE id = ?"
         status, headers, body, failure = self._db.execute(query, (place,)).fetchone()
+        headers, body = (self._vault.unsealed(part, self._mark) for part in (headers, body))
         return Reply(status, headers, body, Message(**json.loads(failure)) if failure else None)
 
-    def add(self, reply: Reply) -> int:
+    def add(self, method: str, reply: Reply) -> int:
         """Raises LimitReached."""
         self._bytes_left -= len(reply.body)
         if self._bytes_left < 0:
             raise LimitReached("max_recording_bytes")
-        row = (reply.status, reply.headers, reply.body, reply.failure and json.dumps(reply.failure.to_json()))
-        return self._db.execute("INSERT INTO replies VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
+        headers, body = (self._vault.sealed(part, self._mark) for part in (reply.headers, reply.body))
+        failure = reply.failure and json.dumps(self._vault.masked_message(reply.failure).to_json())
+        row = (method, reply.status, headers, body, failure)
+        return self._db.execute("INSERT INTO replies VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
 
     def file_under(self, place: int, *keys: str) -> None:
         self._db.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?)", [(key, place) for key in keys])

@@ -4,7 +4,7 @@ import json
 import secrets
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
 from pathlib import Path
@@ -20,7 +20,7 @@ from shared.errors import GapferryError
 from shared.home import Home
 from shared.messages import Message
 
-_OPERATIONS = ("start", "check", "view", "pick", "match", "draft", "run", "save")
+_OPERATIONS = ("start", "check", "view", "picture", "pick", "match", "draft", "run", "save")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".json": "application/json"}
 _POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; frame-src 'self'; img-src data:"
 # The frame that holds a copy of the site's page runs nothing and loads nothing.
@@ -66,7 +66,8 @@ class _Handler(BaseHTTPRequestHandler):
             return
         try:
             asked = json.loads(self.rfile.read(int(length)))
-            with self.server.turn:
+            # Pictures come slowly, at the site's pace, and must not hold up the operator.
+            with nullcontext() if name == "picture" else self.server.turn:
                 answer = getattr(self.server.workbench, name)(asked)
         except GapferryError as error:
             answer = {"error": error.message}
@@ -96,7 +97,7 @@ class _Handler(BaseHTTPRequestHandler):
 def open_editor(home: Home, file: Path | None, url: str = "", port: int = 0) -> Iterator[Editor]:
     """Listening, but not yet serving. Raises GapferryError."""
     with Fetcher(home.settings(Fetching)) as fetcher, open_browser(home, fetcher) as browser:
-        workbench = Workbench(home, file, url, browser)
+        workbench = Workbench(home, file, url, browser, fetcher)
         try:
             editor = Editor(workbench, port)
         except OSError as error:

@@ -12,11 +12,13 @@ from pydantic import TypeAdapter
 
 from extranet_agent import secrets
 from extranet_agent.extraction.decoding import decode
+from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.scripts.browsing.browser import Browser
 from extranet_agent.scripts.browsing.exchange import asset_key
 from extranet_agent.scripts.checking import GRAMMAR, find_mistakes
 from extranet_agent.scripts.editor.drafting import draft_variables
 from extranet_agent.scripts.editor.locating import xpath_for
+from extranet_agent.scripts.editor.pictures import fetch_picture, pictures_in
 from extranet_agent.scripts.editor.walking import Walker
 from extranet_agent.scripts.editor.words import WORDS
 from extranet_agent.scripts.errors import LimitReached
@@ -46,19 +48,19 @@ Json = Mapping[str, Any]
 
 
 class Workbench:
-    def __init__(self, home: Home, file: Path | None, url: str, browser: Browser) -> None:
+    def __init__(self, home: Home, file: Path | None, url: str, browser: Browser, fetcher: Fetcher) -> None:
         unused = (home.path / "scripts" / f"script-{number}.xml" for number in count(1))
         self._file = (file or next(path for path in unused if not path.exists())).absolute()
         self._home = home
         self._browser = browser
+        self._fetcher = fetcher
         self._limits = home.settings(Scripts)
         self._walker = Walker(browser, self._limits)
         self._shown = Snapshot([])
         start = Step("INIT", {"url": web_address(url) or "", "page": "Page1"})
-        self._is_foreign = self._file.exists()
-        self._saved = (
-            read_script(self._file) if self._is_foreign else Step("BODED", {}, (start, Step("PAGE", {"name": "Page1"})))
-        )
+        empty = Step("BODED", {}, (start, Step("PAGE", {"name": "Page1"})))
+        self._saved = read_script(self._file) if self._file.exists() else empty
+        self._written = b""
         if self._saved.tag != "BODED" or not self._saved.all("INIT") or not self._saved.all("PAGE"):
             checked(self._saved, home)
 
@@ -80,6 +82,7 @@ class Workbench:
         self._shown, problem = self._walker.walk(_STEP.validate_python(asked["script"]), asked["page"])
         documents = [
             {"url": each.url, "name": each.name, "entries": each.entries, "styles": self._styles(each)}
+            | {"pictures": pictures_in(each)}
             for each in self._shown.documents
         ]
         return {"documents": documents, "problem": problem}
@@ -92,6 +95,11 @@ class Workbench:
             for link in document.select("//link[contains(@rel, 'stylesheet')]")
             if link.node and (place := recording.find(asset_key(link.link)))
         }
+
+    def picture(self, asked: Json) -> Json:
+        """Only one that the page on show names."""
+        is_shown = any(asked["url"] in pictures_in(each).values() for each in self._shown.documents)
+        return {"data": fetch_picture(self._fetcher, asked["url"], self._shown.url) if is_shown else ""}
 
     def pick(self, asked: Json) -> Json:
         return {"xpath": xpath_for(self._shown.documents[asked["frame"]], asked["indexes"])}
@@ -131,11 +139,12 @@ class Workbench:
     def save(self, asked: Json) -> Json:
         script = _script(asked)
         checked(script, self._home)
-        if self._is_foreign:
-            # The editor keeps no comments or layout, so the file as it was is kept beside it.
-            write_file(self._file.with_name(self._file.name + ".bak"), read_limited(self._file, MAX_SCRIPT_BYTES))
-        write_file(self._file, write(script).encode())
-        self._saved, self._is_foreign = script, False
+        if self._file.exists() and (present := read_limited(self._file, MAX_SCRIPT_BYTES)) != self._written:
+            # It was there before, or has been changed by hand meanwhile.
+            write_file(self._file.with_name(self._file.name + ".bak"), present)
+        data = write(script).encode()
+        write_file(self._file, data)
+        self._saved, self._written = script, data
         said = Message(f"Saved as {self._file}.", f"已保存为 {self._file}。")
         if "source" in asked:
             with closing(connect(self._home)) as db, suppress(AlreadyAdded):

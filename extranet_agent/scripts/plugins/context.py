@@ -16,6 +16,7 @@ from extranet_agent.scripts.outputs import Outputs
 from extranet_agent.scripts.rows import side_by_side
 from extranet_agent.scripts.scope import Scope
 from extranet_agent.scripts.snapshot import Found
+from extranet_agent.scripts.vault import Vault
 from extranet_agent.sources.lead import Lead
 from shared.dates import parse_date
 from shared.messages import Message
@@ -62,7 +63,7 @@ class PageContext:
     """The page at the BODEDLET's place in the script. It works only until the plug-in returns."""
 
     def __init__(
-        self, interpreter: Interpreter, step: Step, scope: Scope, outputs: Outputs, memory: dict[str, Any]
+        self, interpreter: Interpreter, step: Step, scope: Scope, outputs: Outputs, vault: Vault, memory: dict[str, Any]
     ) -> None:
         self.params: Mapping[str, str] = MappingProxyType(step.params)
         """The PARAM elements, by their names as written."""
@@ -72,6 +73,8 @@ class PageContext:
         self._step = step
         self._open_scope: Scope | None = scope
         self._outputs = outputs
+        # A site may repeat a secret anywhere, so all that leaves by this facade is masked.
+        self._vault = vault
 
     @property
     def _scope(self) -> Scope:
@@ -136,7 +139,9 @@ class PageContext:
 
     def save_rows(self, table: str, rows: Iterable[Mapping[str, str]], *, file: str = "") -> None:
         """Into the database, or into a file of the output folder whose name ends in .csv, .xml or .jsonl."""
-        self._outputs.save(table, [{name: str(text) for name, text in row.items()} for row in rows], file)
+        masked = self._vault.masked
+        kept = [{masked(name): masked(str(text)) for name, text in row.items()} for row in rows]
+        self._outputs.save(masked(table), kept, masked(file))
 
     def save_download(self) -> None:
         """Keep the file that the last event downloaded, in the output folder."""
@@ -148,7 +153,8 @@ class PageContext:
                     '请在此步骤之前加上 type="DOWNLOAD" 的 EVENT。',
                 )
             )
-        self._outputs.keep_download(download.name, download.data)
+        data = self._vault.masked_file(download.data, download.content_type)
+        self._outputs.keep_download(self._vault.masked(download.name), data)
 
     def emit_lead(
         self,
@@ -164,7 +170,7 @@ class PageContext:
             raise StepFailed(
                 Message("A lead needs a web address. Check its variable.", "线索必须有网址。请检查对应的变量。")
             )
-        self._outputs.emit(self._lead(url, title, published, fields, snippet=snippet))
+        self._outputs.emit(self._lead(url, title, published, fields, snippet=self._vault.masked(snippet)))
 
     def emit_article(
         self,
@@ -192,17 +198,19 @@ class PageContext:
             page = markup.tostring(state.snapshot.documents[0].full.root, encoding="unicode").encode()
         if not key and not state.trail.fetched:
             key = title or state.snapshot.digest.hex()
-        url = canonical(url)
+        url, page = canonical(self._vault.masked_url(url)), self._vault.masked_file(page, content_type)
         if key:
             url = f"{url.partition('#')[0]}#{hashlib.sha256((url + key).encode()).hexdigest()[:16]}"
         self._outputs.emit(self._lead(url, title, published, fields, page=page, content_type=content_type))
 
     def _lead(self, url: str, title: str, published: str, fields: Mapping[str, str] | None, **more: Any) -> Lead:
-        filled = {name: (text,) for name, text in (fields or {}).items() if text}
+        masked = self._vault.masked
+        url, title = self._vault.masked_url(url), masked(title)
+        filled = {masked(name): (masked(text),) for name, text in (fields or {}).items() if text}
         return Lead(url, title, published=parse_date(published, self._outputs.zone), fields=filled, **more)
 
     def log(self, text: str) -> None:
-        self._outputs.on_log(text)
+        self._outputs.on_log(self._vault.masked(str(text)))
 
 
 Plugin = Callable[[PageContext], None]

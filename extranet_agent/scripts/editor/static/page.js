@@ -1,5 +1,5 @@
 // The page and DOM tree regions. The page is a lifeless copy, built from the snapshot's list of nodes.
-import { byId, make } from "./parts.js";
+import { ask, byId, make } from "./parts.js";
 
 const LEFT_OUT = /^(script|noscript|template|meta|base|link|title|object|embed|applet|source|track)$/;
 const BOXED = /^(iframe|frame|frameset|audio|video|html)$/;
@@ -12,6 +12,7 @@ const MARKS = `
 
 let [entries, copies, children, unfolded, matches, chosen] = [[], [], [], new Set(), new Set(), -1];
 let onPick;
+const pictures = new Map();
 
 export const entry = (index) => entries[index];
 
@@ -48,6 +49,17 @@ export function showDocument(shown) {
   });
   copies[0].append(make("style", {}, MARKS));
   copy.documentElement.replaceWith(copies[0]);
+  showPictures(shown);
+}
+
+// The agent fetches them, one at a time, and the copy is given only their bytes.
+async function showPictures(shown) {
+  for (const [index, url] of Object.entries(shown.pictures)) {
+    const data = url.startsWith("data:") ? url : (pictures.get(url) ?? (await ask("picture", { url }).catch(() => ({}))).data);
+    if (entries !== shown.entries) return;
+    pictures.set(url, data);
+    if (data) copies[index]?.setAttribute("src", data);
+  }
 }
 
 export function highlight(indexes, picked = -1) {
