@@ -16,11 +16,12 @@ _FOOTER = (
 )
 
 
-def _site(body):
+def government_page(body):
     return (
         '<html><head><meta charset="utf-8"><title>通知公告_某某市人民政府</title>'
         f'<script src="/common.js"></script></head><body><ul class="top">{_MENU}</ul>'
-        f'<div class="place">当前位置：<a href="/">首页</a> &gt; <a href="./">通知公告</a></div>{body}{_FOOTER}</body></html>'
+        f'<div class="place">当前位置：<a href="/">首页</a> &gt; <a href="./">通知公告</a></div>{body}{_FOOTER}'
+        "</body></html>"
     )
 
 
@@ -37,7 +38,7 @@ def _items(index, link=lambda n: f'<a href="./202412/t{n}.html">{title(n)}</a>')
 
 
 def _paged(pager, name=lambda index: f"index_{index}.html", records=_items):
-    return {name(index) if index else "": _site(records(index) + pager(index)) for index in range(PAGES)}
+    return {name(index) if index else "": government_page(records(index) + pager(index)) for index in range(PAGES)}
 
 
 def _call(text):
@@ -78,7 +79,7 @@ def _island(index):
     )
     onward = f'<a href="/list/proxy.jsp?page={index + 2}&appid=1"></a>' if index + 1 < PAGES else ""
     store = f"<datastore><nextgroup><![CDATA[{onward}]]></nextgroup><recordset>{rows}</recordset></datastore>"
-    return store if index else _site(f'<div id="4001"><script type="text/xml">{store}</script></div>')
+    return store if index else government_page(f'<div id="4001"><script type="text/xml">{store}</script></div>')
 
 
 def _cut(n):
@@ -110,9 +111,7 @@ LISTS = {
         )
     ),
     "address in tagname": _paged(
-        _link(
-            """href="#" onclick="queryArticleByCondition(this,'/list/a1-{page}.html')" tagname="/list/a1-{page}.html" """
-        ),
+        _link("""href="#" onclick="queryArticles(this,'/list/a1-{page}.html')" tagname="/list/a1-{page}.html" """),
         lambda index: f"a1-{index + 1}.html",
     ),
     "address in a call": _paged(_link("""href="javascript:goPage('index_{page}.html')" """), _from_two),

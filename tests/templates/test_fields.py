@@ -15,6 +15,7 @@ from extranet_agent.extraction.templates.tree import build_tree
 from extranet_agent.settings.fetching import Fetching
 from shared.errors import InputError
 from tests.support.needs import program
+from tests.templates.government_lists import government_page
 from tests.templates.pages import day, notice, office, redesigned_notice, title
 
 
@@ -134,3 +135,12 @@ def test_sizes_part_rows_that_markup_cannot_and_no_site_is_contacted(web):
 
 def test_learning_does_without_a_missing_browser(tmp_path):
     assert measure_pages(Fetching(browser_path=str(tmp_path / "absent")), [parse_html(notice(1))]) == {}
+
+
+def test_the_breadcrumb_and_the_imprint_stay_behind():
+    notice = "<div><p>发布机构：市政府办公室</p><h1>通知公告：{}</h1><p>发文字号：某政发〔2024〕{}号</p></div>"
+    template = learn_template([parse_html(government_page(notice.format(title(n), n))) for n in range(4)])
+    assert [column.name for column in template.columns if column.crosses and column.labelled] == [
+        "发布机构",
+        "发文字号",
+    ]

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from statistics import mean
 
 from extranet_agent.extraction.templates.matcher import match
@@ -20,6 +21,9 @@ _FURNITURE = re.compile(
     r"|you are here|share (?:this|on).*|(?:related|sponsored) \w+|advertisements?",
     re.IGNORECASE,
 )
+# Chinese sites must show these registrations at the foot of every page.
+_REGISTRATION = re.compile("ICP[备证]|公网安备|网站标识码")
+_MAX_IMPRINT_TEXTS = 30
 _TAG_NAMES = {"title": "page title", "h1": "title", "h2": "heading", "h3": "heading", "h4": "heading", "time": "date"}
 _CHINESE = re.compile("[\u4e00-\u9fff]{2}")
 _CHINESE_NAMES = {
@@ -208,12 +212,25 @@ def _tells_of_article(candidate: _Candidate, distance: float) -> bool:
     """`distance` is the number of texts between it and the headline."""
     first, values = candidate.nodes()[0], list(candidate.values().values())
     varies = len(set(values)) > 1 or len(values) == 1
-    if first.within("head") or first.marginal:
+    if first.within("head") or first.marginal or _FURNITURE.fullmatch(candidate.label):
+        return False
+    if len(set(values)) == 1 and _is_in_imprint(first):
         return False
     if candidate.is_labelled():
         own = 2 * len(set(values)) > len(values)
         return distance <= _NEAR_HEADLINE or own or (varies and not first.linked and distance <= _WITHIN_ARTICLE)
     return varies and distance <= _BESIDE_HEADLINE and not first.linked
+
+
+def _is_in_imprint(value: Node) -> bool:
+    """The small block that says who runs the site, whatever its markup calls it."""
+    for block in islice(value.ancestors(), 3):
+        texts = list(islice(block.texts(), _MAX_IMPRINT_TEXTS + 1))
+        if block.tag == "body" or len(texts) > _MAX_IMPRINT_TEXTS:
+            return False
+        if any(_REGISTRATION.search(text.text) for text in texts):
+            return True
+    return False
 
 
 def _name(candidate: _Candidate) -> str:
