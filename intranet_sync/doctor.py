@@ -55,14 +55,8 @@ def open_stock(home: Home) -> Iterator[tuple[Station, Stock]]:
 
 def _stock(home: Home) -> Stock:
     from intranet_sync.library.models import Attachment, Discarded, Picture, Quarantined
-    from intranet_sync.library.writing import in_batches
-
-    def needed() -> set[str]:
-        named = set(Quarantined.objects.exclude(state=Quarantined.State.DELETED).values_list("blob", flat=True))
-        for model in set(apps.get_models()) - {Discarded, Quarantined}:
-            if any(field.name == "blob" for field in model._meta.fields):
-                named.update(model._default_manager.values_list("blob", flat=True))
-        return named - {""}
+    from intranet_sync.library.sweeping import named_blobs
+from intranet_sync.library.writing import in_batches
 
     def articles_of(digests: Collection[str]) -> list[str]:
         urls: set[str] = set()
@@ -71,7 +65,7 @@ def _stock(home: Home) -> Stock:
                 urls.update(model.objects.filter(blob__in=batch).values_list("revision__article__url", flat=True))
         return sorted(urls)
 
-    return Stock(home, needed, articles_of)
+    return Stock(home, named_blobs, articles_of)
 
 
 def _check_database(home: Home) -> Iterator[Verdict]:

@@ -15,6 +15,7 @@ from gapferry.demo.drawings import drawing
 
 _ZONE = timezone(timedelta(hours=8))
 _NOTICES_A_PAGE = 3
+_FEEDS = {"feed-zh": "澄湾日报", "feed-en": "Clearbay Courier", "requested": "澄湾统计"}
 _PAGE = """<!doctype html><html><head><meta charset="{charset}"><title>{title}_Clearbay Online</title></head><body>
 <div class="nav"><a href="/">首页</a> <a href="/notices/">通知公告</a> <a href="/about">About</a></div>
 <div class="main">{main}</div>
@@ -79,9 +80,17 @@ class Newsroom:
         ]
         for story in self._stories:
             self._publish(story)
-        for via, name in (("feed-zh", "澄湾日报"), ("feed-en", "Clearbay Courier"), ("requested", "澄湾统计")):
-            self._feed(via, name)
+        for via in _FEEDS:
+            self._feed(via)
         self._notices(content["notice"])
+
+    def late_edition(self) -> str:
+        """Publish the late stories, and correct the first one. Returns its address."""
+        first = self._stories[0]
+        self._publish(replace(first, body=first.body.replace("2.9 天", "2.8 天") + "更正：平均在港时间应为 2.8 天。"))
+        self._stories = [replace(story, via="feed-en") if story.via == "late" else story for story in self._stories]
+        self._feed("feed-en")
+        return self._url(first)
 
     @staticmethod
     def _reprint(story: Story, origin: str, title: str, last_line: str) -> Story:
@@ -113,7 +122,8 @@ class Newsroom:
         )
         self._page(f"/news/{story.name}.html", story.title, main, story.charset)
 
-    def _feed(self, via: str, name: str) -> None:
+    def _feed(self, via: str) -> None:
+        name = _FEEDS[via]
         items = "".join(
             f"<item><title>{escape(story.title)}</title><link>{self._url(story)}</link>"
             f"<pubDate>{format_datetime(self._time(story))}</pubDate></item>"

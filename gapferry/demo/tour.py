@@ -41,6 +41,7 @@ def run_demo(folder: Path | None, port: int, *, serve: bool) -> None:
         _request(stage, newsroom)
         password = _make_accounts(stage)
         _release(stage)
+        _leave_a_bundle(stage, newsroom)
         if serve:
             _serve(stage, port, password)
         else:
@@ -69,11 +70,12 @@ def _gather(stage: Stage, newsroom: Newsroom) -> None:
     )
     for name, mail in newsroom.alerts().items():
         (stage.mail / name).write_bytes(mail)
-    stage.run("agent", "source", "add", f"{newsroom.origin}/feed-zh.xml", "--category", "要闻")
-    stage.run("agent", "source", "add", f"{newsroom.origin}/feed-en.xml", "--category", "Business")
-    stage.run("agent", "source", "add", stage.mail, "--name", "Alerts")
-    stage.run("agent", "source", "add", f"{newsroom.origin}/notices/", "--category", "通知公告")
+    stage.run("agent", "source", "add", f"{newsroom.origin}/feed-zh.xml", "--category", "要闻", quiet=True)
+    stage.run("agent", "source", "add", f"{newsroom.origin}/feed-en.xml", "--category", "Business", quiet=True)
+    stage.run("agent", "source", "add", stage.mail, "--name", "Alerts", quiet=True)
+    stage.run("agent", "source", "add", f"{newsroom.origin}/notices/", "--category", "通知公告", quiet=True)
     stage.run("agent", "gather")
+    stage.run("agent", "source", "list")
 
 
 def _carry_in(stage: Stage) -> None:
@@ -133,6 +135,18 @@ def _release(stage: Stage) -> None:
     office.show_notes()
     office.subscribe()
     stage.run("portal", "status")
+
+
+def _leave_a_bundle(stage: Stage, newsroom: Newsroom) -> None:
+    _heading(
+        Message(
+            "7. A late story and a correction wait on the stick. Import them yourself, on the portal's Ferry page.",
+            "7. U 盘上还有一篇最新报道和一处更正，请在门户的“摆渡”页面自行导入。",
+        )
+    )
+    stage.run("agent", "lead", "retry", newsroom.late_edition(), quiet=True)
+    stage.run("agent", "gather")
+    stage.run("agent", "export", stage.stick)
 
 
 def _tell_accounts(password: str) -> None:

@@ -26,7 +26,7 @@ def discard_files(revisions: QuerySet[Revision]) -> None:
 def sweep(home: Home) -> None:
     """The caller holds the import lock, since an import stores its blobs before the rows that name them."""
     for batch in in_batches(list(Discarded.objects.values_list("blob", flat=True))):
-        for blob in set(batch) - _named(batch):
+        for blob in set(batch) - named_blobs(batch):
             try:
                 home.blobs.delete(blob)
             except PermissionError:
@@ -34,13 +34,13 @@ def sweep(home: Home) -> None:
         Discarded.objects.filter(blob__in=batch).delete()
 
 
-def _named(blobs: list[str]) -> set[str]:
+def named_blobs(among: list[str] | None = None) -> set[str]:
     """Any model of any app keeps a blob by naming it in a field called `blob`."""
     named: set[str] = set()
     for model in apps.get_models():
         if model is not Discarded and any(field.name == "blob" for field in model._meta.fields):
-            rows = model._default_manager.filter(blob__in=blobs)
+            rows = model._default_manager.all() if among is None else model._default_manager.filter(blob__in=among)
             if model is Quarantined:
                 rows = rows.exclude(state=Quarantined.State.DELETED)
             named.update(rows.values_list("blob", flat=True))
-    return named
+    return named - {""}

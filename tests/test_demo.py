@@ -1,0 +1,39 @@
+import re
+import signal
+import subprocess
+from urllib.parse import quote
+from urllib.request import urlopen
+
+from tests.support.command import COMMAND
+
+
+def test_the_demo_runs_the_whole_circle_and_leaves_the_portal_up(gapferry, tmp_path):
+    command, home = [*COMMAND, "demo", "--dir", tmp_path, "--port", "0"], ("--home", tmp_path / "inside")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8") as demo:
+        try:
+            said = ""
+            while not (found := re.search(r"The portal is at (\S+)/ ", said)):
+                said += (line := demo.stdout.readline())
+                assert line, said
+
+            def page(words):
+                link = gapferry("portal", "search", words, "--json", *home).rows[0]["link"]
+                with urlopen(found[1] + quote(link)) as reply:
+                    return reply.read().decode()
+
+            assert "航运周刊" in page("前三季度 吞吐量") and "越冬候鸟" in page("芦洲湿地")
+            # A record of the paged list with its fields, and the feed that the portal asked for.
+            assert "发文字号" in page("申报表") and "服务消费" in page("居民消费价格")
+            assert len(list((tmp_path / "outside" / "outbox").iterdir())) == 1
+            taken = gapferry("portal", "import", tmp_path / "stick", "--json", *home).rows
+            changes = next(row["changes"] for row in taken if row["state"] == "imported")
+            assert (changes["added"], changes["updated"]) == (1, 1)
+        finally:
+            demo.send_signal(signal.SIGTERM)
+    assert demo.returncode == 0
+
+
+def test_the_demo_leaves_other_files_alone(gapferry, tmp_path):
+    (tmp_path / "inside").mkdir()
+    assert "not empty" in gapferry("demo", "--dir", tmp_path, "--no-serve", exits=1).stderr
+    assert (tmp_path / "inside").exists()

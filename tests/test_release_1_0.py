@@ -1,0 +1,54 @@
+"""What version 1.0 stored must open whole in every later release. Never regenerate the fixture.
+
+It holds the demo's two homes, a backup of each, and their stick, on which one bundle still waits.
+"""
+
+import tarfile
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def released(tmp_path):
+    with tarfile.open(Path(__file__).with_name("fixtures") / "release-1.0.tar.xz") as archive:
+        archive.extractall(tmp_path, **({"filter": "data"} if hasattr(tarfile, "data_filter") else {}))
+    return tmp_path
+
+
+def counts(gapferry, home):
+    status = gapferry("portal", "status", "--json", "--home", home, exits=(0, 3)).rows[0]
+    return status["articles"], status["stories"], status["gaps"]
+
+
+def test_the_homes_carry_on_where_they_stopped(gapferry, released):
+    agent, portal, stick = ("--home", released / "outside"), ("--home", released / "inside"), released / "stick"
+    assert counts(gapferry, released / "inside") == (17, 15, [])
+    assert len(gapferry("portal", "search", "海铁联运", "--json", *portal).rows) == 2
+    assert len(gapferry("portal", "user", "list", "--json", *portal).rows) == 3
+    assert len(gapferry("portal", "source", "list", "--json", *portal).rows) == 1
+    assert len(gapferry("agent", "source", "list", "--json", *agent, exits=(0, 3)).rows) == 5
+    assert len(gapferry("agent", "outbox", "--json", *agent).rows) == 1
+    gapferry("portal", "import", stick, *portal)
+    gapferry("portal", "export", stick, *portal)
+    gapferry("agent", "import", stick, *agent, exits=(0, 3))
+    assert gapferry("agent", "export", stick, "--kind", "full", "--json", *agent).rows[0]["articles"] == 18
+    gapferry("portal", "import", stick, *portal)
+    assert counts(gapferry, released / "inside") == (18, 16, [])
+    for side, home in (("agent", agent), ("portal", portal)):
+        assert gapferry(side, "audit", "verify", "--json", *home).rows[0]["entries"] > 10
+
+
+def test_the_backups_restore(gapferry, released):
+    for side in ("agent", "portal"):
+        gapferry(side, "restore", released / "backups", "--home", released / side)
+    assert counts(gapferry, released / "portal") == (17, 15, [])
+    exported = gapferry("agent", "export", released / "stick", "--json", "--home", released / "agent")
+    assert exported.rows[0]["articles"] == 18
+
+
+def test_the_bundles_import_into_an_empty_library(gapferry, released):
+    for name in ("portal.sqlite3", "portal.sqlite3-wal", "portal.sqlite3-shm"):
+        (released / "inside" / name).unlink(missing_ok=True)
+    gapferry("portal", "import", released / "stick", "--home", released / "inside", exits=(0, 3))
+    assert counts(gapferry, released / "inside") == (18, 16, [])
