@@ -25,8 +25,11 @@ from extranet_agent.settings.gathering import Gathering
 from extranet_agent.sources.access import AccountLink
 from extranet_agent.sources.selection import refusal
 from extranet_agent.sources.source import ContentType, Source
-from shared.disarm.disarmer import Admitted, Disarmer, Disarming, ScannerUnreachable
+from shared.disarm.clamd import ScannerUnreachable
+from shared.disarm.disarmer import Disarmer
 from shared.disarm.markup import clean_body
+from shared.disarm.settings import Disarming
+from shared.disarm.verdicts import Admitted
 from shared.disarm.worker import WorkerError
 from shared.errors import GapferryError
 from shared.messages import Message

@@ -1,5 +1,3 @@
 """Both sides have this section."""
 
-from shared.disarm.settings import Disarming
-
-__all__ = ["Disarming"]
+from shared.disarm.settings import Disarming as Disarming

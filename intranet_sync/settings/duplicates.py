@@ -1,5 +1,3 @@
 """The [duplicates] section, which both sides share."""
 
-from shared.duplicates.settings import Duplicates
-
-__all__ = ["Duplicates"]
+from shared.duplicates.settings import Duplicates as Duplicates

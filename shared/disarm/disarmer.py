@@ -5,14 +5,11 @@ import threading
 from typing import Self
 
 from shared.disarm import clamd
-from shared.disarm.clamd import ScannerUnreachable
 from shared.disarm.filetypes import sniff
 from shared.disarm.settings import Disarming
-from shared.disarm.verdicts import Admitted, Verdict, Withheld
+from shared.disarm.verdicts import Verdict, Withheld
 from shared.disarm.worker import Worker
 from shared.messages import Message
-
-__all__ = ["Admitted", "Disarmer", "Disarming", "ScannerUnreachable", "Withheld"]
 
 _MAX_WORKERS = 4
 

@@ -8,7 +8,10 @@ import pytest
 from PIL import Image
 
 from shared.disarm import filetypes
-from shared.disarm.disarmer import Admitted, Disarmer, Disarming, ScannerUnreachable, Withheld
+from shared.disarm.clamd import ScannerUnreachable
+from shared.disarm.disarmer import Disarmer
+from shared.disarm.settings import Disarming
+from shared.disarm.verdicts import Admitted, Withheld
 from tests.support.clamav import MARKER, running_clamd
 from tests.support.documents import docx_bytes, pdf_bytes, picture_bytes, xlsx_bytes, zip_bytes
 

@@ -119,3 +119,9 @@ def test_a_declared_author_is_read():
 )
 def test_the_documents_own_number_is_read(parts, number):
     assert extract_article(chinese(**parts)).document_number == number
+
+
+def test_an_english_origin_may_follow_the_date():
+    assert (
+        extract_article(english(byline="2026-03-05 09:30 <span>Source: Harbour Post</span>")).origin == "Harbour Post"
+    )

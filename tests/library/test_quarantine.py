@@ -7,7 +7,7 @@ from intranet_sync.audit.trail import entries
 from intranet_sync.library import quarantine
 from intranet_sync.library.models import Article, Attachment
 from intranet_sync.library.visibility import Viewer
-from shared.disarm.disarmer import ScannerUnreachable
+from shared.disarm.clamd import ScannerUnreachable
 from shared.errors import InputError
 from tests.support.clamav import MARKER, running_clamd
 from tests.support.library import article, deliver

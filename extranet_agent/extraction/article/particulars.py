@@ -60,7 +60,7 @@ _AFTER_NAME = re.compile(
     r",? (?:On|Updated|Published|Posted|Last|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.?$).*"
 )
 _NOT_NAME = re.compile(r"[/@]|^\d+$")
-_SOURCE = re.compile(rf"^\W*(?i:source): ({_NAME})")
+_SOURCE = re.compile(rf"(?:^\W*|[\d|·] )(?i:source): ({_NAME})")
 
 _NUMBER = r"[\u4e00-\u9fffA-Z]{1,14}\s?[〔\[【(﹝［（]\s?\d{4}\s?[〕\]】)﹞］）]\s?第?\s?\d{1,5}\s?[号號]"
 _ORDER = r"[\u4e00-\u9fff]{1,24}(?:令|公告|通告)\s?[(（]?(?:\d{4}\s?年\s?)?第\s?\d{1,5}\s?[号號][)）]?"
