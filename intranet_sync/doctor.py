@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from django.apps import apps
 from django.db import DatabaseError, Error, connection
 
 from bundle_format.engine.checkup import check_keys, station_checks
@@ -54,9 +53,9 @@ def open_stock(home: Home) -> Iterator[tuple[Station, Stock]]:
 
 
 def _stock(home: Home) -> Stock:
-    from intranet_sync.library.models import Attachment, Discarded, Picture, Quarantined
+    from intranet_sync.library.models import Attachment, Picture
     from intranet_sync.library.sweeping import named_blobs
-from intranet_sync.library.writing import in_batches
+    from intranet_sync.library.writing import in_batches
 
     def articles_of(digests: Collection[str]) -> list[str]:
         urls: set[str] = set()
