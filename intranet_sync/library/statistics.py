@@ -42,10 +42,10 @@ def source_counts(viewer: Viewer) -> list[tuple[Source, int]]:
     return sorted(found, key=lambda pair: (-pair[1], pair[0].name))
 
 
-def category_counts(viewer: Viewer) -> list[tuple[str, int]]:
-    """Largest first. An article counts once for each of the category's sources that found it."""
+def category_counts(sources: list[tuple[Source, int]]) -> list[tuple[str, int]]:
+    """From `source_counts`, largest first. An article counts once for each of the category's sources that found it."""
     counts: dict[str, int] = {}
-    for source, count in source_counts(viewer):
+    for source, count in sources:
         if source.category:
             counts[source.category] = counts.get(source.category, 0) + count
     return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))

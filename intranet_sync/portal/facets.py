@@ -46,10 +46,10 @@ def facets_of(selection: Selection, user: User | AnonymousUser) -> list[Facet]:
         more = [choice for choice in choices[_SHOWN_CHOICES:] if not choice.chosen]
         return Facet(heading, choices[:_SHOWN_CHOICES] + [one for one in choices[_SHOWN_CHOICES:] if one.chosen], more)
 
-    viewer = selection.viewer
+    viewer, sources = selection.viewer, source_counts(selection.viewer)
     facets = [
-        facet(Message("Category", "分类"), "category", ((name, name, n) for name, n in category_counts(viewer))),
-        facet(Message("Source", "信息源"), "source", ((one.id, one.name, n) for one, n in source_counts(viewer))),
+        facet(Message("Category", "分类"), "category", ((name, name, n) for name, n in category_counts(sources))),
+        facet(Message("Source", "信息源"), "source", ((one.id, one.name, n) for one, n in sources)),
         facet(Message("Type", "类型"), "type", ((kind, said(label), None) for kind, label in KIND_LABELS.items())),
     ]
     if isinstance(user, User):

@@ -6,7 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from typing import NamedTuple
+from urllib.parse import quote_plus
 
 from django.db.models import Q
 from django.http import HttpRequest, QueryDict
@@ -29,6 +31,9 @@ from shared.messages import Message
 PAGE_SIZE = 20
 _MOST_VALUES = 20
 _DAY = re.compile(r"((?:19|20|21)\d\d)\D{0,2}(\d\d?)\D{0,2}(\d\d?)日?")
+
+# A page links to a neighbouring selection for each of perhaps hundreds of sources.
+_quoted = lru_cache(maxsize=2048)(quote_plus)
 
 
 class Scope(NamedTuple):
@@ -96,10 +101,8 @@ class Selection:
 
     def changed(self, changes: dict[str, list[str]]) -> str:
         """The query string of a neighbouring selection."""
-        parameters = self.parameters.copy()
-        for name, values in changes.items():
-            parameters.setlist(name, values)
-        return "?" + parameters.urlencode()
+        lists = dict(self.parameters.lists()) | changes
+        return "?" + "&".join(f"{name}={_quoted(value)}" for name, values in lists.items() for value in values)
 
     def toggled(self, name: str, value: str) -> str:
         values = self.parameters.getlist(name)

@@ -1,5 +1,6 @@
 """Runs the portal under waitress."""
 
+import gc
 import logging
 import signal
 import socket
@@ -27,6 +28,7 @@ from shared.messages import Message
 _LARGEST_REQUEST_BYTES = 128 << 20
 _MOST_CONNECTIONS = 500
 _USUAL_POSTGRESQL_PROCESSES = 4
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def serve(
@@ -58,6 +60,8 @@ def _prepare(home: Home, web: Web) -> None:
     if threading.current_thread() is threading.main_thread():
         # Waitress then lets the requests in hand finish, as it does for Ctrl+C.
         signal.signal(signal.SIGTERM, lambda number, frame: sys.exit())
+        # At Python's default, the collector runs many times in each request.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def _serve_in_child(path: Path, web: Web, listener: socket.socket) -> None:

@@ -49,7 +49,7 @@ def test_a_limited_source_is_seen_by_its_group_alone(portal_home):
             "pictures": viewer.pictures().exists(),
             "attachments": viewer.attachments().exists(),
             "revisions": viewer.revisions().count() == 2,
-            "categories": statistics.category_counts(viewer),
+            "categories": statistics.category_counts(statistics.source_counts(viewer)),
             "totals": statistics.totals(viewer).articles == 2,
         }
 
@@ -101,9 +101,9 @@ def test_counts_follow_imports_and_the_readers_zone(portal_home):
     assert (volume(UTC), statistics.totals()) == ([1, 0], (1, 1))
     deliver(portal_home, article(url("b"), "通车", BRIDGE, published=WHEN + timedelta(hours=8)))
     assert (volume(UTC), volume(ZoneInfo("Asia/Shanghai")), statistics.totals()) == ([2, 0], [1, 1], (2, 1))
-    assert statistics.category_counts(Viewer()) == [("交通", 2)]
+    assert statistics.category_counts(statistics.source_counts(Viewer())) == [("交通", 2)]
     curation.hide(stored(url("a")))
-    assert statistics.category_counts(Viewer()) == [("交通", 1)]
+    assert statistics.category_counts(statistics.source_counts(Viewer())) == [("交通", 1)]
 
 
 def test_a_large_library_is_counted_again_while_readers_get_the_last_count(portal_home, monkeypatch):

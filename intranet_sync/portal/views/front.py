@@ -38,6 +38,7 @@ def front(request: HttpRequest) -> HttpResponse:
     ferry = ferry_status()
     # The sender's clock may run ahead of ours.
     crossings = [min(agent.latest.sent_at, agent.latest.seen_at) for agent in ferry.agents if agent.latest]
+    sources = source_counts(viewer)
     context = {
         "now": now,
         "since": visit.since,
@@ -47,8 +48,8 @@ def front(request: HttpRequest) -> HttpResponse:
         "latest_ferry": max(crossings, default=newest),
         "ferry_needs_attention": bool(ferry.warnings),
         "totals": totals(viewer),
-        "categories": category_counts(viewer)[:_SIDE_LINKS],
-        "sources": source_counts(viewer)[:_SIDE_LINKS],
+        "categories": category_counts(sources)[:_SIDE_LINKS],
+        "sources": sources[:_SIDE_LINKS],
         "searches": SavedSearch.objects.filter(user=request.user.pk or 0)[:_SIDE_LINKS],
     }
     response = render(request, "portal/front.html", context)
