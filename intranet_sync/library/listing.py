@@ -8,7 +8,7 @@ from intranet_sync.library.cards import Page, make_cards
 from intranet_sync.library.filters import Filters
 from intranet_sync.library.visibility import Viewer
 
-COUNTED_STORIES = 1000
+COUNTED_STORIES = 300
 LAST_PAGE = 100_000
 
 

@@ -1,7 +1,9 @@
 """Pieces of the page's frame."""
 
 import hashlib
+from collections.abc import Iterable
 from functools import cache
+from html import escape
 from pathlib import Path
 
 from django import template
@@ -11,8 +13,11 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from intranet_sync.portal.application import STATIC_FOLDER
+from intranet_sync.portal.facets import Choice
 
 register = template.Library()
+
+_CURRENT = ' aria-current="true"'
 
 
 @register.simple_tag
@@ -48,3 +53,15 @@ def slot(context: RequestContext, name: str) -> SafeString:
 def _slot_templates(name: str) -> list[str]:
     candidates = ((app.path, f"{app.label}/slots/{name}.html") for app in apps.get_app_configs())
     return [found for folder, found in candidates if Path(folder, "templates", found).is_file()]
+
+
+@register.simple_tag
+def choice_links(choices: Iterable[Choice]) -> SafeString:
+    """In Python, since a template's loop over hundreds of sources took a tenth of each search."""
+    return SafeString(
+        "".join(
+            f'<a href="{escape(choice.link)}"{_CURRENT * choice.chosen}><span>{escape(choice.label)}</span>'
+            + (f"<small>{choice.count:,}</small></a>" if choice.count else "</a>")
+            for choice in choices
+        )
+    )
