@@ -14,7 +14,7 @@ import zstandard
 from django.db import connection
 
 from bench.library_import import take_in
-from bench.news import ARTICLES_A_DAY, invented_texts, real_texts
+from bench.news import ARTICLES_A_DAY, DATA_HELP, invented_texts, real_texts
 from intranet_sync.database import open_portal
 from shared.home import Home
 
@@ -61,7 +61,7 @@ def repeat(turns: range) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home", type=Path)
-    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--data", type=Path, required=True, help=DATA_HELP)
     parser.add_argument("--articles", type=int, default=100_000, help=f"a multiple of {_TAKEN_IN}")
     arguments = parser.parse_args()
     open_portal(home := Home.create("portal", arguments.home))

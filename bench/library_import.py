@@ -18,7 +18,7 @@ from unittest.mock import patch
 
 import rjieba
 
-from bench.news import Text, as_article, invented_texts, real_texts
+from bench.news import DATA_HELP, Text, as_article, invented_texts, real_texts
 from intranet_sync.database import open_portal
 from shared.duplicates.finder import StoryFinder
 from shared.duplicates.storage import Document, Placement
@@ -72,7 +72,7 @@ def bare_index(path: Path, texts: Sequence[Text]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--data", type=Path, required=True, help=DATA_HELP)
     parser.add_argument("--articles", type=int, default=6000, help="how many to invent")
     arguments = parser.parse_args()
     real = real_texts(arguments.data)

@@ -22,6 +22,8 @@ _CHINESE_SHARE, _REPRINT_SHARE = 0.7, 0.1
 _FEWEST_WORDS, _MOST_WORDS = 100, 700
 _SENTENCE_ENDS = ("。", ". ")
 
+DATA_HELP = "holds duplicates/set.jsonl.gz: JSON Lines of title, text, lang and cluster"
+
 
 class Text(NamedTuple):
     title: str
@@ -30,7 +32,6 @@ class Text(NamedTuple):
 
 
 def real_texts(data: Path, *, reprints: bool = False) -> list[Text]:
-    """From `duplicates/set.jsonl.gz`: JSON Lines of title, text, lang and cluster."""
     with gzip.open(data / "duplicates" / "set.jsonl.gz", "rt", encoding="utf-8") as file:
         rows = [json.loads(line) for line in file]
     chosen = rows if reprints else {row["cluster"]: row for row in rows}.values()

@@ -25,7 +25,7 @@ from urllib.parse import quote
 import httpx
 import psutil
 
-from bench.news import Text, as_article, invented_texts, real_texts
+from bench.news import DATA_HELP, Text, as_article, invented_texts, real_texts
 from bundle_format.engine.trusting import enrol
 from bundle_format.statements import Identity
 from extranet_agent import setup as agent_setup
@@ -172,7 +172,7 @@ def read_during_import(home: Home, origin: str, stick: Path, paths: Sequence[str
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home", type=Path)
-    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--data", type=Path, required=True, help=DATA_HELP)
     parser.add_argument("--requests", type=int, default=40, help="of each kind")
     parser.add_argument("--imported", type=int, default=3000, help="articles on the stick; 0 skips the import")
     arguments = parser.parse_args()

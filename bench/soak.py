@@ -25,7 +25,7 @@ from statistics import median
 
 from django.db import connections
 
-from bench.news import Text, as_article, invented_texts, real_texts
+from bench.news import DATA_HELP, Text, as_article, invented_texts, real_texts
 from bundle_format.engine.receiving import receive
 from bundle_format.engine.trusting import enrol
 from bundle_format.payloads.article import Article, Retraction, article_item
@@ -231,7 +231,7 @@ def report(year: Year) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--data", type=Path, required=True, help=DATA_HELP)
     parser.add_argument("--days", type=int, default=365)
     parser.add_argument("--articles", type=int, default=10, help="new ones a day")
     parser.add_argument("--seed", type=int, default=1)

@@ -1,7 +1,7 @@
 """A revision together with its pictures and attachments, whether stored or about to be."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -54,7 +54,3 @@ def insert_contents(contents: Sequence[Content]) -> None:
             file.revision_id = content.revision.id
     insert_rows(picture for content in contents for picture in content.pictures)
     insert_rows(attachment for content in contents for attachment in content.attachments)
-
-
-def blobs_of(contents: Iterable[Content]) -> set[str]:
-    return {file.blob for content in contents for file in content.files() if file.blob}
