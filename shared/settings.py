@@ -49,7 +49,7 @@ def read_file(path: Path) -> dict[str, Any]:
                 f"{path} 不是有效的 TOML：{error}。请改正该行；文字须用英文引号括起，Windows 路径请用英文单引号。",
             )
         ) from error
-    if tables.get("format", FORMAT) != FORMAT:
+    if str(tables.get("format", FORMAT)) != str(FORMAT):
         raise SettingsError(
             Message(
                 f"{path} has format {tables['format']}, and this Gapferry reads format {FORMAT}. Upgrade Gapferry.",

@@ -15,6 +15,7 @@ from shared.blobs import BlobError
 from shared.disarm.settings import Disarming
 from shared.errors import HomeError, InputError, SettingsError
 from shared.home import Home
+from shared.settings import read_file
 from shared.spreadsheets import csv_bytes, read_rows
 
 
@@ -137,3 +138,8 @@ def test_a_setting_in_the_wrong_section_stops_the_side(agent_home, text):
     agent_home.settings_file.write_text(text)
     with pytest.raises(SettingsError, match=r"Did you mean: \[?disarming"):
         connect(agent_home)
+
+
+def test_the_format_may_be_typed_as_text(agent_home):
+    agent_home.settings_file.write_text('format = "1"\n[fetching]\nhost_delay_seconds = 3\n')
+    assert read_file(agent_home.settings_file)["fetching"] == {"host_delay_seconds": 3}
