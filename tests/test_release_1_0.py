@@ -1,6 +1,7 @@
 """What version 1.0 stored must open whole in every later release. Never regenerate the fixture.
 
-It holds the demo's two homes, a backup of each, and their stick, on which one bundle still waits.
+It holds the demo's two homes, a backup of each, and their stick, on which one bundle still waits. That brings
+a new story, and a corrected figure which parts an article from its reprint.
 """
 
 import tarfile
@@ -34,7 +35,7 @@ def test_the_homes_carry_on_where_they_stopped(gapferry, released):
     gapferry("agent", "import", stick, *agent, exits=(0, 3))
     assert gapferry("agent", "export", stick, "--kind", "full", "--json", *agent).rows[0]["articles"] == 18
     gapferry("portal", "import", stick, *portal)
-    assert counts(gapferry, released / "inside") == (18, 16, [])
+    assert counts(gapferry, released / "inside") == (18, 17, [])
     for side, home in (("agent", agent), ("portal", portal)):
         assert gapferry(side, "audit", "verify", "--json", *home).rows[0]["entries"] > 10
 
@@ -51,4 +52,4 @@ def test_the_bundles_import_into_an_empty_library(gapferry, released):
     for name in ("portal.sqlite3", "portal.sqlite3-wal", "portal.sqlite3-shm"):
         (released / "inside" / name).unlink(missing_ok=True)
     gapferry("portal", "import", released / "stick", "--home", released / "inside", exits=(0, 3))
-    assert counts(gapferry, released / "inside") == (18, 16, [])
+    assert counts(gapferry, released / "inside") == (18, 17, [])
