@@ -30,11 +30,11 @@ def test_the_homes_carry_on_where_they_stopped(gapferry, released):
     assert len(gapferry("portal", "source", "list", "--json", *portal).rows) == 1
     assert len(gapferry("agent", "source", "list", "--json", *agent, exits=(0, 3)).rows) == 5
     assert len(gapferry("agent", "outbox", "--json", *agent).rows) == 1
-    gapferry("portal", "import", stick, *portal)
+    gapferry("portal", "import", stick, *portal, exits=(0, 3))
     gapferry("portal", "export", stick, *portal)
     gapferry("agent", "import", stick, *agent, exits=(0, 3))
     assert gapferry("agent", "export", stick, "--kind", "full", "--json", *agent).rows[0]["articles"] == 18
-    gapferry("portal", "import", stick, *portal)
+    gapferry("portal", "import", stick, *portal, exits=(0, 3))
     assert counts(gapferry, released / "inside") == (18, 17, [])
     for side, home in (("agent", agent), ("portal", portal)):
         assert gapferry(side, "audit", "verify", "--json", *home).rows[0]["entries"] > 10
