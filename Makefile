@@ -26,7 +26,7 @@ fuzz: .venv/installed
 
 # Writes docs/commands.md and docs/settings.md from the program itself.
 reference: .venv/installed
-	$(BIN)/python -m gapferry.reference docs
+	$(BIN)/python -m gapferry.cli.reference docs
 
 system-packages:
 	@sh .ci/system-packages

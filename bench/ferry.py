@@ -31,7 +31,7 @@ from bundle_format.reading import open_bundle, read_volume, stage_volume
 from bundle_format.stick import find_bundles
 from extranet_agent.ferry.export import export
 from extranet_agent.ferry.station import open_station
-from extranet_agent.setup import initialise
+from extranet_agent.operations.setup import initialise
 from extranet_agent.store import log
 from extranet_agent.store.database import connect, transaction
 from shared.home import Home
@@ -48,7 +48,7 @@ OPENSSL_HASH = {
     "sha256sum -c peer.sum": "openssl dgst -sha256 peer.zst",
 }
 PEAK = """
-from gapferry.cli import main
+from gapferry.cli.main import main
 try:
     main()
 finally:

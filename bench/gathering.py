@@ -22,7 +22,7 @@ from pathlib import Path
 import psutil
 
 from bundle_format.payloads.article import Article, Revision
-from extranet_agent.sources.source import Source
+from extranet_agent.model.source import Source
 from extranet_agent.store import leads, log, sources, stories
 from extranet_agent.store.database import connect, transaction
 from shared.duplicates.storage import Document

@@ -30,7 +30,7 @@ _UNIT = re.compile(r"([\u3400-\u9fff]+)|([^\W\u3400-\u9fff]+)")
 
 def take_in(home: Home, texts: Sequence[Text], first: int = 0, total: int = 0) -> float:
     """Returns the CPU seconds of disarming, storing, indexing and finding reprints."""
-    from intranet_sync.library.intake import Delivery, Intake
+    from intranet_sync.library.intake.records import Delivery, Intake
 
     blobs: dict[str, bytes] = {}
     articles = [as_article(text, number, total or len(texts), blobs) for number, text in enumerate(texts, first)]

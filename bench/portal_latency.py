@@ -28,12 +28,12 @@ import psutil
 from bench.news import DATA_HELP, Text, as_article, invented_texts, real_texts
 from bundle_format.engine.trusting import enrol
 from bundle_format.statements import Identity
-from extranet_agent import setup as agent_setup
 from extranet_agent.ferry.export import export
 from extranet_agent.ferry.station import open_station
+from extranet_agent.operations import setup as agent_setup
 from extranet_agent.store import database, log
-from intranet_sync import setup as portal_setup
 from intranet_sync.database import open_portal
+from intranet_sync.operations import setup as portal_setup
 from shared.home import Home
 from shared.text.segmenting import words
 
@@ -80,8 +80,8 @@ def new_reader(home: Home) -> dict[str, str]:
     from django.contrib.auth.models import User
     from django.test import Client
 
-    from intranet_sync.portal.application import configure
-    from intranet_sync.portal.models import Account
+    from intranet_sync.people.models import Account
+    from intranet_sync.web.application import configure
 
     configure(home)
     client = Client()
@@ -129,7 +129,7 @@ def time_each(client: httpx.Client, server: psutil.Process, kinds: dict[str, lis
 
 def fill_stick(home: Home, folder: Path, texts: Sequence[Text]) -> Path:
     """A real bundle from a new agent, which the portal trusts."""
-    from intranet_sync.importing.station import station_of
+    from intranet_sync.ledger.station import station_of
 
     agent, blobs, first = agent_setup.initialise(folder / "agent"), dict[str, bytes](), time.time_ns()
     enrol(station_of(home, None), Identity.read(agent.path))

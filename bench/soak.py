@@ -30,13 +30,13 @@ from bundle_format.engine.receiving import receive
 from bundle_format.engine.trusting import enrol
 from bundle_format.payloads.article import Article, Retraction, article_item
 from bundle_format.statements import Identity
-from extranet_agent import setup as agent_setup
 from extranet_agent.ferry.export import export
 from extranet_agent.ferry.station import open_station as agent_station
+from extranet_agent.operations import setup as agent_setup
 from extranet_agent.store import log, stories
 from extranet_agent.store.database import connect, transaction
-from intranet_sync import setup as portal_setup
-from intranet_sync.importing.station import open_station as portal_station
+from intranet_sync.ledger.station import open_station as portal_station
+from intranet_sync.operations import setup as portal_setup
 from shared.disarm.markup import body_text
 from shared.duplicates.storage import Document
 from shared.home import Home
@@ -85,7 +85,7 @@ class Site:
 
     def send_receipt(self, stick: Path) -> None:
         [agent] = portal_station(self.portal).peers
-        from intranet_sync.importing import returning
+        from intranet_sync.ferry import returning
 
         stick.mkdir(exist_ok=True)
         returning.export(self.portal, stick, agent)
@@ -194,12 +194,12 @@ def _in_child(step: Callable[[], None], kill_after_seconds: float | None) -> boo
 
 
 def differences(year: Year) -> list[str]:
-    from extranet_agent import doctor as agent_doctor
-    from intranet_sync import doctor as portal_doctor
+    from extranet_agent.operations import doctor as agent_doctor
+    from intranet_sync.operations import doctor as portal_doctor
 
     site = year.site
     portal_station(site.portal)
-    from intranet_sync.importing.status import ferry_status
+    from intranet_sync.ferry.status import ferry_status
     from intranet_sync.library.models import Revision
 
     with closing(connect(site.agent)) as db:

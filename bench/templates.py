@@ -14,10 +14,10 @@ from pathlib import Path
 from statistics import median
 
 from extranet_agent.extraction.decoding import decode
-from extranet_agent.extraction.parsing import parse_html
 from extranet_agent.extraction.templates.fields import MIN_FIT, learn_template, read_fields
 from extranet_agent.extraction.templates.records import find_list
-from extranet_agent.extraction.templates.sizes import measure_pages
+from extranet_agent.html.parsing import parse_html
+from extranet_agent.pages.sizes import measure_pages
 from extranet_agent.settings.fetching import Fetching
 
 EXAMPLES = 10

@@ -26,7 +26,7 @@ from bundle_format.spool import Packaging, Spool
 from bundle_format.statements import Identity, issue
 from bundle_format.unpacking import NotForThisKey, decrypt, unpack
 from extranet_agent.ferry.station import station_of
-from extranet_agent.setup import initialise
+from extranet_agent.operations.setup import initialise
 from extranet_agent.store.database import connect
 from shared.home import Home
 

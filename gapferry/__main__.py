@@ -1,4 +1,4 @@
-from gapferry.cli import main
+from gapferry.cli.main import main
 
 if __name__ == "__main__":
     main()

@@ -1,6 +1,6 @@
 """Django's settings that are the same for every home.
 
-`intranet_sync.database` supplies the database, and `intranet_sync.portal.application` what depends on `[web]`.
+`intranet_sync.database` supplies the database, and `intranet_sync.web.application` what depends on `[web]`.
 """
 
 import warnings
@@ -24,9 +24,10 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "intranet_sync.audit",
     "intranet_sync.library",
-    "intranet_sync.importing",
+    "intranet_sync.ledger",
     "intranet_sync.outbound",
-    "intranet_sync.portal",
+    "intranet_sync.people",
+    "intranet_sync.web",
 ]
 DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -35,10 +36,10 @@ TIME_ZONE = _system_zone()
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "中文")]
 
-ROOT_URLCONF = "intranet_sync.portal.urls"
+ROOT_URLCONF = "intranet_sync.web.urls"
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "intranet_sync.portal.middleware.PolicyMiddleware",
+    "intranet_sync.web.middleware.PolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -48,18 +49,18 @@ MIDDLEWARE = [
     # A view that says nothing about access needs an account.
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "intranet_sync.portal.middleware.RefusalMiddleware",
+    "intranet_sync.web.middleware.RefusalMiddleware",
 ]
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": [f"intranet_sync.portal.templatetags.{name}" for name in ("wording", "layout", "stories")],
+            "builtins": [f"intranet_sync.web.templatetags.{name}" for name in ("wording", "layout", "stories")],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.messages.context_processors.messages",
-                "intranet_sync.portal.context.page_context",
+                "intranet_sync.web.context.page_context",
             ],
         },
     }
@@ -77,6 +78,6 @@ SESSION_COOKIE_NAME = "gapferry_session"
 CSRF_COOKIE_NAME = "gapferry_csrf"
 LANGUAGE_COOKIE_NAME = "gapferry_language"
 CSRF_COOKIE_HTTPONLY = True
-CSRF_FAILURE_VIEW = "intranet_sync.portal.views.errors.stale_form"
+CSRF_FAILURE_VIEW = "intranet_sync.web.views.errors.stale_form"
 # Showing a notice must not write to a database that an import holds.
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from shared.console import has_terminal, say
+from gapferry.cli.terminal import has_terminal, say
 from shared.errors import InputError
 from shared.messages import Message, tr
 

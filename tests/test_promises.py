@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from gapferry.reference import commands_page, settings_page
+from gapferry.cli.reference import commands_page, settings_page
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("gapferry", "extranet_agent", "intranet_sync", "bundle_format", "shared")

@@ -36,7 +36,7 @@ from bundle_format.reading import (
     stage_volume,
 )
 from bundle_format.stick import Folder, find_bundles
-from shared.console import Progress
+from gapferry.cli.terminal import Progress
 from shared.errors import GapferryError
 from shared.messages import Message
 

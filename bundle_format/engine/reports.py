@@ -8,7 +8,7 @@ from typing import Any, Literal
 from bundle_format import ranges
 from bundle_format.head import Head
 from bundle_format.reading import Bundle
-from shared.console import ATTENTION, REFUSED
+from gapferry.cli.terminal import ATTENTION, REFUSED
 from shared.messages import Message
 
 State = Literal[

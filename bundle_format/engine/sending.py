@@ -18,7 +18,7 @@ from bundle_format.records import Record
 from bundle_format.settings import Packing
 from bundle_format.spool import Packaging, Spool, fixed_bytes
 from bundle_format.writing import folder_for, remove_unfinished, top_folder, write_bundle
-from shared.console import Progress
+from gapferry.cli.terminal import Progress
 from shared.errors import GapferryError
 from shared.messages import Message
 

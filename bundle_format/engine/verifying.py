@@ -22,7 +22,7 @@ from bundle_format.reading import (
 )
 from bundle_format.statements import Statement
 from bundle_format.stick import Folder, find_bundles
-from shared.console import Progress
+from gapferry.cli.terminal import Progress
 from shared.messages import Message
 
 _NAMES_SHOWN = 10

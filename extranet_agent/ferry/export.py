@@ -7,7 +7,7 @@ from bundle_format.engine.sending import Exported, Options, send
 from bundle_format.head import Kind
 from extranet_agent.ferry.station import open_station
 from extranet_agent.settings.ferry import Ferry
-from shared.console import Progress
+from gapferry.cli.terminal import Progress
 from shared.home import Home
 
 

@@ -3,10 +3,10 @@
 import re
 
 from extranet_agent.extraction.decoding import decode
-from extranet_agent.extraction.parsing import meta_refresh, parse_html, refresh_target, script_redirect
 from extranet_agent.fetching.errors import AddressRefused
 from extranet_agent.fetching.policy import Target, parse_target
 from extranet_agent.fetching.response import Response
+from extranet_agent.html.parsing import meta_refresh, parse_html, refresh_target, script_redirect
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _SCANNED_BYTES = 65_536

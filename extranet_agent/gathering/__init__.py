@@ -1,3 +1,3 @@
-"""From sources to the log: polling, the work on each lead, and the schedule."""
+"""One run: poll the sources, hand out the leads, and record the results in the log."""
 
 __all__: list[str] = []

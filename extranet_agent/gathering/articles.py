@@ -6,8 +6,8 @@ from datetime import datetime
 
 from bundle_format.errors import RecordError
 from bundle_format.payloads.article import Article, Attachment, Finding, Picture, Revision
-from extranet_agent.gathering.documents import paragraphs
-from extranet_agent.gathering.jobs import Content, File
+from extranet_agent.pages.documents import paragraphs
+from extranet_agent.pages.jobs import Content, File
 from extranet_agent.store import leads, log, quarantine, sources
 from extranet_agent.store.leads import StoredLead
 from shared.blobs import BlobStore

@@ -10,14 +10,14 @@ from datetime import datetime
 from functools import partial
 
 from bundle_format.payloads.article import Article
-from extranet_agent.extraction.parsing import parse_html
 from extranet_agent.extraction.templates.designs import EXAMPLES, Design, Site, Sorted
 from extranet_agent.extraction.templates.facts import facts_of
 from extranet_agent.extraction.templates.fields import Measure
-from extranet_agent.extraction.templates.sizes import measure_pages
 from extranet_agent.extraction.templates.stored import dump_template, load_template
 from extranet_agent.fetching.errors import Stopped
-from extranet_agent.gathering.processes import Child, Overrun
+from extranet_agent.html.parsing import parse_html
+from extranet_agent.pages.processes import Child, Overrun
+from extranet_agent.pages.sizes import measure_pages
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.lists import Lists
 from extranet_agent.store import log, sources, templates

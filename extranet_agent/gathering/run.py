@@ -10,24 +10,24 @@ from contextlib import ExitStack
 from datetime import UTC, datetime
 
 from bundle_format.payloads.article import article_item
-from extranet_agent.gathering.admission import admit, stored_form, turn_away
 from extranet_agent.gathering.backlog import Backlog
-from extranet_agent.gathering.briefing import Briefing
-from extranet_agent.gathering.crews import hire
+from extranet_agent.gathering.executors import hire
 from extranet_agent.gathering.fields import fill_fields
-from extranet_agent.gathering.jobs import Job, Result
+from extranet_agent.gathering.job_builder import Briefing
+from extranet_agent.gathering.new_leads import admit, stored_form, turn_away
 from extranet_agent.gathering.polls import Ended, Found, Poll, Polls
-from extranet_agent.gathering.recording import Recorder
+from extranet_agent.gathering.results import Recorder
 from extranet_agent.gathering.tally import Tally
+from extranet_agent.model.lead import Context, Lead
+from extranet_agent.model.source import Source
+from extranet_agent.pages.jobs import Job, Result
 from extranet_agent.returns import outbox, quota
 from extranet_agent.returns.reporting import publish_reports
 from extranet_agent.settings.gathering import Gathering
 from extranet_agent.settings.returns import Returns
-from extranet_agent.sources.lead import Context, Lead
-from extranet_agent.sources.source import Source
 from extranet_agent.store import leads, sources, tasks
 from extranet_agent.store.database import transaction
-from shared.console import Progress
+from gapferry.cli.terminal import Progress
 from shared.home import Home
 from shared.messages import Message
 

@@ -6,10 +6,10 @@ from datetime import datetime
 
 from bundle_format.payloads.article import article_item
 from bundle_format.payloads.request import RequestReport, Wish
+from extranet_agent.model.source import Source
 from extranet_agent.returns.alerts import alert_work
 from extranet_agent.returns.requests import Taken, all_taken, close, set_up, sources_for
 from extranet_agent.sources import registry
-from extranet_agent.sources.source import Source
 from extranet_agent.store import leads, log, sources
 from extranet_agent.store.database import transaction
 from shared.home import Home

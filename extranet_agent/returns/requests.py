@@ -9,10 +9,10 @@ from typing import Any
 
 from bundle_format.engine.station import Origin
 from bundle_format.payloads.request import Request, RequestReport, Wish
+from extranet_agent.model.errors import SourceError
+from extranet_agent.model.source import Source
 from extranet_agent.settings.returns import Returns
 from extranet_agent.sources import registry
-from extranet_agent.sources.errors import SourceError
-from extranet_agent.sources.source import Source
 from extranet_agent.store import audit, sources
 from extranet_agent.store.columns import message_of, text_of
 from shared.errors import GapferryError

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from urllib.parse import quote
 
-from extranet_agent.extraction.parsing import absolute
+from extranet_agent.html.parsing import absolute
 from extranet_agent.scripts.browsing.trail import Action
 from extranet_agent.scripts.errors import StepFailed
 from extranet_agent.scripts.language import EVENT_TYPES, VARIABLE_REFERENCE, Step, event_type

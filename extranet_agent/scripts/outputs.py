@@ -13,9 +13,9 @@ from pathlib import Path, PurePath
 
 from lxml import etree
 
+from extranet_agent.model.lead import Lead
 from extranet_agent.scripts.errors import LimitReached, ScriptError, StepFailed
 from extranet_agent.scripts.snapshot import xml_text
-from extranet_agent.sources.lead import Lead
 from shared.files import write_atomic
 from shared.home import newer_home
 from shared.messages import Message

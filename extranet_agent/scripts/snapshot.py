@@ -10,7 +10,7 @@ from typing import cast
 from lxml import etree
 from lxml.html import HtmlElement, html_parser
 
-from extranet_agent.extraction.parsing import absolute
+from extranet_agent.html.parsing import absolute
 from extranet_agent.scripts import xpaths
 
 Entry = tuple[int, str] | tuple[int, str, dict[str, str], int, int]

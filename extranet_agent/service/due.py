@@ -3,9 +3,9 @@
 import sqlite3
 from datetime import datetime, timedelta, tzinfo
 
-from extranet_agent.schedule import Schedule, parse_schedule
+from extranet_agent.model.source import Source, zone_of
+from extranet_agent.settings.due_times import Schedule, parse_schedule
 from extranet_agent.settings.schedule import Scheduling
-from extranet_agent.sources.source import Source, zone_of
 from extranet_agent.store import sources
 from shared.home import Home
 

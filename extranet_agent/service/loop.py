@@ -8,10 +8,10 @@ from collections.abc import Callable
 from functools import partial
 
 from extranet_agent.gathering import run
-from extranet_agent.gathering.lifetime import is_held
-from extranet_agent.service.chores import Chores
 from extranet_agent.service.due import due_sources
-from extranet_agent.service.trouble import explain
+from extranet_agent.service.failures import explain
+from extranet_agent.service.periodic import Chores
+from extranet_agent.service.process_setup import is_held
 from extranet_agent.store import leads, tasks
 from extranet_agent.store.database import connect
 from shared.home import Home

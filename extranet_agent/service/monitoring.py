@@ -12,9 +12,9 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from waitress.server import create_server
 
-from bundle_format.engine.gauges import add_ferry
-from extranet_agent.gathering.lifetime import is_held
-from extranet_agent.gathering.status import read_status
+from bundle_format.engine.metrics import add_ferry
+from extranet_agent.operations.status import read_status
+from extranet_agent.service.process_setup import is_held
 from extranet_agent.store import log
 from extranet_agent.store.database import connect
 from shared.errors import GapferryError

@@ -2,7 +2,7 @@
 
 from pydantic import field_validator
 
-from extranet_agent.schedule import parse_schedule
+from extranet_agent.settings.due_times import parse_schedule
 from shared.errors import InputError
 from shared.settings import Section, setting
 

@@ -1,3 +1,3 @@
-"""The first gathering: mailboxes, feeds and searches give leads."""
+"""The register of sources: add, change, remove, try, import and export."""
 
 __all__: list[str] = []

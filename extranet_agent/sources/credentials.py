@@ -5,9 +5,9 @@ import re
 from secrets import token_hex
 from urllib.parse import unquote
 
+from extranet_agent.model.mailbox import parse_mailbox
+from extranet_agent.model.source import Source
 from extranet_agent.secrets import REFERENCE
-from extranet_agent.sources.mail.mailbox import parse_mailbox
-from extranet_agent.sources.source import Source
 
 _HARMLESS_HEADERS = {"user-agent", "accept", "accept-language", "referer", "origin", "x-requested-with"}
 _USER_AND_PASSWORD = re.compile(r"(https?://)([^/]*)@(.*)", re.IGNORECASE)

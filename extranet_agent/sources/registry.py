@@ -9,16 +9,16 @@ from typing import Any
 
 from extranet_agent import secrets
 from extranet_agent.extraction.filters.filter_file import load_filter
-from extranet_agent.schedule import parse_schedule
+from extranet_agent.model.errors import AlreadyAdded, SourceError
+from extranet_agent.model.naming import default_name, safe_name
+from extranet_agent.model.privacy import shown_location
+from extranet_agent.model.source import Source
+from extranet_agent.polling.locating import locate
+from extranet_agent.polling.providers import provider_named
 from extranet_agent.scripts.language import read_script
+from extranet_agent.settings.due_times import parse_schedule
 from extranet_agent.settings.sources import Sources
 from extranet_agent.sources.credentials import own_prefix, without_credentials
-from extranet_agent.sources.errors import AlreadyAdded, SourceError
-from extranet_agent.sources.locating import locate
-from extranet_agent.sources.naming import default_name, safe_name
-from extranet_agent.sources.privacy import shown_location
-from extranet_agent.sources.providers import provider_named
-from extranet_agent.sources.source import Source
 from extranet_agent.store import audit
 from extranet_agent.store import sources as stored
 from extranet_agent.store.database import transaction

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from bundle_format.payloads.health import SourceHealth
-from extranet_agent.sources.lead import Cursor
-from extranet_agent.sources.naming import default_name, safe_name
-from extranet_agent.sources.source import Source
+from extranet_agent.model.lead import Cursor
+from extranet_agent.model.naming import default_name, safe_name
+from extranet_agent.model.source import Source
 from extranet_agent.store import log
 from extranet_agent.store.database import transaction
 from shared.messages import Message

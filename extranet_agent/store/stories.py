@@ -12,7 +12,7 @@ from typing import Any
 
 from extranet_agent.store import audit
 from extranet_agent.store.database import transaction
-from shared.console import Progress
+from gapferry.cli.terminal import Progress
 from shared.duplicates.finder import StoryFinder
 from shared.duplicates.settings import Duplicates
 from shared.duplicates.storage import Document, Entry, Placement

@@ -17,8 +17,8 @@ from pydantic import ValidationError
 from redis import Redis, RedisError
 
 from extranet_agent.fetching.fetcher import Fetcher
-from extranet_agent.gathering.crews import Crew, Deliver
-from extranet_agent.gathering.jobs import Job, Outcome, Result
+from extranet_agent.gathering.executors import Crew, Deliver
+from extranet_agent.pages.jobs import Job, Outcome, Result
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.workers import Workers
 from extranet_agent.workers import broker

@@ -13,8 +13,8 @@ from pydantic import ValidationError
 from redis import Redis, RedisError
 
 from extranet_agent.fetching.fetcher import Fetcher
-from extranet_agent.gathering.jobs import Job, Outcome, Result
-from extranet_agent.gathering.work import Workshop
+from extranet_agent.pages.jobs import Job, Outcome, Result
+from extranet_agent.pages.work import Workshop
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.gathering import Gathering
 from extranet_agent.settings.workers import Workers

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from bundle_format.payloads.release import Parcel
 from bundle_format.payloads.request import Wish
+from gapferry.cli.terminal import show
 from intranet_sync.database import open_portal
-from shared.console import show
 from shared.home import Home
 from shared.messages import Message
 
@@ -37,7 +37,7 @@ class Office:
 
         from intranet_sync.outbound.describing import joined
         from intranet_sync.outbound.models import RELEASE, Submission
-        from intranet_sync.outbound.views.common import row_of
+        from intranet_sync.web.views.outbound.common import row_of
 
         show(Message("  The reader sees:", "  读者看到："))
         for note, grade, standing in map(row_of, Submission.objects.filter(kind=RELEASE).order_by("id")):
@@ -49,10 +49,10 @@ class Office:
         from django.contrib.auth.models import User
         from django.db import connections
 
-        from intranet_sync.outbound import filing, typed
+        from intranet_sync.outbound import input, submissions
 
-        draft = filing.Draft(name, content, typed.addressee(self._home, None), grade, authorised=True)
-        made = filing.submit(self._home, User.objects.get(username="reader"), draft)
+        draft = submissions.Draft(name, content, input.addressee(self._home, None), grade, authorised=True)
+        made = submissions.submit(self._home, User.objects.get(username="reader"), draft)
         if approve:
-            filing.approve(self._home, User.objects.get(username="approver"), made, made.content_hash, made.grade)
+            submissions.approve(self._home, User.objects.get(username="approver"), made, made.content_hash, made.grade)
         connections.close_all()

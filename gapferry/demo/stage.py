@@ -8,7 +8,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-from shared.console import ATTENTION, show
+from gapferry.cli.terminal import ATTENTION, show
 from shared.errors import GapferryError, InputError
 from shared.messages import Message
 

@@ -10,11 +10,11 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from bundle_format.stick import find_bundles
+from gapferry.cli.terminal import show
 from gapferry.demo.newsroom import Newsroom
 from gapferry.demo.office import Office
 from gapferry.demo.site import news_site
 from gapferry.demo.stage import Stage
-from shared.console import show
 from shared.errors import GapferryError
 from shared.home import Home
 from shared.messages import Message

@@ -15,7 +15,7 @@ from gapferry.kit.targets import Side, Target
 from gapferry.kit.wheels import Wheel, run_pip
 
 _PACKAGES = ("gapferry", "extranet_agent", "intranet_sync", "bundle_format", "shared")
-_OUTSIDE_CODE = ("extranet_agent", "gapferry/demo", "gapferry/inspection", "gapferry/plugins.py")
+_OUTSIDE_CODE = ("extranet_agent", "gapferry/demo", "gapferry/cli/agent", "gapferry/cli/inspect", "gapferry/plugins.py")
 WEB_CLIENTS = {"feedparser", "httpcore", "httpx", "imapclient", "playwright", "protego"}
 _NOT_NEEDED_INSIDE = WEB_CLIENTS | {"certifi", "cronsim", "matplotlib"}
 # A core that was compiled in place suits this machine only.

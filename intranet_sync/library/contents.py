@@ -7,7 +7,7 @@ from functools import cached_property
 
 from django.db.models import QuerySet
 
-from intranet_sync.library.inserting import insert_rows
+from intranet_sync.library.bulk_insert import insert_rows
 from intranet_sync.library.models import Attachment, Picture, Revision, Screened
 from shared.disarm.markup import body_text
 from shared.text.normalising import HAN

@@ -9,7 +9,7 @@ from bundle_format.payloads.request import Request, Wish
 from intranet_sync.outbound.grades import grade_named
 from intranet_sync.outbound.models import ACTIVE, ReadFile, Submission
 from intranet_sync.outbound.scan.text import Watchlist, scan_text
-from intranet_sync.portal.accounts.roles import Role, has_role
+from intranet_sync.people.accounts.roles import Role, has_role
 from intranet_sync.settings.outbound import Outbound
 from shared.blobs import BlobError
 from shared.home import Home

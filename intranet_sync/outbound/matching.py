@@ -8,15 +8,15 @@ from django.db.models import Q
 from django.utils import timezone
 
 from bundle_format.payloads.article import article_item
-from intranet_sync.library.cards import Card, Page
-from intranet_sync.library.filters import Filters
-from intranet_sync.library.listing import list_stories
 from intranet_sync.library.models import Finding
-from intranet_sync.library.search.query import Query, Term
-from intranet_sync.library.search.results import matching_articles, search
+from intranet_sync.library.reading.cards import Card, Page
+from intranet_sync.library.reading.filters import Filters
+from intranet_sync.library.reading.listing import list_stories
+from intranet_sync.library.reading.search.query import Query, Term
+from intranet_sync.library.reading.search.results import matching_articles, search
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.outbound.models import Submission
-from intranet_sync.portal.replies import said
+from intranet_sync.web.replies import said
 from shared.messages import Message
 from shared.urls import host_of
 

@@ -7,8 +7,8 @@ from bundle_format.engine.station import Commit, Origin, ReadBlob
 from bundle_format.payloads.base import Payload
 from bundle_format.payloads.release import Confirmation
 from intranet_sync.audit import trail
-from intranet_sync.importing.outgoing import OutgoingLog
-from intranet_sync.library.writing import storable
+from intranet_sync.ledger.outgoing import OutgoingLog
+from intranet_sync.library.transactions import storable
 from intranet_sync.outbound.models import Submission
 
 _LONGEST_DETAIL = 2000

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from gapferry.cli.terminal import Progress
 from shared.backups import contents
 from shared.backups.contents import FILES, LABEL, Backup, Label, Listed, backups_in, copy_file, hash_file
-from shared.console import Progress
 from shared.files import sync_folder, write_atomic
 from shared.home import MARKER, Home
 

@@ -8,8 +8,8 @@ from shared.disarm import clamd
 from shared.disarm.filetypes import sniff
 from shared.disarm.settings import Disarming
 from shared.disarm.verdicts import Verdict, Withheld
-from shared.disarm.worker import Worker
 from shared.messages import Message
+from shared.processes.confined import Worker
 
 _MAX_WORKERS = 4
 

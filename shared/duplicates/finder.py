@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+from shared.duplicates.fingerprints import fitting
+from shared.duplicates.fingerprints.fingerprint import Fingerprint, Fingerprinter, digest, update_mark
+from shared.duplicates.fingerprints.scheme import Scheme
 from shared.duplicates.index import KeyIndex
 from shared.duplicates.matching import Batch, Matcher
 from shared.duplicates.settings import Duplicates
 from shared.duplicates.storage import Document, Entry, Placement, StoryStore
 from shared.errors import InputError
-from shared.fingerprints import fitting
-from shared.fingerprints.fingerprint import Fingerprint, Fingerprinter, digest, update_mark
-from shared.fingerprints.scheme import Scheme
 from shared.messages import Message
 
 _CHUNK = 500

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from shared.duplicates.fingerprints.fingerprint import Fingerprint, item_key
 from shared.duplicates.storage import Entry, StoryStore
-from shared.fingerprints.fingerprint import Fingerprint, item_key
 from shared.hashtrie import HashTrie, SnapshotError
 
 SNAPSHOT = "fingerprints.trie"

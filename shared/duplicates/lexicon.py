@@ -9,7 +9,7 @@ from pathlib import Path
 
 import Stemmer
 
-from shared.fingerprints.weights import STOP_WORDS
+from shared.duplicates.fingerprints.weights import STOP_WORDS
 from shared.text.normalising import has_han
 
 _ENGLISH_NEGATIONS = "not no never neither nor none cannot t non"

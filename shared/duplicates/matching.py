@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from shared.duplicates.fingerprints.body import Body
+from shared.duplicates.fingerprints.fingerprint import Fingerprint, Fingerprinter, digest, update_mark
 from shared.duplicates.index import KeyIndex
 from shared.duplicates.settings import Duplicates
 from shared.duplicates.storage import Document, Entry, Placement, StoryStore
 from shared.duplicates.verifier import Copy, verify
-from shared.fingerprints.body import Body
-from shared.fingerprints.fingerprint import Fingerprint, Fingerprinter, digest, update_mark
 from shared.messages import Message
 
 Batch = dict[int, tuple[Entry, Document]]

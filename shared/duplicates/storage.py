@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
-from shared.fingerprints.body import Body
+from shared.duplicates.fingerprints.body import Body
 from shared.messages import Message
 
 

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from shared.duplicates.clashes import find_clash, find_headline_clash
+from shared.duplicates.fingerprints.weights import STOP_WORDS
 from shared.duplicates.passages import Passage
 from shared.duplicates.settings import Duplicates
-from shared.fingerprints.weights import STOP_WORDS
 from shared.messages import Message
 from shared.text.normalising import has_han, simplify
 from shared.text.segmenting import Segmenter

@@ -13,17 +13,17 @@ from bundle_format.engine.receiving import receive
 from bundle_format.engine.standing import standings
 from bundle_format.payloads.article import Article, Revision
 from bundle_format.statements import Identity
-from extranet_agent import setup as agent_setup
 from extranet_agent.ferry import export, retracting
 from extranet_agent.ferry import station as agent_station
+from extranet_agent.operations import setup as agent_setup
 from extranet_agent.store import audit, log
 from extranet_agent.store.database import connect
-from intranet_sync import setup as portal_setup
 from intranet_sync.audit import trail
 from intranet_sync.database import DATABASE
-from intranet_sync.importing import returning
-from intranet_sync.importing import station as portal_station
+from intranet_sync.ferry import returning
+from intranet_sync.ledger import station as portal_station
 from intranet_sync.library import models
+from intranet_sync.operations import setup as portal_setup
 from shared.home import Home
 from tests.support.library import WHEN
 

@@ -7,7 +7,7 @@ from html import escape
 
 from bundle_format.payloads.article import article_item
 from extranet_agent.gathering.run import gather
-from extranet_agent.sources.source import Source
+from extranet_agent.model.source import Source
 from extranet_agent.store import leads, log, sources
 from extranet_agent.store.database import connect
 from shared.disarm.markup import body_text

@@ -14,7 +14,7 @@ import sqlite3
 import sys
 from contextlib import suppress
 
-from gapferry.cli import main
+from gapferry.cli.main import main
 
 
 def die_at(moment):

@@ -6,7 +6,7 @@ from html import escape
 
 from bundle_format.payloads.article import Article, Attachment, Finding, Picture, Revision, article_item
 from intranet_sync.library import models
-from intranet_sync.library.intake import Delivery, Intake
+from intranet_sync.library.intake.records import Delivery, Intake
 
 WHEN = datetime(2024, 3, 5, 9, 30, tzinfo=UTC)
 

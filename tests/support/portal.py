@@ -10,10 +10,10 @@ from django.contrib.auth.models import User
 from django.test import Client
 from lxml import html
 
-from intranet_sync.portal.accounts import management
-from intranet_sync.portal.accounts.roles import Role
-from intranet_sync.portal.application import configure
-from intranet_sync.portal.models import Account
+from intranet_sync.people.accounts import management
+from intranet_sync.people.accounts.roles import Role
+from intranet_sync.people.models import Account
+from intranet_sync.web.application import configure
 from tests.support.command import COMMAND
 from tests.support.needs import program
 

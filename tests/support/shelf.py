@@ -1,6 +1,6 @@
 """Short names and ready texts for the library's tests."""
 
-from intranet_sync.library.search.results import search
+from intranet_sync.library.reading.search.results import search
 from intranet_sync.library.visibility import Viewer
 
 BRIDGE = (

@@ -6,10 +6,10 @@ from email.message import EmailMessage
 from pathlib import Path
 
 from extranet_agent.fetching.fetcher import Fetcher
+from extranet_agent.model.lead import Context, joined
+from extranet_agent.polling.pollers import poll
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.sources import registry
-from extranet_agent.sources.lead import Context, joined
-from extranet_agent.sources.polling import poll
 from extranet_agent.store import sources as stored
 from extranet_agent.store.database import connect
 

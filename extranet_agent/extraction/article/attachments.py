@@ -7,7 +7,7 @@ from lxml.html import HtmlElement
 
 from extranet_agent.extraction.article.layout import Box, Layout, Line
 from extranet_agent.extraction.article.roles import COMMENTS, FOOTER, FURNITURE
-from extranet_agent.extraction.parsing import MAX_URL_CHARACTERS, absolute
+from extranet_agent.html.parsing import MAX_URL_CHARACTERS, absolute
 
 MAX_ATTACHMENTS = 100
 

@@ -10,17 +10,17 @@ from html import escape
 from lxml.html import HtmlElement
 
 from extranet_agent.extraction.article.attachments import find_attachments, offers_file
-from extranet_agent.extraction.article.declared import Declared
+from extranet_agent.extraction.article.body_html import render
 from extranet_agent.extraction.article.layout import Layout, Line, lay_out
+from extranet_agent.extraction.article.main_box import select_body
 from extranet_agent.extraction.article.obstacles import Obstacle, find_obstacle
 from extranet_agent.extraction.article.paging import find_next_page
 from extranet_agent.extraction.article.particulars import Particulars
-from extranet_agent.extraction.article.rendering import render
 from extranet_agent.extraction.article.repeats import line_marks, without_repeats
-from extranet_agent.extraction.article.selection import select_body
 from extranet_agent.extraction.article.titles import find_headline, headline_above
 from extranet_agent.extraction.article.trimming import story_lines
-from extranet_agent.extraction.parsing import base_url, meta_refresh, parse_html, script_redirect
+from extranet_agent.html.metadata import Declared
+from extranet_agent.html.parsing import base_url, meta_refresh, parse_html, script_redirect
 
 _SHORT_STORY_BYTES = 300
 _DOMAIN = re.compile(r"//(?:[^/?#]*?\.)??([\w-]+\.(?:(?:com?|org|net|gov|edu|ac)\.)?\w+)(?:[:/?#]|$)")

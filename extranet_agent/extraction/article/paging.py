@@ -5,7 +5,7 @@ from urllib.parse import urldefrag
 
 from lxml.html import HtmlElement
 
-from extranet_agent.extraction.parsing import absolute
+from extranet_agent.html.parsing import absolute
 
 _NEXT_PAGE = re.compile(r"\W*(?:下一?[页頁]|[后後]一?[页頁]|next page)\W*", re.IGNORECASE)
 _NEXT = re.compile(r"\W*(?:next|continue(?: reading)?)\W*|[>›»→]+", re.IGNORECASE)

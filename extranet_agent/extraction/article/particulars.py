@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from datetime import datetime, time, tzinfo
 from itertools import chain, islice
 
-from extranet_agent.extraction.article.declared import Declared
 from extranet_agent.extraction.article.layout import Box, Layout, Line, visible
 from extranet_agent.extraction.article.phrases import is_byline
 from extranet_agent.extraction.article.roles import BYLINE, COMMENTS, FOOTER
-from shared.dates import parse_date
+from extranet_agent.html.metadata import Declared
+from shared.text.dates import parse_date
 
 _DATE_NAMES = (
     "article:published_time", "ld:datepublished", "datepublished", "og:article:published_time", "og:published_time",

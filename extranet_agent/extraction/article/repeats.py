@@ -11,8 +11,8 @@ from collections.abc import Container
 
 from extranet_agent.extraction.article.attachments import offers_file
 from extranet_agent.extraction.article.layout import Line
+from extranet_agent.extraction.article.main_box import style_of
 from extranet_agent.extraction.article.phrases import any_of
-from extranet_agent.extraction.article.selection import style_of
 
 MIN_STORIES = 4
 """A mark counts as repeated once this many of a site's distinct stories have held it."""

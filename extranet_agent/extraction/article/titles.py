@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from extranet_agent.extraction.article.declared import Declared
 from extranet_agent.extraction.article.layout import HEADINGS, Box, Layout, Line
 from extranet_agent.extraction.article.phrases import is_byline, is_control, sounds_like_footer
 from extranet_agent.extraction.article.roles import BYLINE, CAPTION, CLUTTER
+from extranet_agent.html.metadata import Declared
 
 MAX_TITLE_CHARACTERS = 300
 

@@ -6,6 +6,7 @@ from itertools import islice
 from extranet_agent.extraction.article import phrases
 from extranet_agent.extraction.article.attachments import offers_file
 from extranet_agent.extraction.article.layout import HEADINGS, Box, Layout, Line, is_data_table
+from extranet_agent.extraction.article.main_box import style_of
 from extranet_agent.extraction.article.roles import (
     ASIDE,
     BYLINE,
@@ -16,9 +17,8 @@ from extranet_agent.extraction.article.roles import (
     HIDDEN,
     SUMMARY,
 )
-from extranet_agent.extraction.article.selection import style_of
 from extranet_agent.extraction.article.titles import Headline, squeezed
-from shared.dates import parse_date
+from shared.text.dates import parse_date
 
 _OPENING_LINES, _CLOSING_LINES = 12, 40
 _SENTENCE_ENDS = tuple('。！？.!?”"')

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from enum import Enum
 from urllib.parse import urlsplit
 
-from extranet_agent.extraction.filters.metadata import Metadata
 from extranet_agent.extraction.filters.substance import DATE, Substance
+from extranet_agent.html.page_kind import Metadata
 from shared.messages import Message
 
 

@@ -10,9 +10,9 @@ from lxml.html import HtmlElement
 
 from extranet_agent.extraction.decoding import decode
 from extranet_agent.extraction.filters.clues import Clue, clues_in
-from extranet_agent.extraction.filters.metadata import Metadata
 from extranet_agent.extraction.filters.substance import Substance, link_texts, size_of, text_of
-from extranet_agent.extraction.parsing import parse_html
+from extranet_agent.html.page_kind import Metadata
+from extranet_agent.html.parsing import parse_html
 from shared.files import read_limited
 
 _REDUNDANT = ("script", "style", "link", "svg", "template", "noscript", "canvas")

@@ -14,7 +14,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 
 from extranet_agent.extraction.filters.model import FilterError, Verdict, because
 from extranet_agent.extraction.filters.page import Page, reduce_tags
-from extranet_agent.extraction.parsing import parse_html
+from extranet_agent.html.parsing import parse_html
 from shared.messages import Message
 from shared.text.normalising import HAN
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from lxml.html import HtmlElement
 
-from extranet_agent.extraction.parsing import MAX_URL_CHARACTERS, absolute, base_url
-from extranet_agent.extraction.templates.regions import UNSEEN_TAGS, is_hidden, is_marginal
 from extranet_agent.extraction.templates.tokens import DATE, squeeze, width
+from extranet_agent.html.parsing import MAX_URL_CHARACTERS, absolute, base_url
+from extranet_agent.html.regions import UNSEEN_TAGS, is_hidden, is_marginal
 
 MAX_LINKS = 5_000
 _MAX_DEPTH = 500

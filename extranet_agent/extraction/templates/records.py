@@ -6,12 +6,12 @@ from statistics import median
 
 from lxml.html import HtmlElement
 
-from extranet_agent.extraction.templates.islands import unpacked
+from extranet_agent.extraction.templates.choose_list import Judge
 from extranet_agent.extraction.templates.items import Item, date_of, items_of, texts_of
-from extranet_agent.extraction.templates.judging import Judge
 from extranet_agent.extraction.templates.links import Link, find_links
 from extranet_agent.extraction.templates.list_shape import MAX_SHAPES, depth_of, shaped_like, shapes_of
 from extranet_agent.extraction.templates.tokens import kind_of, width
+from extranet_agent.extraction.templates.xml_islands import unpacked
 
 _MAX_TEXT_CHARACTERS = 500
 _MIN_SUMMARY_WIDTH = 40

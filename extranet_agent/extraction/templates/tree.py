@@ -7,8 +7,8 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from extranet_agent.extraction.templates.regions import UNSEEN_TAGS, is_marginal
 from extranet_agent.extraction.templates.tokens import squeeze, width
+from extranet_agent.html.regions import UNSEEN_TAGS, is_marginal
 
 TEXT = "#text"
 Sizes = Mapping[HtmlElement, str]

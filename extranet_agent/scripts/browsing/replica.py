@@ -11,7 +11,7 @@ from playwright import async_api
 from playwright.async_api import BrowserContext, Error, Page
 from pydantic import TypeAdapter, ValidationError
 
-from extranet_agent.scripts.browsing import hands
+from extranet_agent.scripts.browsing import actions
 from extranet_agent.scripts.browsing.exchange import Turn
 from extranet_agent.scripts.browsing.recording import Recording, Reply
 from extranet_agent.scripts.browsing.traffic import Traffic
@@ -124,7 +124,7 @@ class Replica:
         elif is_address:
             await self._go(value, action.referrer)
         else:
-            await hands.act(self._page, action, value)
+            await actions.act(self._page, action, value)
         look = await self._settle(look)
         deadline = time.monotonic() + self._settle_seconds
         while action.kind == "DOWNLOAD" and not (self._saved or self.traffic.outcome.download):

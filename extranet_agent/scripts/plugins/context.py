@@ -9,6 +9,7 @@ from typing import Any
 
 from lxml import html as markup
 
+from extranet_agent.model.lead import Lead
 from extranet_agent.scripts.errors import StepFailed
 from extranet_agent.scripts.interpreter import Interpreter
 from extranet_agent.scripts.language import Step
@@ -17,9 +18,8 @@ from extranet_agent.scripts.rows import side_by_side
 from extranet_agent.scripts.scope import Scope
 from extranet_agent.scripts.snapshot import Found
 from extranet_agent.scripts.vault import Vault
-from extranet_agent.sources.lead import Lead
-from shared.dates import parse_date
 from shared.messages import Message
+from shared.text.dates import parse_date
 from shared.urls import canonical, is_web_url
 
 

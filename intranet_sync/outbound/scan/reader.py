@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from shared.disarm.filetypes import UNKNOWN
 from shared.disarm.settings import Disarming
 from shared.disarm.verdicts import TOO_COSTLY, UNREADABLE, Unsafe
-from shared.disarm.worker import confine
 from shared.messages import Message
+from shared.processes.confined import confine
 
 _MOST_CHARACTERS = 5_000_000
 _TOO_LONG = Message("It has too much text to scan. Split it.", "文字过多，无法扫描。请拆分后再提交。")

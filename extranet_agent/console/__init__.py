@@ -1,0 +1,3 @@
+"""The agent's web pages."""
+
+__all__: list[str] = []

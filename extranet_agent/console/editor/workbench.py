@@ -1,0 +1,158 @@
+"""What the editor's page can ask for. The page holds the script, and sends it along."""
+
+from collections.abc import Mapping
+from contextlib import closing, suppress
+from dataclasses import asdict, replace
+from datetime import UTC
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from extranet_agent import secrets
+from extranet_agent.console.editor.drafting import draft_variables
+from extranet_agent.console.editor.locating import xpath_for
+from extranet_agent.console.editor.pictures import fetch_picture, pictures_in
+from extranet_agent.console.editor.walking import Walker
+from extranet_agent.console.editor.words import WORDS
+from extranet_agent.extraction.decoding import decode
+from extranet_agent.fetching.fetcher import Fetcher
+from extranet_agent.model.errors import AlreadyAdded
+from extranet_agent.model.source import local_zone
+from extranet_agent.polling.locating import web_address
+from extranet_agent.scripts.browsing.browser import Browser
+from extranet_agent.scripts.browsing.exchange import asset_key
+from extranet_agent.scripts.checking import GRAMMAR, find_mistakes
+from extranet_agent.scripts.errors import LimitReached
+from extranet_agent.scripts.language import EVENT_TYPES, MAX_SCRIPT_BYTES, Step, parse, read_script, write
+from extranet_agent.scripts.outputs import Outputs, write_file
+from extranet_agent.scripts.plugins.builtin import BUILTIN
+from extranet_agent.scripts.plugins.loading import Plugins
+from extranet_agent.scripts.running import checked, run_script
+from extranet_agent.scripts.snapshot import Document, Snapshot
+from extranet_agent.settings.scripts import Scripts
+from extranet_agent.sources import registry
+from extranet_agent.store.database import connect
+from shared.files import read_limited
+from shared.home import Home
+from shared.messages import Message, operator_language
+from shared.text.dates import parse_date
+
+_TRIAL_PAGES = 30
+_SAMPLES = 5
+_DATE_CHARACTERS = 24
+_STEP = TypeAdapter(Step)
+
+Json = Mapping[str, Any]
+
+
+class Workbench:
+    def __init__(self, home: Home, file: Path | None, url: str, browser: Browser, fetcher: Fetcher) -> None:
+        unused = (home.path / "scripts" / f"script-{number}.xml" for number in count(1))
+        self._file = (file or next(path for path in unused if not path.exists())).absolute()
+        self._home = home
+        self._browser = browser
+        self._fetcher = fetcher
+        self._limits = home.settings(Scripts)
+        self._walker = Walker(browser, self._limits)
+        self._shown = Snapshot([])
+        start = Step("INIT", {"url": web_address(url) or "", "page": "Page1"})
+        empty = Step("BODED", {}, (start, Step("PAGE", {"name": "Page1"})))
+        self._saved = read_script(self._file) if self._file.exists() else empty
+        self._written = b""
+        if self._saved.tag != "BODED" or not self._saved.all("INIT") or not self._saved.all("PAGE"):
+            checked(self._saved, home)
+
+    def start(self, asked: Json) -> Json:
+        return {
+            "script": asdict(self._saved),
+            "language": operator_language(),
+            "words": WORDS,
+            "attributes": {tag: needed + optional for tag, (needed, optional, _) in GRAMMAR.items()},
+            "choices": {"type": EVENT_TYPES, "secret": secrets.names(self._home), "code": list(BUILTIN)},
+        }
+
+    def check(self, asked: Json) -> Json:
+        """The page numbers its steps in place of lines."""
+        mistakes = find_mistakes(_STEP.validate_python(asked["script"]), self._home, Plugins(self._home))
+        return {"mistakes": [{"step": mistake.line, "cause": mistake.cause} for mistake in mistakes]}
+
+    def view(self, asked: Json) -> Json:
+        self._shown, problem = self._walker.walk(_STEP.validate_python(asked["script"]), asked["page"])
+        documents = [
+            {"url": each.url, "name": each.name, "entries": each.entries, "styles": self._styles(each)}
+            | {"pictures": pictures_in(each)}
+            for each in self._shown.documents
+        ]
+        return {"documents": documents, "problem": problem}
+
+    def _styles(self, document: Document) -> dict[int, str]:
+        """The text of each linked style sheet, since the editor's copy of the page may load nothing."""
+        recording = self._browser.exchange.recording
+        return {
+            link.node.index: decode(recording.reply(place).body)
+            for link in document.select("//link[contains(@rel, 'stylesheet')]")
+            if link.node and (place := recording.find(asset_key(link.link)))
+        }
+
+    def picture(self, asked: Json) -> Json:
+        """Only one that the page on show names."""
+        is_shown = any(asked["url"] in pictures_in(each).values() for each in self._shown.documents)
+        return {"data": fetch_picture(self._fetcher, asked["url"], self._shown.url) if is_shown else ""}
+
+    def pick(self, asked: Json) -> Json:
+        return {"xpath": xpath_for(self._shown.documents[asked["frame"]], asked["indexes"])}
+
+    def match(self, asked: Json) -> Json:
+        document = self._shown.documents[asked["frame"]]
+        found = document.select(asked["xpath"])
+        first = found[0].node if found else None
+        return {
+            "count": len(found),
+            "indexes": [each.node.index for each in found if each.node],
+            "samples": [each.text[:80] for each in found[:_SAMPLES]],
+            "dates": all(len(each.text) < _DATE_CHARACTERS and parse_date(each.text, UTC) for each in found[:_SAMPLES]),
+            "options": [each.text for each in document.select("self::select//option", first.index)] if first else [],
+        }
+
+    def draft(self, asked: Json) -> Json:
+        return {"variables": draft_variables(self._shown.documents[asked["frame"]])}
+
+    def run(self, asked: Json) -> Json:
+        """A trial, which stores nothing. What the editor has fetched or sent already is not asked of the site again."""
+        script, rows = _script(asked), list[Json]()
+        limits = self._limits.model_copy(update={"max_pages": min(_TRIAL_PAGES, self._limits.max_pages)})
+        outputs = Outputs(
+            None, limits.max_rows, local_zone(), lambda table, row: rows.append({"table": table, "values": row})
+        )
+        report = run_script(script, checked(script, self._home), self._browser, limits, outputs)
+        if report.pages >= _TRIAL_PAGES:
+            stopped = Message(f"A trial stops after {_TRIAL_PAGES} pages.", f"试运行最多打开 {_TRIAL_PAGES} 个页面。")
+            report = replace(
+                report,
+                problems=tuple(each for each in report.problems if each != LimitReached("max_pages").message),
+                notes=(*report.notes, stopped),
+            )
+        return {"rows": rows, "pages": report.pages, "leads": outputs.leads, "remarks": report.problems + report.notes}
+
+    def save(self, asked: Json) -> Json:
+        script = _script(asked)
+        checked(script, self._home)
+        if self._file.exists() and (present := read_limited(self._file, MAX_SCRIPT_BYTES)) != self._written:
+            # It was there before, or has been changed by hand meanwhile.
+            write_file(self._file.with_name(self._file.name + ".bak"), present)
+        data = write(script).encode()
+        write_file(self._file, data)
+        self._saved, self._written = script, data
+        said = Message(f"Saved as {self._file}.", f"已保存为 {self._file}。")
+        if "source" in asked:
+            with closing(connect(self._home)) as db, suppress(AlreadyAdded):
+                registry.add(db, self._home, {"location": str(self._file), "name": asked["source"]})
+            said += Message("It is a source, and will be gathered on schedule.", "它已是信息源，将按计划采集。")
+        return {"said": said}
+
+
+def _script(asked: Json) -> Step:
+    """As it would be read back from its file, with true line numbers."""
+    return parse(write(_STEP.validate_python(asked["script"])))

@@ -1,0 +1,109 @@
+"""What `doctor` checks and rebuilds on the agent."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+
+from bundle_format.engine.doctor import check_keys, station_checks
+from bundle_format.engine.station import Station
+from extranet_agent.ferry.station import station_of
+from extranet_agent.fetching.chromium import find_chromium, launch_failure, launch_options
+from extranet_agent.fetching.errors import BrowserUnavailable
+from extranet_agent.fetching.guard import Guard
+from extranet_agent.settings.fetching import Fetching
+from extranet_agent.store import audit, sources, stories
+from extranet_agent.store.database import DATABASE, connect
+from gapferry.cli.terminal import Progress
+from shared.doctor import machine
+from shared.doctor.blobs import Stock
+from shared.doctor.findings import Finding, Verdict, run_checks, run_vital
+from shared.doctor.sqlite import check_sqlite
+from shared.home import Home
+from shared.messages import Message
+
+_FAULTS = (sqlite3.Error,)
+_LAUNCH_MILLISECONDS = 120_000
+_NEEDED = """
+    SELECT value FROM log, json_each(content, '$.blobs')
+    UNION SELECT blob FROM quarantine WHERE state != 'deleted' AND blob != ''
+    UNION SELECT value FROM releases, json_tree(payload) WHERE key = 'blob'"""
+_ARTICLES = """
+    SELECT DISTINCT json_extract(content, '$.data.url') FROM log, json_each(content, '$.blobs')
+    WHERE value IN (SELECT value FROM json_each(?)) ORDER BY 1"""
+
+
+def examine(home: Home, progress: Progress | None = None) -> Iterator[Finding]:
+    readable = yield from machine.check_home(home, "extranet_agent.settings", partial(check_keys, home))
+    if readable and (yield from run_vital("database", partial(_check_database, home), _FAULTS)):
+        with closing(connect(home)) as db:
+            checks = station_checks(station_of(home, db), partial(audit.entries, db)) | {
+                "blobs": lambda: _stock(home, db).check(progress),
+                "index": lambda: _check_index(home, db),
+                "browser": lambda: _check_browser(home, db),
+            }
+            yield from run_checks(checks, _FAULTS)
+
+
+def rebuild(home: Home, progress: Progress) -> None:
+    """Raises HomeError during a gathering."""
+    with home.lock("gather", wait_seconds=1), closing(connect(home)) as db:
+        machine.drop_caches(home)
+        stories.reindex(home, db, progress=progress)
+
+
+@contextmanager
+def open_stock(home: Home) -> Iterator[tuple[Station, Stock]]:
+    with closing(connect(home)) as db:
+        yield station_of(home, db), _stock(home, db)
+
+
+def _stock(home: Home, db: sqlite3.Connection) -> Stock:
+    def articles_of(digests: Collection[str]) -> list[str]:
+        return [url for (url,) in db.execute(_ARTICLES, (json.dumps(list(digests)),)) if url]
+
+    return Stock(home, lambda: {digest for (digest,) in db.execute(_NEEDED)}, articles_of)
+
+
+def _check_database(home: Home) -> Iterator[Verdict]:
+    if (verdict := check_sqlite(home.path / DATABASE))[0] == "ok":
+        connect(home).close()
+    yield verdict
+
+
+def _check_index(home: Home, db: sqlite3.Connection) -> Iterator[Verdict]:
+    fix = Message("`gapferry agent doctor --rebuild` mends it.", "可运行 `gapferry agent doctor --rebuild` 修复。")
+    bare = db.execute(
+        "SELECT count(*) FROM fingerprinted_texts WHERE number NOT IN (SELECT number FROM fingerprints)"
+    ).fetchone()[0]
+    if outdated := stories.open_finder(home, db).outdated():
+        yield "problem", outdated
+    elif bare:
+        yield "problem", Message(f"Articles with no fingerprint: {bare:,}.", f"{bare:,} 篇文章缺少信息指纹。") + fix
+    else:
+        count = stories.count_articles(db)
+        yield "ok", Message(f"Articles fingerprinted: {count:,}.", f"{count:,} 篇文章均有信息指纹。")
+
+
+def _check_browser(home: Home, db: sqlite3.Connection) -> Iterator[Verdict]:
+    """Starts it as gathering would, and opens no page."""
+    settings = home.settings(Fetching)
+    try:
+        path = find_chromium(settings)
+    except BrowserUnavailable as error:
+        if settings.browser_path or any(source.kind == "script" for source in sources.all_sources(db)):
+            raise
+        cost = Message("Pages that need JavaScript cannot be read.", "需要 JavaScript 的网页将无法读取。")
+        yield "note", error.message + cost
+        return
+    from playwright.sync_api import Error, sync_playwright
+
+    try:
+        with Guard(settings) as guard, sync_playwright() as playwright:
+            browser = playwright.chromium.launch(timeout=_LAUNCH_MILLISECONDS, **launch_options(settings, guard))
+            version = browser.version
+            browser.close()
+    except Error as error:
+        raise launch_failure() from error
+    yield "ok", Message(f"{path} starts; version {version}.", f"{path} 可以启动，版本 {version}。")

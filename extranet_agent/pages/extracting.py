@@ -1,0 +1,104 @@
+"""From a page's bytes to its article. This is the heavy part, so a large run spreads it over processes."""
+
+import itertools
+import os
+import queue
+import threading
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from pathlib import Path
+
+from lxml.html import HtmlElement
+
+from extranet_agent.extraction.article.extract import Extracted, extract_article
+from extranet_agent.extraction.decoding import decode
+from extranet_agent.extraction.filters import page as filtered
+from extranet_agent.extraction.filters.filter_file import load_filter
+from extranet_agent.extraction.filters.model import FilterError
+from extranet_agent.fetching.errors import FetchError, Hindered
+from extranet_agent.html.parsing import parse_html
+from extranet_agent.model.source import Source
+from extranet_agent.pages.processes import Child, Overrun
+from shared.messages import Message
+
+# A larger page is read in a process even in a small run, where time can be limited and memory is given back.
+_LARGE_PAGE_BYTES = 1_500_000
+_SMALL_RUN_PAGES = 24
+_SECONDS_A_PAGE = 60
+_MOST_PROCESSES = 4
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+    data: bytes
+    content_type: str
+    sources: tuple[Source, ...]
+    zone: tzinfo
+    repeated: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Reading:
+    article: Extracted
+    refusals: dict[str, Message] = field(default_factory=dict)
+    """Why a source, by its id, does not want a page that looks like this one."""
+
+
+def read_page(page: Page) -> Reading:
+    root = parse_html(decode(page.data, page.content_type))
+    article = extract_article(root, page.url, zone=page.zone, repeated=page.repeated)
+    return Reading(article, page_refusals(page, root, article))
+
+
+def page_refusals(page: Page, root: HtmlElement, article: Extracted) -> dict[str, Message]:
+    """Where a source's page filter speaks: its id, and why it does not want the page.
+
+    A page that every one of its sources refuses is dropped with that reason, before any picture is fetched.
+    Reduces `root`. Raises Hindered when the page hangs on a filter that cannot be read, so that its lead waits.
+    """
+    if not any(source.filter_file for source in page.sources):
+        return {}
+    reduced, refusals, failures = filtered.Page(root, page.url), {}, []
+    for source in page.sources:
+        try:
+            verdict = load_filter(Path(source.filter_file)).judge(reduced) if source.filter_file else None
+        except FilterError as error:
+            failures.append(error)
+            continue
+        if verdict and not verdict.holds:
+            refusals[source.id] = Message("The page filter dropped it.", "被页面过滤器筛除。") + verdict.reason
+    if failures and len(failures) + len(refusals) == len(page.sources):
+        raise Hindered(failures[0].message)
+    return refusals
+
+
+class Reader:
+    """Thread-safe. Processes start when first needed."""
+
+    def __init__(self, processes: int, stop: threading.Event) -> None:
+        self._pages = itertools.count()
+        self._children = [Child(stop) for _ in range(processes or min(os.cpu_count() or 1, _MOST_PROCESSES))]
+        self._idle = queue.LifoQueue[Child]()
+        for child in self._children:
+            self._idle.put(child)
+
+    def read(self, page: Page) -> Reading:
+        """Raises FetchError when the page is too much for the extractor."""
+        child = self._idle.get()
+        try:
+            if next(self._pages) < _SMALL_RUN_PAGES and len(page.data) < _LARGE_PAGE_BYTES:
+                return read_page(page)
+            return child.call(_SECONDS_A_PAGE, read_page, page)
+        except Overrun as error:
+            raise FetchError(
+                Message(
+                    "Reading the page took more time or memory than allowed.", "解析该页面所需的时间或内存超过上限。"
+                )
+            ) from error
+        finally:
+            self._idle.put(child)
+
+    def close(self) -> None:
+        for child in self._children:
+            child.close()

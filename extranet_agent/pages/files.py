@@ -1,0 +1,103 @@
+"""An article's pictures and attachments: fetched, and made harmless or withheld."""
+
+import time
+from collections.abc import Mapping, Sequence
+
+from extranet_agent.fetching.errors import FetchError, Hindered, StatusError
+from extranet_agent.fetching.fetcher import conditions
+from extranet_agent.fetching.response import Response
+from extranet_agent.pages.documents import file_digest
+from extranet_agent.pages.jobs import File
+from extranet_agent.pages.visit import Visit
+from extranet_agent.store.leads import FileMark, FileMarks
+from shared.disarm.disarmer import Disarmer
+from shared.disarm.filetypes import safe_name
+from shared.disarm.verdicts import Admitted, Verdict, Withheld
+from shared.messages import Message
+
+_SECONDS_AN_ARTICLE = 600
+
+TOO_MUCH = Message(
+    "The article has more files than the limits under [gathering] allow.", "文章的文件超出了 [gathering] 中的上限。"
+)
+
+
+def checked_file(url: str, name: str, original: bytes, verdict: Verdict) -> File:
+    if isinstance(verdict, Withheld):
+        return File(url=url, name=name, data=original, withheld=verdict.reason)
+    return File(url=url, name=safe_name(name, verdict.media_type) if name else "", data=verdict.data)
+
+
+class Files:
+    """Those of one article, under one budget of bytes and time. A failure costs only that file."""
+
+    def __init__(self, visit: Visit, disarmer: Disarmer, page_url: str, file_bytes: int, total_bytes: int) -> None:
+        self._visit = visit
+        self._disarmer = disarmer
+        self._page_url = page_url.partition("#")[0]
+        self._file_bytes = file_bytes
+        self._bytes_left = total_bytes
+        self._ends_at = time.monotonic() + _SECONDS_AN_ARTICLE
+        self.complete = True
+        self.marks: FileMarks = {}
+
+    def picture(self, url: str) -> File:
+        response = self._fetch(url)
+        if isinstance(response, Message):
+            return File(url=url, withheld=response)
+        return checked_file(url, "", response.body, self._disarmer.picture(response.body))
+
+    def attachments(self, offered: Sequence[tuple[str, str]]) -> list[File]:
+        """Those at these (address, name) pairs. Fills `marks`."""
+        return [self._attachment(place, url, name) for place, (url, name) in enumerate(offered)]
+
+    def any_replaced(self, offered: Sequence[tuple[str, str]], known: FileMarks) -> bool:
+        """Whether an attachment is no longer what `known` says. One that cannot be had is no change. Fills `marks`."""
+        for place, (url, name) in enumerate(offered):
+            if mark := known.get(key := _key(place, name)):
+                response = self._fetch(url, conditions(mark.etag, mark.last_modified))
+                if isinstance(response, Response) and not response.not_modified:
+                    self._marked(place, name, response)
+                if self.marks.get(key, mark).digest != mark.digest:
+                    return True
+        return False
+
+    def _attachment(self, place: int, url: str, name: str) -> File:
+        response = self._fetch(url)
+        if isinstance(response, Message):
+            return File(url=url, name=name, withheld=response)
+        return checked_file(url, name or "attachment", response.body, self._marked(place, name, response))
+
+    def _marked(self, place: int, name: str, response: Response) -> Verdict:
+        verdict = self._disarmer.attachment(response.body)
+        # A login or error page in the file's place does not replace it.
+        if response.body and not response.is_page:
+            digest = file_digest(response.body, verdict.text if isinstance(verdict, Admitted) else "")
+            self.marks[_key(place, name)] = FileMark(digest, response.etag, response.last_modified)
+        return verdict
+
+    def _fetch(self, url: str, headers: Mapping[str, str] = {}) -> Response | Message:
+        """The reply, or why it could not be had."""
+        if self._bytes_left <= 0:
+            return TOO_MUCH
+        limit_bytes = min(self._file_bytes, self._bytes_left)
+        try:
+            if time.monotonic() > self._ends_at:
+                raise FetchError(Message("The article's files took too long to fetch.", "抓取文章的文件耗时过长。"))
+            # Some hosts want the article's whole address as Referer, and others want none.
+            response = self._visit.get(url, {**headers, "Referer": self._page_url}, limit_bytes)
+            if response.status == 403:
+                response = self._visit.get(url, {**headers}, limit_bytes)
+            response.raise_for_status()
+        except Hindered:
+            raise
+        except FetchError as error:
+            if not error.lasting and not (isinstance(error, StatusError) and error.gone):
+                self.complete = False
+            return error.message
+        self._bytes_left -= len(response.body)
+        return response
+
+
+def _key(place: int, name: str) -> str:
+    return f"{place} {name}"

@@ -1,0 +1,104 @@
+"""The work on one lead, going out and coming back. Both are JSON, and neither needs a key or the database."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict
+
+from extranet_agent.fetching.access import DIRECT, Access
+from extranet_agent.model.source import Source
+from extranet_agent.store.leads import FileMarks, Offer
+from shared.messages import Message
+
+
+class _Json(BaseModel):
+    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
+
+
+class Job(_Json):
+    format: Literal[1] = 1
+    url: str
+    offer: Offer
+    page: bytes | None = None
+    sources: tuple[Source, ...]
+    """Those that found it, the first finder first."""
+    zone: str = "UTC"
+    """For times that name none."""
+    access: Access = DIRECT
+    screen: bool = True
+    """Whether the sources' terms, age limits and filters may drop it."""
+    follow_trackers: bool = False
+    may_move: bool = True
+    """Whether a link that hides its target is only resolved. Not once its snippet has crossed under that address."""
+    needs_browser: bool = False
+    must_scan: bool = False
+    repeated: frozenset[str] = frozenset()
+    """Marks of the host's boilerplate lines."""
+    etag: str = ""
+    last_modified: str = ""
+    known_digest: str = ""
+    known_files: FileMarks = {}
+
+
+class File(_Json):
+    """A picture or attachment. `data` is harmless, unless `withheld` is set too: it is then for the quarantine."""
+
+    url: str
+    name: str = ""
+    data: bytes | None = None
+    withheld: Message | None = None
+
+
+class Content(_Json):
+    title: str
+    body: str
+    """As `clean_body` leaves it."""
+    digest: str
+    """Changes with the words, and not with a view counter."""
+    published: AwareDatetime | None = None
+    author: str = ""
+    origin: str = ""
+    document_number: str = ""
+    line_marks: tuple[str, ...] = ()
+    pictures: tuple[File, ...] = ()
+    attachments: tuple[File, ...] = ()
+    complete: bool = True
+    """False when a part of it is missing that may be had later."""
+    cut_short: bool = False
+    """A later page of it could not be had."""
+    body_withheld: Message | None = None
+    page: str = ""
+    """The whole first page, for the template of a list source."""
+
+
+class Outcome(StrEnum):
+    ARTICLE = "article"
+    UNCHANGED = "unchanged"
+    MOVED = "moved"
+    """It stands for `final_url`, which is a lead in its own right."""
+    DROPPED = "dropped"
+    FAILED = "failed"
+    POSTPONED = "postponed"
+    """Through no fault of the page's. Nothing crosses, and no try is counted."""
+
+
+class Result(_Json):
+    format: Literal[1] = 1
+    outcome: Outcome
+    content: Content | None = None
+    reason: Message | None = None
+    refusals: dict[str, Message] = {}
+    """Why a source, by its id, does not want the page."""
+    lasting: bool = False
+    """The failure would only happen again."""
+    gone: bool = False
+    """The site says that there is no such page."""
+    tried: bool = True
+    """False when the host was paused, so that nothing was sent."""
+    retry_after_seconds: float = 0
+    final_url: str = ""
+    etag: str = ""
+    last_modified: str = ""
+    file_marks: FileMarks = {}
+    """Of the attachments that answered."""
+    browser_helped: bool = False

@@ -1,0 +1,152 @@
+"""Getting at a lead's page: by a plain request where that will do, and by the browser where it will not."""
+
+from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
+
+import httpx
+
+from extranet_agent.extraction.article.extract import Extracted
+from extranet_agent.extraction.article.obstacles import Obstacle
+from extranet_agent.fetching.errors import BrowserUnavailable, FetchError, Hindered, HostBusy, TimedOut
+from extranet_agent.fetching.fetcher import Fetcher, conditions
+from extranet_agent.fetching.renderer import Renderer
+from extranet_agent.fetching.response import Response
+from extranet_agent.model.source import parse_zone
+from extranet_agent.pages.access import vet_hop
+from extranet_agent.pages.browser_fallback import is_shell
+from extranet_agent.pages.extracting import Page, Reader, Reading
+from extranet_agent.pages.jobs import Job
+from shared.messages import Message
+from shared.urls import canonical, host_of
+
+_ACCEPT = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+
+
+class Obstructed(FetchError):
+    """Something other than the article came."""
+
+    def __init__(self, obstacle: Obstacle, url: str, advice: Message | None = None) -> None:
+        super().__init__(obstacle.reason + advice if advice else obstacle.reason)
+        self.obstacle = obstacle
+        self.url = url
+
+
+@dataclass(frozen=True)
+class Opened:
+    response: Response
+    reading: Reading | None = None
+    """None for a file that is no web page, and for a 304."""
+
+
+class Visit:
+    """The requests made for one lead. They share cookies, which last no longer than the visit."""
+
+    def __init__(self, job: Job, fetcher: Fetcher, renderer: Renderer, reader: Reader) -> None:
+        self._job = job
+        self._fetcher = fetcher
+        self._renderer = renderer
+        self._reader = reader
+        self._cookies = httpx.Cookies()
+        self.browser_helped = False
+
+    def get(self, url: str, headers: dict[str, str], limit_bytes: int | None = None) -> Response:
+        """Any status. A pause of a few seconds is waited out."""
+        for may_repeat in (True, False):
+            response = self._fetcher.request(
+                "GET",
+                vet_hop(url),
+                access=self._job.access,
+                headers=headers,
+                cookies=self._cookies,
+                limit_bytes=limit_bytes,
+                vet=vet_hop,
+            )
+            if not (may_repeat and response.status in (429, 503) and 0 < response.retry_after_seconds <= 3):
+                break
+        return response
+
+    def open(self, url: str, *, etag: str = "", last_modified: str = "") -> Opened:
+        """Raises FetchError unless it is an article, a file or a 304."""
+        if self._job.needs_browser or self.browser_helped:
+            try:
+                return self._render(url)
+            except (Obstructed, HostBusy, Hindered, TimedOut):
+                raise
+            except FetchError:
+                pass  # It may be a file, or Chromium may have gone.
+        response = self.get(url, _ACCEPT | conditions(etag, last_modified))
+        if response.not_modified and (etag or last_modified):
+            return Opened(response)
+        if response.is_challenge:
+            obstacle = Obstacle.CAPTCHA
+        else:
+            response.raise_for_status()
+            if not response.is_page:
+                return Opened(response)
+            reading = self.read(response)
+            if not (found := _obstacle(url, response, reading.article)):
+                return Opened(response, reading)
+            obstacle = found
+            if not is_shell(response, obstacle):
+                raise Obstructed(obstacle, response.url)
+        try:
+            # A request never carries the "#/route" that chooses the page.
+            opened = self._render(url if "#" in url else response.url)
+        except BrowserUnavailable as error:
+            raise Obstructed(obstacle, response.url, error.message) from error
+        self.browser_helped = True
+        return opened
+
+    def read(self, response: Response) -> Reading:
+        job = self._job
+        return self._reader.read(
+            Page(response.url, response.body, response.content_type, job.sources, parse_zone(job.zone), job.repeated)
+        )
+
+    def _render(self, url: str) -> Opened:
+        response = self._renderer.render(url, access=self._job.access, cookies=self._cookies, vet=vet_hop)
+        if response.is_challenge:
+            raise Obstructed(Obstacle.CAPTCHA, response.url)
+        response.raise_for_status()
+        reading = self.read(response)
+        if obstacle := _obstacle(url, response, reading.article):
+            raise Obstructed(Obstacle.EMPTY if obstacle is Obstacle.SCRIPT_SHELL else obstacle, response.url)
+        return Opened(response, reading)
+
+    def with_later_pages(self, url: str, first: Extracted, most: int) -> tuple[Extracted, FetchError | None]:
+        """One article from all its pages, and why the last of them could not be had."""
+        pages, seen, failure = [first], {canonical(url)}, None
+        while (onward := canonical(pages[-1].next_page)) and onward not in seen and host_of(onward) == host_of(url):
+            seen.add(onward)
+            try:
+                if len(pages) >= most:
+                    raise FetchError(Message(f"It has more than {most} pages.", f"文章超过 {most} 页。"))
+                reading = self.open(onward).reading
+            except Hindered:
+                raise
+            except FetchError as error:
+                failure = error
+                break
+            # Some sites answer any page number with the last page.
+            if reading is None or any(reading.article.digest == page.digest for page in pages):
+                break
+            pages.append(reading.article)
+        return replace(
+            first,
+            html="".join(page.html for page in pages),
+            text="\n".join(page.text for page in pages),
+            digest=" ".join(page.digest for page in pages),
+            pictures=tuple(dict.fromkeys(picture for page in pages for picture in page.pictures)),
+            attachments=tuple(dict(pair for page in pages for pair in page.attachments).items()),
+        ), failure
+
+
+def _obstacle(asked_url: str, response: Response, article: Extracted) -> Obstacle | None:
+    asked, reached = urlsplit(asked_url), urlsplit(response.url)
+    # Many sites send a page that is gone to their front page.
+    sent_home = asked.hostname == reached.hostname and not (
+        reached.path.strip("/") or reached.query or reached.fragment
+    )
+    if sent_home and "/" in asked.path.strip("/"):
+        return Obstacle.NOT_FOUND
+    return article.obstacle

@@ -1,0 +1,110 @@
+"""Turns the bytes of a feed, as servers really send them, into text that an XML parser accepts."""
+
+import re
+import zlib
+from dataclasses import dataclass
+from html.entities import html5
+from typing import Literal
+
+from lxml import etree
+
+from extranet_agent.extraction.decoding import decode
+from extranet_agent.model.errors import NotAFeed, SourceError
+from extranet_agent.model.lead import Lead
+from shared.messages import Message
+
+MAX_DOCUMENT_BYTES = 52_428_800  # The sitemap protocol's own limit.
+
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff\ud800-\udfff]")
+_AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{1,32});)?", re.DOTALL)
+_PROLOG = re.compile(
+    r"(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?!\s+html)[^\[>]*+(?:\[.*?\]\s*)?>)*+", re.DOTALL | re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What one document lists."""
+
+    form: Literal["feed", "sitemap", "sitemap-index", "opml"]
+    leads: tuple[Lead, ...]
+    title: str = ""
+    notes: tuple[Message, ...] = ()
+    cut_short: bool = False
+
+
+def document_text(data: bytes, content_type: str = "") -> str:
+    """Unpacked, decoded, and without leading blanks. Raises SourceError for a damaged or oversized .gz."""
+    if data.startswith(b"\x1f\x8b"):
+        data = _inflate(data)
+    return _FORBIDDEN.sub("", decode(data, content_type)).lstrip("\ufeff \t\r\n")
+
+
+def _inflate(data: bytes) -> bytes:
+    try:
+        unpacked = zlib.decompressobj(wbits=31).decompress(data, MAX_DOCUMENT_BYTES + 1)
+    except zlib.error as error:
+        raise SourceError(
+            Message("The .gz file is damaged. Try again later.", ".gz 文件已损坏。请稍后再试。")
+        ) from error
+    if len(unpacked) > MAX_DOCUMENT_BYTES:
+        raise SourceError(
+            Message(
+                f"The .gz file unpacks to more than {MAX_DOCUMENT_BYTES:,} bytes. Use a smaller feed or sitemap.",
+                f".gz 文件解压后超过 {MAX_DOCUMENT_BYTES:,} 字节。请改用较小的订阅源或站点地图。",
+            )
+        )
+    return unpacked
+
+
+def _without_prolog(text: str) -> str:
+    prolog = _PROLOG.match(text)
+    return text[prolog.end() if prolog else 0 :]
+
+
+def root_name(text: str) -> str:
+    """The first element's name, in lower case and without its prefix."""
+    found = re.match(r"<(?:[\w.-]+:)?([\w.-]+)", _without_prolog(text))
+    return found[1].lower() if found else ""
+
+
+def is_cut_short(text: str) -> bool:
+    closing = rf"</(?:[\w.-]+:)?{re.escape(root_name(text))}\s*>"
+    return not re.search(closing, text, re.IGNORECASE) and not re.fullmatch(r"<[^<>]*/>\s*", _without_prolog(text))
+
+
+def repaired_xml(text: str) -> bytes:
+    """UTF-8 with stray ampersands escaped. The DOCTYPE goes, and with it any entity that could expand or be fetched."""
+    return b'<?xml version="1.0" encoding="utf-8"?>' + _AMPERSAND.sub(_repair, _without_prolog(text)).encode()
+
+
+def _repair(found: re.Match[str]) -> str:
+    name = found[1]
+    if found[0].startswith("<") or name in ("amp", "lt", "gt", "quot", "apos"):
+        return found[0]
+    if name and name.startswith("#"):
+        code = int(name[2:], 16) if name[1] in "xX" else int(name[1:])
+        return "" if code > 0x10FFFF or _FORBIDDEN.match(chr(code)) else f"&#{code};"
+    if name and f"{name};" in html5:
+        return "".join(f"&#{ord(character)};" for character in html5[f"{name};"])
+    return "&amp;" + found[0][1:]
+
+
+def parse_xml(text: str) -> etree._Element:
+    parser = etree.XMLParser(
+        recover=True, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        root: etree._Element | None = etree.fromstring(repaired_xml(text), parser)
+    except etree.XMLSyntaxError:
+        root = None
+    if root is None:
+        raise NotAFeed(
+            Message("The XML cannot be read. Check the address or file.", "无法解析该 XML。请检查地址或文件。")
+        )
+    return root
+
+
+def skipped_note(count: int) -> tuple[Message, ...]:
+    note = Message(f"Entries skipped for want of a usable link: {count}.", f"因没有可用链接而跳过的条目：{count} 条。")
+    return (note,) if count else ()

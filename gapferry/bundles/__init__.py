@@ -1,3 +1,0 @@
-"""`gapferry bundle`: checks that need no home."""
-
-__all__: list[str] = []

@@ -1,0 +1,174 @@
+"""gapferry agent init, trust, key, epoch, export, import, retract and prune"""
+
+from contextlib import AbstractContextManager, closing
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gapferry.cli.both import options, transfer
+from gapferry.cli.both.epochs import epoch_commands
+from gapferry.cli.both.keys import key_commands
+from gapferry.cli.both.trust import introduce, trust_commands
+from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, Progress, YesOption, confirm, emit, say, show
+from shared.messages import Message, tr
+
+if TYPE_CHECKING:
+    from bundle_format.engine.sending import Exported
+    from bundle_format.engine.station import Station
+
+
+def _open(home: Path | None) -> AbstractContextManager["Station"]:
+    from extranet_agent.ferry.station import open_station
+    from shared.home import Home
+
+    return open_station(Home.open("agent", home))
+
+
+app = typer.Typer()
+app.add_typer(trust_commands(_open))
+app.add_typer(key_commands(_open))
+app.add_typer(epoch_commands(_open))
+
+
+@app.command(help=tr("Set up this agent's home and keys.", "建立采集端的数据目录和密钥。"))
+def init(
+    name: options.NameOption = "agent",
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="HOST",
+            help=tr("A private host that may be fetched. Repeatable.", "允许抓取的内网地址主机。可多次给出。"),
+        ),
+    ] = None,
+    host_delay: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS", help=tr("The pause between requests to one host.", "对同一主机两次请求之间的间隔。")
+        ),
+    ] = None,
+    one_way: Annotated[
+        bool,
+        typer.Option("--one-way", help=tr("No stick will ever come back from inside.", "内网端不会送回任何 U 盘。")),
+    ] = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    from extranet_agent.operations.setup import initialise
+
+    made = initialise(home, name=name, allow_hosts=allow_host or (), host_delay_seconds=host_delay, one_way=one_way)
+    introduce(made, as_json=as_json)
+
+
+@app.command(help=tr("Write what is new to a stick.", "把新内容写入 U 盘。"))
+def export(
+    media: options.MediaArgument = None,
+    kind: options.KindOption = None,
+    since: options.SinceOption = None,
+    max_mib: options.MaxMibOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    from extranet_agent.ferry.export import export as write_bundle
+    from shared.home import Home
+    from shared.media import choose_media
+
+    options.refuse_both(kind, since)
+    opened, most_bytes = Home.open("agent", home), max_mib and max_mib << 20
+
+    def write(stick: Path, continuing: bool, advance: Progress) -> "Exported":
+        chosen, start = (None, None) if continuing else (kind, since)
+        return write_bundle(opened, stick, kind=chosen, since=start, most_bytes=most_bytes, progress=advance)
+
+    status, _ = transfer.run_export(write, choose_media(media), as_json=as_json)
+    transfer.finish_export(status)
+
+
+@app.command(
+    "import", help=tr("Read return bundles: receipts, requests and releases.", "读取回程包：回执、请求和外发内容。")
+)
+def import_bundles(
+    path: options.BundlesArgument = None,
+    dry_run: options.DryRunOption = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    from extranet_agent.returns.attention import needing_attention
+    from extranet_agent.store.database import connect
+    from shared.media import choose_media
+
+    with _open(home) as station, closing(connect(station.home)) as db:
+        status = transfer.run_import(station, choose_media(path), dry_run=dry_run, as_json=as_json)
+        to_do = needing_attention(db, datetime.now(UTC))
+    for message in to_do:
+        say(message)
+    raise typer.Exit(status or (ATTENTION if to_do else 0))
+
+
+@app.command(help=tr("Take an article back from every portal, for good.", "从所有门户永久撤回一篇文章。"))
+def retract(
+    url: Annotated[str, typer.Argument(help=tr("The article's original address.", "文章的原始网址。"))],
+    reason: Annotated[
+        str, typer.Option(help=tr("Why. It crosses with the retraction.", "撤回原因，随撤回记录一同摆渡。"))
+    ] = "",
+    yes: YesOption = False,
+    home: HomeOption = None,
+) -> None:
+    from extranet_agent.ferry import retracting
+    from extranet_agent.store.database import connect
+    from shared.home import Home
+
+    with closing(connect(Home.open("agent", home))) as db:
+        logged = retracting.logged_url(db, url)
+        confirm(
+            Message(f"Retract {logged}? It can never cross again.", f"确定撤回 {logged}？它将永远不能再摆渡。"), yes=yes
+        )
+        if retracting.retract(db, logged, reason):
+            show(Message("Retracted. The next export carries the retraction.", "已撤回。下次导出会带上撤回记录。"))
+        else:
+            show(Message("It was retracted before.", "它此前已被撤回。"))
+
+
+@app.command(help=tr("Free the disk of old articles that have crossed.", "清理已摆渡的旧文章，释放磁盘空间。"))
+def prune(
+    keep_days: Annotated[
+        int | None,
+        typer.Option(min=0, max=36_500, help=tr("In place of the setting of this name.", "代替同名的设置项。")),
+    ] = None,
+    dry_run: options.DryRunOption = False,
+    yes: YesOption = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    from dataclasses import asdict
+
+    from extranet_agent.ferry import pruning
+    from shared.home import Home
+
+    opened = Home.open("agent", home)
+    result = pruning.prune(opened, keep_days=keep_days, dry_run=True)
+    count = result.articles
+    if not count:
+        say(
+            Message(
+                "No article is both old enough and acknowledged by every portal (on a one-way site: exported).",
+                "没有既已到期、又已被所有门户确认（单向摆渡时：已导出）的文章。",
+            )
+        )
+    elif dry_run:
+        say(Message(f"Articles that would be pruned: {count}.", f"将会清理 {count} 篇文章。"))
+    else:
+        confirm(
+            Message(
+                f"Prune {count} articles? They can never be sent again.", f"确定清理 {count} 篇文章？它们将无法再重发。"
+            ),
+            yes=yes,
+        )
+    if not dry_run:
+        result = pruning.prune(opened, keep_days=keep_days)
+        count, freed = result.articles, f"{result.freed_bytes / 2**20:.1f} MiB"
+        if count or result.freed_bytes:
+            say(Message(f"Articles pruned: {count}; space freed: {freed}.", f"已清理 {count} 篇文章，释放 {freed}。"))
+    if as_json:
+        emit(asdict(result))

@@ -1,0 +1,215 @@
+"""gapferry agent filter evaluate, train and rejudge"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gapferry.cli.agent.source import Reference, opened
+from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table
+from shared.errors import InputError
+from shared.messages import Message, tr
+
+if TYPE_CHECKING:
+    from extranet_agent.extraction.filters.appraisal import Appraisal
+    from extranet_agent.extraction.filters.evaluation import Score
+
+app = typer.Typer()
+group = typer.Typer(
+    help=tr("Choose which of a source's pages are kept.", "决定保留信息源的哪些页面。"), no_args_is_help=True
+)
+app.add_typer(group, name="filter")
+
+_SHOWN_FUSIONS = 10
+_SHOWN_MISTAKES = 10
+
+LabelledArgument = Annotated[
+    Path,
+    typer.Argument(
+        metavar="LABELLED",
+        help=tr(
+            "A folder with saved pages in keep/ and drop/, or a CSV or JSON Lines list with file, url and target.",
+            "含“保留”和“筛除”两个子文件夹的网页文件夹，或含 file、url、target 的 CSV 或 JSON Lines 列表。",
+        ),
+    ),
+]
+FilterOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--filter",
+        metavar="FILE",
+        help=tr(
+            "Try this file's models. Without it, models are drafted from half the pages.",
+            "评估此过滤文件中的模型。不指定时，用一半页面自动生成模型。",
+        ),
+    ),
+]
+PlotOption = Annotated[
+    Path,
+    typer.Option(metavar="FILE", help=tr("Where to draw it: .png, .svg or .pdf.", "图表文件：.png、.svg 或 .pdf。")),
+]
+SaveOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help=tr("Write the recommendation as a filter file.", "将推荐方案保存为过滤文件。")),
+]
+RecallOption = Annotated[
+    float,
+    typer.Option(
+        min=0, max=1, help=tr("The share of wanted pages that should be kept.", "希望至少保留的目标页面比例。")
+    ),
+]
+AllOption = Annotated[
+    bool,
+    typer.Option("--all", help=tr("Show more fusions than the ten best.", "显示更多组合，而不只是前十个。")),
+]
+
+
+@contextmanager
+def _working() -> Iterator[list[Message]]:
+    """Gives a list for the pages that could not be read, which then need attention."""
+    skipped: list[Message] = []
+    try:
+        yield skipped
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(
+            Message(
+                f"Cannot write the result: {error.strerror}. Check the folder and its permissions.",
+                f"无法写入结果：{error.strerror}。请检查文件夹及其权限。",
+            )
+        ) from error
+    finally:
+        for problem in skipped:
+            say(problem)
+    if skipped:
+        raise typer.Exit(ATTENTION)
+
+
+@group.command(
+    help=tr(
+        "Measure each model and fusion on labelled pages, plot them, and recommend one.",
+        "用已标注的页面评估各模型及其组合，绘制图表并给出推荐。",
+    )
+)
+def evaluate(
+    labelled: LabelledArgument,
+    filter_file: FilterOption = None,
+    plot: PlotOption = Path("filter-evaluation.png"),
+    save: SaveOption = None,
+    recall: RecallOption = 0.9,
+    every: AllOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    from extranet_agent.extraction.filters.appraisal import appraise
+    from extranet_agent.extraction.filters.labelled import read_labelled
+    from extranet_agent.extraction.filters.plot import FORMATS, draw
+    from shared.files import write_atomic
+
+    if (plot_format := plot.suffix[1:].lower()) not in FORMATS:
+        raise typer.BadParameter(tr("--plot must end in .png, .svg or .pdf", "--plot 须以 .png、.svg 或 .pdf 结尾"))
+    with _working() as skipped:
+        found = appraise(read_labelled(labelled), filter_file, least_recall=recall, save_to=save, skip=skipped.append)
+        chief = [*found.models, *found.fusions[:_SHOWN_FUSIONS], *filter(None, [found.declared]), found.best]
+        chief = list(dict.fromkeys(chief))
+        _report(found, [*found.models, *found.fusions] if every or as_json else chief, as_json)
+        _advise(found, recall)
+        write_atomic(plot, draw(chief, found.best, plot_format))
+        say(Message(f"The plot is in {plot}.", f"图表已保存到 {plot}。"))
+        if save:
+            use = f"gapferry agent source edit SOURCE --filter {save}"
+            say(Message(f"Saved. To use it: {use}", f"已保存。启用方法：{use}"))
+
+
+def _report(found: "Appraisal", scores: list["Score"], as_json: bool) -> None:
+    if as_json:
+        for score in scores:
+            figures = {name: round(getattr(score, name), 4) for name in ("precision", "recall", "f1", "milliseconds")}
+            marks = {"declared": score == found.declared, "recommended": score == found.best}
+            emit({"keep": str(score.fusion), **figures, **marks})
+        return
+    notes = ((found.best, tr("recommended", "推荐")), (found.declared, tr("yours", "当前")))
+    table(
+        [
+            tr("Keep", "保留条件"),
+            tr("Precision", "精确率"),
+            tr("Recall", "召回率"),
+            "F1",
+            tr("ms a page", "每页毫秒"),
+            "",
+        ],
+        [
+            (
+                score.fusion,
+                *(f"{share:.1%}" for share in (score.precision, score.recall, score.f1)),
+                f"{score.milliseconds:.2f}",
+                ", ".join(note for marked, note in notes if marked == score),
+            )
+            for score in scores
+        ],
+    )
+
+
+def _advise(found: "Appraisal", least_recall: float) -> None:
+    best, tested, learnt = found.best, len(found.tested), found.learnt_from
+    if learnt:
+        say(Message(f"The models were drafted from {learnt} other pages.", f"模型由另外 {learnt} 个页面生成。"))
+    say(
+        Message(
+            f'Recommended: keep = "{best.fusion}". On {tested} pages, it keeps {best.recall:.0%} of those you want, '
+            f"and you want {best.precision:.0%} of those it keeps. Expect a little less on new pages.",
+            f'推荐：keep = "{best.fusion}"。在 {tested} 个页面上，它保留了 {best.recall:.0%} 的目标页面，'
+            f"所保留的页面中 {best.precision:.0%} 是目标页面。用于新页面时效果可能略低。",
+        )
+    )
+    if best.recall < least_recall:
+        say(
+            Message(
+                f"Nothing useful keeps {least_recall:.0%} of the wanted pages. Label more pages, or add a model.",
+                f"没有可用的方案能保留 {least_recall:.0%} 的目标页面。请标注更多页面或增加模型。",
+            )
+        )
+    for page in found.mistakes()[:_SHOWN_MISTAKES]:
+        lost = Message(f"It would drop {page.path}", f"会误筛除 {page.path}")
+        say(lost if page.target else Message(f"It would keep {page.path}", f"会误保留 {page.path}"))
+
+
+@group.command(help=tr("Train a classifier on labelled pages.", "用已标注的页面训练分类器。"))
+def train(
+    labelled: LabelledArgument,
+    output: Annotated[
+        Path, typer.Argument(metavar="FILE", help=tr("The .json file to write.", "要写入的 .json 文件。"))
+    ],
+) -> None:
+    from extranet_agent.extraction.filters import classifier
+    from extranet_agent.extraction.filters.appraisal import readable
+    from extranet_agent.extraction.filters.labelled import read_labelled
+    from shared.files import write_atomic
+
+    if output.suffix.lower() != ".json" or output.resolve() == labelled.resolve():
+        raise typer.BadParameter(tr("FILE must be another file, ending in .json", "FILE 须为另一个以 .json 结尾的文件"))
+    with _working() as skipped:
+        pages = readable(read_labelled(labelled), skipped.append)
+        write_atomic(output, classifier.train((page, each.target) for each, page in pages).to_bytes())
+        say(Message("Trained. Add this to a filter file beside it:", "训练完成。请在同一文件夹的过滤文件中加入："))
+        show(f"[models.trained]\nkind = \"classifier\"\nfile = '{output.name}'")
+
+
+@group.command(
+    help=tr(
+        "After mending a filter, have the pages that a source dropped judged again at the next gathering.",
+        "修改过滤文件后，在下次采集时重新判断该信息源筛除过的页面。",
+    )
+)
+def rejudge(reference: Reference, home: HomeOption = None) -> None:
+    from datetime import UTC, datetime
+
+    from extranet_agent.sources import registry
+    from extranet_agent.store import leads
+    from extranet_agent.store.database import transaction
+
+    with opened(home) as (db, _), transaction(db):
+        count = leads.reconsider(db, registry.find(db, reference).id, datetime.now(UTC))
+    show(Message(f"Dropped pages to judge at the next gathering: {count}.", f"下次采集时将重新判断 {count} 个页面。"))

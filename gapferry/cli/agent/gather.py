@@ -1,0 +1,52 @@
+"""gapferry agent gather"""
+
+from typing import Annotated
+
+import typer
+
+from gapferry.cli.agent.source import opened
+from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, progress, say, show
+from shared.messages import Message, tr
+
+app = typer.Typer()
+
+
+@app.command(help=tr("Poll every source now, fetch what is new, then stop.", "立即轮询所有信息源，抓取新内容后退出。"))
+def gather(
+    retry: Annotated[
+        bool,
+        typer.Option(
+            "--retry", help=tr("Also try again every page that could not be had.", "同时重试所有未能获取的页面。")
+        ),
+    ] = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    from extranet_agent.gathering import run
+    from extranet_agent.service.process_setup import log_file, stop_on_signal
+    from extranet_agent.store import leads, sources
+
+    with opened(home) as (db, agent), log_file(agent, "gather"), stop_on_signal() as stop:
+        if not sources.all_sources(db):
+            say(
+                Message(
+                    "There are no sources. Add one with `gapferry agent source add`.",
+                    "还没有信息源。请用 `gapferry agent source add` 添加。",
+                )
+            )
+        if retry:
+            leads.retry_failed(db, run.system_clock())
+        with progress(Message("Gathering", "正在采集")) as advance:
+            tally = run.gather(agent, db, stop=stop, progress=advance)
+    for problem in tally.problems:
+        say(problem)
+    if as_json:
+        emit({name: value for name, value in vars(tally).items() if name != "hindrance"})
+    else:
+        show(tally.summary())
+    if tally.failed or tally.dropped or tally.postponed:
+        say(Message("`gapferry agent lead list` gives the reasons.", "原因可用 `gapferry agent lead list` 查看。"))
+    if tally.stopped:
+        say(Message("Stopped. The next gathering goes on from here.", "已停止。下次采集将从此处继续。"))
+    if tally.problems or tally.stopped:
+        raise typer.Exit(ATTENTION)

@@ -1,0 +1,122 @@
+"""`agent request` and `agent outbox`: what the portals have asked for, and what they have released."""
+
+from contextlib import closing
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+
+from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table
+from shared.messages import Message, tr
+
+app = typer.Typer()
+request = typer.Typer(help=tr("What the portals have asked for.", "各门户发来的采集请求。"))
+app.add_typer(request, name="request")
+
+_STATES = {
+    "active": Message("active", "已生效"),
+    "delivering": Message("delivering", "正在送达"),
+    "fetched": Message("fetched", "已抓取"),
+    "failed": Message("failed", "失败"),
+    "paused": Message("paused", "已暂停"),
+    "expired": Message("expired", "已到期"),
+    "ended": Message("ended", "已结束"),
+    "received": Message("received", "已收到"),
+    "in-outbox": Message("in the outbox", "已进入发件箱"),
+    "passed-on": Message("passed on", "已转发"),
+}
+
+
+@request.command("list", help=tr("Show each request, and how it is doing.", "显示各请求及其状态。"))
+def list_requests(home: HomeOption = None, as_json: JsonOption = False) -> None:
+    from extranet_agent.returns.reporting import reports
+    from extranet_agent.store.database import connect
+    from shared.home import Home
+
+    with closing(connect(Home.open("agent", home))) as db:
+        found = reports(db, datetime.now(UTC))
+    rows = []
+    for taken, report in found:
+        wish = taken.request.wish
+        asked = " ".join((wish.query(), *wish.addresses)).strip() if wish else ""
+        rows.append((report.request[:8], asked, _STATES[report.state], report.articles, report.detail))
+        if as_json:
+            emit({**dict(report), "portal": taken.portal, "wish": wish.model_dump(mode="json") if wish else None})
+    if not rows:
+        say(Message("No portal has asked for anything.", "各门户均未发来请求。"))
+    elif not as_json:
+        table([tr("Id", "编号"), tr("Asks for", "请求内容"), tr("State", "状态"), tr("Articles", "文章"), ""], rows)
+
+
+@request.command(
+    help=tr("List the terms to register as Google Alerts, or to delete.", "列出需要登记或删除的 Google 快讯。")
+)
+def alerts(
+    done: Annotated[bool, typer.Option("--done", help=tr("Record that you have done so.", "记录为已办理。"))] = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    from extranet_agent.returns.alerts import alert_work, mark_done
+    from extranet_agent.returns.reporting import publish_reports
+    from extranet_agent.store.database import connect
+    from shared.home import Home
+
+    opened, now = Home.open("agent", home), datetime.now(UTC)
+    with closing(connect(opened)) as db:
+        work = alert_work(db, now)
+        jobs = (
+            ("register", tr("Register:", "登记："), work.to_register),
+            ("delete", tr("Delete:", "删除："), work.to_delete),
+        )
+        for action, label, queries in jobs:
+            for query in queries:
+                if as_json:
+                    emit({"action": action, "query": query})
+                else:
+                    show(f"{label} {query}")
+        if not work.reminder():
+            say(Message("There is nothing to register or delete.", "没有需要登记或删除的快讯。"))
+        elif done:
+            mark_done(db, work)
+            publish_reports(opened, db, now)
+            say(Message("Recorded as done.", "已记录为办理完毕。"))
+        else:
+            say(
+                Message(
+                    "Do so in Google Alerts, with delivery to a mailbox or feed that is a source here. "
+                    "Then run this again with --done.",
+                    "请在 Google 快讯中办理，并投递到已添加为信息源的邮箱或订阅源。办理后加上 --done 再运行本命令。",
+                )
+            )
+
+
+@app.command(help=tr("Show the releases that have come out.", "显示已送出的外发内容。"))
+def outbox(
+    retry: Annotated[
+        bool, typer.Option("--retry", help=tr("Try those that failed again now.", "立即重试失败的项目。"))
+    ] = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    from extranet_agent.returns import outbox as releases
+    from extranet_agent.store.database import connect
+    from shared.home import Home
+
+    opened = Home.open("agent", home)
+    with closing(connect(opened)) as db:
+        if retry:
+            releases.pass_on(opened, db, datetime.now(UTC), at_once=True)
+        rows, problems = releases.listing(opened, db), releases.problems(db)
+    if not rows:
+        say(Message("No release has come out.", "尚无外发内容。"))
+    elif as_json:
+        for row in rows:
+            emit(row)
+    else:
+        table(
+            [tr("Title", "标题"), tr("Grade", "密级"), tr("State", "状态"), tr("Folder", "文件夹")],
+            ((row["title"], row["grade"], _STATES[row["state"]], row["path"]) for row in rows),
+        )
+    for problem in problems:
+        say(problem)
+    raise typer.Exit(ATTENTION if problems else 0)

@@ -1,0 +1,153 @@
+"""gapferry agent script run, check and edit"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gapferry.cli.terminal import ATTENTION, REFUSED, HomeOption, JsonOption, emit, say, show
+from shared.messages import Message, tr
+
+app = typer.Typer()
+group = typer.Typer(
+    help=tr(
+        "Browser scripts, for sites behind JavaScript, forms and sign-ins.",
+        "浏览器脚本，用于依赖 JavaScript、表单或登录的网站。",
+    ),
+    no_args_is_help=True,
+)
+app.add_typer(group, name="script")
+
+File = Annotated[Path, typer.Argument(help=tr("The script's XML file.", "脚本的 XML 文件。"))]
+
+
+@group.command(help=tr("Run a script and print the rows that it saves.", "运行脚本并输出其保存的数据行。"))
+def run(
+    file: File,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            help=tr(
+                "The folder for saved rows and files. Default: one in the home.",
+                "保存数据行和文件的文件夹。默认位于数据目录中。",
+            )
+        ),
+    ] = None,
+    record: Annotated[
+        Path | None,
+        typer.Option(help=tr("Keep the site's replies in this new file.", "把网站的响应录制到这个新文件中。")),
+    ] = None,
+    replay: Annotated[
+        Path | None, typer.Option(help=tr("Run offline, from a recording.", "使用录制文件离线运行。"))
+    ] = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    from extranet_agent.fetching.fetcher import Fetcher
+    from extranet_agent.model.lead import Lead
+    from extranet_agent.model.source import local_zone
+    from extranet_agent.scripts.language import read_script
+    from extranet_agent.scripts.outputs import Outputs, Row
+    from extranet_agent.scripts.running import checked, open_browser, output_folder, run_script
+    from extranet_agent.settings.fetching import Fetching
+    from extranet_agent.settings.scripts import Scripts
+    from shared.home import Home
+
+    if record and (replay or record.exists()):
+        raise typer.BadParameter(
+            tr("--record needs a new file, and no --replay.", "--record 需要一个新文件，且不能与 --replay 同用。")
+        )
+
+    def print_row(table: str, row: Row) -> None:
+        if as_json:
+            emit({"table": table, "values": row})
+        else:
+            show("  ".join([f"[{table}]", *(f"{name}: {text}" for name, text in row.items())]))
+
+    def print_lead(lead: Lead) -> None:
+        say(Message(f"Lead: {lead.title} {lead.url}", f"线索：{lead.title} {lead.url}"))
+
+    agent, script = Home.open("agent", home), read_script(file)
+    plugins, limits = checked(script, agent, need_secrets=not replay), agent.settings(Scripts)
+    outputs = Outputs(output or output_folder(agent, file), limits.max_rows, local_zone(), print_row, print_lead, say)
+    with (
+        Fetcher(agent.settings(Fetching)) as fetcher,
+        open_browser(agent, fetcher, record=record, replay=replay) as browser,
+    ):
+        report = run_script(script, plugins, browser, limits, outputs)
+    for message in (*report.notes, *report.problems):
+        say(message)
+    for path in outputs.written:
+        say(Message(f"Saved: {path}", f"已保存：{path}"))
+    say(
+        Message(
+            f"Pages: {report.pages}. Rows: {outputs.rows}. Leads: {outputs.leads}. Requests sent: {report.requests}.",
+            f"页面 {report.pages} 个，数据 {outputs.rows} 行，线索 {outputs.leads} 条，发出请求 {report.requests} 次。",
+        )
+    )
+    if outputs.leads:
+        say(
+            Message(
+                "Leads are gathered only when the script is a source: see `gapferry agent source add`.",
+                "只有把脚本添加为信息源后才会采集这些线索，见 `gapferry agent source add`。",
+            )
+        )
+    if report.problems:
+        raise typer.Exit(ATTENTION)
+
+
+@group.command(help=tr("List a script's mistakes by line, without running it.", "不运行脚本，按行列出其中的错误。"))
+def check(file: File, home: HomeOption = None, as_json: JsonOption = False) -> None:
+    from extranet_agent.scripts.errors import Mistaken
+    from extranet_agent.scripts.language import read_script
+    from extranet_agent.scripts.running import checked
+    from shared.home import Home
+
+    try:
+        checked(read_script(file), Home.open("agent", home))
+    except Mistaken as error:
+        for mistake in error.mistakes:
+            if as_json:
+                emit({"line": mistake.line, "mistake": mistake.cause})
+            else:
+                show(mistake.message)
+        raise typer.Exit(REFUSED) from None
+    say(Message("No mistakes were found.", "未发现错误。"))
+
+
+@group.command(help=tr("Make or change a script by pointing and clicking.", "通过点选来创建或修改脚本。"))
+def edit(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            help=tr(
+                "The script's file, new or not. Default: a new one in the home.",
+                "脚本文件，可以是新文件。默认在数据目录中新建。",
+            )
+        ),
+    ] = None,
+    url: Annotated[str, typer.Option(help=tr("Where a new script starts.", "新脚本的起始网址。"))] = "",
+    port: Annotated[int, typer.Option(min=0, max=65535, help=tr("0 picks a free one.", "端口。0 表示自动选择。"))] = 0,
+    open_page: Annotated[
+        bool, typer.Option("--open/--no-open", help=tr("Open the editor in your browser.", "在浏览器中打开编辑器。"))
+    ] = True,
+    home: HomeOption = None,
+) -> None:
+    import contextlib
+    import webbrowser
+
+    from extranet_agent.console.editor.server import open_editor
+    from gapferry.cli.terminal import has_terminal
+    from shared.home import Home
+
+    with open_editor(Home.open("agent", home), file, url, port) as editor:
+        show(editor.address)
+        say(
+            Message(
+                "The editor is at that address. Press Ctrl-C to stop it.", "编辑器已在上述地址启动。按 Ctrl-C 退出。"
+            )
+        )
+        if open_page and has_terminal():
+            webbrowser.open(editor.address)
+        with contextlib.suppress(KeyboardInterrupt):
+            editor.serve_forever()

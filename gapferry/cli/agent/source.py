@@ -1,0 +1,197 @@
+"""gapferry agent source add, list, show, edit, pause, resume and remove"""
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from extranet_agent.model.options import OPTIONS, as_text, parse_options
+from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show, table
+from shared.messages import Message, tr
+
+if TYPE_CHECKING:
+    import sqlite3
+    from pathlib import Path
+
+    from extranet_agent.model.source import Source
+    from shared.home import Home
+
+app = typer.Typer()
+group = typer.Typer(help=tr("What the agent polls.", "管理采集端的信息源。"), no_args_is_help=True)
+app.add_typer(group, name="source")
+
+Reference = Annotated[
+    str, typer.Argument(metavar="SOURCE", help=tr("Its id, name or location.", "信息源的编号、名称或地址。"))
+]
+
+_STATES = {
+    "new": Message("new", "新增"),
+    "healthy": Message("healthy", "正常"),
+    "quiet": Message("quiet", "无更新"),
+    "failing": Message("failing", "故障"),
+    "paused": Message("paused", "已暂停"),
+    "ended": Message("ended", "已到期"),
+}
+
+
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command a flag for each of a source's options, in place of its **given."""
+    *own, _ = inspect.signature(command).parameters.values()
+    for option in OPTIONS:
+        if option.help:
+            flag = typer.Option(f"--{option.name}", help=str(option.help), metavar="TEXT")
+            annotation = Annotated[list[str] | None, flag] if option.repeats else Annotated[str | None, flag]
+            own.append(
+                inspect.Parameter(option.field, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+            )
+    vars(command)["__signature__"] = inspect.Signature(own)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
+    return command
+
+
+@contextmanager
+def opened(path: "Path | None") -> Iterator[tuple["sqlite3.Connection", "Home"]]:
+    from extranet_agent.store.database import connect
+    from shared.home import Home
+
+    home = Home.open("agent", path)
+    with closing(connect(home)) as db:
+        yield db, home
+
+
+def _row(db: "sqlite3.Connection", source: "Source") -> dict[str, Any]:
+    from datetime import UTC, datetime
+
+    from extranet_agent.model.privacy import shown_location
+    from extranet_agent.store.sources import health
+
+    now = health(db, source, datetime.now(UTC))
+    state = {"state": now.state, "detail": now.detail, "last_success": now.last_success, "last_lead": now.last_lead}
+    return source.model_dump() | {"location": shown_location(source.location)} | state
+
+
+@group.command(
+    help=tr(
+        "Add a feed, site, page, mailbox, mail folder or keyword.", "添加订阅源、网站、网页、邮箱、邮件文件夹或关键词。"
+    )
+)
+@with_options
+def add(
+    location: Annotated[
+        str,
+        typer.Argument(
+            help=tr(
+                "A web address, imaps://USER@HOST/FOLDER, a file or folder, or the words for --kind keyword.",
+                "网址、imaps://用户名@服务器/文件夹、文件或文件夹；加 --kind keyword 时为要搜索的词。",
+            )
+        ),
+    ],
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+    **given: Any,
+) -> None:
+    from extranet_agent.polling.advice import advice
+    from extranet_agent.sources import registry
+
+    with opened(home) as (db, agent):
+        source = registry.add(db, agent, parse_options({"location": location, **given}))
+        if as_json:
+            emit(_row(db, source))
+        else:
+            show(Message(f"Added {source.name} ({source.id}).", f"已添加 {source.name}（{source.id}）。"))
+        say(
+            advice(source, agent)
+            or Message(
+                f"See what it gives with `gapferry agent source test {source.id}`.",
+                f"可用 `gapferry agent source test {source.id}` 查看它能采集到什么。",
+            )
+        )
+
+
+@group.command("list", help=tr("List the sources, and how each is doing.", "列出信息源及其状态。"))
+def list_sources(home: HomeOption = None, as_json: JsonOption = False) -> None:
+    from extranet_agent.store.sources import all_sources
+
+    with opened(home) as (db, _):
+        rows = [_row(db, source) for source in all_sources(db)]
+    if as_json:
+        for row in rows:
+            emit(row)
+    elif rows:
+        table(
+            [tr("Id", "编号"), tr("Name", "名称"), tr("Kind", "类型"), tr("State", "状态"), tr("Location", "地址")],
+            [(row["id"], row["name"], row["kind"], _STATES[row["state"]], row["location"]) for row in rows],
+        )
+    else:
+        say(
+            Message(
+                "There are no sources. Use `gapferry agent source add`.",
+                "还没有信息源。请用 `gapferry agent source add` 添加。",
+            )
+        )
+
+
+@group.command("show", help=tr("Show a source's options and its last problem.", "显示信息源的选项和最近的问题。"))
+def show_source(reference: Reference, home: HomeOption = None, as_json: JsonOption = False) -> None:
+    from extranet_agent.sources import registry
+
+    with opened(home) as (db, _):
+        row = _row(db, registry.find(db, reference))
+    if as_json:
+        emit(row)
+        return
+    lines = [(str(Message(option.name, option.chinese)), as_text(row[option.field])) for option in OPTIONS]
+    lines += [(tr("state", "状态"), str(_STATES[row["state"]])), (tr("detail", "详情"), as_text(row["detail"]))]
+    table([tr("id", "编号"), row["id"]], [line for line in lines if line[1]])
+
+
+@group.command(
+    help=tr('Change options. An empty value ("") returns one to its default.', '修改选项。空值（""）表示恢复默认。')
+)
+@with_options
+def edit(
+    reference: Reference,
+    location: Annotated[str | None, typer.Option(help=tr("Its new location.", "新的地址。"))] = None,
+    home: HomeOption = None,
+    **given: Any,
+) -> None:
+    changes = parse_options({"location": location, **given})
+    if not changes:
+        raise typer.BadParameter(tr("Give an option to change, such as --name.", "请给出要修改的选项，如 --name。"))
+    name = _change(reference, changes, home)
+    show(Message(f"Changed {name}.", f"已修改 {name}。"))
+
+
+@group.command(help=tr("Stop polling a source for now.", "暂停采集某个信息源。"))
+def pause(reference: Reference, home: HomeOption = None) -> None:
+    name = _change(reference, {"paused": True}, home)
+    show(Message(f"Paused {name}.", f"已暂停 {name}。"))
+
+
+@group.command(help=tr("Poll a paused source again, from where it stopped.", "从暂停处继续采集某个信息源。"))
+def resume(reference: Reference, home: HomeOption = None) -> None:
+    name = _change(reference, {"paused": False}, home)
+    show(Message(f"Resumed {name}.", f"已恢复 {name}。"))
+
+
+def _change(reference: str, changes: dict[str, Any], home: "Path | None") -> str:
+    from extranet_agent.polling.advice import advice
+    from extranet_agent.sources import registry
+
+    with opened(home) as (db, agent):
+        source = registry.edit(db, agent, registry.find(db, reference), changes)
+    if warning := advice(source, agent):
+        say(warning)
+    return source.name
+
+
+@group.command(help=tr("Remove a source. What it gathered stays.", "删除信息源。已采集的内容会保留。"))
+def remove(reference: Reference, home: HomeOption = None) -> None:
+    from extranet_agent.sources import registry
+
+    with opened(home) as (db, agent):
+        source = registry.find(db, reference)
+        registry.remove(db, agent, source)
+    show(Message(f"Removed {source.name}. What it gathered stays.", f"已删除 {source.name}。已采集的内容会保留。"))

@@ -1,0 +1,43 @@
+"""gapferry agent worker"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gapferry.cli.terminal import HomeOption, say
+from shared.messages import Message, tr
+
+app = typer.Typer()
+
+
+@app.command(
+    help=tr(
+        "Fetch and extract for an agent, through Redis, until stopped.",
+        "通过 Redis 为采集端抓取和提取内容，直至被停止。",
+    )
+)
+def worker(
+    settings: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True,
+            dir_okay=False,
+            help=tr(
+                "A copy of the agent's settings.toml. With it, a worker needs no home.",
+                "采集端 settings.toml 的副本。给出此文件后，工作进程无需数据目录。",
+            ),
+        ),
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    from extranet_agent.gathering.executors import celery_installed
+    from shared.home import Home
+
+    with celery_installed():
+        from extranet_agent.workers.worker import serve
+
+    serve(
+        settings or Home.open("agent", home).settings_file,
+        ready=lambda: say(Message("The worker is ready. Stop it with Ctrl-C.", "工作进程已就绪。按 Ctrl-C 停止。")),
+    )

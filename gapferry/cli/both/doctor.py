@@ -1,0 +1,135 @@
+"""`doctor`, as both sides offer it."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Protocol
+
+import typer
+
+from gapferry.cli.terminal import (
+    ATTENTION,
+    HomeOption,
+    JsonOption,
+    Progress,
+    YesOption,
+    confirm,
+    emit,
+    progress,
+    say,
+    show,
+)
+from shared.messages import Message, tr
+
+if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
+    from bundle_format.engine.station import Station
+    from shared.doctor.blobs import Stock
+    from shared.doctor.findings import Finding
+    from shared.home import Home, Role
+
+
+class Doctor(Protocol):
+    """A side's `doctor` module."""
+
+    def examine(self, home: "Home", progress: Progress | None = None) -> Iterable["Finding"]: ...
+
+    def rebuild(self, home: "Home", progress: Progress) -> None: ...
+
+    def open_stock(self, home: "Home") -> "AbstractContextManager[tuple[Station, Stock]]": ...
+
+
+RebuildOption = Annotated[
+    bool,
+    typer.Option(
+        "--rebuild",
+        help=tr("First make the indexes, fingerprints and caches afresh.", "先重建索引、信息指纹和缓存。"),
+    ),
+]
+BackupOption = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FOLDER",
+        help=tr(
+            "First copy missing and damaged stored files back from the backups in this folder.",
+            "先从此文件夹中的备份找回丢失或损坏的文件。",
+        ),
+    ),
+]
+LossOption = Annotated[
+    bool,
+    typer.Option(
+        "--accept-loss",
+        help=tr("Give up the stored files that cannot be mended.", "放弃无法修复的存储文件。"),
+    ),
+]
+
+
+def doctor_command(role: "Role", load: Callable[[], Doctor]) -> typer.Typer:
+    app = typer.Typer()
+
+    @app.command(
+        help=tr(
+            "Check keys, database, stored files, index, disk, clock and more, and say how to mend what is wrong.",
+            "检查密钥、数据库、存储的文件、索引、磁盘、时钟等，并说明如何修复。",
+        )
+    )
+    def doctor(
+        rebuild: RebuildOption = False,
+        from_backup: BackupOption = None,
+        accept_loss: LossOption = False,
+        yes: YesOption = False,
+        home: HomeOption = None,
+        as_json: JsonOption = False,
+    ) -> None:
+        from shared.home import Home
+
+        opened, side = Home.open(role, home), load()
+        if from_backup or accept_loss:
+            with side.open_stock(opened) as (station, stock):
+                if from_backup:
+                    _repair(station, stock, from_backup)
+                if accept_loss:
+                    _accept_loss(station, stock, yes=yes)
+        if rebuild:
+            with progress(Message("Rebuilding", "正在重建")) as advance:
+                side.rebuild(opened, advance)
+            say(Message("The indexes were rebuilt.", "索引已重建。"))
+        with progress(Message("Checking", "正在检查")) as advance:
+            findings = list(side.examine(opened, advance))
+        _print(findings, as_json=as_json)
+
+    return app
+
+
+def _repair(station: "Station", stock: "Stock", folder: Path) -> None:
+    with station.lock(), progress(Message("Repairing", "正在修复")) as advance:
+        if mended := stock.repair(folder.absolute(), advance):
+            station.store.audit("doctor", "repaired", blobs=mended, backup=folder.absolute())
+    say(Message(f"Stored files copied back: {len(mended)}.", f"已找回 {len(mended)} 个存储的文件。"))
+
+
+def _accept_loss(station: "Station", stock: "Stock", *, yes: bool) -> None:
+    question = Message(
+        "Old backups will be rotated away again, even if one holds these files. Have you tried them all?",
+        "此后旧备份将恢复轮换删除，即使其中存有这些文件。是否已试过所有备份？",
+    )
+    confirm(question, yes=yes)
+    with station.lock(), progress(Message("Checking", "正在检查")) as advance:
+        if lost := stock.accept_loss(advance):
+            station.store.audit("doctor", "accepted loss", blobs=lost)
+
+
+def _print(findings: list["Finding"], *, as_json: bool) -> None:
+    from shared.doctor.findings import SUBJECTS
+
+    marks = {"ok": tr("ok     ", "正常"), "note": tr("note   ", "提示"), "problem": tr("PROBLEM", "故障")}
+    for finding in findings:
+        if as_json:
+            emit(vars(finding))
+        else:
+            show(f"{marks[finding.state]}  {SUBJECTS[finding.check]}{tr(': ', '：')}{finding.message}")
+    if problems := sum(finding.state == "problem" for finding in findings):
+        say(Message(f"Problems to mend: {problems}.", f"有 {problems} 个问题需要处理。"))
+        raise typer.Exit(ATTENTION)
+    say(Message("Nothing needs mending.", "没有需要处理的问题。"))

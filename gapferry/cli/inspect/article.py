@@ -1,0 +1,93 @@
+"""`gapferry inspect article`: what the agent would take from saved pages."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gapferry.cli.inspect.saved_pages import BatchOption, PagesArgument, list_pages
+from gapferry.cli.terminal import ATTENTION, JsonOption, emit, say, show
+from shared.errors import InputError
+from shared.messages import tr
+
+if TYPE_CHECKING:
+    from extranet_agent.extraction.article.extract import Extracted
+
+app = typer.Typer()
+
+UrlOption = Annotated[
+    str,
+    typer.Option("--url", help=tr("The address that the page was saved from.", "网页的原始网址。"), show_default=False),
+]
+ZoneOption = Annotated[
+    str,
+    typer.Option(
+        "--zone",
+        help=tr(
+            "Time zone for times that name none, such as Asia/Shanghai or +08:00.",
+            "未注明时区的时间所用的时区，如 Asia/Shanghai 或 +08:00。",
+        ),
+    ),
+]
+
+
+@app.command(
+    help=tr("Show the article that the agent would take from saved pages.", "显示采集端会从已保存的网页中提取的文章。")
+)
+def article(
+    files: PagesArgument = None,
+    batch: BatchOption = None,
+    url: UrlOption = "",
+    zone: ZoneOption = "UTC",
+    as_json: JsonOption = False,
+) -> None:
+    from extranet_agent.extraction.article.extract import extract_article
+    from extranet_agent.extraction.decoding import decode
+    from extranet_agent.model.source import parse_zone
+
+    source_zone = parse_zone(zone)
+    pages = list_pages(files, batch)
+    all_read = True
+    for page in pages:
+        place = {"file": page.path, "url": page.url or url}
+        try:
+            found = extract_article(decode(page.read()), page.url or url, zone=source_zone)
+        except InputError as error:
+            if len(pages) == 1:
+                raise
+            all_read = False
+            say(error.message)
+            if as_json:
+                emit(place | {"error": str(error.message)})
+            continue
+        if found.obstacle:
+            all_read = False
+            say(f"{page.path}: {found.obstacle.reason}")
+        if as_json:
+            emit(place | _row(found))
+        else:
+            _show(found)
+    if not all_read:
+        raise typer.Exit(ATTENTION)
+
+
+def _row(found: "Extracted") -> dict[str, object]:
+    names = ("title", "published", "author", "origin", "document_number", "text", "html", "pictures")
+    return {
+        **{name: getattr(found, name) for name in (*names, "next_page", "refresh", "obstacle")},
+        "attachments": [{"url": address, "name": name} for address, name in found.attachments],
+    }
+
+
+def _show(found: "Extracted") -> None:
+    facts = [
+        (tr("Title", "标题"), found.title),
+        (tr("Published", "发布时间"), found.published.isoformat(" ", "minutes") if found.published else ""),
+        (tr("Author", "作者"), found.author),
+        (tr("Origin", "来源"), found.origin),
+        (tr("Document number", "发文字号"), found.document_number),
+        *((tr("Picture", "图片"), address) for address in found.pictures),
+        *((tr("Attachment", "附件"), f"{name}  {address}") for address, name in found.attachments),
+        (tr("Next page", "下一页"), found.next_page),
+        (tr("Redirects to", "跳转至"), found.refresh),
+    ]
+    show("\n".join(f"{label}: {value}" for label, value in facts if value) + f"\n\n{found.text}\n")

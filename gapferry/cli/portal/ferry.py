@@ -1,0 +1,184 @@
+"""gapferry portal init, trust, key, epoch, import, export and status"""
+
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gapferry.cli.both import options, transfer
+from gapferry.cli.both.epochs import epoch_commands
+from gapferry.cli.both.keys import key_commands
+from gapferry.cli.both.trust import introduce, trust_commands
+from gapferry.cli.terminal import (
+    ATTENTION,
+    HomeOption,
+    JsonOption,
+    Progress,
+    YesOption,
+    confirm,
+    emit,
+    has_terminal,
+    say,
+    show,
+)
+from shared.errors import GapferryError, HomeError
+from shared.messages import Message, tr
+
+if TYPE_CHECKING:
+    from bundle_format.engine.sending import Exported
+    from bundle_format.engine.station import Station
+    from shared.home import Home
+
+
+def _station(home: Path | None) -> "Station":
+    from intranet_sync.ledger.station import open_station
+    from shared.home import Home
+
+    return open_station(Home.open("portal", home))
+
+
+def _open(home: Path | None) -> AbstractContextManager["Station"]:
+    return nullcontext(_station(home))
+
+
+def _refuse_stick(home: "Home", target: Path) -> None:
+    from intranet_sync.ledger.one_way import refuse_stick
+
+    refuse_stick(home, target)
+
+
+app = typer.Typer()
+app.add_typer(trust_commands(_open))
+app.add_typer(key_commands(_open, _refuse_stick))
+app.add_typer(epoch_commands(_open))
+
+
+@app.command(help=tr("Set up this portal's home and keys.", "建立门户的数据目录和密钥。"))
+def init(
+    name: options.NameOption = "portal",
+    open_reading: Annotated[
+        bool, typer.Option("--open-reading", help=tr("Reading needs no account.", "阅读无需账号。"))
+    ] = False,
+    one_way: Annotated[
+        bool, typer.Option("--one-way", help=tr("Never write to a stick from inside.", "内网端永不写入 U 盘。"))
+    ] = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    from intranet_sync.operations.setup import initialise
+
+    introduce(initialise(home, name=name, open_reading=open_reading, one_way=one_way), as_json=as_json)
+
+
+@app.command("import", help=tr("Verify a stick, and take in what is new.", "校验 U 盘，并导入新内容。"))
+def import_bundles(
+    path: options.BundlesArgument = None,
+    dry_run: options.DryRunOption = False,
+    watch: Annotated[
+        bool,
+        typer.Option(
+            "--watch", help=tr("Keep running, and import sticks as they appear.", "持续运行，插入 U 盘即导入。")
+        ),
+    ] = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    from intranet_sync.ferry.watching import Watcher
+    from shared.media import choose_media
+
+    run = partial(transfer.run_import, _station(home), dry_run=dry_run, as_json=as_json)
+    if not watch:
+        raise typer.Exit(run(choose_media(path)))
+    say(Message("Waiting for sticks. Ctrl+C stops.", "正在等待 U 盘。按 Ctrl+C 停止。"))
+    watcher = Watcher(path)
+    with suppress(KeyboardInterrupt):
+        for place in watcher:
+            try:
+                run(place)
+                say(Message(f"Finished with {place}. It is safe to remove.", f"{place} 已处理完毕，可以安全拔出。"))
+            except (GapferryError, OSError) as error:
+                say(str(error))
+                if isinstance(error, HomeError):
+                    watcher.try_again(place)
+
+
+@app.command(
+    help=tr(
+        "Write a return bundle: a receipt, and what is approved to leave.", "写入回程包：回执，以及获准外发的内容。"
+    )
+)
+def export(
+    media: options.MediaArgument = None,
+    agent: Annotated[
+        str | None, typer.Option(help=tr("Only for the agent with this name or id.", "只发给此名称或编号的采集端。"))
+    ] = None,
+    kind: options.KindOption = None,
+    since: options.SinceOption = None,
+    max_mib: options.MaxMibOption = None,
+    dry_run: options.DryRunOption = False,
+    yes: YesOption = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    from shared.media import choose_media
+
+    options.refuse_both(kind, since)
+    opened, most_bytes = _station(home).home, max_mib and max_mib << 20
+    from intranet_sync.ferry import returning
+
+    previews = [returning.preview(opened, peer, kind=kind, since=since) for peer in returning.addressees(opened, agent)]
+    for preview in previews:
+        for line in preview.lines():
+            say(line)
+    status = ATTENTION if any(preview.blocked for preview in previews) else 0
+    if dry_run:
+        for preview in previews if as_json else ():
+            emit(preview.to_json())
+        raise typer.Exit(status)
+    stick = choose_media(media)
+    confirm(Message(f"Write this to {stick}?", f"确定写入 {stick}？"), yes=yes or not has_terminal())
+
+    def write(preview: returning.Preview, stick: Path, continuing: bool, advance: Progress) -> "Exported":
+        chosen, start = (None, None) if continuing else (kind, since)
+        return returning.export(
+            opened,
+            stick,
+            preview.agent,
+            shown=preview.digests,
+            kind=chosen,
+            since=start,
+            most_bytes=most_bytes,
+            progress=advance,
+        )
+
+    for preview in previews:
+        outcome, stick = transfer.run_export(partial(write, preview), stick, as_json=as_json)
+        status = max(status, outcome)
+    transfer.finish_export(status)
+
+
+@app.command(help=tr("Show what the library holds, and what is missing.", "显示资料库的内容数量，以及缺失的部分。"))
+def status(home: HomeOption = None, as_json: JsonOption = False) -> None:
+    from bundle_format.engine.planning import nobody_trusted
+
+    _station(home)
+    from intranet_sync.ferry.status import ferry_status
+    from intranet_sync.library.reading.statistics import totals
+
+    ferry, (articles, stories) = ferry_status(), totals()
+    if as_json:
+        agents = [agent.to_json() for agent in ferry.agents]
+        emit({"articles": articles, "stories": stories, "gaps": ferry.gaps, "one_way": ferry.one_way, "agents": agents})
+    else:
+        show(Message(f"Articles: {articles}; stories: {stories}.", f"文章 {articles} 篇，报道 {stories} 条。"))
+        for line in (line for agent in ferry.agents for line in agent.summary()):
+            show(line)
+        if ferry.one_way:
+            show(Message("One-way site: nothing is written to a stick.", "单向摆渡：不向 U 盘写入任何内容。"))
+        if not ferry.agents:
+            say(nobody_trusted("portal").message)
+    for warning in ferry.warnings:
+        say(warning)
+    raise typer.Exit(ATTENTION if ferry.warnings else 0)

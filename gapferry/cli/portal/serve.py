@@ -1,0 +1,54 @@
+"""gapferry portal serve"""
+
+from typing import Annotated
+
+import typer
+
+from gapferry.cli.terminal import ATTENTION, HomeOption, say, show
+from shared.messages import Message, tr
+
+app = typer.Typer()
+
+
+@app.command(help=tr("Serve the portal to readers' browsers.", "启动门户，供读者用浏览器访问。"))
+def serve(
+    port: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=65535, help=tr("The port, in place of [web] port (8080).", "端口，代替 [web] port（8080）。")
+        ),
+    ] = None,
+    host: Annotated[
+        str | None,
+        typer.Option(
+            help=tr(
+                "The address to listen on, in place of [web] host (this machine only). 0.0.0.0 admits the office.",
+                "监听的地址，代替 [web] host（仅限本机）。填 0.0.0.0 则允许其他计算机访问。",
+            )
+        ),
+    ] = None,
+    check: Annotated[
+        bool,
+        typer.Option(
+            "--check", help=tr("Only run Django's deployment checks.", "只运行 Django 的部署检查，不启动门户。")
+        ),
+    ] = False,
+    home: HomeOption = None,
+) -> None:
+    from intranet_sync.web import server
+    from shared.home import Home
+
+    opened = Home.open("portal", home)
+    if not check:
+        server.serve(opened, host=host, port=port)
+    elif warnings := server.deployment_warnings(opened):
+        show("\n".join(warnings))
+        say(
+            Message(
+                "Put a TLS proxy in front and set [web] public_url to its https address, as docs/services.md shows.",
+                "请按 docs/services.md 在门户前部署 TLS 代理，并把 [web] public_url 设为其 https 地址。",
+            )
+        )
+        raise typer.Exit(ATTENTION)
+    else:
+        show(Message("The deployment checks found nothing.", "部署检查未发现问题。"))

@@ -1,0 +1,123 @@
+"""gapferry portal reindex, expire and move-to-postgresql"""
+
+from typing import Annotated
+
+import typer
+
+from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, progress, show
+from shared.messages import Message, tr
+
+app = typer.Typer()
+
+_GIGABYTE = 1 << 30
+
+
+@app.command(
+    help=tr(
+        "Rebuild the search index, fingerprints and stories. What was split, merged or hidden stays so.",
+        "重建搜索索引、信息指纹和报道归并。已做的拆分、合并和隐藏保持不变。",
+    )
+)
+def reindex(
+    fit: Annotated[
+        bool,
+        typer.Option("--fit", help=tr("First fit word weights on this library.", "先根据本文库拟合词语权重。")),
+    ] = False,
+    home: HomeOption = None,
+) -> None:
+    from intranet_sync.database import open_portal
+    from shared.home import Home
+
+    open_portal(opened := Home.open("portal", home))
+    from intranet_sync.library.upkeep import reindexing
+
+    with progress(Message("Reindexing", "正在重建索引")) as report:
+        count = reindexing.reindex(opened, fit=fit, progress=report)
+    show(Message(f"Articles reindexed: {count:,}.", f"已为 {count:,} 篇文章重建索引。"))
+
+
+@app.command(
+    help=tr(
+        "Remove the articles held longest, sparing starred ones. With no limit given, uses the [expiry] settings.",
+        "删除入库最久的文章，加星的除外。未指定限度时，使用 [expiry] 设置。",
+    )
+)
+def expire(
+    older_than_days: Annotated[
+        float | None, typer.Option(help=tr("Remove what arrived before then.", "删除入库超过此天数的文章。"))
+    ] = None,
+    max_gigabytes: Annotated[
+        float | None,
+        typer.Option(max=1e6, help=tr("Remove until the rest fits this.", "删除到其余内容不超过此容量（GB）为止。")),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help=tr("Only count.", "只统计，不删除。"))] = False,
+    yes: YesOption = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    from dataclasses import asdict
+
+    from intranet_sync.database import open_portal
+    from intranet_sync.settings.expiry import Expiry
+    from shared.home import Home
+
+    open_portal(opened := Home.open("portal", home))
+    from intranet_sync.library.upkeep import expiry
+
+    if older_than_days is None and max_gigabytes is None:
+        limits = opened.settings(Expiry)
+        older_than_days, max_gigabytes = limits.older_than_days or None, limits.max_gigabytes or None
+    max_bytes = None if max_gigabytes is None else int(max(0, max_gigabytes) * _GIGABYTE)
+    result = expiry.expire(opened, older_than_days, max_bytes, dry_run=True)
+    if result.articles and not dry_run:
+        count = result.articles
+        confirm(Message(f"Remove {count:,} articles for good?", f"确定永久删除 {count:,} 篇文章？"), yes=yes)
+        with progress(Message("Removing", "正在删除")) as report:
+            result = expiry.expire(opened, older_than_days, max_bytes, progress=report)
+    if as_json:
+        emit({**asdict(result), "dry_run": dry_run})
+        return
+    count, megabytes = result.articles, result.freed_bytes / (1 << 20)
+    done = Message("Would remove", "将删除") if dry_run else Message("Removed", "已删除")
+    show(
+        done
+        + Message(
+            f"{count:,} articles ({megabytes:,.1f} MB). Spared for their stars: {result.spared:,}.",
+            f" {count:,} 篇文章（{megabytes:,.1f} MB）。因加星而保留 {result.spared:,} 篇。",
+        )
+    )
+
+
+@app.command(
+    help=tr(
+        "Move the whole database from SQLite to an empty PostgreSQL database. Stop the portal first.",
+        "把整个数据库从 SQLite 迁移到一个空的 PostgreSQL 数据库。请先停止门户。",
+    )
+)
+def move_to_postgresql(
+    url: Annotated[
+        str,
+        typer.Argument(
+            help=tr(
+                "The database, as postgresql://USER:PASSWORD@HOST:PORT/NAME.",
+                "数据库地址，格式为 postgresql://USER:PASSWORD@HOST:PORT/NAME。",
+            )
+        ),
+    ],
+    home: HomeOption = None,
+) -> None:
+    from intranet_sync.database import open_portal
+    from shared.home import Home
+
+    open_portal(opened := Home.open("portal", home))
+    from intranet_sync.library.upkeep import to_postgresql
+
+    with progress(Message("Copying", "正在复制")) as report:
+        rows = to_postgresql.move_to_postgresql(opened, url, progress=report)
+    old = opened.path / to_postgresql.LEFT_BEHIND
+    show(
+        Message(
+            f"Copied {rows:,} rows. The portal now uses PostgreSQL. Once you have checked it, delete {old}.",
+            f"已复制 {rows:,} 行。门户现已使用 PostgreSQL。确认无误后，可删除 {old}。",
+        )
+    )

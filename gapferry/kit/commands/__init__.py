@@ -1,3 +1,0 @@
-"""gapferry kit ..."""
-
-__all__: list[str] = []

@@ -1,0 +1,36 @@
+"""How the ferry stands, for the status command and the portal's pages."""
+
+from dataclasses import dataclass
+
+from bundle_format import ranges
+from bundle_format.engine.notes import Arrival
+from bundle_format.engine.standing import Standing, standings
+from intranet_sync.database import current_home
+from intranet_sync.ledger.one_way import is_one_way
+from intranet_sync.ledger.station import station_of
+from shared.messages import Message
+
+
+@dataclass(frozen=True)
+class FerryStatus:
+    agents: list[Standing]
+    one_way: bool
+
+    @property
+    def gaps(self) -> list[list[int]]:
+        """[first, last] pairs, of all agents together."""
+        return [gap for agent in self.agents for gap in ranges.inclusive(agent.gaps)]
+
+    @property
+    def warnings(self) -> list[Message]:
+        return [warning for agent in self.agents for warning in agent.warnings]
+
+
+def ferry_status() -> FerryStatus:
+    home = current_home()
+    return FerryStatus(standings(station_of(home)), is_one_way(home))
+
+
+def arrivals() -> list[Arrival]:
+    """Every signed bundle that has been seen here, the latest first."""
+    return sorted(Arrival.every(station_of(current_home()).store), key=lambda each: each.seen_at, reverse=True)

@@ -1,0 +1,3 @@
+"""The ferry's tables, and the outgoing log."""
+
+__all__: list[str] = []

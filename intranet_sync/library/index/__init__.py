@@ -1,0 +1,3 @@
+"""What is derived from the articles: the search index and the stories."""
+
+__all__: list[str] = []

@@ -1,0 +1,124 @@
+"""Derives an article, its index entry and its story from its copies. All of it runs inside `writing()`."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+
+from django.utils import timezone
+
+from intranet_sync.library.contents import Content, attachment_text, load_contents
+from intranet_sync.library.index.inverted import Entry, open_index, position_of
+from intranet_sync.library.index.stories import assign_stories
+from intranet_sync.library.index.tokens import document_tokens
+from intranet_sync.library.models import Article, Copy, Finding, Kind, Quarantined, Revision
+from intranet_sync.library.unused_blobs import discard, discard_files
+from shared.duplicates.finder import StoryFinder
+from shared.duplicates.storage import Document
+
+_SUMMARY_CHARACTERS = 160
+_CLOCK_SLACK = timedelta(days=1)
+_DERIVED = ("title", "summary", "origin", "published", "date", "kinds")
+
+
+@dataclass
+class Shown:
+    """An article with the copy and revision that readers see."""
+
+    article: Article
+    copy: Copy
+    content: Content
+    sources: set[int]
+
+    def describe(self) -> None:
+        """Set the article's derived fields, without saving them."""
+        article, copy, text = self.article, self.copy, self.content.text
+        article.title = self.content.revision.title or article.url[:_SUMMARY_CHARACTERS]
+        article.summary = text[:_SUMMARY_CHARACTERS].replace("\n", " ") + "…" * (len(text) > _SUMMARY_CHARACTERS)
+        article.origin, article.published = copy.origin, copy.published
+        # A date in the future would hold the top of every listing.
+        latest = timezone.now() + _CLOCK_SLACK
+        article.date = next((at for at in (copy.published, copy.first_seen) if at and at <= latest), article.arrived_at)
+        kinds = {
+            Kind.TEXT: not copy.snippet_only,
+            Kind.PICTURES: any(picture.blob for picture in self.content.pictures),
+            Kind.TABLES: "<table" in self.content.revision.html,
+            Kind.ATTACHMENTS: self.content.attachments,
+            Kind.NOTICE: copy.document_number,
+            Kind.RECORD: copy.fields,
+            Kind.SNIPPET: copy.snippet_only,
+        }
+        article.kinds = " ".join(kind for kind, holds in kinds.items() if holds)
+
+    def entry(self) -> Entry:
+        copy = self.copy
+        labels = [copy.author, copy.origin, copy.document_number, *(one for _, many in copy.fields for one in many)]
+        others = [*map(attachment_text, self.content.attachments), "\n".join(labels)]
+        facets = [*self.article.kinds.split(), *map(str, self.sources)]
+        tokens = document_tokens(self.content.revision.title, self.document.body, others, facets)
+        return Entry(position_of(self.article.date, self.article.id), tokens)
+
+    @cached_property
+    def document(self) -> Document:
+        # With no time given, the finder goes by the text: a release from quarantine changes one and not the other.
+        return Document(self.article.item, self.content.revision.title, self.content.text)
+
+
+def load_shown(articles: Collection[int]) -> list[Shown]:
+    revisions = Revision.objects.filter(article__in=articles, shown=True).select_related("article", "copy")
+    shown = {
+        content.revision.article_id: Shown(content.revision.article, content.revision.copy, content, set())
+        for content in load_contents(revisions.order_by("article"))
+    }
+    for article, source in Finding.objects.filter(article__in=shown).values_list("article", "source"):
+        shown[article].sources.add(source)
+    return list(shown.values())
+
+
+def shelve(shown: Sequence[Shown], finder: StoryFinder) -> None:
+    """Index saved articles, and place each in its story."""
+    if shown:
+        open_index().put([one.entry() for one in shown])
+        assign_stories(finder.place([one.document for one in shown]))
+
+
+def refresh(articles: Collection[int], finder: StoryFinder) -> None:
+    """After the copies of at most a few hundred articles changed. One with no copy left is removed."""
+    if not articles:
+        return
+    revisions = Revision.objects.filter(article__in=articles)
+    # Sorted here, since the two databases order text differently. The sender only breaks a tie.
+    current = sorted(revisions.filter(age=0).values_list("fetched_at", "copy__sender", "article", "id"))
+    chosen = {article: revision for _, _, article, revision in current}
+    revisions.filter(shown=True).exclude(id__in=chosen.values()).update(shown=False)
+    revisions.filter(id__in=chosen.values(), shown=False).update(shown=True)
+    shown = load_shown(chosen)
+    for one in shown:
+        one.describe()
+        one.article.save(update_fields=_DERIVED)
+    shelve(shown, finder)
+    _forget_quarantined([one.article.item for one in shown])
+    remove([article for article in articles if article not in chosen], finder)
+
+
+def remove(articles: Collection[int], finder: StoryFinder) -> None:
+    """Take at most a few hundred articles out of the library, with all that hangs on them."""
+    if not articles:
+        return
+    rows = Article.objects.filter(id__in=articles)
+    items = list(rows.values_list("item", flat=True))
+    discard_files(Revision.objects.filter(article__in=articles))
+    open_index().remove(articles)
+    rows.delete()
+    assign_stories(finder.remove(items))
+    _forget_quarantined(items)
+
+
+def _forget_quarantined(items: list[str]) -> None:
+    """What no revision has any more cannot be released. A deletion is remembered, in case the bytes come again."""
+    kept = Quarantined.objects.filter(item__in=items).exclude(state=Quarantined.State.DELETED)
+    for row in list(kept):
+        contents = load_contents(Revision.objects.filter(article__item=row.item))
+        if not any(part.original == row.blob for content in contents for part in content.parts()):
+            discard([row.blob])
+            row.delete()

@@ -1,0 +1,219 @@
+"""The inverted index: FTS5 in SQLite, a GIN index in PostgreSQL.
+
+Both hold the same tokens and answer the same conditions, newest first, so search behaves alike on both. An entry's
+position is its article's day and then its id: index order is date order, and a range of dates is one of positions.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import zstandard
+from django.db import DEFAULT_DB_ALIAS, connections
+
+from intranet_sync.library.index.conditions import Condition, Every, Phrase, Some, Without
+
+_ID_BITS = 32
+END = 1 << 62
+_ROWS_AT_ONCE = 500
+
+# A tsvector holds a megabyte. An entry with more has this one term, and is proposed for every query.
+_LARGEST_TSVECTOR_BYTES = 1_000_000
+_OVERSIZED = "∞"
+_QUOTED = re.compile(r"['\\]")
+
+
+class Entry(NamedTuple):
+    position: int
+    tokens: str
+
+
+def position_of(date: datetime, article: int = 0) -> int:
+    return date.astimezone(UTC).toordinal() << _ID_BITS | article
+
+
+def article_at(position: int) -> int:
+    return position & ((1 << _ID_BITS) - 1)
+
+
+def day_start(position: int) -> int:
+    return position - article_at(position)
+
+
+def next_day(position: int) -> int:
+    return day_start(position) + (1 << _ID_BITS)
+
+
+class Index:
+    """Writes belong to the caller's transaction."""
+
+    def __init__(self, alias: str) -> None:
+        self._connection = connections[alias]
+
+    def positions(self, condition: Condition, low: int, high: int, limit: int) -> list[int]:
+        """The highest `limit` positions from `low` up to but not including `high` that match, highest first."""
+        raise NotImplementedError
+
+    def entries(self, articles: Collection[int]) -> list[Entry]:
+        rows = self._for_articles("SELECT position, tokens FROM library_entry", articles)
+        return sorted(Entry(position, self._unpack(tokens)) for position, tokens in rows)
+
+    def put(self, entries: Sequence[Entry]) -> None:
+        """Add entries, in place of any that their articles had."""
+        self.remove([article_at(entry.position) for entry in entries])
+        self._insert(sorted(entries))
+
+    def remove(self, articles: Collection[int]) -> None:
+        self._for_articles("DELETE FROM library_entry", articles)
+
+    def clear(self) -> None:
+        self._run("DELETE FROM library_entry")
+
+    def count(self) -> int:
+        return int(self._run("SELECT count(*) FROM library_entry")[0][0])
+
+    def tidy(self) -> None:
+        """Make searching quick again after a great many changes."""
+        raise NotImplementedError
+
+    def _insert(self, entries: Sequence[Entry]) -> None:
+        raise NotImplementedError
+
+    def _unpack(self, tokens: Any) -> str:
+        raise NotImplementedError
+
+    def _run(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
+        with self._connection.cursor() as cursor:
+            cursor.execute(statement, values)
+            return list(cursor.fetchall()) if cursor.description else []
+
+    def _run_many(self, statement: str, rows: Sequence[Sequence[Any]]) -> None:
+        if rows:
+            with self._connection.cursor() as cursor:
+                cursor.executemany(statement, rows)
+
+    def _for_articles(self, statement: str, articles: Collection[int]) -> list[Any]:
+        ids, rows = list(articles), []
+        for start in range(0, len(ids), _ROWS_AT_ONCE):
+            some = ids[start : start + _ROWS_AT_ONCE]
+            rows += self._run(f"{statement} WHERE article IN ({','.join(['%s'] * len(some))})", some)
+        return rows
+
+
+class SqliteIndex(Index):
+    """FTS5 can drop an entry only if told its tokens again, so they are kept, compressed."""
+
+    def positions(self, condition: Condition, low: int, high: int, limit: int) -> list[int]:
+        rows = self._run(
+            "SELECT rowid FROM library_index WHERE library_index MATCH %s AND rowid >= %s AND rowid < %s "
+            "ORDER BY rowid DESC LIMIT %s",
+            (self._expression(condition), low, high, limit),
+        )
+        return [row[0] for row in rows]
+
+    def remove(self, articles: Collection[int]) -> None:
+        forget = "INSERT INTO library_index (library_index, rowid, tokens) VALUES ('delete', %s, %s)"
+        self._run_many(forget, self.entries(articles))
+        super().remove(articles)
+
+    def clear(self) -> None:
+        self._run("INSERT INTO library_index (library_index) VALUES ('delete-all')")
+        super().clear()
+
+    def tidy(self) -> None:
+        self._run("INSERT INTO library_index (library_index) VALUES ('optimize')")
+
+    def _insert(self, entries: Sequence[Entry]) -> None:
+        pack = zstandard.ZstdCompressor(level=1).compress
+        rows = [(article_at(position), position, pack(tokens.encode())) for position, tokens in entries]
+        self._run_many("INSERT INTO library_entry (article, position, tokens) VALUES (%s, %s, %s)", rows)
+        # In rising order: FTS5 writes a new segment whenever a rowid falls.
+        self._run_many("INSERT INTO library_index (rowid, tokens) VALUES (%s, %s)", entries)
+
+    def _unpack(self, tokens: Any) -> str:
+        return zstandard.decompress(tokens).decode()
+
+    def _expression(self, condition: Condition) -> str:
+        match condition:
+            case Phrase(tokens):
+                return '"' + " ".join(tokens).replace('"', '""') + '"'
+            case Every(parts):
+                return "(" + " AND ".join(map(self._expression, parts)) + ")"
+            case Some(parts):
+                return "(" + " OR ".join(map(self._expression, parts)) + ")"
+            case Without(wanted, unwanted):
+                return f"({self._expression(wanted)} NOT {self._expression(unwanted)})"
+
+
+class PostgresIndex(Index):
+    """A tsvector keeps only 16,383 positions, too few for a long text. So it proposes, and substrings check phrases."""
+
+    def positions(self, condition: Condition, low: int, high: int, limit: int) -> list[int]:
+        values: list[str] = []
+        exact = self._expression(condition, values)
+        # If it could see the query or the range, the planner would pass over the index and unpack every entry.
+        rows = self._run(
+            "SELECT position FROM (SELECT position, oversized, tokens FROM library_entry "
+            "WHERE terms @@ (SELECT %s::tsquery) AND position + 0 >= %s AND position + 0 < %s "
+            "ORDER BY position DESC OFFSET 0) proposed "
+            f"WHERE (%s AND NOT oversized) OR {exact} ORDER BY position DESC LIMIT %s",
+            (f"{self._proposal(condition)} | '{_OVERSIZED}'", low, high, not _has_order(condition), *values, limit),
+        )
+        return [row[0] for row in rows]
+
+    def tidy(self) -> None:
+        self._run("SELECT gin_clean_pending_list('library_index')")
+        self._run("ANALYZE library_entry")
+
+    def _insert(self, entries: Sequence[Entry]) -> None:
+        rows = []
+        for position, tokens in entries:
+            terms = " ".join(set(tokens.split(" ")))
+            oversized = len(terms.encode()) > _LARGEST_TSVECTOR_BYTES
+            rows.append((article_at(position), position, oversized, f" {tokens} ", _OVERSIZED if oversized else terms))
+        self._run_many(
+            "INSERT INTO library_entry VALUES (%s, %s, %s, %s, array_to_tsvector(string_to_array(%s, ' ')))", rows
+        )
+
+    def _unpack(self, tokens: Any) -> str:
+        return str(tokens[1:-1])
+
+    def _proposal(self, condition: Condition) -> str:
+        """A tsquery that every match satisfies; and nothing else does, unless the order of tokens matters."""
+        match condition:
+            case Phrase(tokens):
+                return "(" + " & ".join("'" + _QUOTED.sub(r"\\\g<0>", token) + "'" for token in tokens) + ")"
+            case Every(parts):
+                return "(" + " & ".join(map(self._proposal, parts)) + ")"
+            case Some(parts):
+                return "(" + " | ".join(map(self._proposal, parts)) + ")"
+            case Without(wanted, unwanted):
+                without = "" if _has_order(unwanted) else f" & !{self._proposal(unwanted)}"
+                return f"({self._proposal(wanted)}{without})"
+
+    def _expression(self, condition: Condition, values: list[str]) -> str:
+        match condition:
+            case Phrase(tokens):
+                values.append(f" {' '.join(tokens)} ")
+                return "strpos(tokens, %s) > 0"
+            case Every(parts):
+                return "(" + " AND ".join(self._expression(part, values) for part in parts) + ")"
+            case Some(parts):
+                return "(" + " OR ".join(self._expression(part, values) for part in parts) + ")"
+            case Without(wanted, unwanted):
+                return f"({self._expression(wanted, values)} AND NOT {self._expression(unwanted, values)})"
+
+
+def _has_order(condition: Condition) -> bool:
+    match condition:
+        case Phrase(tokens):
+            return len(tokens) > 1
+        case Every(parts) | Some(parts):
+            return any(map(_has_order, parts))
+        case Without(wanted, unwanted):
+            return _has_order(wanted) or _has_order(unwanted)
+
+
+def open_index(alias: str = DEFAULT_DB_ALIAS) -> Index:
+    return PostgresIndex(alias) if connections[alias].vendor == "postgresql" else SqliteIndex(alias)

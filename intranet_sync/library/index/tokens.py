@@ -1,0 +1,185 @@
+"""Turns text into the tokens that the index holds and that queries ask for.
+
+Chinese is indexed as overlapping pairs of characters, so that any stretch of it can be found however a segmenter
+would cut it; other scripts as stemmed words. Tokens with a mark in front carry what ranking and filters need, so
+that both are answered by the index alone. A change to any of this needs a new VERSION.
+"""
+
+import re
+import sys
+import threading
+import unicodedata
+from array import array
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain, filterfalse
+from operator import itemgetter
+
+import Stemmer
+
+from shared.duplicates.fingerprints.body import COUNTED_CHARACTERS, Body
+from shared.text.normalising import HAN, has_han, normalise
+from shared.text.segmenting import word_counts, words
+
+VERSION = 1
+
+# Neither letters nor ASCII: no text yields one, and FTS5's ascii tokenizer keeps them.
+BREAK = "¦"
+IN_TITLE = "§"
+CHARACTER = "·"
+TRUE_WORD = "°"
+REPEATED = "¶"
+FREQUENT = "×"
+FACET = "¤"
+
+UNSPACED = f"{HAN}\u3007\u3041-\u3096\u30a1-\u30fa\u30fc\uac00-\ud7a3"
+"""Chinese, Japanese and Korean characters, for use inside a regular expression's brackets."""
+LETTER = f"[^\\W_{UNSPACED}]"
+
+_REPEATED_TIMES, _FREQUENT_TIMES = 3, 8
+_LONGEST_ACCIDENT = 3  # Longer Chinese words hardly ever arise by chance across the ends of others.
+_LONGEST_WORD = 64
+
+_UNIT = re.compile(f"([{UNSPACED}][{UNSPACED} ]*(?<! ))|({LETTER}+)")
+_ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
+_NATIVE_UTF32 = f"utf-32-{sys.byteorder[0]}e"
+_ASCII_WORD = re.compile("[a-z0-9]+")
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemming = threading.Lock()
+
+
+def fold(text: str) -> str:
+    """One spelling for text that differs in width, script, case or accents."""
+    return _unaccented(normalise(text))
+
+
+def _unaccented(text: str) -> str:
+    return text if text.isascii() else _ACCENTED.sub(lambda found: unicodedata.normalize("NFD", found[0])[0], text)
+
+
+def units(folded: str) -> list[tuple[str, str]]:
+    """Pairs of (run of unspaced characters, word), one of them empty. A run may hold spaces, which mean nothing."""
+    return _UNIT.findall(folded)
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> str:
+    with _stemming:
+        return str(_stemmer.stemWord(word[:_LONGEST_WORD]))
+
+
+def _paired(runs: Iterable[str]) -> list[str]:
+    """甲乙丙 gives "甲 甲乙 乙丙 丙". That is each character twice with a space between, so no pair is made singly."""
+    codes = array("I", "\n".join(runs).replace(" ", "").encode(_NATIVE_UTF32))
+    spread = array("I", [ord(" ")]) * (3 * len(codes))
+    spread[::3] = spread[2::3] = codes
+    return str(spread, _NATIVE_UTF32).split("\n \n")
+
+
+def _stream(found: list[tuple[str, str]]) -> str:
+    """A run's first and last characters also stand alone, so that a phrase can cross from a word into it: A股."""
+    paired = _paired(map(itemgetter(0), found))
+    return " ".join(
+        [
+            stem(word) if word else pairs if len(run) > 1 else run
+            for (run, word), pairs in zip(found, paired, strict=False)
+        ]
+    )
+
+
+def _text_tokens(folded: str) -> tuple[str, set[str]]:
+    """The stream, and the unspaced characters."""
+    if folded.isascii():
+        return " ".join(map(stem, _ASCII_WORD.findall(folded))), set()
+    found = units(folded)
+    return _stream(found), set("".join(map(itemgetter(0), found)).replace(" ", ""))
+
+
+def phrase_tokens(folded: str) -> tuple[str, ...]:
+    """The consecutive tokens that any text holding this phrase has. Empty if there is nothing to search for."""
+    found = units(folded)
+    tokens = _stream(found).split()
+    if len(tokens) == 1 and found[0][0]:
+        return (CHARACTER + tokens[0],)
+    # In the text, the phrase's outer runs may go on.
+    if tokens and len(found[0][0]) > 1:
+        del tokens[0]
+    if tokens and len(found[-1][0]) > 1:
+        del tokens[-1]
+    return tuple(tokens)
+
+
+def true_word_tokens(folded: str) -> list[str]:
+    """What a text has if it uses this phrase's very words: 和服 not just in 和服务, animal not just animation."""
+    return [TRUE_WORD + word for word in words(folded) if word in _true_words(word)]
+
+
+def topic_tokens(folded: str, mark: str) -> list[str]:
+    """What a text has if it uses this phrase's words often. `mark` is REPEATED or FREQUENT."""
+    return [mark + _topics(word)[0] for word in words(folded)]
+
+
+@lru_cache(maxsize=1 << 17)
+def _topics(word: str) -> tuple[str, ...]:
+    """What a use of `word` counts towards, its own topic first: 中国人民银行 counts for 银行 too."""
+    if not has_han(word):
+        return (stem(word),)
+    if len(word) <= 2:
+        return (word,)
+    import rjieba
+
+    return (word[:_LONGEST_WORD], *(part for part in rjieba.cut_for_search(word) if part != word))
+
+
+@lru_cache(maxsize=1 << 17)
+def _true_words(word: str) -> tuple[str, ...]:
+    """The words that a use of `word` proves, of those that the other tokens leave in doubt."""
+    if has_han(word):
+        return tuple(part for part in _topics(word) if len(part) <= _LONGEST_ACCIDENT)
+    return (word,) if stem(word) != word and len(word) <= _LONGEST_WORD else ()
+
+
+def _marked(mark: str, tokens: Iterable[str]) -> str:
+    joined = f" {mark}".join(tokens)
+    return joined and mark + joined
+
+
+def _word_marks(counts: dict[str, int]) -> tuple[set[str], dict[str, int]]:
+    """The true words, and how often each topic is used."""
+    # Most Chinese words have one or two characters, and such a word is its own topic and proof.
+    topics = {word: times for word, times in counts.items() if len(word) <= 2}
+    longer = counts.keys() - topics.keys()
+    true_words = set(chain(filterfalse(str.isascii, topics), *map(_true_words, longer)))
+    for word in longer:
+        for topic in _topics(word):
+            topics[topic] = topics.get(topic, 0) + counts[word]
+    return true_words, topics
+
+
+def _counts(body: Body, folded_body: str, others: str) -> dict[str, int]:
+    """The story finder's count of the body will do, unless the body is too long for it or has accents to fold."""
+    if len(folded_body) > COUNTED_CHARACTERS or folded_body != body.simplified.lower():
+        return word_counts(f"{folded_body}\n{others}")
+    counts = body.counts.copy()
+    for word, times in word_counts(others).items():
+        counts[word] = counts.get(word, 0) + times
+    return counts
+
+
+def document_tokens(title: str, body: Body, others: Iterable[str], facets: Iterable[str]) -> str:
+    """Everything that the index holds for one article, with spaces between. `others` are its further texts."""
+    folded = [fold(title), _unaccented(body.simplified.lower()), *map(fold, others)]
+    streams, characters = zip(*map(_text_tokens, folded), strict=True)
+    true_words, topics = _word_marks(_counts(body, folded[1], "\n".join([folded[0], *folded[2:]])))
+    repeated = [topic for topic, count in topics.items() if count >= _REPEATED_TIMES]
+    parts = (
+        *chain.from_iterable((stream, BREAK) for stream in streams),
+        _marked(IN_TITLE, streams[0].split()),
+        _marked(IN_TITLE + CHARACTER, characters[0]),
+        _marked(CHARACTER, set().union(*characters)),
+        _marked(TRUE_WORD, true_words),
+        _marked(REPEATED, repeated),
+        _marked(FREQUENT, (topic for topic in repeated if topics[topic] >= _FREQUENT_TIMES)),
+        _marked(FACET, facets),
+    )
+    return " ".join(filter(None, parts))

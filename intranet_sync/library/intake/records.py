@@ -1,0 +1,206 @@
+"""Takes verified records into the library, in two steps, so that slow checks happen outside the transaction.
+
+The importer passes only a sender's newest record of each item. From there, the result does not depend on order:
+each sender has its own copy of a URL, readers see the latest fetch, and retraction and expiry are remembered.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from django.utils import timezone
+
+from bundle_format.payloads import article as crossing
+from bundle_format.payloads.base import Payload
+from bundle_format.payloads.health import SourceHealth
+from intranet_sync.library.bulk_insert import insert_rows
+from intranet_sync.library.contents import insert_contents
+from intranet_sync.library.index import indexing
+from intranet_sync.library.index.stories import open_finder, story_label
+from intranet_sync.library.index.version import require_current_index
+from intranet_sync.library.intake.disarming import MAX_LABEL, MAX_URL, ReadBlob, Screening, moment, reason_json
+from intranet_sync.library.intake.quarantine import hold
+from intranet_sync.library.intake.sources import record_health, source_numbers
+from intranet_sync.library.models import Article, Copy, Finding, Retracted, Revision, Ruling
+from intranet_sync.library.transactions import in_batches, storable, writing
+from intranet_sync.library.unused_blobs import discard, discard_files, sweep
+from shared.disarm.disarmer import Disarmer
+from shared.disarm.settings import Disarming
+from shared.home import Home
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Who sent some records, and under which signature."""
+
+    sender: str
+    sender_name: str = ""
+    bundle: str = ""
+    key: str = ""
+
+
+@dataclass(frozen=True)
+class Prepared:
+    payloads: Sequence[Payload]
+    screening: Screening
+
+
+@dataclass(frozen=True)
+class Applied:
+    added: int = 0
+    updated: int = 0
+    retracted: int = 0
+    quarantined: int = 0
+    ignored: int = 0
+    """Articles that their sender has retracted, or that expired here."""
+
+
+class Intake:
+    """One for each run of the importer, which holds the import lock throughout."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._disarmer = Disarmer(home.settings(Disarming))
+        self._finder = open_finder(home)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *error: object) -> None:
+        self._disarmer.close()
+        if kind is None:
+            self._finder.save()
+            sweep(self._home)
+
+    def prepare(self, payloads: Iterable[Payload], read_blob: ReadBlob) -> Prepared:
+        """Disarm again, and store the blobs durably. Raises ScannerUnreachable. `read_blob` is called from threads."""
+        require_current_index()
+        listed = list(payloads)
+        articles = [payload for payload in listed if isinstance(payload, crossing.Article)]
+        screening = Screening(articles, read_blob, self._disarmer, self._home.blobs)
+        # Those that no row comes to name, after a rollback or for an expired article, are swept away.
+        discard(screening.stored())
+        return Prepared(listed, screening)
+
+    def apply(self, prepared: Prepared, delivery: Delivery, only: Collection[str] | None = None) -> Applied:
+        """Write rows, index and fingerprints, in the caller's transaction. `only` limits it to some items."""
+        chosen = [payload for payload in prepared.payloads if only is None or payload.item() in only]
+        counts: Counter[str] = Counter()
+        with writing():
+            for health in chosen:
+                if isinstance(health, SourceHealth):
+                    record_health(delivery.sender, health)
+            for retractions in in_batches(one for one in chosen if isinstance(one, crossing.Retraction)):
+                counts["retracted"] += self._retract(retractions, delivery)
+            articles = {one.item(): one for one in chosen if isinstance(one, crossing.Article)}
+            for batch in in_batches(articles.items()):
+                counts.update(self._take(dict(batch), prepared.screening, delivery))
+        return Applied(**counts)
+
+    def _retract(self, retractions: list[crossing.Retraction], delivery: Delivery) -> int:
+        rows = [
+            Retracted(
+                item=one.item(),
+                sender=delivery.sender,
+                url=storable(one.url, MAX_URL),
+                reason=storable(one.reason, MAX_URL),
+                bundle=delivery.bundle,
+                at=timezone.now(),
+            )
+            for one in retractions
+        ]
+        Retracted.objects.bulk_create(rows, ignore_conflicts=True)
+        copies = Copy.objects.filter(article__item__in=[row.item for row in rows], sender=delivery.sender)
+        articles = list(copies.values_list("article", flat=True))
+        _drop_copies(articles, delivery.sender)
+        indexing.refresh(articles, self._finder)
+        return len(articles)
+
+    def _take(self, sent: dict[str, crossing.Article], screening: Screening, delivery: Delivery) -> dict[str, int]:
+        known = Article.objects.in_bulk(sent, field_name="item")
+        rulings = Ruling.objects.in_bulk(sent)
+        retracted = set(Retracted.objects.filter(item__in=sent, sender=delivery.sender).values_list("item", flat=True))
+        wanted = {
+            item: payload
+            for item, payload in sent.items()
+            if item not in retracted and not _expired(payload, rulings.get(item), held=item in known)
+        }
+        changed = [known[item].id for item in wanted if item in known]
+        _drop_copies(changed, delivery.sender)
+        sources = source_numbers(delivery.sender, (one for payload in wanted.values() for one in payload.findings))
+        contents = {item: screening.contents(payload) for item, payload in wanted.items()}
+        quarantined = hold(contents, wanted, self._home.blobs, delivery.sender, delivery.bundle)
+        copies = {item: _copy(payload, delivery) for item, payload in wanted.items()}
+
+        new, now = [], timezone.now()
+        for item, payload in wanted.items():
+            if item not in known:
+                hidden = item in rulings and rulings[item].hidden
+                url = storable(payload.url, MAX_URL)
+                known[item] = Article(item=item, url=url, arrived_at=now, story=story_label(item), hidden=hidden)
+                numbers = {sources[finding.source_id] for finding in payload.findings}
+                new.append(indexing.Shown(known[item], copies[item], contents[item][0], numbers))
+                new[-1].describe()
+                new[-1].content.revision.shown = True
+        insert_rows(one.article for one in new)
+        for item, copy in copies.items():
+            copy.article_id = known[item].id
+        insert_rows(copies.values())
+        for item, copy in copies.items():
+            for content in contents[item]:
+                content.revision.article_id, content.revision.copy_id = copy.article_id, copy.id
+        insert_contents([content for revisions in contents.values() for content in revisions])
+        insert_rows(
+            Finding(
+                article_id=known[item].id,
+                sender=delivery.sender,
+                source_id=sources[finding.source_id],
+                query=storable(finding.query, MAX_LABEL),
+                request=storable(finding.request, MAX_LABEL),
+            )
+            for item, payload in wanted.items()
+            for finding in dict.fromkeys(payload.findings)
+        )
+        indexing.refresh(changed, self._finder)
+        indexing.shelve(new, self._finder)
+        return {
+            "added": len(new),
+            "updated": len(changed),
+            "quarantined": quarantined,
+            "ignored": len(sent) - len(wanted),
+        }
+
+
+def _expired(payload: crossing.Article, ruling: Ruling | None, *, held: bool) -> bool:
+    """An expired article comes back only as a later fetch of a changed page."""
+    if ruling is None or ruling.expired_fetch is None:
+        return False
+    unchanged = not held and payload.current.body == ruling.expired_body
+    return unchanged or moment(payload.current.fetched_at) <= ruling.expired_fetch
+
+
+def _drop_copies(articles: list[int], sender: str) -> None:
+    copies = Copy.objects.filter(article__in=articles, sender=sender)
+    discard_files(Revision.objects.filter(copy__in=copies))
+    copies.delete()
+    Finding.objects.filter(article__in=articles, sender=sender).delete()
+
+
+def _copy(payload: crossing.Article, delivery: Delivery) -> Copy:
+    return Copy(
+        sender=delivery.sender,
+        sender_name=storable(delivery.sender_name, MAX_LABEL),
+        bundle=delivery.bundle,
+        key=delivery.key,
+        imported_at=timezone.now(),
+        final_url=storable(payload.final_url, MAX_URL),
+        first_seen=moment(payload.first_seen),
+        published=payload.published and moment(payload.published),
+        author=storable(payload.author, MAX_LABEL),
+        origin=storable(payload.origin, MAX_LABEL),
+        document_number=storable(payload.document_number, MAX_LABEL),
+        fields=[[storable(name), list(map(storable, values))] for name, values in payload.fields.items()],
+        snippet_only=reason_json(payload.snippet_only),
+        withdrawn_at=payload.withdrawn_at and moment(payload.withdrawn_at),
+    )

@@ -1,0 +1,72 @@
+"""Everything that an article's page shows."""
+
+from dataclasses import dataclass
+
+from intranet_sync.library.contents import load_contents
+from intranet_sync.library.models import (
+    Article,
+    Attachment,
+    Copy,
+    Finding,
+    Fingerprint,
+    Picture,
+    Revision,
+    stored_message,
+)
+from intranet_sync.library.transactions import storable
+from intranet_sync.library.visibility import Viewer
+from shared.messages import Message
+
+_MOST_REPRINTS = 200
+
+
+@dataclass(frozen=True)
+class Reading:
+    article: Article
+    revision: Revision
+    copy: Copy
+    """The one that `revision` came in."""
+    pictures: list[Picture]
+    attachments: list[Attachment]
+    """These and the pictures include the withheld, which have no blob."""
+    revisions: list[Revision]
+    """Of every sender, oldest first, without those that say the same as the next."""
+    reprints: list[Article]
+    """The story's other articles, in order of arrival."""
+    findings: list[Finding]
+    copies: list[Copy]
+    reprint_reason: Message | None
+    """Why the article was taken for a reprint."""
+
+
+def read_article(viewer: Viewer, item: str) -> Reading | None:
+    """None if there is no such article, or the viewer may not see it."""
+    article = viewer.articles().filter(item=storable(item)).first()
+    contents = load_contents(article.revisions.select_related("copy")) if article else []
+    shown = next((content for content in contents if content.revision.shown), None)
+    if article is None or shown is None:
+        return None
+    history = sorted(
+        (content.revision for content in contents),
+        key=lambda revision: (revision.shown, revision.fetched_at, revision.copy.sender, -revision.age),
+    )
+    reprints = list(
+        viewer.articles().filter(story=article.story).exclude(id=article.id).order_by("id")[:_MOST_REPRINTS]
+    )
+    placed = Fingerprint.objects.filter(item=article.item, story__in=[reprint.item for reprint in reprints])
+    return Reading(
+        article=article,
+        revision=shown.revision,
+        copy=shown.revision.copy,
+        pictures=shown.pictures,
+        attachments=shown.attachments,
+        revisions=[
+            revision
+            for revision, following in zip(history, [*history[1:], None], strict=True)
+            if following is None or (revision.title, revision.html) != (following.title, following.html)
+        ],
+        reprints=reprints,
+        findings=list(viewer.findings().filter(article=article).select_related("source").order_by("id")),
+        copies=list(article.copies.order_by("id")),
+        reprint_reason=stored_message(placed.values_list("reason", flat=True).first()),
+    )

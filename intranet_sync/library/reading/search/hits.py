@@ -1,0 +1,86 @@
+"""Walks the index from the newest hit back, keeping those that the reader may see and asked for."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from django.db import connection
+from django.db.models import TextField
+from django.db.models.expressions import RawSQL
+from django.db.models.functions import Cast
+
+from intranet_sync.library.index.conditions import Condition, every, holds, singles, some
+from intranet_sync.library.index.inverted import END, Entry, article_at, day_start, next_day, open_index, position_of
+from intranet_sync.library.index.tokens import FACET
+from intranet_sync.library.models import Kind
+from intranet_sync.library.reading.filters import Filters
+from intranet_sync.library.visibility import Viewer
+
+_LARGEST_BATCH = 8000
+_SPARSE = 4  # Fewer than one hit in this many passes the filters.
+_FEW_ARTICLES = 2000
+
+
+class Hit(NamedTuple):
+    date: str
+    """As the database writes it, which sorts in order of time."""
+    article: int
+    story: int
+
+
+class Hits:
+    """The hits of one condition. The index narrows them, and the database has the last word on each."""
+
+    def __init__(self, viewer: Viewer, filters: Filters, condition: Condition) -> None:
+        self._index = open_index()
+        self._articles = filters.articles(viewer, one_by_one=True)
+        self._checked: dict[int, Hit | None] = {}
+        self._sparse = False
+        self._low = position_of(filters.since) if filters.since else 0
+        self._high = next_day(position_of(filters.before)) if filters.before else END
+        facets: list[Sequence[object]] = [[kind for kind in Kind if kind in filters.kinds]] if filters.kinds else []
+        if (sources := filters.source_ids(viewer)) is not None:
+            facets.append(sources)
+        self._possible = all(facets)
+        self._condition = every([condition, *(some(singles(f"{FACET}{one}" for one in facet)) for facet in facets)])
+
+    def batches(self, size: int, further: Sequence[Condition] = (), *, whole_days: bool = False) -> Iterator[list[Hit]]:
+        """Newest first. The index knows only an article's day, so an exact order needs batches of `whole_days`."""
+        condition, high = every([*further, self._condition]), self._high
+        while self._possible:
+            positions = self._positions(condition, self._low, high, size)
+            finished = len(positions) < size
+            if whole_days and not finished:
+                positions += self._positions(condition, day_start(positions[-1]), positions[-1], _LARGEST_BATCH)
+            hits = self._check([article_at(position) for position in positions])
+            yield hits
+            if finished:
+                return
+            self._sparse |= len(hits) * _SPARSE < size
+            high, size = positions[-1], min(size * 2, _LARGEST_BATCH)
+
+    def _positions(self, condition: Condition, low: int, high: int, limit: int) -> list[int]:
+        if not self._sparse or self._few is None:
+            return self._index.positions(condition, low, high, limit)
+        matching = (position for position, tokens in self._few if low <= position < high and holds(condition, tokens))
+        return list(islice(matching, limit))
+
+    @cached_property
+    def _few(self) -> list[Entry] | None:
+        """To find a common word among a reader's stars, it is quicker to read those than to walk every hit."""
+        ids = list(self._articles.values_list("id", flat=True)[: _FEW_ARTICLES + 1])
+        if len(ids) > _FEW_ARTICLES:
+            return None
+        return [Entry(position, f" {tokens} ") for position, tokens in reversed(self._index.entries(ids))]
+
+    def _check(self, ids: list[int]) -> list[Hit]:
+        if unknown := [number for number in ids if number not in self._checked]:
+            self._checked.update(dict.fromkeys(unknown))
+            # Django would spend most of a search on preparing each id and parsing each date.
+            listed = "SELECT value FROM json_each(%s)" if connection.vendor == "sqlite" else "SELECT unnest(%s::int8[])"
+            value = str(unknown) if connection.vendor == "sqlite" else unknown
+            rows = self._articles.filter(id__in=RawSQL(listed, [value]))
+            for row in rows.values_list(Cast("date", TextField()), "id", "story"):
+                self._checked[row[1]] = Hit._make(row)
+        return sorted(filter(None, map(self._checked.get, ids)), reverse=True)

@@ -1,0 +1,107 @@
+"""Search, from a query to a page of cards."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Literal
+
+from intranet_sync.library.contents import attachment_text
+from intranet_sync.library.index.conditions import holds
+from intranet_sync.library.index.inverted import article_at, open_index
+from intranet_sync.library.models import Attachment, Revision
+from intranet_sync.library.reading.cards import Card, Page, make_cards
+from intranet_sync.library.reading.filters import Filters
+from intranet_sync.library.reading.listing import COUNTED_STORIES, LAST_PAGE, list_stories
+from intranet_sync.library.reading.search.aliases import synonyms
+from intranet_sync.library.reading.search.highlighting import Highlighter
+from intranet_sync.library.reading.search.hits import Hit, Hits
+from intranet_sync.library.reading.search.query import Query
+from intranet_sync.library.reading.search.ranking import tiers
+from intranet_sync.library.visibility import Viewer
+from shared.disarm.markup import body_text
+
+_TIER_BATCH = 100
+_COUNTING_BATCH = COUNTED_STORIES * 5 // 4  # Allows for reprints, so that one batch is usually enough.
+
+
+def search(
+    viewer: Viewer,
+    query: str | Query,
+    filters: Filters | None = None,
+    *,
+    order: Literal["relevance", "date"] = "relevance",
+    page: int = 1,
+    size: int = 20,
+) -> Page:
+    """One card a story. Blank text lists everything; text that finds nothing is tried again word by word."""
+    filters, page = filters or Filters(), min(max(page, 1), LAST_PAGE)
+    if isinstance(query, Query):
+        return _search(viewer, query, filters, order, page, size)
+    if not query.strip():
+        return list_stories(viewer, filters, page=page, size=size)
+    typed = Query.parse(query)
+    found = _search(viewer, typed, filters, order, page, size)
+    if found.total or (loose := typed.loosened()) == typed:
+        return found
+    found = _search(viewer, loose, filters, order, page, size)
+    return replace(found, loosened=bool(found.total))
+
+
+def matching_articles(viewer: Viewer, query: Query, filters: Filters | None = None) -> Iterator[int]:
+    """The id of every article that matches, reprints too, newest first."""
+    if query:
+        hits = Hits(viewer, filters or Filters(), query.with_aliases(synonyms()).condition())
+        yield from (hit.article for batch in hits.batches(_COUNTING_BATCH, whole_days=True) for hit in batch)
+
+
+def _search(viewer: Viewer, query: Query, filters: Filters, order: str, page: int, size: int) -> Page:
+    if not query:
+        return Page([], page, has_next=False, total=0, capped=False)
+    query = query.with_aliases(synonyms())
+    hits, end = Hits(viewer, filters, query.condition()), page * size
+    counted = max(COUNTED_STORIES, end)
+    ids = list(islice(_one_a_story(hits.batches(_COUNTING_BATCH, whole_days=order == "date")), counted + 1))
+    total = len(ids)
+    if order != "date" and total > 1:
+        ranked = chain.from_iterable(hits.batches(_TIER_BATCH, tier) for tier in tiers(query))
+        ids = list(islice(_one_a_story(ranked), min(end, total)))
+    cards = _explained(make_cards(viewer, ids[end - size : end]), query)
+    return Page(cards, page, has_next=total > end, total=min(total, counted), capped=total > counted)
+
+
+def _one_a_story(batches: Iterable[list[Hit]]) -> Iterator[int]:
+    """Of a story's hits in one batch, the first to arrive stands for it."""
+    seen: set[int] = set()
+    for batch in batches:
+        firsts = {hit.story: hit.article for hit in sorted(batch, key=lambda hit: -hit.article)}
+        yield from (hit.article for hit in batch if hit.story not in seen and firsts[hit.story] == hit.article)
+        seen.update(firsts)
+
+
+def _explained(cards: list[Card], query: Query) -> list[Card]:
+    """With the terms that each holds, and where."""
+    ids = [card.article.id for card in cards]
+    held = {article_at(position): f" {tokens} " for position, tokens in open_index().entries(ids)}
+    bodies = dict(Revision.objects.filter(article__in=ids, shown=True).values_list("article", "html"))
+    explained = []
+    for card in cards:
+        tokens = held.get(card.article.id, "")
+        terms = [term for term in query.terms() if holds(term.phrase(), tokens)]
+        highlighter = Highlighter(terms)
+        snippet, name = highlighter.snippet(body_text(bodies.get(card.article.id, ""))) if terms else (), ""
+        if terms and not snippet:
+            for attachment in Attachment.objects.filter(revision__article=card.article, revision__shown=True):
+                if snippet := highlighter.snippet(attachment_text(attachment)):
+                    name = attachment.name
+                    break
+        matched = (f"{term.text} ({term.alias_of})" if term.alias_of else term.text for term in terms)
+        explained.append(
+            replace(
+                card,
+                title=highlighter.marked(card.article.title),
+                snippet=snippet or card.snippet,
+                attachment=name,
+                matched=tuple(dict.fromkeys(matched)),
+            )
+        )
+    return explained

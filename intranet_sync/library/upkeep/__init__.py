@@ -1,0 +1,3 @@
+"""Looking after the library: curation, expiry, reindexing and moving it."""
+
+__all__: list[str] = []

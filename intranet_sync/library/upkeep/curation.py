@@ -1,0 +1,71 @@
+"""An administrator's rulings. Each is audited, and binds later imports and reindexing."""
+
+import uuid
+from collections.abc import Iterable
+
+from django.contrib.auth.models import Group
+from django.db.models import QuerySet
+
+from intranet_sync.audit.trail import record
+from intranet_sync.library.index.stories import put_in_circles, story_label
+from intranet_sync.library.models import Article, Ruling, Source
+from intranet_sync.library.transactions import writing
+from shared.errors import InputError
+from shared.messages import Message
+
+
+def hide(article: Article, hidden: bool = True, *, actor: str | None = None) -> None:
+    """Take an article from every reader's sight, or give it back. Nothing is deleted."""
+    with writing():
+        Ruling.objects.update_or_create(item=article.item, defaults={"hidden": hidden})
+        Article.objects.filter(item=article.item).update(hidden=hidden)
+        record("curate", "hidden" if hidden else "shown", actor=actor, url=article.url)
+
+
+def split(article: Article, *, actor: str | None = None) -> None:
+    """Make an article a story of its own. Raises InputError if it is one already."""
+    with writing():
+        others = _story_of(article).exclude(item=article.item)
+        if not others.exists():
+            raise InputError(
+                Message("This article has no reprints, so there is nothing to split.", "这篇文章没有转载，无需拆分。")
+            )
+        _encircle(others)
+        _encircle(Article.objects.filter(item=article.item))
+        record("curate", "split", actor=actor, url=article.url)
+
+
+def merge(article: Article, other: Article, *, actor: str | None = None) -> None:
+    """Make one story of the two that these articles are in. Raises InputError if they are one already."""
+    with writing():
+        if _story_of(article).filter(item=other.item).exists():
+            raise InputError(
+                Message(
+                    "These two are already one story. Choose another article.",
+                    "这两篇文章已属于同一报道。请选择其他文章。",
+                )
+            )
+        _encircle(_story_of(article) | _story_of(other))
+        record("curate", "merged", actor=actor, url=article.url, other=other.url)
+
+
+def limit_source(source: Source, groups: Iterable[Group] | None, *, actor: str | None = None) -> None:
+    """Let only the members of `groups` see a source; None opens it to everyone."""
+    chosen = list(groups or ())
+    with writing():
+        source.limited = groups is not None
+        source.save(update_fields=["limited"])
+        source.groups.set(chosen)
+        outcome = "limited" if source.limited else "opened"
+        record("source", outcome, actor=actor, source=source.name, groups=sorted(group.name for group in chosen))
+
+
+def _story_of(article: Article) -> QuerySet[Article]:
+    """Read afresh: an import may have moved the article since the page was shown."""
+    return Article.objects.filter(story__in=Article.objects.filter(item=article.item).values("story"))
+
+
+def _encircle(articles: QuerySet[Article]) -> None:
+    circle = uuid.uuid4().hex
+    put_in_circles(dict.fromkeys(articles.values_list("item", flat=True), circle))
+    articles.update(story=story_label(circle))

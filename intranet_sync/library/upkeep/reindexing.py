@@ -1,0 +1,51 @@
+"""Rebuilds what is derived from the articles: the search index, the fingerprints and the stories."""
+
+from gapferry.cli.terminal import Progress
+from intranet_sync.audit.trail import record
+from intranet_sync.library.index.indexing import load_shown
+from intranet_sync.library.index.inverted import open_index
+from intranet_sync.library.index.stories import assign_stories, open_finder
+from intranet_sync.library.index.version import index_trouble, note_index
+from intranet_sync.library.models import Article
+from intranet_sync.library.transactions import IMPORT_LOCK, in_batches, writing
+from shared.home import Home
+from shared.messages import Message
+
+
+def reindex(home: Home, *, fit: bool = False, actor: str | None = None, progress: Progress | None = None) -> int:
+    """Returns the number of articles. `fit` first fits word weights on them. Raises HomeError during an import."""
+    report = progress or (lambda done, total: None)
+    with home.lock(IMPORT_LOCK):
+        items = dict(Article.objects.order_by("id").values_list("id", "item"))
+        count, finder, index = len(items), open_finder(home), open_index()
+        with writing():
+            finder.reindex(
+                items.values(), fit=fit, placed=assign_stories, progress=lambda done, _: report(done, 2 * count)
+            )
+            note_index(finished=False)
+            index.clear()
+        finder.save()
+        done = count
+        # In short transactions and newest first, so that readers can work and search meanwhile.
+        for batch in in_batches(reversed(items)):
+            with writing():
+                index.put([shown.entry() for shown in load_shown(batch)])
+            done += len(batch)
+            report(done, 2 * count)
+        with writing():
+            index.tidy()
+            note_index(finished=True)
+            record("reindex", "finished", actor=actor, articles=count, fit=fit)
+    return count
+
+
+def reason_to_reindex(home: Home) -> Message | None:
+    if trouble := index_trouble() or open_finder(home).outdated():
+        return trouble
+    articles, entries = Article.objects.count(), open_index().count()
+    if articles == entries:
+        return None
+    return Message(
+        f"The search index has {entries:,} entries for {articles:,} articles. Run `gapferry portal reindex`.",
+        f"文章共 {articles:,} 篇，而搜索索引有 {entries:,} 条。请运行 `gapferry portal reindex`。",
+    )

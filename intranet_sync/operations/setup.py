@@ -1,0 +1,18 @@
+"""Setting up a portal's home."""
+
+from pathlib import Path
+
+from bundle_format.engine.trusting import create_keys
+from intranet_sync.ledger.station import open_station
+from shared.home import Home
+
+
+def initialise(path: Path | None, *, name: str = "portal", open_reading: bool = False, one_way: bool = False) -> Home:
+    """Make the home, its database and its keys, and open it. Run again, it keeps them and sets only what is given."""
+    home = Home.create("portal", path)
+    if open_reading:
+        home.write_settings("web", {"open_reading": True})
+    if one_way:
+        home.write_settings("ferry", {"one_way": True})
+    create_keys(open_station(home), name)
+    return home

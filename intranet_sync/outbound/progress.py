@@ -1,0 +1,90 @@
+"""Where a submission stands, for the person who made it."""
+
+from dataclasses import dataclass, replace
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from intranet_sync.ferry.returning import stage_of
+from intranet_sync.outbound.describing import verbatim
+from intranet_sync.outbound.models import ACTIVE, ENDED, PAUSED, Submission
+from shared.home import Home
+from shared.messages import Message
+
+# Each state's tone, its place on the way (submitted, approved, on the stick, outside), and its name.
+_STATES = {
+    "inside": ("", 0, Message("Stays inside", "仅限内网")),
+    "blocked": ("bad", 0, Message("Blocked", "已拦截")),
+    "rejected": ("bad", 0, Message("Rejected", "未获批准")),
+    "awaiting": ("warn", 1, Message("Awaiting approval", "待审批")),
+    "waiting": ("", 2, Message("Waiting for the ferry", "等待摆渡")),
+    "written": ("", 3, Message("On the stick", "已写入 U 盘")),
+    "active": ("good", 4, Message("Active outside", "外网已生效")),
+    "delivering": ("good", 4, Message("Delivering", "正在送达")),
+    "fetched": ("good", 4, Message("Fetched", "已抓取")),
+    "failed": ("bad", 4, Message("Failed", "失败")),
+    "received": ("good", 4, Message("Received outside", "外网已收到")),
+    "in-outbox": ("good", 4, Message("In the outbox", "已进入发件箱")),
+    "passed-on": ("good", 4, Message("Passed on", "已转发")),
+    "paused": ("", 0, Message("Paused", "已暂停")),
+    "expired": ("", 0, Message("Expired", "已到期")),
+    "ended": ("", 0, Message("Ended", "已结束")),
+    "withdrawn": ("", 0, Message("Withdrawn", "已撤回")),
+}
+_TOO_LATE = Message(
+    "It was on a stick already, and that cannot be undone. No later bundle will carry it.",
+    "该内容此前已写入 U 盘，无法收回。今后的回程包不会再携带它。",
+)
+_STOP_ON_ITS_WAY = Message(
+    "The outside has not yet confirmed that it has stopped gathering for this.", "外网端尚未确认已停止为此采集。"
+)
+
+
+@dataclass(frozen=True)
+class Standing:
+    state: str
+    tone: str
+    step: int
+    label: Message
+    reasons: tuple[Message, ...] = ()
+    articles: int = 0
+
+
+def standing_of(home: Home, submission: Submission) -> Standing:
+    report = submission.report or {}
+    is_answered = report.get("revision") == submission.revision
+    if halted := _halted(submission):
+        if submission.has_left:
+            return replace(halted, reasons=(*halted.reasons, _TOO_LATE))
+        was_active = report.get("state") not in (None, PAUSED, ENDED, "expired", "fetched")
+        return replace(halted, reasons=(*halted.reasons, _STOP_ON_ITS_WAY)) if was_active else halted
+    if not submission.is_release and (ends := submission.wish.ends) and ends < timezone.localdate():
+        return _standing("expired")
+    if is_answered:
+        reasons = [Message(**report["detail"])] if report["detail"] else []
+        return replace(_standing(report["state"], *reasons), articles=report.get("articles", 0))
+    stage = stage_of(home, submission.agent, submission.item)
+    return _standing("written" if stage in ("written", "acknowledged") else "waiting")
+
+
+def awaiting(approver: User) -> QuerySet[Submission]:
+    """What this person could decide now. What is blocked never reaches an approver."""
+    undecided = Submission.objects.filter(state=ACTIVE, approved_hash="", rejection="", blocked=[])
+    return undecided.exclude(authorised_hash="").exclude(owner=approver).order_by("changed_at")
+
+
+def _halted(submission: Submission) -> Standing | None:
+    if submission.state != ACTIVE:
+        return _standing("withdrawn" if submission.is_release else submission.state)
+    if not submission.authorised_hash:
+        return _standing("inside")
+    if submission.blocked:
+        return _standing("blocked", *submission.blocks)
+    if submission.rejection:
+        return _standing("rejected", verbatim(submission.rejection))
+    return None if submission.approved_hash else _standing("awaiting")
+
+
+def _standing(state: str, *reasons: Message) -> Standing:
+    return Standing(state, *_STATES.get(state, ("", 4, verbatim(state))), reasons)

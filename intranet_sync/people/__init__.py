@@ -1,0 +1,3 @@
+"""Accounts and roles, and each person's marks and briefing."""
+
+__all__: list[str] = []

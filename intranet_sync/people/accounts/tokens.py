@@ -1,0 +1,56 @@
+"""Personal tokens, for feed readers and other intranet systems."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from intranet_sync.audit.trail import record
+from intranet_sync.people.deferred_writes import write_when_free
+from intranet_sync.people.models import Token
+from shared.errors import InputError
+from shared.messages import Message
+
+_MOST_TOKENS = 20
+_NOTE_USE_EVERY = timedelta(hours=1)
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+@transaction.atomic
+def create_token(user: User, name: str) -> str:
+    """The secret, which cannot be had again."""
+    if not name:
+        raise InputError(Message("Say what the token is for.", "请填写令牌的用途。"))
+    if Token.objects.filter(user=user).count() >= _MOST_TOKENS:
+        raise InputError(
+            Message(
+                f"You already have {_MOST_TOKENS} tokens. Revoke one first.",
+                f"您已有 {_MOST_TOKENS} 个令牌。请先撤销一个。",
+            )
+        )
+    secret = "gf1_" + secrets.token_urlsafe(32)
+    Token.objects.create(user=user, name=name, digest=_digest(secret))
+    record("token-create", "done", actor=user.username, token=name)
+    return secret
+
+
+@transaction.atomic
+def revoke_token(token: Token) -> None:
+    record("token-revoke", "done", actor=token.user.username, token=token.name)
+    token.delete()
+
+
+def owner_of(secret: str) -> User | None:
+    token = Token.objects.select_related("user").filter(digest=_digest(secret), user__is_active=True).first()
+    if token is None:
+        return None
+    now = timezone.now()
+    if token.used_at is None or now - token.used_at > _NOTE_USE_EVERY:
+        write_when_free(("token", token.pk), lambda: Token.objects.filter(pk=token.pk).update(used_at=now))
+    return token.user

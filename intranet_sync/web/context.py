@@ -1,0 +1,30 @@
+"""What the base template needs on every page."""
+
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser
+from django.http import HttpRequest
+from django.utils.translation import get_language
+
+from intranet_sync.people.accounts.roles import roles_of
+from intranet_sync.web.application import web_settings
+from intranet_sync.web.replies import lasting_cookie
+
+PREFERENCES = {"theme": ("light", "dark", "system"), "keys": ("on", "off")}
+
+
+def page_context(request: HttpRequest) -> dict[str, Any]:
+    # A request can be refused before it reaches the middleware that finds its user.
+    user = getattr(request, "user", AnonymousUser())
+    return {
+        "user": user,
+        "roles": {role.value: True for role in roles_of(user)},
+        "may_read": user.is_authenticated or web_settings().open_reading,
+        "site_name": web_settings().site_name,
+        "language": get_language(),
+        **{
+            name: chosen
+            for name, choices in PREFERENCES.items()
+            if (chosen := lasting_cookie(request, name)) in choices
+        },
+    }

@@ -1,0 +1,139 @@
+"""What a reader has asked to see. The list pages, their CSV, the feed and the API all read it from the address."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import quote_plus
+
+from django.db.models import Q
+from django.http import HttpRequest, QueryDict
+from django.utils import timezone
+
+from intranet_sync.library.models import Kind
+from intranet_sync.library.reading.cards import Page
+from intranet_sync.library.reading.filters import Filters
+from intranet_sync.library.reading.listing import list_stories
+from intranet_sync.library.reading.search.query import MAX_CHARACTERS
+from intranet_sync.library.reading.search.results import search
+from intranet_sync.library.transactions import storable
+from intranet_sync.library.visibility import Viewer
+from intranet_sync.people import personal
+from intranet_sync.web.access import signed_in
+from intranet_sync.web.replies import whole_number
+from shared.errors import InputError
+from shared.messages import Message
+
+PAGE_SIZE = 20
+_MOST_VALUES = 20
+_DAY = re.compile(r"((?:19|20|21)\d\d)\D{0,2}(\d\d?)\D{0,2}(\d\d?)日?")
+
+# A page links to a neighbouring selection for each of perhaps hundreds of sources.
+_quoted = lru_cache(maxsize=2048)(quote_plus)
+
+
+class Scope(NamedTuple):
+    label: str
+    where: Q
+
+
+SCOPES: dict[str, Callable[[HttpRequest, str], Scope]] = {}
+"""Further parameters that narrow a selection. Other apps add theirs when Django starts."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    viewer: Viewer
+    parameters: QueryDict
+    """The ones that are understood and not blank, without the page number or a token."""
+    filters: Filters
+    scopes: dict[str, Scope]
+    first_day: date | None
+    last_day: date | None
+
+    @classmethod
+    def of(cls, request: HttpRequest) -> "Selection":
+        """Raises InputError for a value that makes no sense, rather than quietly show something else."""
+        given = QueryDict(mutable=True)
+        for name in ("q", "source", "category", "type", "from", "to", "order", "show", "tag", *SCOPES):
+            values = (storable(value, MAX_CHARACTERS).strip() for value in request.GET.getlist(name)[:_MOST_VALUES])
+            if kept := list(dict.fromkeys(filter(None, values))):
+                given.setlist(name, kept)
+        scopes = {name: scope(request, given.get(name, "")) for name, scope in SCOPES.items() if name in given}
+        where = [scope.where for scope in scopes.values()]
+        for state in _chosen(given, "show", ("unread", "starred")):
+            where.append((personal.unread if state == "unread" else personal.starred)(signed_in(request)))
+        where += [personal.tagged(signed_in(request), name) for name in given.getlist("tag")]
+        _chosen(given, "order", ("relevance", "date", "arrival"))
+        first_day, last_day = _day(given.get("from")), _day(given.get("to"))
+        filters = Filters(
+            sources=tuple(whole_number(number) or 0 for number in given.getlist("source")),
+            categories=tuple(given.getlist("category")),
+            kinds=_chosen(given, "type", tuple(Kind)),
+            since=_midnight(first_day) if first_day else None,
+            before=_midnight(last_day + timedelta(1)) if last_day else None,
+            where=Q(*where) if where else None,
+        )
+        return cls(Viewer.of(request.user), given, filters, scopes, first_day, last_day)
+
+    @property
+    def text(self) -> str:
+        return self.parameters.get("q", "")
+
+    @property
+    def order(self) -> str:
+        asked = self.parameters.get("order")
+        if self.text:
+            return "relevance" if asked in (None, "relevance") else "date"
+        return "arrival" if asked == "arrival" else "date"
+
+    def page(self, number: int = 1, size: int = PAGE_SIZE) -> Page:
+        by_date = self.order == "date"
+        if self.text:
+            return search(
+                self.viewer, self.text, self.filters, order="date" if by_date else "relevance", page=number, size=size
+            )
+        return list_stories(self.viewer, self.filters, order="date" if by_date else "arrival", page=number, size=size)
+
+    def changed(self, changes: dict[str, list[str]]) -> str:
+        """The query string of a neighbouring selection."""
+        lists = dict(self.parameters.lists()) | changes
+        return "?" + "&".join(f"{name}={_quoted(value)}" for name, values in lists.items() for value in values)
+
+    def toggled(self, name: str, value: str) -> str:
+        values = self.parameters.getlist(name)
+        return self.changed({name: [held for held in values if held != value] if value in values else [*values, value]})
+
+
+def page_number(request: HttpRequest) -> int:
+    return whole_number(request.GET.get("page", "")) or 1
+
+
+def _chosen(given: QueryDict, name: str, choices: tuple[str, ...]) -> tuple[str, ...]:
+    if not set(values := given.getlist(name)) <= set(choices):
+        raise InputError(
+            Message(f"“{name}” must be one of: {', '.join(choices)}.", f"“{name}”的值只能是：{'、'.join(choices)}。")
+        )
+    return tuple(values)
+
+
+def _day(text: str | None) -> date | None:
+    if not text:
+        return None
+    if parts := _DAY.fullmatch(unicodedata.normalize("NFKC", text)):
+        with suppress(ValueError):
+            return date(*map(int, parts.groups()))
+    raise InputError(
+        Message(
+            f"“{text[:30]}” is not a date. Write it like 2024-03-05.",
+            f"“{text[:30]}”不是日期。请写成 2024-03-05 的形式。",
+        )
+    )
+
+
+def _midnight(day: date) -> datetime:
+    return datetime.combine(day, time(), timezone.get_current_timezone())

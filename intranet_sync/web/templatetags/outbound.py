@@ -1,0 +1,57 @@
+"""What the slot templates need to know."""
+
+from django import template
+from django.contrib.auth.models import User
+
+from intranet_sync.database import current_home
+from intranet_sync.ledger.one_way import is_one_way
+from intranet_sync.library.visibility import Viewer
+from intranet_sync.outbound import matching
+from intranet_sync.outbound.models import ENDED, SUBSCRIPTION, Submission
+from intranet_sync.outbound.progress import awaiting
+from intranet_sync.web.views.outbound import common
+from shared.errors import GapferryError
+from shared.urls import canonical
+
+register = template.Library()
+
+_ON_THE_FRONT_PAGE = 3
+_STORIES_EACH = 3
+
+
+@register.simple_tag
+def has_return_trip() -> bool:
+    # The page that explains a broken settings file has these slots too.
+    try:
+        return not is_one_way(current_home())
+    except GapferryError:
+        return False
+
+
+@register.simple_tag
+def count_awaiting(user: User) -> int:
+    return awaiting(user).count()
+
+
+@register.simple_tag
+def subscriptions_of(user: User) -> list[Submission]:
+    found = Submission.objects.filter(owner=user, kind=SUBSCRIPTION).exclude(state=ENDED).order_by("-id")
+    return [one for one in found if not one.content["once"]]
+
+
+@register.simple_tag
+def newest_matches(user: User) -> list[tuple[Submission, object]]:
+    viewer, subscriptions = Viewer.of(user), subscriptions_of(user)[:_ON_THE_FRONT_PAGE]
+    return [(one, matching.matches(viewer, one, size=_STORIES_EACH).cards) for one in subscriptions]
+
+
+@register.inclusion_tag("outbound/parts/fetch.html", takes_context=True)
+def fetch_form(context: template.RequestContext, user: User, url: str) -> dict[str, object]:
+    asked = Submission.objects.filter(owner=user, kind=SUBSCRIPTION, name=canonical(url)).exclude(state=ENDED).last()
+    return {
+        "url": url,
+        "here": context.request.get_full_path(),
+        "asked": asked and common.row_of(asked),
+        "form": {"grade": common.default_grade(user)},
+        **common.choices(),
+    }

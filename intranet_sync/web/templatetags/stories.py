@@ -1,0 +1,54 @@
+"""Pieces of a story that cards and the article page share."""
+
+from functools import cache
+
+from django import template
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString
+from django.utils.translation import get_language
+
+from intranet_sync.library.models import Article
+from intranet_sync.people.personal import Marks
+from intranet_sync.web.templatetags.layout import icon
+from shared.messages import Message
+from shared.urls import host_of
+
+register = template.Library()
+
+_SWITCHES = {
+    "star": ("s", Message("Star", "收藏"), "star"),
+    "pick": ("b", Message("Add to briefing", "加入简报"), "briefing"),
+    "read": ("m", Message("Read", "已读"), "check"),
+}
+
+
+@register.filter
+def origin_of(article: Article) -> str:
+    return article.origin or host_of(article.url).removeprefix("www.")
+
+
+@register.simple_tag
+def switches(article: Article, marks: Marks, labelled: bool = False) -> SafeString:
+    """Written here rather than in a template, because a page has sixty of them."""
+    link, language = escape(article.link), get_language()
+    return SafeString(
+        "".join(
+            f'<button formaction="{link}{name}/" {_rest_of_switch(name, on, labelled, language)}'
+            for name, on in zip(_SWITCHES, (marks.starred, marks.picked, marks.read), strict=True)
+        )
+    )
+
+
+@cache
+def _rest_of_switch(name: str, on: bool, labelled: bool, language: str) -> str:
+    key, label, symbol = _SWITCHES[name]
+    return format_html(
+        'class="switch" form="act" name="on" value="{value}" aria-pressed="{pressed}" data-key="{key}" '
+        'title="{label}">{icon}<span class="{shown}">{label}</span></button>',
+        value=int(not on),
+        pressed=str(on).lower(),
+        key=key,
+        label=label.in_language(language),
+        icon=icon(symbol),
+        shown="" if labelled else "unseen",
+    )

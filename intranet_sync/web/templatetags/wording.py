@@ -1,0 +1,95 @@
+"""Text in the reader's language."""
+
+import re
+from datetime import date, datetime
+from string import Formatter
+from typing import Any
+
+from django import template
+from django.utils import timezone
+from django.utils.html import conditional_escape, escape, format_html
+from django.utils.safestring import SafeString
+
+from intranet_sync.web import replies
+from shared.messages import Message
+from shared.text.normalising import has_han
+
+register = template.Library()
+
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+
+class _Sentence(Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if "|" in format_spec:
+            return format_spec.split("|")[0 if value == 1 else 1]
+        return f"{value:,}" if isinstance(value, int) else conditional_escape(value)
+
+
+@register.simple_tag
+def say(en: str, zh: str, **values: object) -> SafeString:
+    """`{% say "{n} {n:story|stories}" "{n} 篇报道" n=total %}`. Both the sentence and its values are escaped."""
+    return SafeString(_Sentence().format(escape(replies.said(Message(en, zh))), **values))
+
+
+@register.filter
+def said(message: Message | None) -> str:
+    return replies.said(message) if message else ""
+
+
+@register.filter
+def with_commands(text: str) -> SafeString:
+    """A message written for the terminal, with its `commands` set as code."""
+    return SafeString(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+
+
+@register.filter
+def number(count: int) -> str:
+    return f"{count:,}"
+
+
+@register.filter
+def language_of(text: str) -> str:
+    """For `lang=`, which picks the fonts, the line breaking and a screen reader's voice."""
+    return "zh-Hans" if has_han(text) else "en"
+
+
+@register.filter
+def day(when: date | None) -> str:
+    if not when:
+        return ""
+    shown = local(when) if isinstance(when, datetime) else when
+    year, month = shown.year, shown.month
+    return replies.said(Message(f"{shown.day} {_MONTHS[month - 1]} {year}", f"{year}年{month}月{shown.day}日"))
+
+
+@register.filter
+def moment(when: datetime | None) -> str:
+    return f"{day(when)} {local(when):%H:%M}" if when else ""
+
+
+@register.filter
+def age(when: datetime) -> str:
+    minutes = int((timezone.now() - when).total_seconds() // 60)
+    if minutes < 1:
+        return replies.said(Message("just now", "刚刚"))
+    if minutes < 60:
+        return say("{n} {n:minute|minutes} ago", "{n} 分钟前", n=minutes)
+    if minutes < 48 * 60:
+        return say("{n} {n:hour|hours} ago", "{n} 小时前", n=minutes // 60)
+    return say("{n} days ago", "{n} 天前", n=minutes // (24 * 60))
+
+
+@register.filter
+def marked(pieces: Any) -> SafeString:
+    """A card's title or snippet, with what the reader searched for highlighted."""
+    return SafeString(
+        "".join(format_html("<mark>{}</mark>", piece.text) if piece.marked else escape(piece.text) for piece in pieces)
+    )
+
+
+def local(when: datetime) -> datetime:
+    try:
+        return timezone.localtime(when)
+    except OverflowError:  # A page may claim the year 1 or 9999.
+        return when

@@ -1,0 +1,130 @@
+"""A person's own account, and the administrator's pages for everyone's."""
+
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.models import Group, User
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from intranet_sync.people.accounts import management, tokens
+from intranet_sync.people.accounts.roles import Role, granted_roles, has_role, listed_roles
+from intranet_sync.people.accounts.signing_in import check_credentials
+from intranet_sync.people.models import Token
+from intranet_sync.web.access import requires, signed_in
+from intranet_sync.web.replies import notify, posted, reporting_refusal, whole_number
+from intranet_sync.web.views.sessions import address_of, new_password
+from shared.messages import Message
+
+_GRANTABLE = [role for role in Role if role != Role.READER]
+
+
+def own_account(request: HttpRequest) -> HttpResponse:
+    user, secret = signed_in(request), ""
+    if request.method == "POST":
+        with reporting_refusal(request):
+            if "revoke" in request.POST:
+                tokens.revoke_token(
+                    get_object_or_404(Token, user=user, id=whole_number(posted(request, "revoke")) or 0)
+                )
+                notify(request, Message("The token no longer works.", "该令牌已失效。"))
+                return redirect("account")
+            secret = tokens.create_token(user, posted(request, "purpose", 100))
+    context = {
+        "held_roles": listed_roles(user),
+        "from_directory": management.is_from_directory(user),
+        "tokens": Token.objects.filter(user=user).order_by("id"),
+        "secret": secret,
+        "feed": request.build_absolute_uri("/feed.atom"),
+    }
+    response = render(request, "portal/account.html", context)
+    response["Cache-Control"] = "no-store"
+    return response
+
+
+@require_POST
+def own_password(request: HttpRequest) -> HttpResponse:
+    with reporting_refusal(request):
+        user = check_credentials(signed_in(request).username, request.POST.get("current", ""), address_of(request))
+        management.set_password(user, new_password(request), actor=user.username)
+        request.user = user
+        update_session_auth_hash(request, user)
+        notify(request, Message("Your password was changed.", "密码已修改。"))
+    return redirect("account")
+
+
+@requires(Role.ADMINISTRATOR)
+def accounts(request: HttpRequest) -> HttpResponse:
+    if request.method == "POST":
+        with reporting_refusal(request):
+            user = management.create_account(
+                posted(request, "name"),
+                new_password(request),
+                roles=_ticked_roles(request),
+                groups=_ticked_groups(request),
+                full_name=posted(request, "full_name"),
+                actor=signed_in(request).username,
+            )
+            notify(request, Message(f"{user.username} can now sign in.", f"{user.username} 现在可以登录了。"))
+            return redirect("accounts")
+    users = User.objects.select_related("account").prefetch_related("groups").order_by("-is_active", "username")
+    context = {
+        "people": [(person, listed_roles(person)) for person in users],
+        "groups": Group.objects.annotate(members=Count("user")).order_by("name"),
+        "grantable": _GRANTABLE,
+        "ticked_roles": _ticked_roles(request),
+        "ticked_groups": _ticked_groups(request),
+    }
+    return render(request, "portal/manage/accounts.html", context)
+
+
+@requires(Role.ADMINISTRATOR)
+def one_account(request: HttpRequest, number: int) -> HttpResponse:
+    person, actor = get_object_or_404(User, id=number), signed_in(request)
+    if request.method == "POST":
+        with reporting_refusal(request):
+            if "password" in request.POST:
+                management.set_password(person, new_password(request), actor=actor.username)
+            else:
+                management.change_account(
+                    person,
+                    roles=_ticked_roles(request),
+                    groups=_ticked_groups(request),
+                    full_name=posted(request, "full_name"),
+                    active="active" in request.POST,
+                    actor=actor.username,
+                )
+            notify(request, Message(f"{person.username} was saved.", f"已保存 {person.username}。"))
+            return redirect("accounts" if person != actor or has_role(person, Role.ADMINISTRATOR) else "front")
+        return redirect(request.path)
+    context = {
+        "person": person,
+        "from_directory": management.is_from_directory(person),
+        "groups": Group.objects.order_by("name"),
+        "grantable": _GRANTABLE,
+        "ticked_roles": granted_roles(person),
+        "ticked_groups": [group.name for group in person.groups.all()],
+    }
+    return render(request, "portal/manage/one_account.html", context)
+
+
+@require_POST
+@requires(Role.ADMINISTRATOR)
+def groups(request: HttpRequest) -> HttpResponse:
+    actor = signed_in(request).username
+    with reporting_refusal(request):
+        if "delete" in request.POST:
+            management.delete_group(
+                get_object_or_404(Group, id=whole_number(posted(request, "delete")) or 0), actor=actor
+            )
+        else:
+            management.create_group(posted(request, "group", 100), actor=actor)
+    return redirect("accounts")
+
+
+def _ticked_roles(request: HttpRequest) -> list[Role]:
+    return [role for role in Role if role in request.POST.getlist("roles")]
+
+
+def _ticked_groups(request: HttpRequest) -> list[str]:
+    return request.POST.getlist("groups")

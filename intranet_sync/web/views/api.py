@@ -1,0 +1,133 @@
+"""What other intranet systems read: the Atom feed, and version 1 of the JSON API (docs/api.md)."""
+
+from dataclasses import replace
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import reverse
+from django.utils.feedgenerator import Atom1Feed
+from django.utils.html import escape
+
+from intranet_sync.library.models import Article, Attachment, Picture, Source
+from intranet_sync.library.reading.cards import Card
+from intranet_sync.library.visibility import Viewer
+from intranet_sync.web.access import reading_by_token
+from intranet_sync.web.application import web_settings
+from intranet_sync.web.list_query import PAGE_SIZE, Selection, page_number
+from intranet_sync.web.replies import said, whole_number, xml_text
+from intranet_sync.web.templatetags.stories import origin_of
+from intranet_sync.web.views.articles import reading_of
+from shared.disarm.markup import body_text
+from shared.errors import InputError
+from shared.messages import Message
+
+_LARGEST_PAGE = 100
+_FEED_ENTRIES = 100
+
+
+@reading_by_token
+def feed(request: HttpRequest) -> HttpResponse:
+    selection = Selection.of(request)
+    query, parameters = selection.changed({}), selection.parameters.copy()
+    # A feed reader wants what is new, not what is best.
+    parameters.setdefault("order", "arrival")
+    atom = Atom1Feed(
+        title=xml_text(" · ".join(filter(None, [web_settings().site_name, selection.text]))),
+        link=request.build_absolute_uri("/browse/" + query),
+        description="",
+        feed_url=request.build_absolute_uri(request.path + query),
+    )
+    for card in replace(selection, parameters=parameters).page(page_number(request), _FEED_ENTRIES).cards:
+        article = card.article
+        atom.add_item(
+            title=xml_text(article.title or article.url),
+            link=request.build_absolute_uri(article.link),
+            description=escape(xml_text(article.summary)),
+            author_name=xml_text(origin_of(article)),
+            pubdate=article.date,
+            updateddate=article.arrived_at,
+            unique_id=f"urn:gapferry:article:{article.item}",
+            categories=[xml_text(source.name) for source in card.sources],
+        )
+    return HttpResponse(atom.writeString("utf-8"), atom.content_type)
+
+
+@reading_by_token
+def stories(request: HttpRequest) -> HttpResponse:
+    size = whole_number(request.GET.get("size") or str(PAGE_SIZE))
+    if not size or size > _LARGEST_PAGE:
+        raise InputError(
+            Message(f"“size” must be from 1 to {_LARGEST_PAGE}.", f"“size”须在 1 到 {_LARGEST_PAGE} 之间。")
+        )
+    page = Selection.of(request).page(page_number(request), size)
+    return _json(
+        stories=[_story(request, card) for card in page.cards],
+        page=page.number,
+        has_next=page.has_next,
+        total=page.total,
+        total_is_exact=not page.capped,
+    )
+
+
+@reading_by_token
+def article(request: HttpRequest, item: str) -> HttpResponse:
+    found = reading_of(Viewer.of(request.user), item)
+    copy = found.copy
+    return _json(
+        **_headline(request, found.article),
+        author=copy.author,
+        document_number=copy.document_number,
+        text=body_text(found.revision.html),
+        fields=dict(copy.fields),
+        withdrawn_at=copy.withdrawn_at,
+        pictures=[_file(request, "picture", picture) for picture in found.pictures],
+        attachments=[{"name": file.name, **_file(request, "attachment", file)} for file in found.attachments],
+        reprints=[reprint.item for reprint in found.reprints],
+        fetched_at=found.revision.fetched_at,
+        found_by=[{"source": finding.source_id, "query": finding.query} for finding in found.findings],
+        bundle=copy.bundle,
+        key=copy.key,
+    )
+
+
+@reading_by_token
+def sources(request: HttpRequest) -> HttpResponse:
+    return _json(sources=list(map(_source, Viewer.of(request.user).sources().order_by("id"))))
+
+
+def _json(**fields: Any) -> HttpResponse:
+    return JsonResponse(fields, json_dumps_params={"ensure_ascii": False})
+
+
+def _headline(request: HttpRequest, article: Article) -> dict[str, Any]:
+    return {
+        "id": article.item,
+        "title": article.title,
+        "url": article.url,
+        "link": request.build_absolute_uri(article.link),
+        "origin": origin_of(article),
+        "published": article.published,
+        "arrived_at": article.arrived_at,
+        "types": article.kinds.split(),
+    }
+
+
+def _story(request: HttpRequest, card: Card) -> dict[str, Any]:
+    return {
+        **_headline(request, card.article),
+        "snippet": "".join(piece.text for piece in card.snippet),
+        "reprint_count": card.reprints,
+        "sources": list(map(_source, card.sources)),
+    }
+
+
+def _source(source: Source) -> dict[str, Any]:
+    return {"id": source.id, "name": source.name, "category": source.category}
+
+
+def _file(request: HttpRequest, view: str, file: Picture | Attachment) -> dict[str, Any]:
+    return {
+        "link": request.build_absolute_uri(reverse(view, args=[file.id])) if file.blob else None,
+        "media_type": file.media_type,
+        "withheld": said(reason) if (reason := file.withheld_reason) else None,
+    }

@@ -1,0 +1,91 @@
+"""An article, its revisions, its files and its links."""
+
+from django.contrib.auth.models import User
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotModified
+from django.shortcuts import get_object_or_404, redirect, render
+
+from intranet_sync.database import current_home
+from intranet_sync.library.reading.article import Reading, read_article
+from intranet_sync.library.reading.differences import compare
+from intranet_sync.library.reading.related import related_stories
+from intranet_sync.library.visibility import Viewer
+from intranet_sync.people import personal
+from intranet_sync.web.access import article_at, curating_viewer, reading, reading_by_token
+from intranet_sync.web.body import body_html
+from intranet_sync.web.replies import as_download, whole_number
+from shared.disarm.filetypes import safe_name
+from shared.urls import is_web_url
+
+
+def reading_of(viewer: Viewer, item: str) -> Reading:
+    if (found := read_article(viewer, item)) is None:
+        raise Http404
+    return found
+
+
+@reading
+def article(request: HttpRequest, item: str) -> HttpResponse:
+    viewer = curating_viewer(request)
+    found = reading_of(viewer, item)
+    if isinstance(request.user, User):
+        personal.set_read(request.user, found.article, True)
+    context = {
+        "reading": found,
+        "article": found.article,
+        "body": body_html(found.revision.html, found.pictures),
+        "marks": personal.marks_on(request.user, [found.article])[0],
+        "related": [card.article for card in related_stories(Viewer(viewer.barred), found.article)],
+    }
+    return render(request, "portal/article.html", context)
+
+
+@reading
+def revisions(request: HttpRequest, item: str) -> HttpResponse:
+    """One revision, with what changed from the one before it."""
+    found = reading_of(curating_viewer(request), item)
+    number = whole_number(request.GET.get("number", "")) or len(found.revisions)
+    if number > len(found.revisions):
+        raise Http404
+    revision = found.revisions[number - 1]
+    context = {
+        "reading": found,
+        "article": found.article,
+        "number": number,
+        "revision": revision,
+        "paragraphs": compare(found.revisions[max(number - 2, 0)], revision),
+    }
+    return render(request, "portal/revisions.html", context)
+
+
+@reading
+def link(request: HttpRequest) -> HttpResponse:
+    """Where a link in an article leads: to the library's copy if there is one, and never to the outside."""
+    url = request.GET.get("url", "")
+    if not is_web_url(url):
+        raise Http404
+    held = article_at(Viewer.of(request.user), url)
+    return redirect(held.link) if held else render(request, "portal/link.html", {"url": url})
+
+
+@reading_by_token
+def picture(request: HttpRequest, number: int) -> HttpResponseBase:
+    found = get_object_or_404(curating_viewer(request).pictures(), id=number)
+    # The browser asks each time, so that a new limit on the source holds at once.
+    tag = f'"{found.blob}"'
+    unchanged = request.headers.get("If-None-Match") == tag
+    response = HttpResponseNotModified() if unchanged else _blob(found.blob, found.media_type)
+    response["ETag"] = tag
+    return response
+
+
+@reading_by_token
+def attachment(request: HttpRequest, number: int) -> HttpResponseBase:
+    found = get_object_or_404(curating_viewer(request).attachments().defer("text"), id=number)
+    return as_download(_blob(found.blob, found.media_type), safe_name(found.name, found.media_type))
+
+
+def _blob(digest: str, media_type: str) -> HttpResponseBase:
+    try:
+        return FileResponse(current_home().blobs.path(digest).open("rb"), content_type=media_type)
+    except FileNotFoundError as error:
+        raise Http404 from error

@@ -1,0 +1,68 @@
+"""The briefing page. Every button saves what has been typed before it does its own work."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+
+from intranet_sync.database import current_home
+from intranet_sync.library.reading.article import read_article
+from intranet_sync.library.visibility import Viewer
+from intranet_sync.people import briefings
+from intranet_sync.people.models import Briefing, Pick
+from intranet_sync.web.access import signed_in
+from intranet_sync.web.replies import download, notify, posted, said, whole_number
+from shared.messages import Message
+
+_WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+_UNTITLED = Message("Briefing", "信息简报")
+_LONGEST_REMARK = 5000
+
+
+def briefing(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    if request.method != "POST":
+        heading = Briefing.objects.filter(user=user).first() or Briefing()
+        context = {"briefing": heading, "picks": briefings.picks_of(user), "untitled": _UNTITLED}
+        return render(request, "portal/briefing.html", context)
+    action, _, argument = posted(request, "action").partition(" ")
+    number = whole_number(argument) or 0
+    with transaction.atomic():
+        heading = _save(request, user)
+        if action in ("up", "down"):
+            briefings.move(user, number, -1 if action == "up" else 1)
+        elif action == "remove":
+            Pick.objects.filter(user=user, id=number).delete()
+        elif action == "clear":
+            Pick.objects.filter(user=user).delete()
+            heading.delete()
+    if action == "download":
+        return _as_word(user, heading)
+    if action == "save":
+        notify(request, Message("The briefing was saved.", "简报已保存。"))
+    return redirect(request.path + (f"#pick-{number}" if action in ("up", "down") else ""))
+
+
+def _save(request: HttpRequest, user: User) -> Briefing:
+    for pick in briefings.picks_of(user):
+        if (field := f"remark-{pick.id}") in request.POST:
+            Pick.objects.filter(id=pick.id).update(remark=posted(request, field, _LONGEST_REMARK))
+    typed = {
+        "title": posted(request, "title"),
+        "introduction": posted(request, "introduction", _LONGEST_REMARK),
+        "full_text": "full_text" in request.POST,
+    }
+    return Briefing.objects.update_or_create(user=user, defaults=typed)[0]
+
+
+def _as_word(user: User, heading: Briefing) -> HttpResponse:
+    from intranet_sync.web.exports.word import briefing_document
+
+    viewer = Viewer.of(user)
+    heading.title = heading.title or said(_UNTITLED)
+    stories = [
+        (found, pick.remark) for pick in briefings.picks_of(user) if (found := read_article(viewer, pick.article.item))
+    ]
+    document = briefing_document(heading, user.first_name or user.username, stories, current_home().blobs)
+    return download(document, f"{heading.title} {timezone.localdate()}.docx", _WORD)

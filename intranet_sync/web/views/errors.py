@@ -1,0 +1,87 @@
+"""Pages for what went wrong. The API gets the same sentences as JSON."""
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils.html import format_html
+
+from intranet_sync.web.replies import said
+from shared.messages import Message
+
+
+def _explain(request: HttpRequest, status: int, heading: Message, advice: Message) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"error": said(advice)}, status=status)
+    return render(request, "portal/error.html", {"heading": heading, "advice": advice}, status=status)
+
+
+def refused(request: HttpRequest, reason: Message) -> HttpResponse:
+    return _explain(request, 400, Message("That could not be done", "无法完成此操作"), reason)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refused(
+        request,
+        Message(
+            "The request is too large or malformed, or uses a name for the portal other than its public_url setting.",
+            "请求过大或格式有误，或者所用的门户地址与 public_url 设置不符。",
+        ),
+    )
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return _explain(
+        request,
+        403,
+        Message("This page is not open to you", "您无权打开此页面"),
+        Message(
+            "It needs a role that your account lacks. Ask an administrator.", "您的账号没有所需的角色。请联系管理员。"
+        ),
+    )
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return _explain(
+        request,
+        403,
+        Message("That form has expired", "表单已过期"),
+        Message(
+            "Go back, reload the page and try again. The portal needs cookies for this.",
+            "请返回并刷新页面后重试。此操作需要浏览器允许 Cookie。",
+        ),
+    )
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return _explain(
+        request,
+        404,
+        Message("There is nothing here", "没有找到此页面"),
+        Message(
+            "The address may be mistyped, or the article has expired, was taken back or is limited to a group.",
+            "可能是地址有误，或者文章已过期、已撤回或仅限特定用户组阅读。",
+        ),
+    )
+
+
+def busy(request: HttpRequest) -> HttpResponse:
+    response = _explain(
+        request,
+        503,
+        Message("The ferry is unloading", "正在导入摆渡包"),
+        Message(
+            "You can go on reading, but changes must wait for the import. Reload this page in a minute to try again.",
+            "您可以继续阅读，但更改须等导入结束。请一分钟后刷新本页重试。",
+        ),
+    )
+    response["Retry-After"] = "60"
+    return response
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Uses neither the database nor a template, since either may be what failed."""
+    advice = Message(
+        "The portal met a fault. Ask its operator to read its log and run `gapferry portal doctor`.",
+        "门户出现故障。请联系操作员查看日志，并运行 `gapferry portal doctor`。",
+    )
+    page = format_html('<!doctype html><title>500</title><p lang="en">{}<p lang="zh-Hans">{}', advice.en, advice.zh)
+    return HttpResponse(page, status=500)

@@ -1,0 +1,151 @@
+"""The operator's pages: the stick, what has crossed, the quarantine and the outside sources' health."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from bundle_format import ranges
+from bundle_format.engine.reports import counted, word_for
+from bundle_format.errors import FerryError
+from bundle_format.stick import find_bundles
+from intranet_sync.database import current_home
+from intranet_sync.ferry.status import arrivals, ferry_status
+from intranet_sync.library.intake import quarantine
+from intranet_sync.library.models import Article, Quarantined
+from intranet_sync.library.visibility import Viewer
+from intranet_sync.people.accounts.roles import Role
+from intranet_sync.web import background
+from intranet_sync.web.access import curating_viewer, requires, signed_in
+from intranet_sync.web.list_query import page_number
+from intranet_sync.web.replies import notify, posted, reporting_refusal
+from intranet_sync.web.sticks import offered_sticks
+from shared.errors import InputError
+from shared.messages import Message
+
+_ROWS = 50
+_ARRIVAL_STATES = {
+    "imported": ("good", Message("Imported", "已导入")),
+    "partial": ("warn", Message("Partly imported", "部分导入")),
+    "quarantined": ("bad", Message("Not imported", "未导入")),
+    "dismissed": ("", Message("Dismissed", "已忽略")),
+}
+# Worst first.
+_SOURCE_STATES = {
+    "failing": ("bad", Message("Failing", "故障")),
+    "quiet": ("warn", Message("Quiet", "久无更新")),
+    "healthy": ("good", Message("Healthy", "正常")),
+    "new": ("", Message("New", "新添加")),
+    "paused": ("", Message("Paused", "已暂停")),
+    "ended": ("", Message("Ended", "已结束")),
+    "removed": ("", Message("Removed", "已删除")),
+    "": ("", Message("No report yet", "尚无报告")),
+}
+
+
+@requires(Role.OPERATOR)
+def ferry(request: HttpRequest) -> HttpResponse:
+    status, sticks, job = ferry_status(), offered_sticks(), background.latest_job(current_home())
+    context = {
+        "status": status,
+        "found": [(stick, _bundle_count(stick)) for stick in sticks],
+        "job": job if job and (job.task != "expire" or not job.finished_at) else None,
+    }
+    return _tab(request, "ferry", context)
+
+
+@require_POST
+@requires(Role.OPERATOR)
+def begin(request: HttpRequest) -> HttpResponse:
+    with reporting_refusal(request):
+        # Windows' "Copy as path" adds the quotes.
+        if not (path := posted(request, "path", 4000).strip('"“”')):
+            raise InputError(Message("Give the path of the stick or folder.", "请填写 U 盘或文件夹的路径。"))
+        job = background.Job(task="preview", actor=signed_in(request).username, path=path)
+        if request.POST.get("task") == "import":
+            job.task = "import"
+        background.start(current_home(), job)
+    return redirect("ferry")
+
+
+@requires(Role.OPERATOR)
+def progress(request: HttpRequest) -> HttpResponse:
+    """What the page's script asks while work runs. No content means that it has ended."""
+    job = background.latest_job(current_home())
+    return (
+        HttpResponse(f"{job.done}/{job.total}", "text/plain")
+        if job and not job.finished_at
+        else HttpResponse(status=204)
+    )
+
+
+@requires(Role.OPERATOR)
+def history(request: HttpRequest) -> HttpResponse:
+    names = {agent.peer.id: agent.peer.statement.name for agent in ferry_status().agents}
+    page = Paginator(arrivals(), _ROWS).get_page(page_number(request))
+    rows = [
+        {
+            "arrival": arrival,
+            "sender": names.get(arrival.sender, arrival.sender[:8]),
+            "kind": word_for(arrival.kind),
+            "records": ranges.spelled([arrival.range]),
+            "contents": counted(arrival.counts),
+            "state": _ARRIVAL_STATES[arrival.state],
+        }
+        for arrival in page
+    ]
+    return _tab(request, "history", {"page": page, "rows": rows})
+
+
+@requires(Role.OPERATOR)
+def health(request: HttpRequest) -> HttpResponse:
+    order = {state: place for place, state in enumerate(_SOURCE_STATES)}
+    sources = sorted(Viewer.of(request.user).sources(), key=lambda source: (order.get(source.state, 0), source.name))
+    rows = [(one, _SOURCE_STATES.get(one.state) or ("", Message(one.state, one.state))) for one in sources]
+    return _tab(request, "health", {"rows": rows})
+
+
+@requires(Role.OPERATOR)
+def held(request: HttpRequest) -> HttpResponse:
+    page = Paginator(_held(request).order_by("-id"), _ROWS).get_page(page_number(request))
+    return _tab(request, "quarantine", {"page": page})
+
+
+@require_POST
+@requires(Role.ADMINISTRATOR)
+def decide(request: HttpRequest, number: int) -> HttpResponse:
+    if not _held(request).filter(id=number).exists():
+        raise Http404
+    actor = signed_in(request).username
+    with reporting_refusal(request):
+        if request.POST.get("action") == "release":
+            quarantine.release(number, actor=actor)
+            notify(request, Message("It was released to readers.", "已放行，读者可以获取。"))
+        elif request.POST.get("action") == "delete":
+            quarantine.delete(number, actor=actor)
+            notify(request, Message("It was deleted.", "已删除。"))
+    return redirect("quarantine")
+
+
+def _tab(request: HttpRequest, name: str, context: Mapping[str, object]) -> HttpResponse:
+    failing = Viewer.of(request.user).sources().filter(state="failing")
+    counts = {"held": _held(request).count(), "failing": failing.count()}
+    return render(request, f"portal/ferry/{name}.html", {**context, **counts})
+
+
+def _held(request: HttpRequest) -> QuerySet[Quarantined]:
+    """Even a file's name can tell what a limited source is about."""
+    held = quarantine.held()
+    visible = curating_viewer(request).articles().filter(item=OuterRef("item"))
+    return held.filter(Exists(visible) | ~Exists(Article.objects.filter(item=OuterRef("item"))))
+
+
+def _bundle_count(stick: Path) -> int:
+    with suppress(FerryError, OSError):
+        return len(find_bundles(stick))
+    return 0

@@ -1,0 +1,50 @@
+"""The approver's queue, and decisions."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from intranet_sync.database import current_home
+from intranet_sync.outbound import submissions
+from intranet_sync.outbound.describing import joined
+from intranet_sync.outbound.models import ENDED, Submission
+from intranet_sync.outbound.progress import awaiting
+from intranet_sync.people.accounts.roles import Role
+from intranet_sync.web.access import requires, signed_in
+from intranet_sync.web.replies import notify, posted, reporting_refusal
+from intranet_sync.web.views.outbound import common
+from shared.errors import InputError
+from shared.messages import Message
+
+
+@requires(Role.APPROVER)
+def queue(request: HttpRequest) -> HttpResponse:
+    return render(request, "outbound/approvals.html", common.rows_of(request, awaiting(signed_in(request))))
+
+
+@requires(Role.APPROVER)
+def decided(request: HttpRequest) -> HttpResponse:
+    found = Submission.objects.filter(decided_at__isnull=False, blocked=[]).exclude(state=ENDED)
+    rows = common.rows_of(request, found.order_by("-decided_at"))
+    return render(request, "outbound/approvals.html", {**rows, "decided": True})
+
+
+@require_POST
+@requires(Role.APPROVER)
+def decide(request: HttpRequest, token: str) -> HttpResponse:
+    home, user, submission = current_home(), signed_in(request), common.opened(request, None, token)
+    with reporting_refusal(request):
+        if request.POST.get("decision") != "approve":
+            submissions.reject(home, user, submission, posted(request, "reason", 1000))
+            notify(request, Message("It was rejected.", "已驳回。"))
+        elif blocks := submissions.approve(
+            home, user, submission, posted(request, "hash"), posted(request, "grade")
+        ).blocks:
+            with reporting_refusal(request):
+                raise InputError(joined([Message("It cannot be approved.", "无法批准。"), *blocks]))
+        else:
+            notify(
+                request, Message("Approved. It leaves with the next return bundle.", "已批准，将随下一个回程包发出。")
+            )
+        return redirect("/approvals/")
+    return redirect(submission.link)

@@ -1,0 +1,125 @@
+"""What the pages of subscriptions and releases share: who may open one, its grade, and its own page."""
+
+from collections.abc import Mapping
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from intranet_sync.database import current_home
+from intranet_sync.ledger.one_way import is_one_way
+from intranet_sync.ledger.station import station_of
+from intranet_sync.outbound import input
+from intranet_sync.outbound import submissions as filing
+from intranet_sync.outbound.checking import approved_payload
+from intranet_sync.outbound.describing import facts_of
+from intranet_sync.outbound.grades import Grade, grade_named, grades_of
+from intranet_sync.outbound.models import ACTIVE, ENDED, PAUSED, Preference, Submission
+from intranet_sync.outbound.progress import Standing, standing_of
+from intranet_sync.people.accounts.roles import Role, has_role
+from intranet_sync.settings.outbound import Outbound
+from intranet_sync.web.access import View, signed_in
+from intranet_sync.web.list_query import page_number
+from intranet_sync.web.replies import posted, reporting_refusal
+from shared.errors import InputError
+from shared.messages import Message
+
+_ROWS = 50
+
+
+def two_way(view: View) -> View:
+    """On a one-way site, the page does not exist."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **parts: Any) -> HttpResponseBase:
+        if is_one_way(current_home()):
+            raise Http404
+        return view(request, **parts)
+
+    return guarded
+
+
+def manages(user: User, submission: Submission) -> bool:
+    return submission.owner_id == user.pk or (submission.by_command and has_role(user, Role.ADMINISTRATOR))
+
+
+def opened(request: HttpRequest, kind: str | None, token: str) -> Submission:
+    """Approvers see only what was put forward and passed the check, and operators only what is approved."""
+    user, submission = signed_in(request), Submission.objects.filter(token=token).first()
+    if submission is None or kind not in (None, submission.kind):
+        raise Http404
+    is_offered = submission.authorised_hash and not submission.blocked and submission.state != ENDED
+    may_look = has_role(user, Role.APPROVER) or (submission.approved_hash and has_role(user, Role.OPERATOR))
+    if not (manages(user, submission) or (is_offered and may_look)):
+        raise Http404
+    return submission
+
+
+def owned(request: HttpRequest, kind: str, token: str) -> Submission:
+    if (submission := opened(request, kind, token)).owner != signed_in(request):
+        raise Http404
+    return submission
+
+
+def default_grade(user: User) -> str:
+    return Preference.objects.filter(user=user).values_list("grade", flat=True).first() or ""
+
+
+def posted_grade(request: HttpRequest) -> str:
+    name = posted(request, "grade")
+    if name and name not in (grade.name for grade in grades_of(current_home().settings(Outbound))):
+        raise InputError(Message("That grade no longer exists. Choose again.", "该密级已不存在。请重新选择。"))
+    return name
+
+
+def posted_agent(request: HttpRequest) -> str:
+    return input.addressee(current_home(), posted(request, "agent") or None)
+
+
+def choices() -> dict[str, object]:
+    """For outbound/parts/grade.html."""
+    home = current_home()
+    return {"grades": grades_of(home.settings(Outbound)), "agents": list(station_of(home).peers)}
+
+
+def rows_of(request: HttpRequest, submissions: QuerySet[Submission]) -> dict[str, object]:
+    """For outbound/parts/table.html."""
+    page = Paginator(submissions.select_related("owner"), _ROWS).get_page(page_number(request))
+    return {"page": page, "rows": [row_of(submission) for submission in page]}
+
+
+def row_of(submission: Submission) -> tuple[Submission, Grade, Standing]:
+    home = current_home()
+    return submission, grade_named(submission.grade, home.settings(Outbound)), standing_of(home, submission)
+
+
+def show(request: HttpRequest, submission: Submission, more: Mapping[str, object]) -> HttpResponse:
+    home, user = current_home(), signed_in(request)
+    is_owner = submission.owner == user
+    may_be_stopped = submission.state != ENDED and not (submission.is_release and submission.report)
+    is_open_to_decision = submission.is_undecided or (submission.approved_hash and may_be_stopped)
+    context = {
+        "submission": submission,
+        "standing": standing_of(home, submission),
+        "facts": facts_of(approved_payload(submission), home.settings(Outbound)),
+        "agent": next((peer for peer in station_of(home).peers if peer.id == submission.agent), None),
+        "may_manage": manages(user, submission) and submission.state != ENDED,
+        "may_edit": is_owner and submission.state != ENDED and not submission.has_left,
+        "may_decide": not is_owner and has_role(user, Role.APPROVER) and is_open_to_decision,
+    }
+    return render(request, "outbound/submission.html", {**context, **more})
+
+
+@require_POST
+def change_state(request: HttpRequest, kind: str, token: str) -> HttpResponse:
+    user, submission, state = signed_in(request), opened(request, kind, token), request.POST.get("state", "")
+    if not manages(user, submission) or state not in ((ENDED,) if submission.is_release else (ACTIVE, PAUSED, ENDED)):
+        raise Http404
+    with reporting_refusal(request):
+        filing.set_state(current_home(), user, submission, state)
+    return redirect(submission.link)

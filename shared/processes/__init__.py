@@ -1,0 +1,3 @@
+"""Work in child processes."""
+
+__all__: list[str] = []

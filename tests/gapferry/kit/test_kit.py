@@ -1,0 +1,129 @@
+"""One real kit, built with pip, and installed, used and upgraded in a network namespace that has no route."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import sqlite3
+import subprocess
+import sys
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from gapferry.kit import install
+from gapferry.kit.program import WEB_CLIENTS
+from tests.support.command import run_gapferry
+from tests.support.ferry import Agent
+from tests.support.needs import program
+
+pytestmark = pytest.mark.timeout(1800)
+
+SOURCE = Path(__file__).parents[3]
+READ_THE_PORTAL = """
+import re, subprocess, sys, urllib.request
+with subprocess.Popen([sys.argv[1], "portal", "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+    try:
+        origin = re.search(r"http://[\\d.:]+", server.stdout.readline())[0]
+        for path in ("/health", "/browse/"):
+            print(urllib.request.urlopen(origin + path).read().decode())
+        print(subprocess.run(sys.argv[2:], capture_output=True, text=True).stderr)
+    finally:
+        server.terminate()
+"""
+
+
+@pytest.fixture(scope="module")
+def kit(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kit")
+    arguments = (folder / "U 盘", "--key", folder / "kit.pem", "--source", SOURCE, "--json")
+    [built] = run_gapferry("kit", "build", *arguments).rows
+    return Path(built["path"]), built["checksum"]
+
+
+def offline(*command, exits=0):
+    isolation = [program("unshare", package="util-linux"), "--net", *(["--map-root-user"] if os.geteuid() else [])]
+    if subprocess.run([*isolation, "true"], capture_output=True).returncode:
+        pytest.skip("this system allows no network namespace")
+    ip = program("ip", package="iproute2")
+    script = f'{ip} link set lo up && [ -z "$({ip} route)" ] && exec "$@"'
+    result = subprocess.run(
+        [*isolation, "sh", "-c", script, "sh", *map(str, command)],
+        env={"PATH": os.defpath, "GAPFERRY_LANG": "en"},
+        input="",
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert result.returncode == exits and "Traceback" not in result.stderr, result.stderr
+    return result.stdout + result.stderr
+
+
+def installer(kit, prefix):
+    # The interpreter that the test's own environment was made from: none of our libraries is on its path.
+    return os.path.realpath(sys.executable), "-I", kit / "install.py", "--prefix", prefix
+
+
+def test_a_kit_installs_imports_serves_and_upgrades_with_no_network(kit, tmp_path):
+    (kit, checksum), prefix, home = kit, tmp_path / "程序 files", tmp_path / "portal"
+    run, gapferry = installer(kit, prefix), prefix / "bin" / "gapferry"
+    offline(*run, "--home", home, "--checksum", checksum.upper())
+    offline(gapferry, "portal", "init", "--open-reading")
+    agent = Agent.new(tmp_path / "agent")
+    run_gapferry("agent", "trust", home / "identity.json", "--yes", "--home", agent.home.path)
+    offline(gapferry, "portal", "trust", agent.home.path / "identity.json", "--yes")
+    offline(gapferry, "portal", "import", agent.ship("离线通知").path)
+    served = offline(sys.executable, "-c", READ_THE_PORTAL, gapferry, *run)
+    assert '{"status": "ok"}' in served and "离线通知 修订 0" in served
+    assert "Stop it first" in served
+    assert "leaves out" in offline(gapferry, "agent", "gather", exits=1)
+
+    forged = shutil.copytree(kit, tmp_path / "forged", copy_function=os.link)
+    (forged / install.SIGNATURE).unlink()
+    (forged / install.SIGNATURE).write_bytes(bytes(64))
+    assert "not signed by" in offline(*installer(forged, prefix), exits=1)
+
+    # As if the installed release had had no sessions table yet.
+    with closing(sqlite3.connect(home / "portal.sqlite3")) as db:
+        db.executescript("DROP TABLE django_session; DELETE FROM django_migrations WHERE app = 'sessions'")
+    before = gapferry.read_text()
+    offline(*run)
+    [backup] = tmp_path.glob("portal-before-upgrade/*/files/portal.sqlite3")
+    for database, migrated in ((backup, 0), (home / "portal.sqlite3", 1)):
+        with closing(sqlite3.connect(database)) as db:
+            assert db.execute("SELECT count(*) FROM sqlite_master WHERE name = 'django_session'").fetchone() == (
+                migrated,
+            )
+            assert db.execute("SELECT count(*) FROM library_article").fetchone() == (1,)
+    assert gapferry.read_text() != before and len(list((prefix / "releases").iterdir())) == 1
+    assert "Nothing needs mending" in offline(gapferry, "portal", "doctor")
+
+
+def test_the_bill_lists_every_wheel_and_none_is_a_network_client(kit):
+    kit, _ = kit
+    bill = json.loads((kit / install.BILL).read_text())
+    parts = [bill["metadata"]["component"], *bill["components"]]
+    held = {hashlib.sha256(path.read_bytes()).hexdigest() for path in kit.glob("wheels/*")}
+    assert {part["hashes"][0]["content"] for part in parts} == held
+    names = {part["name"] for part in parts}
+    assert {"jieba", "django", "pip"} <= names and not names & WEB_CLIENTS
+    with zipfile.ZipFile(next(kit.glob("wheels/gapferry-*"))) as wheel:
+        assert not [name for name in wheel.namelist() if name.startswith("extranet_agent")]
+        assert "shared/hashtrie/_compiled.abi3.so" in wheel.namelist()
+
+
+def test_the_manual_is_web_pages_that_link_to_each_other(kit):
+    page = (kit[0] / "manual" / "docs" / "operator.zh.html").read_text()
+    links = re.findall(r'href="([^"#]+)', page)
+    assert 'lang="zh-CN"' in page and "<table>" in page and links
+    assert all((kit[0] / "manual" / "docs" / link).exists() for link in links)
+
+
+def test_stock_tools_check_a_kit(kit):
+    kit, checksum = kit
+    openssl = program("openssl", package="openssl")
+    script = f"""{openssl} pkeyutl -verify -rawin -pubin -inkey kit-key.pem -in SHA256SUMS -sigfile SHA256SUMS.sig
+        sha256sum --quiet -c SHA256SUMS; sha256sum SHA256SUMS"""
+    assert checksum.replace(" ", "") in subprocess.check_output(["sh", "-ec", script], cwd=kit, text=True)

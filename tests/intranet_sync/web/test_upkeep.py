@@ -1,0 +1,92 @@
+import psutil
+
+from intranet_sync.library.models import Article, Quarantined
+from intranet_sync.operations.setup import initialise
+from intranet_sync.web import background, sticks
+from tests.support.ferry import Agent, Portal
+from tests.support.library import WHEN, stored
+from tests.support.portal import headlines, notices, texts
+from tests.support.web import wait_until
+
+
+def finished(client, path):
+    wait_until(lambda: client.get("/ferry/progress/").status_code == 204, "the work to end")
+    return client.get(path)
+
+
+def test_an_operator_merges_splits_and_hides(person, plain):
+    operator, reader, port = person("li", "operator"), person("wang"), stored("https://news.example/port")
+
+    def curate(action, **more):
+        return notices(operator.post(plain.link + "curate/", {"action": action, **more}, follow=True))
+
+    assert "No article has that address" in curate("merge", other="港口")
+    for address in (f"http://localhost{port.link}#reprints", port.url):
+        assert "one story" in curate("merge", other=address)
+        assert len(headlines(reader.get("/"))) == 1
+        assert "story of its own" in curate("split")
+    assert "hidden" in curate("hide")
+    assert headlines(reader.get("/")) == headlines(operator.get("/")) == [port.title]
+    assert reader.get(plain.link).status_code == 404
+    assert texts(operator.get("/manage/hidden/"), "//main//li//a") == [plain.title]
+    curate("show")
+    assert len(headlines(reader.get("/"))) == 2
+
+
+def test_aliases_widen_everyone_s_search_and_a_bad_line_loses_nothing(person, plain):
+    administrator = person("a", "administrator")
+    refused = administrator.post("/manage/aliases/", {"aliases": "风电＝wind\r\nalone"})
+    assert "Line 2" in notices(refused)
+    assert texts(refused, "//textarea") == ["风电＝wind alone"]
+    administrator.post("/manage/aliases/", {"aliases": "风电＝wind\r\n"})
+    assert headlines(person("li").get("/search/?q=风电")) == [plain.title]
+
+
+def test_an_administrator_releases_from_quarantine(person, rich):
+    administrator = person("a", "administrator")
+    assert "run.exe" in texts(administrator.get("/ferry/quarantine/"), "//tbody")[0]
+    page = administrator.post(f"/ferry/quarantine/{Quarantined.objects.get().id}/", {"action": "release"}, follow=True)
+    assert "Nothing is in quarantine" in page.text
+    assert "run.exe" in texts(administrator.get(rich.link), "//a[contains(@href, '/attachments/')]")
+
+
+def test_expiry_is_shown_first_and_spares_stars(person, plain):
+    administrator = person("a", "administrator")
+    Article.objects.update(arrived_at=WHEN)
+    administrator.post(plain.link + "star/", {"on": "1"})
+    assert "not a number" in notices(administrator.post("/manage/expiry/", {"gigabytes": "1,5"}))
+    assert "greater than zero" in notices(administrator.post("/manage/expiry/", {"days": "0", "confirmed": "1"}))
+    assert "1 starred would be spared" in notices(administrator.post("/manage/expiry/", {"days": "３０"}))
+    assert Article.objects.count() == 2
+    administrator.post("/manage/expiry/", {"days": "30", "confirmed": "1"})
+    assert "Articles removed: 1" in notices(finished(administrator, "/manage/expiry/"))
+    assert headlines(administrator.get("/")) == [plain.title]
+
+
+def test_work_takes_turns_and_a_killed_run_is_reported(portal_home, person, tmp_path):
+    operator, form = person("li", "operator"), {"path": f'"{tmp_path / "absent"}"', "task": "import"}
+    operator.post("/ferry/begin/", form)
+    runner = psutil.Process(background.latest_job(portal_home).process)
+    runner.suspend()
+    assert "li has started other work" in notices(operator.post("/ferry/begin/", form, follow=True))
+    runner.kill()
+    assert "cut off" in notices(finished(operator, "/ferry/"))
+    operator.post("/ferry/begin/", form)
+    assert "absent is not a folder" in notices(finished(operator, "/ferry/"))
+
+
+def test_the_ferry_page_lists_sticks_with_their_bundles(portal_home, person, tmp_path, monkeypatch):
+    agent = Agent.new(tmp_path / "outside")
+    agent.trust(Portal(initialise(portal_home.path)))
+    agent.ship(1)
+    monkeypatch.setattr(sticks, "removable_media", lambda: [agent.stick(), tmp_path / "pulled out"])
+    assert texts(person("li", "operator").get("/ferry/"), "//main//li") == [
+        f"{agent.stick()} 1 bundle PreviewImport",
+        f"{tmp_path / 'pulled out'} 0 bundles",
+    ]
+
+
+def test_the_ferry_page_offers_the_folders_in_the_settings(portal_home, person):
+    (portal_home.path / "drop").mkdir()
+    portal_home.write_settings("web", {"stick_folders": ["drop", "absent"]})
+    assert texts(person("li", "operator").get("/ferry/"), "//main//li//b") == [str(portal_home.path.resolve() / "drop")]
