@@ -98,6 +98,13 @@ class Home:
     def write_settings(self, section: str, values: Mapping[str, Any]) -> None:
         write_section(self.settings_file, section, values)
 
+    def is_locked(self, name: str) -> bool:
+        try:
+            with self.lock(name):
+                return False
+        except HomeError:
+            return True
+
     @contextmanager
     def lock(self, name: str, *, wait_seconds: float = 0) -> Iterator[None]:
         """Be the only one doing `name` here. A killed holder frees it. Raises HomeError when it stays taken."""

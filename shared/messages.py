@@ -36,8 +36,3 @@ class Message:
 
     def to_json(self) -> dict[str, str]:
         return {"en": self.en, "zh": self.zh}
-
-
-def tr(en: str, zh: str) -> str:
-    """The operator's version of a label or help text that is never stored."""
-    return str(Message(en, zh))

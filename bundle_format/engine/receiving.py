@@ -36,9 +36,9 @@ from bundle_format.reading import (
     stage_volume,
 )
 from bundle_format.stick import Folder, find_bundles
-from gapferry.cli.terminal import Progress
 from shared.errors import GapferryError
 from shared.messages import Message
+from shared.progress import Progress
 
 _RESERVE_BYTES = 16 * limits.MIB
 _CLOCK_SLACK = timedelta(days=1)

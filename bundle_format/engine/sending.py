@@ -18,9 +18,9 @@ from bundle_format.records import Record
 from bundle_format.settings import Packing
 from bundle_format.spool import Packaging, Spool, fixed_bytes
 from bundle_format.writing import folder_for, remove_unfinished, top_folder, write_bundle
-from gapferry.cli.terminal import Progress
 from shared.errors import GapferryError
 from shared.messages import Message
+from shared.progress import Progress
 
 _STEPS = 1000
 # The database must still have room to record the export.

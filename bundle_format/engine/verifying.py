@@ -22,8 +22,8 @@ from bundle_format.reading import (
 )
 from bundle_format.statements import Statement
 from bundle_format.stick import Folder, find_bundles
-from gapferry.cli.terminal import Progress
 from shared.messages import Message
+from shared.progress import Progress
 
 _NAMES_SHOWN = 10
 

@@ -7,8 +7,8 @@ from bundle_format.engine.sending import Exported, Options, send
 from bundle_format.head import Kind
 from extranet_agent.ferry.station import open_station
 from extranet_agent.settings.ferry import Ferry
-from gapferry.cli.terminal import Progress
 from shared.home import Home
+from shared.progress import Progress
 
 
 def export(

@@ -27,9 +27,9 @@ from extranet_agent.settings.gathering import Gathering
 from extranet_agent.settings.returns import Returns
 from extranet_agent.store import leads, sources, tasks
 from extranet_agent.store.database import transaction
-from gapferry.cli.terminal import Progress
 from shared.home import Home
 from shared.messages import Message
+from shared.progress import Progress
 
 logger = logging.getLogger(__name__)
 

@@ -15,13 +15,13 @@ from extranet_agent.fetching.guard import Guard
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.store import audit, sources, stories
 from extranet_agent.store.database import DATABASE, connect
-from gapferry.cli.terminal import Progress
 from shared.doctor import machine
 from shared.doctor.blobs import Stock
 from shared.doctor.findings import Finding, Verdict, run_checks, run_vital
 from shared.doctor.sqlite import check_sqlite
 from shared.home import Home
 from shared.messages import Message
+from shared.progress import Progress
 
 _FAULTS = (sqlite3.Error,)
 _LAUNCH_MILLISECONDS = 120_000

@@ -12,12 +12,12 @@ from typing import Any
 
 from extranet_agent.store import audit
 from extranet_agent.store.database import transaction
-from gapferry.cli.terminal import Progress
 from shared.duplicates.finder import StoryFinder
 from shared.duplicates.settings import Duplicates
 from shared.duplicates.storage import Document, Entry, Placement
 from shared.home import Home
 from shared.messages import Message
+from shared.progress import Progress
 
 _TABLES = Path(__file__).with_name("migrations") / "0005_stories.sql"
 _GROUPED_AT_ONCE = 500

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.terminal import JsonOption, emit, say, show
+from gapferry.cli.terminal import JsonOption, emit, say, show, tr
 from gapferry.kit.targets import Machine, Side, Target
-from shared.messages import Message, tr
+from shared.messages import Message
 
 app = typer.Typer()
 

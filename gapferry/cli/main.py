@@ -1,48 +1,72 @@
 """Joins the sub-commands, and turns every expected failure into a sentence and an exit status."""
 
 import errno
-import importlib
 import io
 import os
-import pkgutil
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gapferry.cli.terminal import REFUSED, HomeOption, say
+from gapferry.cli.terminal import REFUSED, HomeOption, say, tr
 from shared.errors import GapferryError
-from shared.messages import Message, tr
+from shared.messages import Message
+
+Commands = list[typer.Typer]
+
+
+# A group is loaded only when it is named: that keeps --help quick, and an inside kit has no agent to load.
+def _agent() -> Commands:
+    from gapferry.cli.agent.table import COMMANDS
+
+    return COMMANDS
+
+
+def _portal() -> Commands:
+    from gapferry.cli.portal.table import COMMANDS
+
+    return COMMANDS
+
+
+def _bundle() -> Commands:
+    from gapferry.cli.both import verify
+
+    return [verify.app]
+
+
+def _kit() -> Commands:
+    from gapferry.cli import kit
+
+    return [kit.app]
+
+
+def _inspect() -> Commands:
+    from gapferry.cli.inspect.table import COMMANDS
+
+    return COMMANDS
+
 
 GROUPS = {
-    "agent": ("gapferry.cli.agent", tr("Outside: gather, and write sticks.", "外网端：采集，并写入 U 盘。")),
-    "portal": (
-        "gapferry.cli.portal",
-        tr("Inside: import sticks, and serve readers.", "内网端：导入 U 盘，并供人阅读。"),
-    ),
-    "bundle": ("gapferry.cli.both.verify", tr("Check a bundle, with no home.", "校验摆渡包，无需数据目录。")),
-    "kit": ("gapferry.cli.kit", tr("Build and check offline installation kits.", "制作和校验离线安装包。")),
-    "inspect": ("gapferry.cli.inspect", tr("Show what the agent makes of a file.", "查看采集端如何理解一个文件。")),
+    "agent": (_agent, tr("Outside: gather, and write sticks.", "外网端：采集，并写入 U 盘。")),
+    "portal": (_portal, tr("Inside: import sticks, and serve readers.", "内网端：导入 U 盘，并供人阅读。")),
+    "bundle": (_bundle, tr("Check a bundle, with no home.", "校验摆渡包，无需数据目录。")),
+    "kit": (_kit, tr("Build and check offline installation kits.", "制作和校验离线安装包。")),
+    "inspect": (_inspect, tr("Show what the agent makes of a file.", "查看采集端如何理解一个文件。")),
 }
 
 
+def _side(home: HomeOption = None) -> None:
+    """Declares --home before the command's name. The option's own callback hands it down."""
+
+
 def _group(name: str, *, load: bool) -> typer.Typer:
-    package, summary = GROUPS[name]
+    commands, summary = GROUPS[name]
     group = typer.Typer(help=summary, no_args_is_help=True, rich_markup_mode=None)
     if name in ("agent", "portal"):
-
-        @group.callback()
-        def choose_home(home: HomeOption = None) -> None:
-            if home:
-                os.environ[f"GAPFERRY_{name.upper()}_HOME"] = str(home)
-
-    if load and name in ("bundle", "kit"):
-        group.add_typer(importlib.import_module(package).app)
-    elif load:
-        for found in pkgutil.iter_modules(importlib.import_module(package).__path__):
-            if commands := getattr(importlib.import_module(f"{package}.{found.name}"), "app", None):
-                group.add_typer(commands)
+        group.callback(help=summary)(_side)
+    for app in commands() if load else ():
+        group.add_typer(app)
     return group
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
@@ -12,12 +12,30 @@ from typing import Annotated, Any
 import typer
 
 from shared.errors import InputError
-from shared.messages import Message, tr
+from shared.media import removable_media
+from shared.messages import Message
+from shared.progress import Progress
 
 REFUSED, USAGE, ATTENTION = 1, 2, 3
 
+
+def tr(en: str, zh: str) -> str:
+    """The operator's version of a label or help text that is never stored."""
+    return str(Message(en, zh))
+
+
+def _inherit_home(context: typer.Context, given: Path | None) -> Path | None:
+    """--home may stand before the command's name as well as after it."""
+    if given:
+        context.meta["home"] = given
+    return context.meta.get("home")
+
+
 HomeOption = Annotated[
-    Path | None, typer.Option("--home", help=tr("This side's data folder.", "本端的数据目录。"), show_default=False)
+    Path | None,
+    typer.Option(
+        "--home", callback=_inherit_home, help=tr("This side's data folder.", "本端的数据目录。"), show_default=False
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help=tr("Print JSON Lines.", "输出 JSON Lines。"))]
 YesOption = Annotated[bool, typer.Option("--yes", help=tr("Do not ask.", "不再询问。"))]
@@ -80,8 +98,32 @@ def confirm(question: Message, *, yes: bool) -> None:
         raise InputError(Message("Nothing was changed.", "未作任何更改。"))
 
 
-Progress = Callable[[int, int], None]
-"""Called with (done, total) as long work advances."""
+def choose_media(given: Path | None) -> Path:
+    """The given path, else the one stick, else the one that the operator picks. Raises InputError."""
+    if given:
+        return given
+    found = removable_media()
+    if not found:
+        raise InputError(
+            Message(
+                "No USB stick was found. Plug one in and open it once, or give its path.",
+                "未找到 U 盘。请插入 U 盘并打开一次，或直接给出它的路径。",
+            )
+        )
+    if len(found) == 1:
+        say(Message(f"Using {found[0]}.", f"使用 {found[0]}。"))
+        return found[0]
+    if not has_terminal():
+        names = ", ".join(map(str, found))
+        raise InputError(
+            Message(f"Several sticks are plugged in: {names}. Give a path.", f"插有多个 U 盘：{names}。请给出路径。")
+        )
+    choices = {str(number): path for number, path in enumerate(found, 1)}
+    for number, path in choices.items():
+        say(f"{number}. {path}")
+    while (answer := typer.prompt(tr("Which one? Type its number", "使用哪一个？请输入序号"), err=True)) not in choices:
+        say(Message("That is not in the list.", "列表中没有这一项。"))
+    return choices[answer]
 
 
 @contextmanager

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from bundle_format.engine.receiving import receive
 from bundle_format.engine.reports import Report
-from gapferry.cli.terminal import Progress
 from intranet_sync.ledger.station import station_of
 from shared.home import Home
+from shared.progress import Progress
 
 
 def import_path(

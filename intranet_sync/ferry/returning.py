@@ -18,7 +18,6 @@ from bundle_format.head import Kind
 from bundle_format.payloads.release import Release
 from bundle_format.peers import Peer
 from bundle_format.records import Record
-from gapferry.cli.terminal import Progress
 from intranet_sync.ferry.clearance import Clearance, clear
 from intranet_sync.ledger.one_way import require_return_trip
 from intranet_sync.ledger.outgoing import OutgoingLog
@@ -27,6 +26,7 @@ from intranet_sync.outbound.models import Submission
 from intranet_sync.settings.ferry import Ferry
 from shared.home import Home
 from shared.messages import Message
+from shared.progress import Progress
 
 Stage = Literal["absent", "waiting", "written", "acknowledged"]
 

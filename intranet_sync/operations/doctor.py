@@ -9,7 +9,6 @@ from django.db import DatabaseError, Error, connection
 
 from bundle_format.engine.doctor import check_keys, station_checks
 from bundle_format.engine.station import Station
-from gapferry.cli.terminal import Progress
 from intranet_sync.database import DATABASE, open_portal
 from intranet_sync.ledger.station import open_station, station_of
 from intranet_sync.settings.database import Database
@@ -20,6 +19,7 @@ from shared.doctor.findings import Finding, Verdict, run_checks, run_vital
 from shared.doctor.sqlite import check_sqlite
 from shared.home import Home
 from shared.messages import Message
+from shared.progress import Progress
 
 _FAULTS = (sqlite3.Error, Error)
 

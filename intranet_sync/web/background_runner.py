@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from bundle_format.engine.reports import Outcome
-from gapferry.cli.terminal import Progress
 from intranet_sync.database import open_portal
 from intranet_sync.web.background import Job, Line, Tone, latest_job
 from shared.errors import GapferryError
 from shared.home import Home
 from shared.messages import Message
+from shared.progress import Progress
 
 _REPORT_EVERY_SECONDS = 0.5
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from gapferry.cli.terminal import Progress
 from shared.backups import contents
 from shared.backups.contents import FILES, LABEL, Backup, Label, Listed, backups_in, copy_file, hash_file
 from shared.files import sync_folder, write_atomic
 from shared.home import MARKER, Home
+from shared.progress import Progress
 
 # Rebuilt when needed. With no marker, a backup cannot be opened as a home by mistake.
 _LEFT_OUT = {"blobs", "cache", "index", "locks", "staging", MARKER}

@@ -6,11 +6,11 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from gapferry.cli.terminal import Progress
 from shared.backups.contents import FILES, LABEL, Backup, BackupError, backups_in, copy_file, damaged
 from shared.files import sync_folder, write_atomic
 from shared.home import MARKER, Home, Role
 from shared.messages import Message
+from shared.progress import Progress
 
 _UNDER_WAY = ".restoring"
 # What a new disk or a file manager leaves in an empty folder.

@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from gapferry.cli.terminal import Progress
 from shared.backups.contents import FILES, LABEL, BackupError, backups_in, hash_file
 from shared.blobs import BlobError, BlobStore
 from shared.doctor.findings import Verdict
 from shared.home import Home
 from shared.messages import Message
+from shared.progress import Progress
 
 _LOST = "lost"
 _ARTICLES_NAMED = 10

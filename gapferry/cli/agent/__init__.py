@@ -1,3 +1,3 @@
-"""`gapferry agent`. Each module's `app` joins the group, and imports its work late."""
+"""`gapferry agent`. Each command imports its work late, so that --help is quick."""
 
 __all__: list[str] = []

@@ -11,8 +11,20 @@ from gapferry.cli.both import options, transfer
 from gapferry.cli.both.epochs import epoch_commands
 from gapferry.cli.both.keys import key_commands
 from gapferry.cli.both.trust import introduce, trust_commands
-from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, Progress, YesOption, confirm, emit, say, show
-from shared.messages import Message, tr
+from gapferry.cli.terminal import (
+    ATTENTION,
+    HomeOption,
+    JsonOption,
+    YesOption,
+    choose_media,
+    confirm,
+    emit,
+    say,
+    show,
+    tr,
+)
+from shared.messages import Message
+from shared.progress import Progress
 
 if TYPE_CHECKING:
     from bundle_format.engine.sending import Exported
@@ -72,7 +84,6 @@ def export(
 ) -> None:
     from extranet_agent.ferry.export import export as write_bundle
     from shared.home import Home
-    from shared.media import choose_media
 
     options.refuse_both(kind, since)
     opened, most_bytes = Home.open("agent", home), max_mib and max_mib << 20
@@ -96,7 +107,6 @@ def import_bundles(
 ) -> None:
     from extranet_agent.returns.attention import needing_attention
     from extranet_agent.store.database import connect
-    from shared.media import choose_media
 
     with _open(home) as station, closing(connect(station.home)) as db:
         status = transfer.run_import(station, choose_media(path), dry_run=dry_run, as_json=as_json)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gapferry.cli.agent.source import Reference, opened
-from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table
+from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table, tr
 from shared.errors import InputError
-from shared.messages import Message, tr
+from shared.messages import Message
 
 if TYPE_CHECKING:
     from extranet_agent.extraction.filters.appraisal import Appraisal

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from gapferry.cli.agent.source import opened
-from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, progress, say, show
-from shared.messages import Message, tr
+from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, progress, say, show, tr
+from shared.messages import Message
 
 app = typer.Typer()
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from gapferry.cli.agent.source import opened
-from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show, table
-from shared.messages import Message, tr
+from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show, table, tr
+from shared.messages import Message
 
 app = typer.Typer()
 group = typer.Typer(help=tr("Leads that did not become articles.", "未成为文章的线索。"), no_args_is_help=True)

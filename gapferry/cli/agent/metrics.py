@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.terminal import HomeOption, say, show
-from shared.messages import Message, tr
+from gapferry.cli.terminal import HomeOption, say, show, tr
+from shared.messages import Message
 
 app = typer.Typer()
 

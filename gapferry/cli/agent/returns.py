@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table
-from shared.messages import Message, tr
+from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table, tr
+from shared.messages import Message
 
 app = typer.Typer()
 request = typer.Typer(help=tr("What the portals have asked for.", "各门户发来的采集请求。"))

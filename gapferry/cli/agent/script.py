@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.terminal import ATTENTION, REFUSED, HomeOption, JsonOption, emit, say, show
-from shared.messages import Message, tr
+from gapferry.cli.terminal import ATTENTION, REFUSED, HomeOption, JsonOption, emit, say, show, tr
+from shared.messages import Message
 
 app = typer.Typer()
 group = typer.Typer(

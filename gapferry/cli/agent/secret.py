@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from gapferry.cli.agent.source import opened
-from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, has_terminal, say, show, table
-from shared.messages import Message, tr
+from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, has_terminal, say, show, table, tr
+from shared.messages import Message
 
 app = typer.Typer()
 group = typer.Typer(help=tr("Passwords and tokens, kept by name.", "按名称保存的密码和令牌。"), no_args_is_help=True)

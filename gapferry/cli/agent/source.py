@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from extranet_agent.model.options import OPTIONS, as_text, parse_options
-from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show, table
-from shared.messages import Message, tr
+from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show, table, tr
+from shared.messages import Message
 
 if TYPE_CHECKING:
     import sqlite3

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from gapferry.cli.agent.source import group, opened
-from gapferry.cli.terminal import ATTENTION, REFUSED, HomeOption, JsonOption, YesOption, confirm, emit, say, show
-from shared.messages import Message, tr
+from gapferry.cli.terminal import ATTENTION, REFUSED, HomeOption, JsonOption, YesOption, confirm, emit, say, show, tr
+from shared.messages import Message
 
 
 @group.command("import", help=tr("Add the sources in an OPML or CSV file.", "从 OPML 或 CSV 文件添加信息源。"))

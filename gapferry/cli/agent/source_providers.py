@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from gapferry.cli.agent.source import group, opened
-from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, show, table
-from shared.messages import Message, tr
+from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, show, table, tr
+from shared.messages import Message
 
 providers = typer.Typer(
     help=tr("The search services that keywords go to.", "接收关键词的搜索服务。"), no_args_is_help=True

@@ -7,8 +7,8 @@ import typer
 
 from extranet_agent.model.options import parse_options
 from gapferry.cli.agent.source import group, opened, with_options
-from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, table
-from shared.messages import Message, tr
+from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, table, tr
+from shared.messages import Message
 
 _OUTCOMES = {"new": Message("new", "新"), "known": Message("known", "已知"), "dropped": Message("dropped", "丢弃")}
 

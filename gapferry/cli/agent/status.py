@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import typer
 
 from gapferry.cli.agent.source import opened
-from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table
-from shared.messages import Message, tr
+from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table, tr
+from shared.messages import Message
 
 if TYPE_CHECKING:
     from extranet_agent.operations.status import Status

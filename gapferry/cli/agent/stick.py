@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from gapferry.cli.agent.source import opened
-from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show, table
-from shared.messages import Message, tr
+from gapferry.cli.terminal import HomeOption, JsonOption, choose_media, emit, say, show, table, tr
+from shared.messages import Message
 
 app = typer.Typer()
 group = typer.Typer(
@@ -26,7 +26,6 @@ def add(
     home: HomeOption = None,
 ) -> None:
     from extranet_agent.store import sticks
-    from shared.media import choose_media
 
     with opened(home) as (db, _):
         stick = sticks.add(db, choose_media(media), name.strip())

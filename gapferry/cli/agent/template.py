@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from gapferry.cli.agent.source import Reference, opened
-from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show, table
+from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show, table, tr
 from shared.errors import InputError
-from shared.messages import Message, tr
+from shared.messages import Message
 
 app = typer.Typer()
 group = typer.Typer(

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.terminal import HomeOption, say
-from shared.messages import Message, tr
+from gapferry.cli.terminal import HomeOption, say, tr
+from shared.messages import Message
 
 app = typer.Typer()
 

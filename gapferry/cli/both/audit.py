@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from gapferry.cli.both.options import BundlesArgument
-from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table
-from shared.messages import Message, tr
+from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, choose_media, emit, say, show, table, tr
+from shared.messages import Message
 
 if TYPE_CHECKING:
     from bundle_format.engine.custody import Custody
@@ -117,7 +117,6 @@ def audit_commands(
 
         from bundle_format.engine.custody import MOST_OTHER_FILES, custody_of, other_files
         from shared import audit
-        from shared.media import choose_media
 
         stick = choose_media(path)
         with open_audit(home) as (station, entries):

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gapferry.cli.terminal import ATTENTION, emit, progress, say, show
-from shared.messages import Message, tr
+from gapferry.cli.terminal import ATTENTION, emit, progress, say, show, tr
+from shared.messages import Message
 
 if TYPE_CHECKING:
     from shared.backups.contents import Backup

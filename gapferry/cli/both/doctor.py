@@ -6,19 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Protocol
 
 import typer
 
-from gapferry.cli.terminal import (
-    ATTENTION,
-    HomeOption,
-    JsonOption,
-    Progress,
-    YesOption,
-    confirm,
-    emit,
-    progress,
-    say,
-    show,
-)
-from shared.messages import Message, tr
+from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, YesOption, confirm, emit, progress, say, show, tr
+from shared.messages import Message
+from shared.progress import Progress
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager

@@ -7,8 +7,8 @@ import typer
 
 from gapferry.cli.both.options import OpenStation
 from gapferry.cli.both.transfer import run_import
-from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, say, show, table
-from shared.messages import Message, tr
+from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, say, show, table, tr
+from shared.messages import Message
 
 BundleArgument = Annotated[
     str | None,

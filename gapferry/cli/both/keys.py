@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from gapferry.cli.both.options import OpenStation
-from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, say, show, table
-from shared.messages import Message, tr
+from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, say, show, table, tr
+from shared.messages import Message
 
 if TYPE_CHECKING:
     from bundle_format.engine.station import Station

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from shared.messages import tr
+from gapferry.cli.terminal import tr
 
 if TYPE_CHECKING:
     from bundle_format.engine.station import Station

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from gapferry.cli.terminal import ATTENTION, Progress, emit, has_terminal, progress, say, show
-from shared.messages import Message, tr
+from gapferry.cli.terminal import ATTENTION, emit, has_terminal, progress, say, show, tr
+from shared.messages import Message
+from shared.progress import Progress
 
 if TYPE_CHECKING:
     from bundle_format.engine.reports import Report

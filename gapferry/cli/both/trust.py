@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gapferry.cli.both.options import OpenStation
-from gapferry.cli.terminal import HomeOption, YesOption, confirm, emit, say, show
-from shared.messages import Message, tr
+from gapferry.cli.terminal import HomeOption, YesOption, confirm, emit, say, show, tr
+from shared.messages import Message
 
 if TYPE_CHECKING:
     from shared.home import Home

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from gapferry.cli.both.transfer import print_report
-from gapferry.cli.terminal import JsonOption, progress
-from shared.messages import Message, tr
+from gapferry.cli.terminal import JsonOption, progress, tr
+from shared.messages import Message
 
 app = typer.Typer()
 

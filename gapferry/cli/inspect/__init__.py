@@ -1,3 +1,3 @@
-"""`gapferry inspect`: what the agent makes of an input, one module for each kind."""
+"""`gapferry inspect`. Each command imports its work late, so that --help is quick."""
 
 __all__: list[str] = []

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gapferry.cli.inspect.saved_pages import BatchOption, PagesArgument, list_pages
-from gapferry.cli.terminal import ATTENTION, JsonOption, emit, say, show
+from gapferry.cli.terminal import ATTENTION, JsonOption, emit, say, show, tr
 from shared.errors import InputError
-from shared.messages import tr
 
 if TYPE_CHECKING:
     from extranet_agent.extraction.article.extract import Extracted

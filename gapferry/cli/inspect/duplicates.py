@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gapferry.cli.terminal import ATTENTION, JsonOption, emit, progress, say, table
-from shared.messages import Message, tr
+from gapferry.cli.terminal import ATTENTION, JsonOption, emit, progress, say, table, tr
+from shared.messages import Message
 
 if TYPE_CHECKING:
     from gapferry.cli.inspect.documents import Listed

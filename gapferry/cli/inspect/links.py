@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.terminal import ATTENTION, REFUSED, JsonOption, emit, say, table
-from shared.messages import Message, tr
+from gapferry.cli.terminal import ATTENTION, REFUSED, JsonOption, emit, say, table, tr
+from shared.messages import Message
 
 app = typer.Typer()
 

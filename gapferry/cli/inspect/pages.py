@@ -7,9 +7,8 @@ import typer
 
 from gapferry.cli.inspect.article import UrlOption
 from gapferry.cli.inspect.saved_pages import BatchOption, PagesArgument, json_lines, list_pages, listed_page
-from gapferry.cli.terminal import ATTENTION, JsonOption, emit, say, show
+from gapferry.cli.terminal import ATTENTION, JsonOption, emit, say, show, tr
 from shared.errors import InputError
-from shared.messages import tr
 
 if TYPE_CHECKING:
     from extranet_agent.extraction.filters.fusion import Filter

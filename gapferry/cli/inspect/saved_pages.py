@@ -8,9 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
+from gapferry.cli.terminal import tr
 from shared.errors import InputError
 from shared.files import read_limited, read_saved
-from shared.messages import Message, tr
+from shared.messages import Message
 
 _MAX_PAGE_BYTES = 32 << 20
 _MAX_LIST_BYTES = 1 << 30

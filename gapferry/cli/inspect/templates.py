@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gapferry.cli.inspect.saved_pages import BatchOption, PageFile, PagesArgument, list_pages
-from gapferry.cli.terminal import ATTENTION, JsonOption, emit, say, show, table
+from gapferry.cli.terminal import ATTENTION, JsonOption, emit, say, show, table, tr
 from shared.errors import InputError
-from shared.messages import Message, tr
+from shared.messages import Message
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement

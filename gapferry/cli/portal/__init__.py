@@ -1,3 +1,3 @@
-"""`gapferry portal`. Each module's `app` joins the group, and imports its work late."""
+"""`gapferry portal`. Each command imports its work late, so that --help is quick."""
 
 __all__: list[str] = []

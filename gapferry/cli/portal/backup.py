@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from gapferry.cli.both import backups
-from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm
-from shared.messages import Message, tr
+from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, tr
+from shared.messages import Message
 
 if TYPE_CHECKING:
     from shared.backups.contents import Backup

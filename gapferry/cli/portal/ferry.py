@@ -15,16 +15,18 @@ from gapferry.cli.terminal import (
     ATTENTION,
     HomeOption,
     JsonOption,
-    Progress,
     YesOption,
+    choose_media,
     confirm,
     emit,
     has_terminal,
     say,
     show,
+    tr,
 )
 from shared.errors import GapferryError, HomeError
-from shared.messages import Message, tr
+from shared.messages import Message
+from shared.progress import Progress
 
 if TYPE_CHECKING:
     from bundle_format.engine.sending import Exported
@@ -86,7 +88,6 @@ def import_bundles(
     as_json: JsonOption = False,
 ) -> None:
     from intranet_sync.ferry.watching import Watcher
-    from shared.media import choose_media
 
     run = partial(transfer.run_import, _station(home), dry_run=dry_run, as_json=as_json)
     if not watch:
@@ -122,7 +123,6 @@ def export(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    from shared.media import choose_media
 
     options.refuse_both(kind, since)
     opened, most_bytes = _station(home).home, max_mib and max_mib << 20

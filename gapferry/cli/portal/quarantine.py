@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, say, show, table
-from shared.messages import Message, tr
+from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, say, show, table, tr
+from shared.messages import Message
 
 app = typer.Typer()
 group = typer.Typer(

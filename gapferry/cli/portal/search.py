@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show
+from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show, tr
 from shared.errors import InputError
-from shared.messages import Message, tr
+from shared.messages import Message
 
 if TYPE_CHECKING:
     from intranet_sync.library.reading.cards import Card

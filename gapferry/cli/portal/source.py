@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, table
+from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, table, tr
 from shared.errors import InputError
-from shared.messages import Message, tr
+from shared.messages import Message
 
 if TYPE_CHECKING:
     from shared.home import Home

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gapferry.cli.terminal import HomeOption, JsonOption, emit, has_terminal, show, table
+from gapferry.cli.terminal import HomeOption, JsonOption, emit, has_terminal, show, table, tr
 from shared.errors import InputError
-from shared.messages import Message, tr
+from shared.messages import Message
 
 if TYPE_CHECKING:
     from intranet_sync.people.accounts.roles import Role

@@ -6,7 +6,6 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef, Subquery, Sum
 from django.utils import timezone
 
-from gapferry.cli.terminal import Progress
 from intranet_sync.audit.trail import record
 from intranet_sync.library.index import indexing
 from intranet_sync.library.index.stories import open_finder
@@ -17,6 +16,7 @@ from shared.duplicates.finder import StoryFinder
 from shared.errors import InputError
 from shared.home import Home
 from shared.messages import Message
+from shared.progress import Progress
 
 _LONGEST_DAYS = 365_000
 

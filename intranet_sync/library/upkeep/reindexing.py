@@ -1,6 +1,5 @@
 """Rebuilds what is derived from the articles: the search index, the fingerprints and the stories."""
 
-from gapferry.cli.terminal import Progress
 from intranet_sync.audit.trail import record
 from intranet_sync.library.index.indexing import load_shown
 from intranet_sync.library.index.inverted import open_index
@@ -10,6 +9,7 @@ from intranet_sync.library.models import Article
 from intranet_sync.library.transactions import IMPORT_LOCK, in_batches, writing
 from shared.home import Home
 from shared.messages import Message
+from shared.progress import Progress
 
 
 def reindex(home: Home, *, fit: bool = False, actor: str | None = None, progress: Progress | None = None) -> int:

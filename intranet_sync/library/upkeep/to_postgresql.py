@@ -9,7 +9,6 @@ from django.core.management.color import no_style
 from django.db import DatabaseError, OperationalError, connection, connections, transaction
 from django.db.models import Model
 
-from gapferry.cli.terminal import Progress
 from intranet_sync.audit.trail import record
 from intranet_sync.database import DATABASE, attach, connection_settings, use_database
 from intranet_sync.library.index.inverted import open_index
@@ -19,6 +18,7 @@ from intranet_sync.settings.database import Database
 from shared.errors import HomeError, InputError
 from shared.home import Home
 from shared.messages import Message
+from shared.progress import Progress
 
 LEFT_BEHIND = f"{DATABASE}.moved"
 _TARGET = "target"
