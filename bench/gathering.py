@@ -23,6 +23,7 @@ import psutil
 
 from bundle_format.payloads.article import Article, Revision
 from extranet_agent.model.source import Source
+from extranet_agent.model.stored_lead import LeadState, Offer, StoredLead
 from extranet_agent.store import leads, log, sources, stories
 from extranet_agent.store.database import connect, transaction
 from shared.duplicates.storage import Document
@@ -87,7 +88,7 @@ def add_known(home: Home, count: int) -> None:
         with transaction(db):
             for number in range(count):
                 url = f"http://127.0.0.{1 + number % 20}/old/{number}.html"
-                lead = leads.StoredLead(url, leads.Offer(), now, leads.State.GATHERED, had_at=now)
+                lead = StoredLead(url, Offer(), now, LeadState.GATHERED, had_at=now)
                 leads.save(db, lead)
                 leads.add_finding(db, lead.item, "old", "", "")
                 log.put(db, Article(url=url, first_seen=now, current=Revision(title=url, body=body, fetched_at=now)))

@@ -6,10 +6,10 @@ from datetime import datetime
 
 from bundle_format.errors import RecordError
 from bundle_format.payloads.article import Article, Attachment, Finding, Picture, Revision
+from extranet_agent.model.stored_lead import StoredLead
 from extranet_agent.pages.documents import paragraphs
 from extranet_agent.pages.jobs import Content, File
 from extranet_agent.store import leads, log, quarantine, sources
-from extranet_agent.store.leads import StoredLead
 from shared.blobs import BlobStore
 from shared.disarm.markup import clean_body
 from shared.messages import Message

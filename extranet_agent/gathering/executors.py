@@ -3,16 +3,15 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
 from datetime import datetime
 
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.fetching.pacing import LocalTimetable
-from extranet_agent.pages.jobs import Job, Result
-from extranet_agent.pages.work import Workshop
+from extranet_agent.pages.jobs import Deliver, Executor
+from extranet_agent.pages.work import LeadProcessor
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.gathering import Gathering
 from extranet_agent.settings.workers import Workers
@@ -22,27 +21,16 @@ from shared.errors import SettingsError
 from shared.home import Home
 from shared.messages import Message
 
-Deliver = Callable[[Job, Result], None]
-"""Called once for each job, from any thread."""
 
-
-@dataclass(frozen=True)
-class Crew:
-    fetcher: Fetcher
-    """For polling sources, on the crew's own timetable of hosts."""
-    submit: Callable[[Job], object]
-    jobs_a_host: int
-
-
-def hire(
+def open_executor(
     home: Home, db: sqlite3.Connection, now: datetime, stop: threading.Event, deliver: Deliver
-) -> AbstractContextManager[Crew]:
+) -> AbstractContextManager[Executor]:
     workers = home.settings(Workers)
     if not workers.redis_url:
-        return _local_crew(home, db, now, stop, deliver)
+        return _local_executor(home, db, now, stop, deliver)
     with celery_installed():
-        from extranet_agent.workers.dispatch import remote_crew
-    return remote_crew(workers, home.settings(Fetching), stop, deliver)
+        from extranet_agent.workers.dispatch import remote_executor
+    return remote_executor(workers, home.settings(Fetching), stop, deliver)
 
 
 @contextmanager
@@ -59,20 +47,20 @@ def celery_installed() -> Iterator[None]:
 
 
 @contextmanager
-def _local_crew(
+def _local_executor(
     home: Home, db: sqlite3.Connection, now: datetime, stop: threading.Event, deliver: Deliver
-) -> Iterator[Crew]:
+) -> Iterator[Executor]:
     settings, timetable, began = home.settings(Gathering), LocalTimetable(), time.time()
     for host, until in hosts.pauses(db, now).items():
         timetable.pause(host, until - now.timestamp())
     with (
         Fetcher(home.settings(Fetching), timetable=timetable, stop=stop) as fetcher,
-        Workshop(fetcher, settings, home.settings(Disarming)) as workshop,
+        LeadProcessor(fetcher, settings, home.settings(Disarming)) as processor,
         ThreadPoolExecutor(settings.concurrency, "lead") as threads,
     ):
-        yield Crew(
+        yield Executor(
             fetcher,
-            submit=lambda job: threads.submit(lambda: deliver(job, workshop.work(job))),
+            submit=lambda job: threads.submit(lambda: deliver(job, processor.work(job))),
             # The fetcher limits the requests. Further jobs let one page be read while the next is fetched.
             jobs_a_host=2 * fetcher.settings.host_connections,
         )

@@ -7,11 +7,11 @@ from datetime import datetime, timedelta
 from bundle_format.payloads.article import Article, Retraction
 from extranet_agent.gathering.results import closed
 from extranet_agent.model.source import Source, zone_of
+from extranet_agent.model.stored_lead import LeadState, StoredLead
 from extranet_agent.pages.access import access_for
 from extranet_agent.pages.jobs import Job
 from extranet_agent.settings.sources import Sources
 from extranet_agent.store import hosts, leads, log, sources
-from extranet_agent.store.leads import State, StoredLead
 from shared.disarm.settings import Disarming
 from shared.errors import GapferryError
 from shared.home import Home
@@ -22,7 +22,7 @@ _REMOVED = Message("Its source was removed.", "其信息源已被删除。")
 _PAUSED = Message("Its source is paused.", "其信息源已暂停。")
 
 
-class Briefing:
+class JobBuilder:
     def __init__(self, home: Home, db: sqlite3.Connection) -> None:
         self._home = home
         self._db = db
@@ -51,7 +51,7 @@ class Briefing:
         if lead.had_at and not (finders and (isinstance(held, Article) or lead.page is not None)):
             return replace(lead, due_at=None)
         if not finders:
-            return replace(lead, state=State.DROPPED, due_at=None, reason=_REMOVED)
+            return replace(lead, state=LeadState.DROPPED, due_at=None, reason=_REMOVED)
         first = next((source for source in finders if not source.paused), None)
         if first is None:
             return replace(lead, due_at=now + _LOOK_AGAIN, reason=_PAUSED)

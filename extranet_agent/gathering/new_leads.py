@@ -13,9 +13,9 @@ from extranet_agent.extraction.filters.filter_file import filter_mark
 from extranet_agent.gathering.articles import findings_of
 from extranet_agent.model.lead import Lead
 from extranet_agent.model.source import Source
+from extranet_agent.model.stored_lead import LeadState, Offer, StoredLead
 from extranet_agent.model.terms import refusal
 from extranet_agent.store import leads, log, sources
-from extranet_agent.store.leads import Offer, State, StoredLead
 from shared.blobs import BlobError, BlobStore
 from shared.disarm.markup import body_text
 from shared.errors import InputError
@@ -42,7 +42,7 @@ def turn_away(db: sqlite3.Connection, offered: StoredLead, source: Source, query
     """Keep a lead that its source refused unfetched, so that the operator can see why. False if it is known."""
     if leads.get(db, offered.item):
         return False
-    leads.save(db, replace(offered, state=State.DROPPED, due_at=None, reason=reason))
+    leads.save(db, replace(offered, state=LeadState.DROPPED, due_at=None, reason=reason))
     leads.add_finding(db, offered.item, source.id, query, "")
     leads.set_refusal(db, offered.item, source.id, rules_mark(source))
     return True
@@ -62,13 +62,13 @@ def admit(
         lead = replace(known, offer=offered.offer, page=offered.page, attempts=0)
     elif not is_new_finding:
         return None
-    elif known.state is State.DROPPED:
+    elif known.state is LeadState.DROPPED:
         lead = known  # This source may want what the others did not.
     elif _credit(db, blobs, known, source, now):
         lead = replace(known, complete=False)
     else:
         return None
-    lead = replace(lead, state=State.GATHERED if lead.had_at else State.WAITING, due_at=now)
+    lead = replace(lead, state=LeadState.GATHERED if lead.had_at else LeadState.WAITING, due_at=now)
     leads.save(db, lead)
     return lead
 
@@ -110,7 +110,7 @@ def insist(db: sqlite3.Connection, name: str, now: datetime) -> StoredLead:
         )
     if isinstance(log.get(db, lead.item), Retraction):
         raise InputError(Message(f"{lead.url} was retracted for good.", f"{lead.url} 已被永久撤回。"))
-    state = State.GATHERED if lead.had_at else State.WAITING
+    state = LeadState.GATHERED if lead.had_at else LeadState.WAITING
     lead = replace(lead, state=state, due_at=now, attempts=0, forced=True)
     leads.save(db, lead)
     return lead

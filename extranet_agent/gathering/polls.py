@@ -6,8 +6,9 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from extranet_agent.model.lead import Batch, Context
+from extranet_agent.model.lead import Batch
 from extranet_agent.model.source import Source
+from extranet_agent.polling.context import Context
 from extranet_agent.polling.pollers import poll
 from shared.errors import GapferryError
 from shared.messages import Message

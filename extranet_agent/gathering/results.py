@@ -12,12 +12,12 @@ from extranet_agent.gathering.articles import Composer, put_within_limit
 from extranet_agent.gathering.new_leads import admit, rules_mark
 from extranet_agent.gathering.tally import Tally
 from extranet_agent.model import retries
+from extranet_agent.model.stored_lead import LeadState, Offer, StoredLead
 from extranet_agent.model.terms import refusal
 from extranet_agent.pages.jobs import Content, Job, Outcome, Result
 from extranet_agent.settings.gathering import Gathering
 from extranet_agent.store import hosts, leads, log, sources, stories, templates
 from extranet_agent.store.database import transaction
-from extranet_agent.store.leads import Offer, State, StoredLead
 from shared.disarm.markup import body_text
 from shared.duplicates.storage import Document
 from shared.home import Home
@@ -82,12 +82,14 @@ class Recorder:
             logger.exception("could not store the lead %s", lead.item)
             self._tally.failed += 1
             reason = error.message if isinstance(error, RecordError) else _UNSTORABLE
-            after = replace(lead, state=lead.state if lead.had_at else State.FAILED, due_at=None, reason=reason)
+            after = replace(lead, state=lead.state if lead.had_at else LeadState.FAILED, due_at=None, reason=reason)
         # While the job was under way, a source may have brought a newer page, or wanted what the others did not.
         finders = {source_id for source_id, _ in leads.findings(self._db, lead.item)}
-        latecomer = after.state is State.DROPPED and any(sources.get(self._db, other) for other in finders - asked)
-        if latecomer or (lead.offer != job.offer and after.state is not State.CLOSED):
-            after = replace(after, state=State.GATHERED if after.had_at else State.WAITING, due_at=now, page=lead.page)
+        latecomer = after.state is LeadState.DROPPED and any(sources.get(self._db, other) for other in finders - asked)
+        if latecomer or (lead.offer != job.offer and after.state is not LeadState.CLOSED):
+            after = replace(
+                after, state=LeadState.GATHERED if after.had_at else LeadState.WAITING, due_at=now, page=lead.page
+            )
             self._again.append(after)
         leads.save(self._db, after)
 
@@ -103,7 +105,7 @@ class Recorder:
             return self._merged(lead, result.final_url, now)
         if result.outcome is Outcome.DROPPED and not lead.had_at:
             self._tally.dropped += 1
-            return replace(lead, state=State.DROPPED, due_at=None, reason=result.reason)
+            return replace(lead, state=LeadState.DROPPED, due_at=None, reason=result.reason)
         if result.outcome is Outcome.UNCHANGED:
             if held and held.withdrawn_at:
                 log.put(self._db, held.model_copy(update={"withdrawn_at": None}))
@@ -125,7 +127,7 @@ class Recorder:
             twin = leads.follow(self._db, article_item(result.final_url))
             if twin is None:
                 leads.save(self._db, closed(StoredLead(result.final_url, Offer(), now), alias=lead.item))
-            elif twin.digest == content.digest and twin.state is State.GATHERED:
+            elif twin.digest == content.digest and twin.state is LeadState.GATHERED:
                 return self._merged(lead, twin.url, now)
         # The digest of an article is those of its pages, in order.
         if content.cut_short and lead.digest.startswith(content.digest + " "):
@@ -168,7 +170,7 @@ class Recorder:
             check = now + _WATCHED_FILES if lead.file_marks and self._is_watched(lead, now) else None
         due_at = min(filter(None, (retry, check)), default=None)
         page = lead.page if due_at else None
-        return replace(lead, state=State.GATHERED, had_at=had_at, due_at=due_at, reason=None, page=page)
+        return replace(lead, state=LeadState.GATHERED, had_at=had_at, due_at=due_at, reason=None, page=page)
 
     def _is_watched(self, lead: StoredLead, now: datetime) -> bool:
         finders = (sources.get(self._db, source_id) for source_id, _ in leads.findings(self._db, lead.item))
@@ -191,7 +193,7 @@ class Recorder:
             self._put(article, self._blobs.get(article.current.body).decode())
         hopeless = result.lasting or (result.gone and attempts >= retries.TRIES_AT_A_MISSING_PAGE)
         due_at = None if hopeless else retries.next_try(attempts, now, result.retry_after_seconds, self._settings)
-        return replace(lead, state=State.FAILED, attempts=attempts, due_at=due_at, reason=result.reason)
+        return replace(lead, state=LeadState.FAILED, attempts=attempts, due_at=due_at, reason=result.reason)
 
     def _merged(self, lead: StoredLead, url: str, now: datetime) -> StoredLead:
         """Hand the lead's findings to the lead for `url`."""
@@ -212,4 +214,4 @@ class Recorder:
 
 
 def closed(lead: StoredLead, alias: str = "") -> StoredLead:
-    return replace(lead, state=State.CLOSED, due_at=None, reason=None, page=None, alias=alias)
+    return replace(lead, state=LeadState.CLOSED, due_at=None, reason=None, page=None, alias=alias)

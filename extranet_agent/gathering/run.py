@@ -11,16 +11,17 @@ from datetime import UTC, datetime
 
 from bundle_format.payloads.article import article_item
 from extranet_agent.gathering.backlog import Backlog
-from extranet_agent.gathering.executors import hire
+from extranet_agent.gathering.executors import open_executor
 from extranet_agent.gathering.fields import fill_fields
-from extranet_agent.gathering.job_builder import Briefing
+from extranet_agent.gathering.job_builder import JobBuilder
 from extranet_agent.gathering.new_leads import admit, stored_form, turn_away
 from extranet_agent.gathering.polls import Ended, Found, Poll, Polls
 from extranet_agent.gathering.results import Recorder
 from extranet_agent.gathering.tally import Tally
-from extranet_agent.model.lead import Context, Lead
+from extranet_agent.model.lead import Lead
 from extranet_agent.model.source import Source
 from extranet_agent.pages.jobs import Job, Result
+from extranet_agent.polling.context import Context
 from extranet_agent.returns import outbox, quota
 from extranet_agent.returns.reporting import publish_reports
 from extranet_agent.settings.gathering import Gathering
@@ -88,18 +89,18 @@ class _Run:
         self._events: queue.SimpleQueue[Found | Ended | tuple[Job, Result]] = queue.SimpleQueue()
         self._finished: list[tuple[Job, Result]] = []
         self._recorded = 0
-        crew = hire(home, db, clock(), halt, lambda job, result: self._events.put((job, result)))
-        self._crew = opened.enter_context(crew)
+        executor = open_executor(home, db, clock(), halt, lambda job, result: self._events.put((job, result)))
+        self._executor = opened.enter_context(executor)
         # However the run ends, its threads must hear of it before they are waited for.
         opened.callback(halt.set)
-        self._backlog = Backlog(home.settings(Gathering).concurrency, self._crew.jobs_a_host)
+        self._backlog = Backlog(home.settings(Gathering).concurrency, self._executor.jobs_a_host)
         self._polls = Polls(self._context_for, self._events.put, halt)
         self._leads_a_day = home.settings(Returns).max_leads_a_day
-        self._briefing = Briefing(home, db)
+        self._jobs = JobBuilder(home, db)
         self._recorder = Recorder(home, db, self.tally)
 
     def _context_for(self, source: Source) -> Context:
-        return Context(self._home, self._crew.fetcher, sources.cursor(self._db, source.id), self._clock())
+        return Context(self._home, self._executor.fetcher, sources.cursor(self._db, source.id), self._clock())
 
     def work(self, choose: Choose, scheduled: bool, progress: Progress) -> None:
         self._polls.add(choose(self._clock()))
@@ -128,8 +129,8 @@ class _Run:
 
     def _hand_out(self) -> None:
         while item := self._backlog.take():
-            if job := self._briefing.job_for(item, self._clock()):
-                self._crew.submit(job)
+            if job := self._jobs.job_for(item, self._clock()):
+                self._executor.submit(job)
             else:
                 self._backlog.done(item)
 

@@ -3,10 +3,12 @@
 import base64
 import re
 import string
+from typing import Literal
 from urllib.parse import unquote
 
-from extranet_agent.model.lead import Opaque
 from shared.urls import host_of, is_web_url, within
+
+Opaque = Literal["", "tracker", "google-news"]
 
 MAX_WRAPPERS = 8
 

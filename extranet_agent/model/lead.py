@@ -1,18 +1,13 @@
-"""What polling a source gives, and what it is given."""
+"""What polling a source gives."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, Literal
+from datetime import datetime
+from typing import Any
 
+from extranet_agent.links.unwrapping import Opaque
 from shared.messages import Message
 
-if TYPE_CHECKING:
-    from extranet_agent.fetching.fetcher import Fetcher
-    from extranet_agent.fetching.response import Response
-    from shared.home import Home
-
-Opaque = Literal["", "tracker", "google-news"]
 Cursor = Mapping[str, Any]
 """Where a source's next poll starts. Plain JSON, whose shape only the source's kind knows."""
 
@@ -65,15 +60,3 @@ def joined(batches: list[Batch], cursor: Cursor | None) -> Batch:
         tuple(problem for batch in batches for problem in batch.problems),
         tuple(refused for batch in batches for refused in batch.dropped),
     )
-
-
-@dataclass(frozen=True)
-class Context:
-    home: "Home"
-    fetcher: "Fetcher"
-    cursor: Cursor = field(default_factory=dict)
-    now: datetime = field(default_factory=lambda: datetime.now(UTC))
-    trial: bool = False
-    """True under `source test`: the cursor will not be stored."""
-    reply: "Response | None" = None
-    """The source's own address, if it was fetched a moment ago to detect its kind. Asking again may draw a 429."""

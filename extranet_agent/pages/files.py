@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from extranet_agent.fetching.errors import FetchError, Hindered, StatusError
 from extranet_agent.fetching.fetcher import conditions
 from extranet_agent.fetching.response import Response
+from extranet_agent.model.stored_lead import FileMark, FileMarks
 from extranet_agent.pages.documents import file_digest
 from extranet_agent.pages.jobs import File
 from extranet_agent.pages.visit import Visit
-from extranet_agent.store.leads import FileMark, FileMarks
 from shared.disarm.disarmer import Disarmer
 from shared.disarm.filetypes import safe_name
 from shared.disarm.verdicts import Admitted, Verdict, Withheld

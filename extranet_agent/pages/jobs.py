@@ -1,13 +1,16 @@
 """The work on one lead, going out and coming back. Both are JSON, and neither needs a key or the database."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from extranet_agent.fetching.access import DIRECT, Access
+from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.model.source import Source
-from extranet_agent.store.leads import FileMarks, Offer
+from extranet_agent.model.stored_lead import FileMarks, Offer
 from shared.messages import Message
 
 
@@ -102,3 +105,15 @@ class Result(_Json):
     file_marks: FileMarks = {}
     """Of the attachments that answered."""
     browser_helped: bool = False
+
+
+Deliver = Callable[[Job, Result], None]
+"""Called once for each job, from any thread."""
+
+
+@dataclass(frozen=True)
+class Executor:
+    fetcher: Fetcher
+    """For polling sources, on the executor's own timetable of hosts."""
+    submit: Callable[[Job], object]
+    jobs_a_host: int

@@ -47,7 +47,7 @@ class _Screening:
         return any(source.wants(kind) for source in self.takers)
 
 
-class Workshop:
+class LeadProcessor:
     """The tools for working on leads, shared by many threads. Each starts when first needed."""
 
     def __init__(self, fetcher: Fetcher, settings: Gathering, disarming: Disarming) -> None:

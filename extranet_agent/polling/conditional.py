@@ -6,8 +6,9 @@ from typing import Any
 from extranet_agent.fetching.access import Access
 from extranet_agent.fetching.errors import Challenged, StatusError
 from extranet_agent.fetching.response import Response
-from extranet_agent.model.lead import Context, Cursor
+from extranet_agent.model.lead import Cursor
 from extranet_agent.pages.browser_fallback import get_past_challenge
+from extranet_agent.polling.context import Context
 
 # Some servers go on answering 304 after the document has changed.
 TRUST_VALIDATORS_FOR = timedelta(days=1)

@@ -1,7 +1,6 @@
-"""The `auto` kind: learns what is at a web address, then polls it as that with the reply already in hand."""
+"""Learns what kind of source is at a web address."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC
 
 from lxml.html import HtmlElement
@@ -16,11 +15,10 @@ from extranet_agent.fetching.response import Response
 from extranet_agent.html.parsing import base_url, parse_html
 from extranet_agent.model.clean_leads import tidy
 from extranet_agent.model.errors import NotAFeed, SourceError
-from extranet_agent.model.lead import Batch, Context
 from extranet_agent.model.source import Kind, Source
 from extranet_agent.pages.access import access_for
 from extranet_agent.pages.browser_fallback import get_past_challenge
-from extranet_agent.polling import pollers
+from extranet_agent.polling.context import Context
 from extranet_agent.polling.discovery import feed_candidates, is_front_page, is_under
 from extranet_agent.polling.feeds.documents import MAX_DOCUMENT_BYTES, Listing, document_text, root_name
 from extranet_agent.polling.feeds.listing import read_listing
@@ -38,17 +36,6 @@ class Detected:
     location: str
     title: str
     reply: Response
-
-
-def poll(source: Source, context: Context) -> Iterator[Batch]:
-    """Each cursor carries what was detected, and the store applies it to the source along with the cursor."""
-    found = detect(source, context)
-    learned = {"kind": found.kind, "location": found.location, "title": found.title}
-    resolved = source.changed(kind=found.kind, location=found.location, site=source.site or source.location)
-    for batch in pollers.poll(resolved, replace(context, cursor={}, reply=found.reply)):
-        yield (
-            replace(batch, cursor={**(batch.cursor or {}), "detected": learned}) if batch.cursor is not None else batch
-        )
 
 
 def detect(source: Source, context: Context) -> Detected:

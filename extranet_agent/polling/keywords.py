@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from extranet_agent.fetching.errors import Stopped
 from extranet_agent.model.errors import SourceError
-from extranet_agent.model.lead import Batch, Context
+from extranet_agent.model.lead import Batch
 from extranet_agent.model.source import Source
 from extranet_agent.pages.access import access_for
+from extranet_agent.polling.context import Context
 from extranet_agent.polling.feeds.feed import feed_batch
 from extranet_agent.polling.providers import NO_PROVIDER, chosen_providers, provider_named
 from extranet_agent.settings.sources import Sources

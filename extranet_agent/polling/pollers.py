@@ -1,31 +1,47 @@
 """Polls a source of any kind."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
-from importlib import import_module
+from dataclasses import replace
 from pathlib import Path
 
 from extranet_agent import secrets
 from extranet_agent.extraction.filters.filter_file import load_filter
 from extranet_agent.model.clean_leads import tidy
-from extranet_agent.model.lead import Batch, Context, Lead
+from extranet_agent.model.lead import Batch, Lead
 from extranet_agent.model.privacy import redact, tokens_in
 from extranet_agent.model.source import Kind, Source
 from extranet_agent.model.terms import early_refusal
+from extranet_agent.polling import keywords, list_page, page, script
+from extranet_agent.polling.context import Context
+from extranet_agent.polling.detection import detect
+from extranet_agent.polling.feeds import feed, sitemap
+from extranet_agent.polling.mail import files, imap
 from shared.errors import GapferryError
 from shared.messages import Message
 
-# Each module has `poll(source, context) -> Iterator[Batch]`, and is imported when first needed.
-KINDS: dict[Kind, str] = {
-    "auto": "extranet_agent.polling.detection",
-    "feed": "extranet_agent.polling.feeds.feed",
-    "sitemap": "extranet_agent.polling.feeds.sitemap",
-    "page": "extranet_agent.polling.page",
-    "list": "extranet_agent.polling.list_page",
-    "keyword": "extranet_agent.polling.keywords",
-    "mail": "extranet_agent.polling.mail.files",
-    "imap": "extranet_agent.polling.mail.imap",
-    "script": "extranet_agent.polling.script",
+
+def _poll_as_detected(source: Source, context: Context) -> Iterator[Batch]:
+    """Each cursor carries what was detected, and the store applies it to the source along with the cursor."""
+    found = detect(source, context)
+    learned = {"kind": found.kind, "location": found.location, "title": found.title}
+    resolved = source.changed(kind=found.kind, location=found.location, site=source.site or source.location)
+    for batch in poll(resolved, replace(context, cursor={}, reply=found.reply)):
+        yield (
+            replace(batch, cursor={**(batch.cursor or {}), "detected": learned}) if batch.cursor is not None else batch
+        )
+
+
+POLLERS: dict[Kind, Callable[[Source, Context], Iterator[Batch]]] = {
+    "auto": _poll_as_detected,
+    "feed": feed.poll,
+    "sitemap": sitemap.poll,
+    "page": page.poll,
+    "list": list_page.poll,
+    "keyword": keywords.poll,
+    "mail": files.poll,
+    "imap": imap.poll,
+    "script": script.poll,
 }
 
 
@@ -38,7 +54,7 @@ def poll(source: Source, context: Context) -> Generator[Batch, None, None]:
         if source.filter_file:
             # A broken filter shows in the source's health, and its leads stay unread until it is mended.
             load_filter(Path(source.filter_file))
-        for batch in import_module(KINDS[source.kind]).poll(source, context):
+        for batch in POLLERS[source.kind](source, context):
             judged = [(lead, _refusal(source, lead, context)) for lead in tidy(batch.leads)]
             yield Batch(
                 tuple(lead for lead, reason in judged if not reason),

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from extranet_agent.model.lead import Batch, Context
+from extranet_agent.model.lead import Batch
 from extranet_agent.model.source import Source, zone_of
 from extranet_agent.pages.access import access_for
+from extranet_agent.polling.context import Context
 from extranet_agent.scripts.language import read_script
 from extranet_agent.scripts.outputs import Outputs
 from extranet_agent.scripts.running import checked, open_browser, output_folder, run_script

@@ -7,6 +7,7 @@ from datetime import datetime
 from bundle_format.payloads.article import article_item
 from bundle_format.payloads.request import RequestReport, Wish
 from extranet_agent.model.source import Source
+from extranet_agent.model.stored_lead import LeadState
 from extranet_agent.returns.alerts import alert_work
 from extranet_agent.returns.requests import Taken, all_taken, close, set_up, sources_for
 from extranet_agent.sources import registry
@@ -89,4 +90,4 @@ def _problem(db: sqlite3.Connection, source: Source | None, wish: Wish) -> Messa
 
 def _page_problem(db: sqlite3.Connection, source: Source) -> Message | None:
     lead = leads.follow(db, article_item(canonical(source.location)))
-    return lead.reason if lead and lead.state in (leads.State.FAILED, leads.State.DROPPED) else None
+    return lead.reason if lead and lead.state in (LeadState.FAILED, LeadState.DROPPED) else None

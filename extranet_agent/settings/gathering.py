@@ -9,6 +9,9 @@ from shared.settings import Section, setting
 Hours = tuple[Annotated[float, Field(ge=0, le=100_000)], ...]
 RecheckHours = tuple[Annotated[float, Field(ge=1, le=100_000)], ...]
 
+MIN_STORIES = 4
+"""A line counts as a site's boilerplate once this many of its distinct stories have held it."""
+
 
 class Gathering(Section):
     section = "gathering"

@@ -8,8 +8,9 @@ from typing import Literal
 from bundle_format.payloads.article import article_item
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.model.clean_leads import one_for_each_url
-from extranet_agent.model.lead import Batch, Context, Lead, joined
+from extranet_agent.model.lead import Batch, Lead, joined
 from extranet_agent.model.source import Source
+from extranet_agent.polling.context import Context
 from extranet_agent.polling.pollers import poll
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.store import leads

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
-from extranet_agent.extraction.article.repeats import MIN_STORIES
+from extranet_agent.settings.gathering import MIN_STORIES
 
 # Sites get rebuilt, so the cheap way is tried again now and then.
 _BROWSER_REMEMBERED = timedelta(days=30)

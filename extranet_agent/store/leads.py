@@ -2,90 +2,15 @@
 
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from enum import StrEnum
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, TypeAdapter
+from pydantic import TypeAdapter
 
-from bundle_format.payloads.article import article_item
+from extranet_agent.model.stored_lead import FileMarks, LeadState, Offer, StoredLead
 from extranet_agent.store.columns import message_of, moment_of, seconds_of, text_of
-from shared.messages import Message
-from shared.urls import host_of
 
 _MOST_ALIASES = 4
-
-
-class State(StrEnum):
-    WAITING = "waiting"
-    FAILED = "failed"
-    """The page could not be had. It is tried again while it has a due time."""
-    DROPPED = "dropped"
-    """No source wants it."""
-    GATHERED = "gathered"
-    CLOSED = "closed"
-    """Retracted, pruned, or gathered under another address."""
-
-
-class Offer(BaseModel):
-    """What a source said of a lead."""
-
-    model_config = ConfigDict(frozen=True)
-
-    title: str = ""
-    snippet: str = ""
-    published: AwareDatetime | None = None
-    author: str = ""
-    publisher: str = ""
-    opaque: str = ""
-    fields: dict[str, tuple[str, ...]] = {}
-    content_type: str = ""
-    page_hash: str = ""
-    """Set when the source brought the page along. Such a lead is never fetched."""
-
-
-@dataclass(frozen=True)
-class FileMark:
-    """How an attachment was last seen, by which to notice that it has been replaced."""
-
-    digest: str
-    etag: str = ""
-    last_modified: str = ""
-
-
-FileMarks = dict[str, FileMark]
-"""By each attachment's place and name. Its address will not do: some sites sign it anew at each visit."""
 _FILE_MARKS = TypeAdapter(FileMarks)
-
-
-@dataclass(frozen=True)
-class StoredLead:
-    url: str
-    offer: Offer
-    first_seen: datetime
-    state: State = State.WAITING
-    due_at: datetime | None = None
-    had_at: datetime | None = None
-    attempts: int = 0
-    reason: Message | None = None
-    forced: bool = False
-    """The operator wants it, whatever the sources' terms and filters say."""
-    alias: str = ""
-    digest: str = ""
-    complete: bool = True
-    """False while a page, picture or attachment of it is worth another try."""
-    etag: str = ""
-    last_modified: str = ""
-    file_marks: FileMarks = field(default_factory=dict)
-    page: bytes | None = None
-
-    @property
-    def item(self) -> str:
-        return article_item(self.url)
-
-    @property
-    def host(self) -> str:
-        return host_of(self.url)
 
 
 def get(db: sqlite3.Connection, item: str) -> StoredLead | None:
@@ -108,7 +33,7 @@ def _lead(row: sqlite3.Row) -> StoredLead:
         url=row["url"],
         offer=Offer.model_validate_json(row["offer"]),
         first_seen=datetime.fromtimestamp(row["first_seen"], UTC),
-        state=State(row["state"]),
+        state=LeadState(row["state"]),
         due_at=moment_of(row["due_at"]),
         had_at=moment_of(row["had_at"]),
         reason=message_of(row["reason"]),
@@ -163,7 +88,7 @@ def due(db: sqlite3.Connection, now: datetime, *, every_waiting: bool = False) -
     """(item, host) pairs: new leads first, then retries and checks for changes. `every_waiting` adds those put off."""
     rows = db.execute(
         "SELECT item, host FROM leads WHERE due_at <= ? OR state = ? ORDER BY state != ?, due_at, rowid",
-        (now.timestamp(), State.WAITING if every_waiting else "", State.WAITING),
+        (now.timestamp(), LeadState.WAITING if every_waiting else "", LeadState.WAITING),
     )
     return [(row["item"], row["host"]) for row in rows]
 
@@ -176,11 +101,11 @@ def retry_failed(db: sqlite3.Connection, now: datetime) -> None:
     """Make due every page, and every part of an article, that could not be had."""
     db.execute(
         "UPDATE leads SET due_at = ? WHERE state = ? OR (state = ? AND NOT complete AND due_at IS NOT NULL)",
-        (now.timestamp(), State.FAILED, State.GATHERED),
+        (now.timestamp(), LeadState.FAILED, LeadState.GATHERED),
     )
 
 
-def newest(db: sqlite3.Connection, states: Sequence[State], limit: int) -> list[StoredLead]:
+def newest(db: sqlite3.Connection, states: Sequence[LeadState], limit: int) -> list[StoredLead]:
     query = f"SELECT * FROM leads WHERE state IN ({', '.join('?' * len(states))}) ORDER BY first_seen DESC LIMIT ?"
     return [_lead(row) for row in db.execute(query, (*states, limit))]
 
@@ -196,7 +121,7 @@ def counts(db: sqlite3.Connection) -> dict[str, int]:
         "SELECT total(state = :waiting) AS waiting, total(state = :failed AND due_at IS NOT NULL) AS retrying, "
         "total(state = :failed AND due_at IS NULL) AS given_up, total(state = :dropped) AS dropped "
         "FROM leads WHERE state IN (:waiting, :failed, :dropped)",
-        {state.value: state for state in State},
+        {state.value: state for state in LeadState},
     ).fetchone()
     return {name: int(count) for name, count in dict(row).items()}
 
@@ -206,7 +131,7 @@ def close_old(db: sqlite3.Connection, before: datetime) -> int:
     return db.execute(
         "UPDATE leads SET state = ?, offer = '{}', reason = NULL, page = NULL "
         "WHERE state IN (?, ?) AND due_at IS NULL AND first_seen < ?",
-        (State.CLOSED, State.DROPPED, State.FAILED, before.timestamp()),
+        (LeadState.CLOSED, LeadState.DROPPED, LeadState.FAILED, before.timestamp()),
     ).rowcount
 
 
@@ -215,6 +140,6 @@ def reconsider(db: sqlite3.Connection, source_id: str, now: datetime) -> int:
     rows = db.execute(
         "UPDATE leads SET state = ?, due_at = ? "
         "WHERE state = ? AND item IN (SELECT item FROM findings WHERE source_id = ? AND refused_by != '')",
-        (State.WAITING, now.timestamp(), State.DROPPED, source_id),
+        (LeadState.WAITING, now.timestamp(), LeadState.DROPPED, source_id),
     )
     return rows.rowcount

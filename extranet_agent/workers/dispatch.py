@@ -17,8 +17,7 @@ from pydantic import ValidationError
 from redis import Redis, RedisError
 
 from extranet_agent.fetching.fetcher import Fetcher
-from extranet_agent.gathering.executors import Crew, Deliver
-from extranet_agent.pages.jobs import Job, Outcome, Result
+from extranet_agent.pages.jobs import Deliver, Executor, Job, Outcome, Result
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.workers import Workers
 from extranet_agent.workers import broker
@@ -39,7 +38,9 @@ _DEADLY = Message("Several workers were lost while working on this page.", "å¤šä
 
 
 @contextmanager
-def remote_crew(settings: Workers, fetching: Fetching, stop: threading.Event, deliver: Deliver) -> Iterator[Crew]:
+def remote_executor(
+    settings: Workers, fetching: Fetching, stop: threading.Event, deliver: Deliver
+) -> Iterator[Executor]:
     """Raises BrokerUnreachable."""
     with (
         broker.connected(settings) as client,
@@ -51,7 +52,7 @@ def remote_crew(settings: Workers, fetching: Fetching, stop: threading.Event, de
         listener.start()
         try:
             # A job makes one request at a time, so this holds the limit of connections across all workers.
-            yield Crew(fetcher, dispatcher.submit, jobs_a_host=fetching.host_connections)
+            yield Executor(fetcher, dispatcher.submit, jobs_a_host=fetching.host_connections)
         finally:
             stop.set()
             listener.join()

@@ -14,7 +14,7 @@ from redis import Redis, RedisError
 
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.pages.jobs import Job, Outcome, Result
-from extranet_agent.pages.work import Workshop
+from extranet_agent.pages.work import LeadProcessor
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.gathering import Gathering
 from extranet_agent.settings.workers import Workers
@@ -49,10 +49,12 @@ def serve(settings_file: Path, *, ready: Callable[[], None]) -> None:
     with (
         broker.connected(settings) as client,
         Fetcher(read_section(settings_file, Fetching), timetable=SharedTimetable(client), stop=stop) as fetcher,
-        Workshop(fetcher, read_section(settings_file, Gathering), read_section(settings_file, Disarming)) as workshop,
+        LeadProcessor(
+            fetcher, read_section(settings_file, Gathering), read_section(settings_file, Disarming)
+        ) as processor,
         broker.celery_app(settings) as app,
     ):
-        desk = _Desk(client, workshop, settings, stop)
+        desk = _Desk(client, processor, settings, stop)
 
         def work(ticket: str, job_json: str) -> None:
             desk.work(ticket, job_json)
@@ -75,9 +77,9 @@ def serve(settings_file: Path, *, ready: Callable[[], None]) -> None:
 
 
 class _Desk:
-    def __init__(self, client: Redis, workshop: Workshop, settings: Workers, stop: threading.Event) -> None:
+    def __init__(self, client: Redis, processor: LeadProcessor, settings: Workers, stop: threading.Event) -> None:
         self._client = client
-        self._workshop = workshop
+        self._processor = processor
         self._lease_milliseconds = int(settings.lease_seconds * 1000)
         self._stop = stop
         self._claims: set[str] = set()
@@ -110,7 +112,7 @@ class _Desk:
             job = Job.model_validate_json(job_json)
         except ValidationError:
             return Result(outcome=Outcome.POSTPONED, reason=_OTHER_VERSION)
-        return self._workshop.work(job)
+        return self._processor.work(job)
 
     def keep_leases(self) -> None:
         while not self._stop.wait(self._lease_milliseconds / 4000):

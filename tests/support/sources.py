@@ -6,7 +6,8 @@ from email.message import EmailMessage
 from pathlib import Path
 
 from extranet_agent.fetching.fetcher import Fetcher
-from extranet_agent.model.lead import Context, joined
+from extranet_agent.model.lead import joined
+from extranet_agent.polling.context import Context
 from extranet_agent.polling.pollers import poll
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.sources import registry

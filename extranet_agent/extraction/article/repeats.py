@@ -14,9 +14,6 @@ from extranet_agent.extraction.article.layout import Line
 from extranet_agent.extraction.article.main_box import style_of
 from extranet_agent.extraction.article.phrases import any_of
 
-MIN_STORIES = 4
-"""A mark counts as repeated once this many of a site's distinct stories have held it."""
-
 _OPENING_LINES, _CLOSING_LINES = 8, 16
 _MOST_DROPPED = 0.5
 _SPEAKS_OF_THE_SITE = any_of(

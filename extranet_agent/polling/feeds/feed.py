@@ -5,10 +5,11 @@ from pathlib import Path
 
 from extranet_agent.fetching.access import Access
 from extranet_agent.model.errors import SourceError
-from extranet_agent.model.lead import Batch, Context, Cursor
+from extranet_agent.model.lead import Batch, Cursor
 from extranet_agent.model.source import Source, zone_of
 from extranet_agent.pages.access import access_for
 from extranet_agent.polling.conditional import fetch_changed
+from extranet_agent.polling.context import Context
 from extranet_agent.polling.feeds.documents import MAX_DOCUMENT_BYTES, Listing
 from extranet_agent.polling.feeds.listing import read_listing
 from extranet_agent.polling.locating import OPML_IS_NO_SOURCE

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from extranet_agent.fetching.errors import Stopped
-from extranet_agent.model.lead import Batch, Context
+from extranet_agent.model.lead import Batch
 from extranet_agent.model.source import Source
 from extranet_agent.pages.access import access_for
+from extranet_agent.polling.context import Context
 from extranet_agent.polling.feeds.feed import fetch_listing
 from shared.errors import GapferryError
 from shared.messages import Message

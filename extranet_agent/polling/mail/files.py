@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from extranet_agent.model.errors import SourceError
-from extranet_agent.model.lead import Batch, Context, Cursor
+from extranet_agent.model.lead import Batch, Cursor
 from extranet_agent.model.source import Source
+from extranet_agent.polling.context import Context
 from extranet_agent.polling.mail.batching import TOO_LARGE, Mail, in_batches
 from extranet_agent.polling.mail.mime import MAX_MAIL_BYTES, looks_like_mail
 from shared.messages import Message

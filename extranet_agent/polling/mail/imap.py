@@ -19,10 +19,11 @@ from extranet_agent.extraction.decoding import decode
 from extranet_agent.fetching.connections import tls_context
 from extranet_agent.model.clean_leads import one_line
 from extranet_agent.model.errors import SourceError
-from extranet_agent.model.lead import Batch, Context, Cursor
+from extranet_agent.model.lead import Batch, Cursor
 from extranet_agent.model.mailbox import NO_PASSWORD, Mailbox, parse_mailbox
 from extranet_agent.model.privacy import redact_text
 from extranet_agent.model.source import Source
+from extranet_agent.polling.context import Context
 from extranet_agent.polling.mail.batching import TOO_LARGE, Mail, in_batches
 from extranet_agent.polling.mail.mime import MAX_MAIL_BYTES
 from extranet_agent.polling.mail.oauth import access_token

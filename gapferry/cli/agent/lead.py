@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from extranet_agent.model.stored_lead import LeadState
 from gapferry.cli.agent.source import opened
 from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show, table, tr
 from shared.messages import Message
@@ -32,7 +33,7 @@ def list_leads(
     from extranet_agent.store import leads
 
     with opened(home) as (db, _):
-        found = leads.newest(db, [leads.State(each) for each in ([state] if state else Shown)], limit)
+        found = leads.newest(db, [LeadState(each) for each in ([state] if state else Shown)], limit)
     if as_json:
         for lead in found:
             about = {"id": lead.item, "url": lead.url, "title": lead.offer.title, "state": lead.state}

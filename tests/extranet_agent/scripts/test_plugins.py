@@ -16,8 +16,9 @@ from extranet_agent import secrets
 from extranet_agent.fetching.errors import Stopped
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.gathering.run import gather
-from extranet_agent.model.lead import Context, Lead
+from extranet_agent.model.lead import Lead
 from extranet_agent.polling import script as source
+from extranet_agent.polling.context import Context
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.sources import registry
 from extranet_agent.store import log

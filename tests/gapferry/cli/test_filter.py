@@ -7,8 +7,8 @@ from PIL import Image
 
 from extranet_agent.extraction.filters.labelled import read_labelled
 from extranet_agent.extraction.filters.model import FilterError
+from extranet_agent.model.stored_lead import LeadState
 from extranet_agent.sources import registry
-from extranet_agent.store.leads import State
 from tests.support.gathering import agent_on
 from tests.support.site_pages import labelled_folder, listing, notice
 
@@ -107,7 +107,7 @@ def test_a_mended_filter_judges_its_dropped_pages_again(agent, web, gapferry, tm
     agent.follow(filter_file=str(written(path, WORDS.format("第2号"))))
     assert ": 2." in gapferry("agent", "filter", "rejudge", "news", "--home", agent.home.path).stdout
     agent.gather()
-    assert agent.urls() == urls[1:] and agent.lead(urls[0]).state is State.DROPPED
+    assert agent.urls() == urls[1:] and agent.lead(urls[0]).state is LeadState.DROPPED
 
 
 def test_a_broken_filter_stops_only_its_source_and_loses_nothing(agent, web, tmp_path):

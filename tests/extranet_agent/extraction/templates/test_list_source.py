@@ -5,8 +5,8 @@ import pytest
 
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.model.errors import SourceError
-from extranet_agent.model.lead import Context
 from extranet_agent.model.source import Source
+from extranet_agent.polling.context import Context
 from extranet_agent.polling.detection import detect
 from extranet_agent.polling.pollers import poll
 from extranet_agent.settings.fetching import Fetching
