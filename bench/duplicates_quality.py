@@ -4,6 +4,10 @@ python -m bench.duplicates_quality --data DIR
 
 DIR/duplicates/set.jsonl.gz has {"id", "title", "text", "lang", "cluster", "group"} on each line. A group holds
 look-alike stories. A third of the groups and stories, chosen by hash, is kept aside while rules are tuned.
+
+Reprints and look-alike notices are generated, and real text is model-labelled by rule. The part kept aside has edits
+from the same generator, and the synonym list holds most of the pairs that it swaps, so "not generated" is the row
+that a user would meet. A hidden story is one that is folded behind another.
 """
 
 import argparse
@@ -41,7 +45,7 @@ def parts(rows: list[Row]) -> dict[str, list[Row]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     with gzip.open(parser.parse_args().data / "duplicates/set.jsonl.gz", "rt", encoding="utf-8") as file:
         rows = [json.loads(line) for line in file]

@@ -4,6 +4,8 @@ python -m bench.duplicates_scale [--documents 1000000]
 
 Of the invented documents, one in twenty is a notice from one of two templates, and one in ten is a trimmed reprint
 from anywhere in the past, half of them of notices. Everything goes through the agent's SQLite store.
+
+At each size, 4,000 more documents are placed, in turns with the library of 10,000.
 """
 
 import argparse
@@ -116,7 +118,7 @@ def compare(large: Library, small: Library) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--documents", type=int, default=1_000_000)
     most = parser.parse_args().documents
     news = News()

@@ -1,9 +1,17 @@
 """Accuracy and speed of article extraction, beside trafilatura.
 
-    python bench/extraction.py --data FOLDER [--part all|tuning|held-out]
+    python -m bench.extraction --data FOLDER [--part all|tuning|held-out]
 
 FOLDER holds one folder for each set, with `truth.json` ({id: {"url", "body", "title"?, "date"?}}) and a page
 `<id>.html.gz` or `<id>.html` for each id.
+
+Bodies are compared as multisets of 4-token shingles, each Chinese character being a token. Body F1 is of the mean
+precision and recall; page F1 is the mean of the pages' own F1. A title must match but for case and punctuation, and a
+date to the day. Most English titles that count as wrong are labelled with the title for search engines, where
+Gapferry gives the headline. Authors, origins and document numbers are not scored.
+
+The rules were tuned on two thirds of the pages; score the held-out third only as a whole. Speed is CPU time from
+bytes to article with metadata.
 """
 
 import argparse

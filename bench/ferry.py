@@ -1,8 +1,17 @@
 """Packing and unpacking against `tar | zstd -3` with a signature, and the peak memory of a large export.
 
-    python bench/ferry.py --data FOLDER [--megabytes 200] [--memory-megabytes 2048]
+    python -m bench.ferry --data FOLDER [--megabytes 200] [--memory-megabytes 2048]
 
 FOLDER holds saved pages (*.html or *.html.gz, at any depth). They make half of the bytes, and JPEG pictures the rest.
+
+Figures are CPU seconds (user and system), the median of interleaved rounds, without starting Python. The peer packs
+the same files, hashes the result with sha256sum or `openssl dgst`, and signs the hash with openssl. To unpack, it
+verifies both and extracts.
+
+Gapferry's packing is a whole export: it checks each blob's hash, spools, copies to the stick, syncs and reads back.
+Its unpacking verifies the head, stages each volume, and checks each record and blob. It writes the blobs to one
+staging file where tar makes a file for each, and stops before the security check and indexing. Memory is the peak of
+`agent export`, and of `bundle verify --age-key`, with age and parity.
 """
 
 import argparse
@@ -157,7 +166,7 @@ def peak_memory(folder: Path, data: Path, megabytes: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--megabytes", type=int, default=200, help="0 skips the comparison")
     parser.add_argument("--memory-megabytes", type=int, default=2048, help="0 skips the memory figure")

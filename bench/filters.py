@@ -1,9 +1,15 @@
 """Accuracy of the detail model, and pages a second through the filters, beside a bare lxml parse.
 
-    python bench/filters.py --data FOLDER [--pages 200000] [--largest-bytes N]
+    python -m bench.filters --data FOLDER [--pages 200000] [--largest-bytes N]
 
 FOLDER holds `truth.json` ({id: {"url", "target", "set", "site"}}) and a page `<id>.html.gz` for each id. The pages
 are streamed round and round. Each goes to every contender in turn, from its bytes, and processor time is counted.
+
+A target is a detail page. The slowest fusion asks all nine models about every page. The run of 200,000 pages in the
+manual uses --largest-bytes to stream the 83 smallest, of 12 kB on average.
+
+The manual's row for one Chinese site comes from `gapferry inspect pages --examples`, with each of 20 disjoint triples
+of examples. Its labels follow from its addresses, which are withheld from the filter.
 """
 
 import argparse

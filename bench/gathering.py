@@ -3,6 +3,15 @@
     python -m bench.gathering --data FOLDER [--pages 2000] [--only peer|known|bad]
 
 FOLDER holds real pages as *.html.gz. Linux only: the sites are 127.0.0.1 to 127.0.0.21.
+
+Twenty hosts with 50 ms of latency serve the pages behind feeds. The real pages are repeated with a different figure
+in each paragraph, so with 477 of them three in four of 2,000 are look-alikes, which the story finder must compare
+closely.
+
+Both sides keep two requests to a host with no gap, obey robots.txt and fetch text only. Each is timed as a whole
+process, start-up included. Gapferry also sanitises, fingerprints and commits every article; the peer, which needs the
+`bench` extra, writes JSON Lines from one process. Memory is the peak of the summed resident size of all processes.
+The bad replies are one that hangs, one of 5 GB and a gzip bomb of 1 GB.
 """
 
 import argparse
@@ -116,7 +125,7 @@ def compare(folder: Path, origins: list[str], pages: int, parts: Sequence[str]) 
 
 def main() -> None:
     parts = ("peer", "known", "bad")
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--pages", type=int, default=2000)
     parser.add_argument("--only", choices=parts)

@@ -1,6 +1,10 @@
 """The paper's table of hash functions, beside Darts and dict; then fingerprint keys, memory and snapshots.
 
 python -m bench.hashtrie [--snapshot-keys 10000000]
+
+Each contestant runs in turns with dartsclone, in CPU time. The paper's table uses jieba's words, with compounds to
+reach 560,000, and gives the median of 3 rounds with times Darts in brackets. The fingerprint table gives the median
+of 7 rounds of 100,000 look-ups of 16-byte keys, half of them absent. The snapshot opens from the file cache.
 """
 
 import argparse
@@ -137,7 +141,7 @@ def snapshot(size: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--snapshot-keys", type=int, default=10_000_000)
     size = parser.parse_args().snapshot_keys
     if not COMPILED:

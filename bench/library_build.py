@@ -4,6 +4,8 @@ python -m bench.library_build --data DIR --articles 1000000 HOME
 
 The first 25,000 articles go through the real intake. The rest repeat their rows and index entries at later dates,
 as stories of their own, which is several times quicker and the same to a reader's queries.
+
+Articles are generated word by word from real news: 70% Chinese, about 1,300 characters each, one in ten a reprint.
 """
 
 import argparse
@@ -59,7 +61,7 @@ def repeat(turns: range) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("home", type=Path)
     parser.add_argument("--data", type=Path, required=True, help=DATA_HELP)
     parser.add_argument("--articles", type=int, default=100_000, help=f"a multiple of {_TAKEN_IN}")

@@ -1,6 +1,11 @@
 """The CPU that taking text into the library costs, against rjieba and bare FTS5 on the same text.
 
 python -m bench.library_import --data DIR
+
+Gapferry disarms, stores, indexes and finds reprints; verifying and unpacking the bundle are left out. The peer
+segments the text and inserts its bigrams, in the same run. Each text is simplified and segmented once, for both the
+index and the story finder, and the share for reprints leaves that out: it is mostly the word-by-word comparison of
+likely copies.
 """
 
 import argparse
@@ -71,7 +76,7 @@ def bare_index(path: Path, texts: Sequence[Text]) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, required=True, help=DATA_HELP)
     parser.add_argument("--articles", type=int, default=6000, help="how many to invent")
     arguments = parser.parse_args()

@@ -3,6 +3,10 @@
 python -m bench.portal_latency --data DIR HOME
 
 HOME comes from `bench.library_build`. The import adds its articles to it.
+
+A signed-in reader asks a real server for front pages and searches, one at a time. The searches are of ten kinds,
+among them the commonest words, single characters, phrases, OR, exclusion and filters. Then 50 signed-in readers open
+listings and articles with no pause while a real bundle is imported.
 """
 
 import argparse
@@ -170,7 +174,7 @@ def read_during_import(home: Home, origin: str, stick: Path, paths: Sequence[str
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("home", type=Path)
     parser.add_argument("--data", type=Path, required=True, help=DATA_HELP)
     parser.add_argument("--requests", type=int, default=40, help="of each kind")

@@ -1,6 +1,11 @@
 """What following next-page links costs a browser script, against Playwright clicking through with no replicas.
 
 python -m bench.scripts [--pages 200]
+
+The loopback site has pages of 20 rows, whose next link works only by script. There is no pacing. CPU time and private
+memory (USS) cover the agent, Playwright's driver and Chromium. A load is a document that a window loads, from the
+site or in a replay: replaying every next page from the start would be 20,100 loads for 200. Requests leave out
+robots.txt.
 """
 
 import argparse
@@ -111,7 +116,7 @@ def with_playwright(url: str, pages: int) -> Meter:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--pages", type=int, default=200)
     parser.add_argument("--branching-pages", type=int, default=12)
     options = parser.parse_args()

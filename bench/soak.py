@@ -4,6 +4,9 @@
 
 Each step is a process of its own, as a command is. Articles go straight into the agent's story finder and log, with no
 fetching. Exits with 1 unless the portal ends equal to the log, with no gap and nothing for `doctor` to complain of.
+
+Steps are forked, so their CPU time leaves out start-up. The seed chooses the revisions, retractions, mishaps and
+moments of SIGKILL. A receipt goes back each week, and nothing else heals a gap. There are no pictures and no pruning.
 """
 
 import argparse
@@ -230,7 +233,7 @@ def report(year: Year) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, required=True, help=DATA_HELP)
     parser.add_argument("--days", type=int, default=365)
     parser.add_argument("--articles", type=int, default=10, help="new ones a day")

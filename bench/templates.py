@@ -1,8 +1,14 @@
 """Template detection: learning time against size, matching beside a bare parse, and how well designs are told apart.
 
-python bench/templates.py --data FOLDER [--browser]
+python -m bench.templates --data FOLDER [--browser]
 
 FOLDER holds detail/SITE/N.html.gz and lists/NAME.html.gz. Times are this process's CPU time, but for --browser.
+
+Learning takes up to ten pages, and leaves out scikit-learn's import. --browser is by the clock, with Chromium's
+start.
+
+The manual's accuracy comes from `gapferry inspect fields` and `inspect records`. A true field is scored by the site's
+best column, and a record by its link. The baselines (the same XPath; the largest group of links) come with the data.
 """
 
 import argparse
@@ -92,7 +98,7 @@ def in_browser(sites: list[list[str]]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--browser", action="store_true", help="time only the layout in Chromium")
     options = parser.parse_args()
