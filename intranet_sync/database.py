@@ -79,8 +79,8 @@ def connection_settings(home: Home, url: str) -> dict[str, Any]:
     if importlib.util.find_spec("psycopg") is None:
         raise SettingsError(
             Message(
-                "PostgreSQL needs Gapferry's `postgres` extra. Install it as docs/postgresql.md says.",
-                "使用 PostgreSQL 需要安装 Gapferry 的 `postgres` 附加组件。请按 docs/postgresql.md 安装。",
+                "PostgreSQL needs Gapferry's `postgres` extra. Install it as docs/care.md says.",
+                "使用 PostgreSQL 需要安装 Gapferry 的 `postgres` 附加组件。请按 docs/care.md 安装。",
             )
         )
     try:

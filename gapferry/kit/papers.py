@@ -34,7 +34,7 @@ def write_manual(source: Path, folder: Path) -> None:
     """The machine that it goes to has a browser, and perhaps nothing that shows Markdown. Start at README.html."""
     shutil.copytree(source / "docs", folder / "docs", ignore=shutil.ignore_patterns("*.md"))
     shutil.copyfile(source / "LICENSE", folder / "LICENSE")
-    for page in (source / "README.md", *(source / "docs").rglob("*.md")):
+    for page in (*source.glob("*.md"), *(source / "docs").rglob("*.md")):
         language = "zh-CN" if page.stem.endswith(".zh") else "en"
         html = _render(page.read_text(encoding="utf-8"), language)
         (folder / page.relative_to(source).with_suffix(".html")).write_text(html, encoding="utf-8")

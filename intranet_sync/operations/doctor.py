@@ -118,7 +118,7 @@ def _check_web(home: Home) -> Iterator[Verdict]:
         yield (
             "note",
             Message(
-                "Passwords cross the network unencrypted. docs/services.md shows how to put TLS in front.",
-                "密码在网络上明文传输。docs/services.md 说明了如何启用 TLS。",
+                "Passwords cross the network unencrypted. docs/install.md shows how to put TLS in front.",
+                "密码在网络上明文传输。docs/install.md 说明了如何启用 TLS。",
             ),
         )

@@ -98,8 +98,8 @@ def _announce(web: Web, address: str) -> None:
     if not is_loopback(web.host) and not web.behind_tls:
         say(
             Message(
-                "Passwords will cross the network unencrypted. docs/services.md shows how to put TLS in front.",
-                "密码将在网络上明文传输。docs/services.md 说明了如何启用 TLS。",
+                "Passwords will cross the network unencrypted. docs/install.md shows how to put TLS in front.",
+                "密码将在网络上明文传输。docs/install.md 说明了如何启用 TLS。",
             )
         )
     show(Message(f"The portal is at {address}/ (Ctrl+C stops it).", f"门户地址：{address}/ （按 Ctrl+C 停止）。"))

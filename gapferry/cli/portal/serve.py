@@ -45,8 +45,8 @@ def serve(
         show("\n".join(warnings))
         say(
             Message(
-                "Put a TLS proxy in front and set [web] public_url to its https address, as docs/services.md shows.",
-                "请按 docs/services.md 在门户前部署 TLS 代理，并把 [web] public_url 设为其 https 地址。",
+                "Put a TLS proxy in front and set [web] public_url to its https address, as docs/install.md shows.",
+                "请按 docs/install.md 在门户前部署 TLS 代理，并把 [web] public_url 设为其 https 地址。",
             )
         )
         raise typer.Exit(ATTENTION)
