@@ -29,10 +29,10 @@ from statistics import median
 from django.db import connections
 
 from bench.news import DATA_HELP, Text, as_article, invented_texts, real_texts
-from bundle_format.engine.receiving import receive
 from bundle_format.engine.trusting import enrol
 from bundle_format.payloads.article import Article, Retraction, article_item
 from bundle_format.statements import Identity
+from extranet_agent.ferry import importer as agent_importer
 from extranet_agent.ferry.export import export
 from extranet_agent.ferry.station import open_station as agent_station
 from extranet_agent.operations import setup as agent_setup
@@ -84,7 +84,10 @@ class Site:
         export(self.agent, stick)
 
     def take(self, stick: Path) -> None:
-        receive(portal_station(self.portal), stick)
+        portal_station(self.portal)
+        from intranet_sync.ferry.importer import import_path
+
+        import_path(self.portal, stick)
 
     def send_receipt(self, stick: Path) -> None:
         [agent] = portal_station(self.portal).peers
@@ -94,8 +97,7 @@ class Site:
         returning.export(self.portal, stick, agent)
 
     def take_receipt(self, stick: Path) -> None:
-        with agent_station(self.agent) as station:
-            receive(station, stick)
+        agent_importer.import_path(self.agent, stick)
 
 
 @dataclass

@@ -25,6 +25,7 @@ from bundle_format.signatures import BUNDLE_TYPES, TRUST_TYPE, PrivateKey, Publi
 from bundle_format.spool import Packaging, Spool
 from bundle_format.statements import Identity, issue
 from bundle_format.unpacking import NotForThisKey, decrypt, unpack
+from extranet_agent.ferry.handlers import open_handlers
 from extranet_agent.ferry.station import station_of
 from extranet_agent.operations.setup import initialise
 from extranet_agent.store.database import connect
@@ -77,7 +78,7 @@ class HeadTarget:
             (self.scene.bundle / name).unlink()
             (self.scene.bundle / name).write_bytes(signatures.sign(self.scene.key, signed))
         self.scene.db.execute("BEGIN")
-        receive(self.scene.station, self.scene.bundle)
+        receive(self.scene.station, self.scene.bundle, open_handlers(self.scene.station.home, self.scene.db))
         self.scene.report_and_roll_back()
 
 

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db import connections
 
 from intranet_sync.settings.database import Database
+from intranet_sync.settings.sections import SECTIONS
 from shared.errors import SettingsError
 from shared.home import Home, newer_home
 from shared.messages import Message
@@ -32,7 +33,7 @@ def current_home() -> Home:
 
 def open_portal(home: Home) -> None:
     """Make `home` the one that this process works on. Raises HomeError for a newer program's database."""
-    check_names(home.settings_file, "intranet_sync.settings")
+    check_names(home.settings_file, SECTIONS)
     attach(home)
     if _unapplied(home):
         from django.core.management import call_command

@@ -1,9 +1,17 @@
 """Opening a server's port."""
 
+import ipaddress
 import socket
 
 from shared.errors import InputError
 from shared.messages import Message
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def listen(host: str, port: int) -> socket.socket:

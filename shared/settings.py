@@ -1,10 +1,8 @@
 """settings.toml: one model for each section, with its defaults and their descriptions."""
 
 import difflib
-import importlib
-import pkgutil
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -29,6 +27,7 @@ class Section(BaseModel):
 
 
 AnySection = TypeVar("AnySection", bound=Section)
+Sections = Sequence[type[Section]]
 
 
 def setting(default: _Value, en: str, zh: str, **limits: Any) -> _Value:
@@ -75,19 +74,9 @@ def read_section(path: Path, model: type[AnySection]) -> AnySection:
         ) from error
 
 
-def sections_in(package: str) -> dict[str, type[Section]]:
-    """A side's sections, by name."""
-    found = {}
-    for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
-        for value in vars(importlib.import_module(f"{package}.{module.name}")).values():
-            if isinstance(value, type) and issubclass(value, Section) and hasattr(value, "section"):
-                found[value.section] = value
-    return dict(sorted(found.items()))
-
-
-def check_names(path: Path, package: str) -> None:
+def check_names(path: Path, sections: Sections) -> None:
     """Raises SettingsError for a misspelt section, which would otherwise leave, say, the virus scanner off."""
-    known = sections_in(package)
+    known = {model.section: model for model in sections}
     for name in read_file(path).keys() - known.keys() - {"format"}:
         homes = [f"[{section}] {name}" for section, model in known.items() if name in model.model_fields]
         raise _unknown_name(path, name, name, homes or list(known))

@@ -8,7 +8,7 @@ from bundle_format.engine.standing import age_of, standings
 from bundle_format.engine.station import Station
 from bundle_format.keyring import Keyring
 from shared import audit
-from shared.doctor.findings import Check, Verdict
+from shared.doctor.checks import Check, Verdict
 from shared.home import Home
 from shared.messages import Message
 

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from bundle_format.engine.standing import (
     gap_warnings,
     rolled_back_warning,
 )
-from bundle_format.engine.station import Origin, Station
+from bundle_format.engine.station import Handlers, Origin, Station
 from bundle_format.engine.trusting import follow_statements
 from bundle_format.errors import BundleError, UnfinishedError
 from bundle_format.head import volume_name
@@ -45,14 +45,24 @@ _CLOCK_SLACK = timedelta(days=1)
 _EARLIEST_TRUE_TIME = datetime(2020, 1, 1, tzinfo=UTC)
 
 
-def receive(station: Station, path: Path, *, dry_run: bool = False, progress: Progress | None = None) -> Report:
-    """Import every bundle at `path` that is for us. One bad bundle or volume never stops the rest."""
+def receive(
+    station: Station,
+    path: Path,
+    handlers: AbstractContextManager[Handlers],
+    *,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+) -> Report:
+    """Import every bundle at `path` that is for us. One bad bundle or volume never stops the rest.
+
+    `handlers` is entered under the lock, and not at all for a dry run.
+    """
     folders = find_bundles(path.absolute())
     with ExitStack() as stack:
         applier = None
         if not dry_run:
             stack.enter_context(station.lock())
-            applier = Applier(station, {**stack.enter_context(station.handlers()), Receipt: receipt_handler(station)})
+            applier = Applier(station, {**stack.enter_context(handlers), Receipt: receipt_handler(station)})
         return _Import(station, applier).run(path, folders, progress or (lambda done, total: None))
 
 

@@ -8,7 +8,6 @@ from typing import Any, Literal
 from bundle_format import ranges
 from bundle_format.head import Head
 from bundle_format.reading import Bundle
-from gapferry.cli.terminal import ATTENTION, REFUSED
 from shared.messages import Message
 
 State = Literal[
@@ -138,10 +137,10 @@ class Report:
     """About the state after the whole stick: gaps, above all."""
 
     @property
-    def status(self) -> int:
-        """The command's exit status."""
+    def status(self) -> Literal["done", "attention", "refused"]:
+        """How the whole stick went. "attention": something was taken, and somebody has to act."""
         if not any(outcome.taken for outcome in self.outcomes):
-            return REFUSED
+            return "refused"
         fine = ("imported", "already", "previewed", "passed", "verified")
         troubled = any(outcome.attention or outcome.state not in fine for outcome in self.outcomes)
-        return ATTENTION if troubled or self.warnings else 0
+        return "attention" if troubled or self.warnings else "done"

@@ -1,9 +1,10 @@
-"""What the engines need of a side: somewhere to keep notes, a log to send, and handlers for what arrives."""
+"""What the engines need of a side: somewhere to keep notes, a log to send, and handlers for an import."""
 
 import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,6 +12,7 @@ from bundle_format.keyring import Keyring
 from bundle_format.payloads.base import Payload
 from bundle_format.peers import Peer, Peers
 from bundle_format.records import Record
+from shared.audit import Entry
 from shared.home import Home
 
 _LOCK_WAIT_SECONDS = 10
@@ -36,7 +38,11 @@ class Held:
 class Store(Protocol):
     def transaction(self) -> AbstractContextManager[object]: ...
 
-    def audit(self, action: str, outcome: str, /, **details: Any) -> None: ...
+    def audit(self, action: str, outcome: str, /, **details: Any) -> None:
+        """Add an entry to the audit log, in the name of whoever this store was opened for."""
+
+    def entries(self) -> Iterator[Entry]:
+        """The audit log, oldest first."""
 
     def read(self, name: str) -> str | None:
         """One named note."""
@@ -102,8 +108,10 @@ class Station:
     store: Store
     log_for: Callable[[str], Log]
     """The log that goes to the peer with this id."""
-    handlers: Callable[[], AbstractContextManager[Handlers]]
     lock_name: str
+    check_target: Callable[[Path], None] = lambda target: None
+    """Raises GapferryError for a place that this side must not write a file to."""
+    clock: Callable[[], datetime] = lambda: datetime.now(UTC)
 
     @property
     def keyring(self) -> Keyring:

@@ -7,6 +7,17 @@ from pydantic import AwareDatetime
 from bundle_format.payloads.base import Payload
 from shared.messages import Message
 
+HEALTH_WORDS = {
+    "failing": Message("failing", "故障"),
+    "quiet": Message("quiet", "久无更新"),
+    "healthy": Message("healthy", "正常"),
+    "new": Message("new", "新添加"),
+    "paused": Message("paused", "已暂停"),
+    "ended": Message("ended", "已到期"),
+    "removed": Message("removed", "已删除"),
+}
+"""Each state in the words that both sides show, the worst first."""
+
 
 class SourceHealth(Payload):
     kind: ClassVar[str] = "source-health"
@@ -16,7 +27,7 @@ class SourceHealth(Payload):
     source_kind: str
     category: str = ""
     state: str
-    """new, healthy, quiet, failing, paused, ended or removed. A later release may add more."""
+    """One of `HEALTH_WORDS`. A later release may add more."""
     detail: Message | None = None
     last_success: AwareDatetime | None = None
     last_lead: AwareDatetime | None = None

@@ -10,9 +10,9 @@ from typing import Any
 from bundle_format.engine.station import Held, Station
 from bundle_format.payloads.base import Payload
 from bundle_format.records import Record
-from extranet_agent.ferry.handlers import open_handlers
 from extranet_agent.store import audit, log
 from extranet_agent.store.database import connect, transaction
+from shared.audit import Entry
 from shared.home import Home
 
 LOCK = "ferry"
@@ -20,14 +20,17 @@ _HELD = f"SELECT {', '.join(field.name for field in fields(Held))} FROM ferry_it
 
 
 class AgentStore:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self.db = db
+    def __init__(self, db: sqlite3.Connection, actor: str | None) -> None:
+        self.db, self.actor = db, actor
 
     def transaction(self) -> AbstractContextManager[object]:
         return transaction(self.db)
 
     def audit(self, action: str, outcome: str, /, **details: Any) -> None:
-        audit.record(self.db, action, outcome, **details)
+        audit.record(self.db, action, outcome, actor=self.actor, **details)
+
+    def entries(self) -> Iterator[Entry]:
+        return audit.entries(self.db)
 
     def read(self, name: str) -> str | None:
         row = self.db.execute("SELECT text FROM ferry_notes WHERE name = ?", (name,)).fetchone()
@@ -85,11 +88,12 @@ class AgentLog:
         log.requeue(self.db, item)
 
 
-def station_of(home: Home, db: sqlite3.Connection) -> Station:
-    return Station(home, AgentStore(db), lambda peer_id: AgentLog(db), lambda: open_handlers(home, db), LOCK)
+def station_of(home: Home, db: sqlite3.Connection, actor: str | None = None) -> Station:
+    """`actor` is named in the audit log; the default is the system's user."""
+    return Station(home, AgentStore(db, actor), lambda peer_id: AgentLog(db), LOCK)
 
 
 @contextmanager
-def open_station(home: Home) -> Iterator[Station]:
+def open_station(home: Home, actor: str | None = None) -> Iterator[Station]:
     with closing(connect(home)) as db:
-        yield station_of(home, db)
+        yield station_of(home, db, actor)

@@ -13,11 +13,12 @@ from extranet_agent.fetching.chromium import find_chromium, launch_failure, laun
 from extranet_agent.fetching.errors import BrowserUnavailable
 from extranet_agent.fetching.guard import Guard
 from extranet_agent.settings.fetching import Fetching
+from extranet_agent.settings.sections import SECTIONS
 from extranet_agent.store import audit, sources, stories
 from extranet_agent.store.database import DATABASE, connect
 from shared.doctor import machine
 from shared.doctor.blobs import Stock
-from shared.doctor.findings import Finding, Verdict, run_checks, run_vital
+from shared.doctor.checks import CheckResult, Verdict, run_checks, run_vital
 from shared.doctor.sqlite import check_sqlite
 from shared.home import Home
 from shared.messages import Message
@@ -34,8 +35,8 @@ _ARTICLES = """
     WHERE value IN (SELECT value FROM json_each(?)) ORDER BY 1"""
 
 
-def examine(home: Home, progress: Progress | None = None) -> Iterator[Finding]:
-    readable = yield from machine.check_home(home, "extranet_agent.settings", partial(check_keys, home))
+def examine(home: Home, progress: Progress | None = None) -> Iterator[CheckResult]:
+    readable = yield from machine.check_home(home, SECTIONS, partial(check_keys, home))
     if readable and (yield from run_vital("database", partial(_check_database, home), _FAULTS)):
         with closing(connect(home)) as db:
             checks = station_checks(station_of(home, db), partial(audit.entries, db)) | {

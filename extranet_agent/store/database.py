@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from extranet_agent.settings.sections import SECTIONS
 from shared.home import Home, newer_home
 from shared.settings import check_names
 
@@ -15,7 +16,7 @@ _BUSY_SECONDS = 60
 
 def connect(home: Home) -> sqlite3.Connection:
     """A connection in autocommit mode, for one thread. Raises HomeError for a newer program's database."""
-    check_names(home.settings_file, "extranet_agent.settings")
+    check_names(home.settings_file, SECTIONS)
     db = sqlite3.connect(home.path / DATABASE, timeout=_BUSY_SECONDS, isolation_level=None)
     try:
         db.row_factory = sqlite3.Row

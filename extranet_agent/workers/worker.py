@@ -17,6 +17,7 @@ from extranet_agent.pages.jobs import Job, Outcome, Result
 from extranet_agent.pages.work import LeadProcessor
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.gathering import Gathering
+from extranet_agent.settings.sections import SECTIONS
 from extranet_agent.settings.workers import Workers
 from extranet_agent.workers import broker
 from extranet_agent.workers.timetable import SharedTimetable
@@ -36,7 +37,7 @@ _OTHER_VERSION = Message(
 
 def serve(settings_file: Path, *, ready: Callable[[], None]) -> None:
     """Until a signal. The address policy and limits are this file's, never a job's. Raises GapferryError."""
-    check_names(settings_file, "extranet_agent.settings")
+    check_names(settings_file, SECTIONS)
     settings = read_section(settings_file, Workers)
     if not settings.redis_url:
         raise SettingsError(

@@ -9,7 +9,8 @@ from typing import Any
 import tomlkit
 import typer
 
-from shared.settings import sections_in
+from extranet_agent.settings.sections import SECTIONS as AGENT_SECTIONS
+from intranet_sync.settings.sections import SECTIONS as PORTAL_SECTIONS
 
 _COMMANDS = """# Commands
 
@@ -88,7 +89,7 @@ def _toml(value: Any) -> str:
 
 
 def settings_page() -> str:
-    agent, portal = sections_in("extranet_agent.settings"), sections_in("intranet_sync.settings")
+    agent, portal = ({model.section: model for model in side} for side in (AGENT_SECTIONS, PORTAL_SECTIONS))
     both = {name: model for name, model in agent.items() if portal.get(name) is model}
     lines = [_SETTINGS]
     for title, sections in (("Agent", agent), ("Portal", portal), ("Both sides", both)):

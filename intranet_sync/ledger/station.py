@@ -1,9 +1,10 @@
 """The portal's end of the ferry. This module may be imported before Django is set up."""
 
-from contextlib import AbstractContextManager
+from functools import partial
 
-from bundle_format.engine.station import Handlers, Station
+from bundle_format.engine.station import Station
 from intranet_sync.database import open_portal
+from intranet_sync.ledger.one_way import refuse_stick
 from shared.home import Home
 
 LOCK = "import"
@@ -14,16 +15,9 @@ def station_of(home: Home, actor: str | None = None) -> Station:
     from intranet_sync.ledger.outgoing import OutgoingLog
     from intranet_sync.ledger.store import PortalStore
 
-    return Station(home, PortalStore(actor), OutgoingLog, lambda: _open_handlers(home), LOCK)
+    return Station(home, PortalStore(actor), OutgoingLog, LOCK, partial(refuse_stick, home))
 
 
-def open_station(home: Home) -> Station:
+def open_station(home: Home, actor: str | None = None) -> Station:
     open_portal(home)
-    return station_of(home)
-
-
-def _open_handlers(home: Home) -> AbstractContextManager[Handlers]:
-    # The segmenter and the disarmer are slow to load, and only an import needs them.
-    from intranet_sync.ferry.handlers import open_handlers
-
-    return open_handlers(home)
+    return station_of(home, actor)

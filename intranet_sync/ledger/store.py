@@ -1,6 +1,6 @@
 """The portal's database, as the ferry's engines see it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, fields
 from typing import Any
@@ -13,6 +13,7 @@ from intranet_sync.audit import trail
 from intranet_sync.ledger.models import HeldItem, Note
 from intranet_sync.library.models import Article
 from intranet_sync.library.transactions import in_batches
+from shared.audit import Entry
 
 _COLUMNS = [field.name for field in fields(Held)]
 
@@ -30,6 +31,9 @@ class PortalStore:
 
     def audit(self, action: str, outcome: str, /, **details: Any) -> None:
         trail.record(action, outcome, actor=self.actor, **details)
+
+    def entries(self) -> Iterator[Entry]:
+        return trail.entries()
 
     def read(self, name: str) -> str | None:
         return Note.objects.filter(name=name).values_list("text", flat=True).first()

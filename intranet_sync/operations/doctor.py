@@ -12,20 +12,22 @@ from bundle_format.engine.station import Station
 from intranet_sync.database import DATABASE, open_portal
 from intranet_sync.ledger.station import open_station, station_of
 from intranet_sync.settings.database import Database
+from intranet_sync.settings.sections import SECTIONS
 from intranet_sync.settings.web import Web
 from shared.doctor import machine
 from shared.doctor.blobs import Stock
-from shared.doctor.findings import Finding, Verdict, run_checks, run_vital
+from shared.doctor.checks import CheckResult, Verdict, run_checks, run_vital
 from shared.doctor.sqlite import check_sqlite
 from shared.home import Home
+from shared.listening import is_loopback
 from shared.messages import Message
 from shared.progress import Progress
 
 _FAULTS = (sqlite3.Error, Error)
 
 
-def examine(home: Home, progress: Progress | None = None) -> Iterator[Finding]:
-    readable = yield from machine.check_home(home, "intranet_sync.settings", partial(check_keys, home))
+def examine(home: Home, progress: Progress | None = None) -> Iterator[CheckResult]:
+    readable = yield from machine.check_home(home, SECTIONS, partial(check_keys, home))
     if readable and (yield from run_vital("database", partial(_check_database, home), _FAULTS)):
         from intranet_sync.audit import trail
 
@@ -107,8 +109,6 @@ def _is_search_index_damaged() -> bool:
 
 
 def _check_web(home: Home) -> Iterator[Verdict]:
-    from intranet_sync.web.application import is_loopback
-
     web = home.settings(Web)
     if web.behind_tls:
         yield "ok", Message(f"Readers use {web.public_url}.", f"读者通过 {web.public_url} 访问。")

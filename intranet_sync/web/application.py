@@ -1,6 +1,5 @@
 """Makes the WSGI application for a home."""
 
-import ipaddress
 import secrets
 from pathlib import Path
 from typing import cast
@@ -13,6 +12,7 @@ from whitenoise import WhiteNoise
 from intranet_sync.settings.web import Web
 from shared.files import write_atomic
 from shared.home import Home
+from shared.listening import is_loopback
 
 STATIC_FOLDER = Path(__file__).with_name("static")
 _SECRET_FILE = "web.key"
@@ -25,13 +25,6 @@ _web = Web()
 def web_settings() -> Web:
     """`[web]` as it was when this process began to serve."""
     return _web
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def configure(home: Home, web: Web | None = None) -> None:

@@ -19,10 +19,10 @@ from gapferry.cli.terminal import say, show
 from intranet_sync.database import open_portal
 from intranet_sync.settings.directory import Directory
 from intranet_sync.settings.web import Web
-from intranet_sync.web.application import configure, is_loopback, make_application
+from intranet_sync.web.application import configure, make_application
 from intranet_sync.web.processes import supervise
 from shared.home import Home
-from shared.listening import address_of, listen
+from shared.listening import address_of, is_loopback, listen
 from shared.messages import Message
 
 _LARGEST_REQUEST_BYTES = 128 << 20

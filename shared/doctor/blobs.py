@@ -6,7 +6,7 @@ from pathlib import Path
 
 from shared.backups.contents import FILES, LABEL, BackupError, backups_in, hash_file
 from shared.blobs import BlobError, BlobStore
-from shared.doctor.findings import Verdict
+from shared.doctor.checks import Verdict
 from shared.home import Home
 from shared.messages import Message
 from shared.progress import Progress

@@ -7,11 +7,11 @@ from collections.abc import Generator, Iterator
 
 from shared.disarm import clamd
 from shared.disarm.settings import Disarming
-from shared.doctor.findings import Check, Finding, Verdict, run_checks, run_vital
+from shared.doctor.checks import Check, CheckResult, Verdict, run_checks, run_vital
 from shared.errors import SettingsError
 from shared.home import Home
 from shared.messages import Message
-from shared.settings import check_names, sections_in
+from shared.settings import Sections, check_names
 
 _GIGABYTE = 1 << 30
 _LEAST_FREE_BYTES = _GIGABYTE
@@ -19,12 +19,12 @@ _LOW_FREE_SHARE = 0.1
 _SCANNER_SECONDS = 10
 
 
-def check_home(home: Home, settings_package: str, keys: Check) -> Generator[Finding, None, bool]:
+def check_home(home: Home, sections: Sections, keys: Check) -> Generator[CheckResult, None, bool]:
     """All that needs no database. Returns whether the settings can be read."""
     yield from run_checks(
         {"disk": lambda: _check_disk(home), "permissions": lambda: _check_permissions(home), "keys": keys}
     )
-    if readable := (yield from run_vital("settings", lambda: _check_settings(home, settings_package))):
+    if readable := (yield from run_vital("settings", lambda: _check_settings(home, sections))):
         yield from run_checks({"scanner": lambda: _check_scanner(home)})
     return readable
 
@@ -34,10 +34,10 @@ def drop_caches(home: Home) -> None:
         shutil.rmtree(home.path / name, ignore_errors=True)
 
 
-def _check_settings(home: Home, package: str) -> Iterator[Verdict]:
-    check_names(home.settings_file, package)
+def _check_settings(home: Home, sections: Sections) -> Iterator[Verdict]:
+    check_names(home.settings_file, sections)
     mistakes = []
-    for model in sections_in(package).values():
+    for model in sections:
         try:
             home.settings(model)
         except SettingsError as error:

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from shared.doctor.findings import Verdict
+from shared.doctor.checks import Verdict
 from shared.messages import Message
 
 _BUSY_SECONDS = 60

@@ -46,7 +46,7 @@ def test_a_gap_a_receipt_and_a_retraction_from_the_command_line(agent, portal, s
     assert "Receipt for records: 3" in inside("export", stick).stderr
     assert "resends from record 1" in outside("import", stick).stderr
     agent.export()
-    assert (portal.take(stick).status, portal.names()) == (0, "a")
+    assert (portal.take(stick).status, portal.names()) == ("done", "a")
 
 
 def test_adopting_an_epoch_imports_its_stick_in_the_same_step(agent, portal, stick, outside, inside):
@@ -156,6 +156,6 @@ def test_the_format_1_fixture_imports(portal_home, pytestconfig, tmp_path):
     [volume] = fixture.glob("stick/*/*/v0001.age")
     volume.write_bytes(bytes(100) + volume.read_bytes()[100:])
     report = portal.take(fixture / "stick")
-    assert (report.status, states(report)) == (0, ["imported"] * 2)
+    assert (report.status, states(report)) == ("done", ["imported"] * 2)
     assert portal.state() == ({"a": "a 修订 1", "picture": "图书馆延长开放时间"}, {url_of("b")}, ((0, 6),))
     assert portal.standing().awaiting_upgrade == 0

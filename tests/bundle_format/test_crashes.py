@@ -39,7 +39,7 @@ def test_an_export_killed_at_any_sync_or_commit_loses_nothing(agent, portal, aft
         seen.add(tuple(found))
         assert twin.names() == ("ab" if found == ["imported"] else "")
         killed.export(stick)
-        assert (twin.take(stick).status, twin.state()[2], twin.names()) == (0, ((0, 2),), "ab")
+        assert (twin.take(stick).status, twin.state()[2], twin.names()) == ("done", ((0, 2),), "ab")
         assert audit.verify(killed.entries())
     assert seen == {(), ("unfinished",), ("imported",)}
 
@@ -51,7 +51,7 @@ def test_an_import_killed_at_any_sync_or_commit_holds_whole_volumes_only(portal,
         assert killed.standing().held == (((0, len(names)),) if names else ())
         assert [outcome for outcome, _ in killed.audited("import")].count("volume applied") == len(names)
         assert sorted(files_of(its_stick).values()) == sorted(files_of(stick).values())
-        assert (killed.take(its_stick).status, killed.names()) == (0, "abc")
+        assert (killed.take(its_stick).status, killed.names()) == ("done", "abc")
         assert audit.verify(killed.entries())
     assert seen == {"", "a", "ab", "abc"}
 

@@ -15,11 +15,11 @@ from hypothesis import strategies as st
 
 from bundle_format import parity, writing
 from bundle_format.engine import receiving
-from bundle_format.engine.receiving import receive
 from bundle_format.errors import FerryError
 from bundle_format.head import Manifest
 from bundle_format.payloads.article import Article, Attachment, Picture, Revision
 from bundle_format.stick import Folder
+from intranet_sync.ferry.importer import import_path
 from intranet_sync.library import models
 from tests.support.documents import picture_bytes
 from tests.support.ferry import Agent, files_of, said, states, url_of
@@ -41,7 +41,7 @@ def test_a_changed_byte_in_any_one_file_is_repaired_or_not_needed(agent, portal)
     for path, data in originals.items():
         flip(path)
         twin, before = portal.copy(f"twin-{path.name}"), files_of(exported.path)
-        assert (twin.take(exported).status, twin.names()) == (0, "a"), path.name
+        assert (twin.take(exported).status, twin.names()) == ("done", "a"), path.name
         assert files_of(exported.path) == before
         path.write_bytes(data)
 
@@ -58,7 +58,7 @@ def test_nothing_is_parsed_without_a_trusted_signature(agent, portal, tmp_path, 
             os.truncate(head, 1 << 26)
     monkeypatch.setattr(Manifest, "parse", lambda *args: pytest.fail("parsed before verifying"))
     report = portal.take(exported)
-    assert (report.status, portal.state()) == (1, ({}, set(), ()))
+    assert (report.status, portal.state()) == ("refused", ({}, set(), ()))
     assert "No trusted key signed it" in said(report)
     assert portal.audited("import")[-1][0] == "refused"
 
@@ -73,17 +73,17 @@ def test_swapped_volumes_are_refused_and_the_intact_one_applies(portal, three_vo
 
     swap()
     report = portal.take(three_volumes)
-    assert (report.status, states(report), portal.names()) == (3, ["partial"], "b")
+    assert (report.status, states(report), portal.names()) == ("attention", ["partial"], "b")
     assert "missing 1 (export 1), 3 (export 1)" in said(report)
     swap()
-    assert (portal.take(three_volumes).status, portal.names()) == (0, "abc")
+    assert (portal.take(three_volumes).status, portal.names()) == ("done", "abc")
 
 
 def test_a_volume_and_its_parity_from_another_bundle_are_refused(agent, portal):
     first, second = agent.ship("a"), agent.ship("b")
     for name in ("v0001.age", "v0001.par", "blocks.bin"):
         shutil.copy(second.path / name, first.path)
-    assert (portal.take(first).status, portal.names()) == (1, "")
+    assert (portal.take(first).status, portal.names()) == ("refused", "")
 
 
 def test_a_file_changed_after_hashing_does_not_matter(agent, portal, monkeypatch):
@@ -96,7 +96,7 @@ def test_a_file_changed_after_hashing_does_not_matter(agent, portal, monkeypatch
         return staged
 
     monkeypatch.setattr(receiving, "stage_volume", stage_then_change)
-    assert (portal.take(first).status, portal.names()) == (0, "a")
+    assert (portal.take(first).status, portal.names()) == ("done", "a")
 
 
 @pytest.mark.parametrize("tail", ["empty", "cut", "zeroed"])
@@ -124,10 +124,10 @@ def test_a_ruined_volume_is_a_gap_and_the_others_apply(agent, portal, three_volu
     elif fault != "missing":
         path.write_bytes(b"" if fault == "empty" else data[: len(data) // 2].ljust(len(data), b"\0"))
     report = portal.take(three_volumes)
-    assert (report.status, portal.names(), portal.standing().gaps) == (3, "ac", ((1, 2),))
+    assert (report.status, portal.names(), portal.standing().gaps) == ("attention", "ac", ((1, 2),))
     assert ("special file" if fault in ("link", "fifo") else "beyond repair") in said(report)
     assert dict(portal.audited("import"))["volume refused"]["volume"] == "v0002.age"
-    assert (portal.take(agent.export(since=1)).status, portal.names()) == (0, "abc")
+    assert (portal.take(agent.export(since=1)).status, portal.names()) == ("done", "abc")
 
 
 def test_a_sector_that_cannot_be_read_is_repaired(portal, three_volumes, monkeypatch):
@@ -195,7 +195,7 @@ def test_a_fat32_image_with_litter_and_changed_case_imports_read_only(
         path.chmod(0o444)
     before = {path: path.stat().st_mtime_ns for path in other_stick.rglob("*")}
     report = portal.take(other_stick)
-    assert (report.status, said(report), portal.names()) == (0, "", "abc")
+    assert (report.status, said(report), portal.names()) == ("done", "", "abc")
     assert {path: path.stat().st_mtime_ns for path in other_stick.rglob("*")} == before
 
 
@@ -215,7 +215,7 @@ def test_an_export_without_room_is_refused_before_it_writes(agent, portal, stick
         with pytest.raises(FerryError, match="too little free space"):
             agent.ship("a")
     assert (files_of(stick), agent.audited("export")[-1][0]) == ({}, "failed")
-    assert (portal.take(agent.export()).status, portal.names()) == (0, "a")
+    assert (portal.take(agent.export()).status, portal.names()) == ("done", "a")
 
 
 @pytest.mark.parametrize("fault", [errno.ENOSPC, errno.EROFS, "reads back wrong"])
@@ -234,7 +234,7 @@ def test_a_failed_write_leaves_no_bundle_and_loses_nothing(agent, portal, stick,
         with pytest.raises(FerryError, match="Nothing is lost"):
             agent.ship("a")
     assert not files_of(stick)
-    assert (portal.take(agent.export()).status, portal.names()) == (0, "a")
+    assert (portal.take(agent.export()).status, portal.names()) == ("done", "a")
 
 
 def test_an_import_without_staging_room_is_refused_early(agent, portal, monkeypatch):
@@ -243,21 +243,21 @@ def test_an_import_without_staging_room_is_refused_early(agent, portal, monkeypa
         leave_free(patch, portal.home.path, 100_000)
         assert "MiB of free space" in said(portal.take(exported))
     assert portal.names() == ""
-    assert (portal.take(exported).status, portal.names()) == (0, "a")
+    assert (portal.take(exported).status, portal.names()) == ("done", "a")
 
 
 def test_a_full_database_rolls_the_volume_back(agent, portal):
     agent.gather("a", text="很长的通知。" * 20_000)
     exported = agent.ship("b")
-    with portal.station() as station:
+    with portal.station():
         with connection.cursor() as cursor:
             pages = cursor.execute("PRAGMA page_count").fetchone()[0]
             cursor.execute(f"PRAGMA max_page_count = {pages + 10}")
         with pytest.raises(OperationalError, match="full"):
-            receive(station, exported.path)
+            import_path(portal.home, exported.path)
     assert portal.state() == ({}, set(), ())
     assert portal.audited("import")[-1][0] == "failed"
-    assert (portal.take(exported).status, portal.names()) == (0, "ab")
+    assert (portal.take(exported).status, portal.names()) == ("done", "ab")
 
 
 def test_signed_but_dangerous_content_is_disarmed_and_the_range_advances(agent, portal):

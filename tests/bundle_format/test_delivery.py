@@ -54,7 +54,7 @@ def test_a_repeated_import_changes_nothing_and_the_stick_is_only_read(agent, por
     agent.retract("b")
     agent.export()
     before = files_of(stick)
-    assert portal.take(stick).status == 0
+    assert portal.take(stick).status == "done"
     state, again = portal.state(), portal.take(stick)
     assert (again.status, states(again), portal.state()) == (0, ["already"] * 2, state)
     assert portal.titles() == {"a": "a 修订 1"}
@@ -72,9 +72,9 @@ def test_a_lost_bundle_is_an_exact_gap_with_the_command_that_heals_it(agent, por
     bundles = [agent.ship(*names) for names in ("ab", "cd", "ef")]
     del bundles[lost]
     report = [portal.take(bundle) for bundle in bundles][-1]
-    assert report.status == 3
+    assert report.status == "attention"
     assert f"{gap}; outside, run `gapferry agent export --since {since}`" in said(report)
-    assert portal.take(agent.export(since=since)).status == 0
+    assert portal.take(agent.export(since=since)).status == "done"
     assert portal.names() == "abcdef"
 
 
@@ -97,13 +97,13 @@ def test_an_export_too_big_for_one_stick_continues_on_the_next(agent, portal, ot
     second = agent.export(other_stick)
     assert second.complete
     assert (first.articles + second.articles, second.head.range[0]) == (3, first.head.range[1])
-    assert (portal.take(other_stick).status, portal.names()) == (0, "abc")
+    assert (portal.take(other_stick).status, portal.names()) == ("done", "abc")
 
 
 def test_an_export_pointed_at_the_gapferry_folder_is_still_found(agent, portal, stick):
     agent.ship("a")
     agent.ship("b", media=stick / "gapferry")
-    assert (portal.take(stick).status, portal.names()) == (0, "ab")
+    assert (portal.take(stick).status, portal.names()) == ("done", "ab")
 
 
 def test_a_preview_names_signer_range_and_counts_and_changes_nothing(agent, portal):
@@ -130,7 +130,7 @@ def test_an_old_stick_does_not_revive_what_expired(agent, portal):
     first, overlapping = agent.ship("a"), agent.export(kind="full")
     portal.take(first)
     expire(portal.home, older_than_days=1e-9)
-    assert (portal.take(overlapping).status, portal.names()) == (0, "")
+    assert (portal.take(overlapping).status, portal.names()) == ("done", "")
 
 
 def test_two_agents_make_one_story_and_each_retracts_only_its_own_copy(agent, portal, stick, tmp_path):
@@ -141,7 +141,7 @@ def test_two_agents_make_one_story_and_each_retracts_only_its_own_copy(agent, po
     agent.gather("a", text=text)
     second.gather("a", "b", text=text)
     agent.export(), second.export()
-    assert (portal.take(stick).status, totals()) == (0, (2, 1))
+    assert (portal.take(stick).status, totals()) == ("done", (2, 1))
     agent.retract("a")
     portal.take(agent.export())
     assert portal.names() == "ab"
@@ -153,7 +153,7 @@ def test_one_stick_serves_several_portals_and_a_new_one_gets_everything(agent, p
     pair(agent, branch := Portal.new(stick.with_name("branch"), blank_portal_database))
     assert agent.ship("b").kind == "full"
     assert states(branch.take(stick)) == ["passed", "imported"]
-    assert portal.take(stick).status == 0
+    assert portal.take(stick).status == "done"
     assert portal.names() == branch.names() == "ab"
 
 
@@ -166,7 +166,7 @@ def test_a_damaged_stored_file_holds_back_only_its_article_until_it_is_mended(ag
     assert "news.example/a was left out" in exported.warnings[0].en
     portal.take(exported)
     agent.home.blobs.put(good)
-    assert (portal.take(agent.export()).status, portal.names()) == (0, "ab")
+    assert (portal.take(agent.export()).status, portal.names()) == ("done", "ab")
 
 
 def test_pruning_waits_for_every_portal_and_spares_retractions(agent, portal, stick, blank_portal_database):
@@ -186,7 +186,7 @@ def test_pruning_waits_for_every_portal_and_spares_retractions(agent, portal, st
     assert len(list(agent.home.blobs)) == 1
     full = agent.export(kind="full")
     assert full.head.counts == {"article": 1, "retraction": 1, "receipt": 2}
-    assert (portal.take(full).status, portal.names()) == (0, "ac")
+    assert (portal.take(full).status, portal.names()) == ("done", "ac")
 
 
 def test_what_a_one_way_site_pruned_unseen_is_beyond_recovery_until_its_stick_turns_up(agent, portal):
@@ -209,4 +209,4 @@ def test_a_wrong_clock_warns_and_changes_nothing_else(agent, portal, monkeypatch
         agent.gather("a", revision=revision)
         report = portal.take(agent.export())
     assert "check the clocks" in said(report)
-    assert (report.status, portal.titles()) == (0, {"a": f"a 修订 {revision}"})
+    assert (report.status, portal.titles()) == ("done", {"a": f"a 修订 {revision}"})

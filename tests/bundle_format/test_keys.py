@@ -28,7 +28,7 @@ def test_bundles_in_flight_survive_every_rotation_on_both_sides(agent, portal):
     for bundle in reversed(bundles):
         assert states(portal.take(bundle)) == ["imported"]
     assert (portal.names(), portal.standing().peer.statement) == ("abcde", agent.statement)
-    assert agent.take(portal.export()).status == 0
+    assert agent.take(portal.export()).status == "done"
     assert agent.standing().peer.statement.age == portal.statement.age
 
 
@@ -55,11 +55,11 @@ def test_an_administrator_revokes_at_once_and_sees_what_the_key_delivered(agent,
     key = agent.statement.signing[0].id
     portal.take(agent.ship("a"))
     portal.do(trusting.revoke, key[:8])
-    assert (portal.take(agent.ship("b")).status, portal.names()) == (1, "a")
+    assert (portal.take(agent.ship("b")).status, portal.names()) == ("refused", "a")
     [delivery] = portal.do(trusting.delivered_by, key[:8])
     assert delivery.items == [("article", url_of("a"))]
     agent.do(trusting.rotate, "signing")
-    assert (portal.take(agent.export(since=1)).status, portal.names()) == (0, "ab")
+    assert (portal.take(agent.export(since=1)).status, portal.names()) == ("done", "ab")
 
 
 def test_listing_another_agents_key_neither_shuts_it_out_nor_shields_it(agent, portal, tmp_path):
@@ -67,7 +67,7 @@ def test_listing_another_agents_key_neither_shuts_it_out_nor_shields_it(agent, p
     thief, victim = sorted((agent, second), key=lambda side: side.statement.id)
     thief.do(lambda station: station.keyring.revoke(victim.statement.signing[0]))
     portal.take(thief.export())
-    assert (portal.take(victim.ship("a")).status, portal.names()) == (0, "a")
+    assert (portal.take(victim.ship("a")).status, portal.names()) == ("done", "a")
     portal.do(trusting.revoke, victim.statement.signing[0].id)
     assert states(portal.take(victim.ship("b"))) == ["refused"]
 
@@ -90,20 +90,20 @@ def test_with_the_root_offline_exports_work_and_rotation_asks_for_it(agent, port
     with pytest.raises(TrustError, match="--root-key"):
         agent.do(trusting.rotate, "signing")
     agent.do(trusting.rotate, "signing", root)
-    assert portal.take(agent.ship("a")).status == 0
+    assert portal.take(agent.ship("a")).status == "done"
 
 
 def test_a_lost_age_key_is_recovered_by_a_new_key_and_a_new_epoch(agent, portal):
     (portal.home.path / "keys" / "age.txt").unlink()
     report = portal.take(agent.ship("a"))
-    assert (report.status, portal.names()) == (1, "")
+    assert (report.status, portal.names()) == ("refused", "")
     assert "key rotate age" in said(report)
     portal.do(trusting.rotate, "age")
     agent.trust(portal)
     agent.do(lineage.begin_epoch)
     portal.take(fresh := agent.export())
     portal.adopt(fresh)
-    assert (portal.take(fresh).status, portal.names()) == (0, "a")
+    assert (portal.take(fresh).status, portal.names()) == ("done", "a")
 
 
 def test_an_agent_cannot_be_enrolled_as_a_portal(agent, tmp_path):

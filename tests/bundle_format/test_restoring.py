@@ -15,13 +15,13 @@ def test_a_cloned_agent_is_quarantined_until_it_is_dismissed(agent, portal, stic
     portal.take(stick)
     fork = clone.ship("x")
     report = portal.take(fork)
-    assert (report.status, states(report), portal.names()) == (1, ["quarantined"], "ab")
+    assert (report.status, states(report), portal.names()) == ("refused", ["quarantined"], "ab")
     assert f"gapferry portal epoch adopt {fork.bundle[:8]}" in said(report)
     assert portal.audited("import")[-1][0] == "quarantined"
     assert portal.standing().warnings
     portal.do(lineage.dismiss, None)
     agent.ship("c")
-    assert (portal.take(stick).status, portal.names(), portal.standing().warnings) == (0, "abc", ())
+    assert (portal.take(stick).status, portal.names(), portal.standing().warnings) == ("done", "abc", ())
 
 
 def test_a_fork_shows_even_when_its_numbers_have_run_past_ours(agent, portal):
@@ -46,7 +46,7 @@ def test_an_adopted_fork_takes_over_and_reports_what_it_must_resend(agent, porta
     portal.take(fork := restored.ship("x"))
     portal.adopt(fork)
     assert "--since 0" in said(portal.take(fork))
-    assert (portal.take(restored.export(since=0)).status, portal.names()) == (0, "abx")
+    assert (portal.take(restored.export(since=0)).status, portal.names()) == ("done", "abx")
 
 
 def test_a_new_epoch_needs_adopting_and_keeps_retractions(agent, portal):
@@ -63,7 +63,7 @@ def test_a_new_epoch_needs_adopting_and_keeps_retractions(agent, portal):
     fresh = restored.export()
     assert (fresh.kind, states(portal.take(fresh))) == ("full", ["quarantined"])
     portal.adopt(fresh)
-    assert (portal.take(fresh).status, portal.names()) == (0, "bc")
+    assert (portal.take(fresh).status, portal.names()) == ("done", "bc")
     assert portal.audited("epoch")[-1][1]["bundle"] == fresh.bundle
 
     assert "closed epoch" in said(portal.take(late))
@@ -82,7 +82,7 @@ def test_a_receipt_makes_the_agent_resend_a_gap_once(agent, portal):
     assert (resent.resend, resent.articles) == (True, 2)
     agent.take(receipt)
     assert not agent.export().resend
-    assert (portal.take(resent).status, portal.names()) == (0, "abc")
+    assert (portal.take(resent).status, portal.names()) == ("done", "abc")
 
 
 def test_what_is_merely_unacknowledged_is_not_resent(agent, portal):
@@ -99,7 +99,7 @@ def test_an_old_receipt_after_a_newer_one_changes_nothing(agent, portal):
     stale = portal.export()
     portal.take(first)
     agent.take(portal.export())
-    assert agent.take(stale).status == 0
+    assert agent.take(stale).status == "done"
     assert agent.standing().acknowledged == ((0, 2),)
     assert not agent.export().resend
 
@@ -110,7 +110,7 @@ def test_a_lost_return_bundle_is_resent_when_the_agent_reports_it(agent, portal)
     assert "inside, run `gapferry portal export --since 0" in said(agent.take(portal.export()))
     portal.take(agent.export())
     resent = portal.export()
-    assert (resent.resend, agent.take(resent).status) == (True, 0)
+    assert (resent.resend, agent.take(resent).status) == (True, "done")
 
 
 @pytest.mark.parametrize("new_epoch", [True, False], ids=["restored", "copied back"])
@@ -158,11 +158,11 @@ def test_a_receipt_for_an_unknown_bundle_tells_the_agent_that_it_was_rolled_back
     restored = agent.copy("restored")
     portal.take(agent.ship("b"))
     report = restored.take(portal.export())
-    assert report.status == 3
+    assert report.status == "attention"
     assert "gapferry agent epoch new" in said(report)
     with pytest.raises(FerryError, match="restored or cloned"):
         restored.export()
     start_new_epoch(restored.home)
     portal.take(fresh := restored.ship("x"))
     portal.adopt(fresh)
-    assert (portal.take(fresh).status, portal.names()) == (0, "abx")
+    assert (portal.take(fresh).status, portal.names()) == ("done", "abx")

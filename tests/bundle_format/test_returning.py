@@ -1,7 +1,6 @@
 """What may leave the portal, and records that one side does not know yet."""
 
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import ClassVar
 
 import pytest
@@ -9,8 +8,10 @@ import pytest
 from bundle_format.engine.receiving import receive
 from bundle_format.errors import FerryError
 from bundle_format.payloads.base import Payload
+from extranet_agent.ferry.handlers import open_handlers as agent_handlers
 from intranet_sync.ferry import returning
 from intranet_sync.ferry.clearance import Clearance
+from intranet_sync.ferry.handlers import open_handlers as portal_handlers
 from intranet_sync.ledger import one_way
 from intranet_sync.ledger.outgoing import OutgoingLog
 from shared.messages import Message
@@ -48,13 +49,14 @@ def take_knowing_memos(side, path, model=Memo):
         return lambda: texts.extend(read) or {}
 
     with side.station() as station:
+        own = agent_handlers(side.home, station.store.db) if isinstance(side, Agent) else portal_handlers(side.home)
 
         @contextmanager
         def handlers():
-            with station.handlers() as known:
+            with own as known:
                 yield {**known, model: handle}
 
-        receive(replace(station, handlers=handlers), path)
+        receive(station, path, handlers())
     return texts
 
 
@@ -125,7 +127,7 @@ def test_each_agent_can_read_only_its_own_return_bundle(agent, portal, stick, tm
 def test_a_return_bundle_is_not_taken_as_inbound(portal, stick):
     portal.export()
     report = portal.take(stick)
-    assert (report.status, states(report)) == (1, ["passed"])
+    assert (report.status, states(report)) == ("refused", ["passed"])
     assert "holds no bundle for this portal" in said(report)
 
 
@@ -139,7 +141,7 @@ def test_a_one_way_site_writes_nothing_to_a_stick(agent, portal, stick, other_st
     one_way.refuse_stick(portal.home, other_stick)
     with pytest.raises(FerryError, match="one-way"):
         one_way.refuse_stick(portal.home, stick / "backup")
-    assert portal.take(agent.ship("a")).status == 0
+    assert portal.take(agent.ship("a")).status == "done"
 
 
 def test_an_unknown_kind_is_kept_and_processed_after_an_upgrade(agent, portal, other_stick):
@@ -165,6 +167,6 @@ def test_an_unknown_critical_record_leaves_its_range_open(agent, portal, stick):
     agent.put(memo(agent, "a", UrgentMemo))
     report = portal.take(agent.ship("b"))
     assert "Upgrade Gapferry" in said(report)
-    assert (report.status, portal.names(), portal.standing().gaps) == (1, "", ((0, 2),))
+    assert (report.status, portal.names(), portal.standing().gaps) == ("refused", "", ((0, 2),))
     assert take_knowing_memos(portal, stick, UrgentMemo) == ["备忘 a"]
     assert (portal.names(), portal.standing().gaps) == ("b", ())

@@ -60,14 +60,14 @@ def in_records(old, new):
 
 def assert_refused(portal, exported, cause):
     report = portal.take(exported)
-    assert (report.status, portal.state()) == (1, ({}, set(), ()))
+    assert (report.status, portal.state()) == ("refused", ({}, set(), ()))
     assert cause in said(report)
     assert not (portal.home.path / "staging").exists()
 
 
 def test_the_forgery_itself_is_sound(agent, portal, genuine):
     resign(agent, genuine, zstandard.compress(tar_of(members_of(genuine))))
-    assert (portal.take(genuine).status, portal.names()) == (0, "ab")
+    assert (portal.take(genuine).status, portal.names()) == ("done", "ab")
 
 
 TARS = {

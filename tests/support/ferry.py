@@ -9,17 +9,18 @@ from datetime import timedelta
 from django.db import connections
 
 from bundle_format.engine import lineage, trusting
-from bundle_format.engine.receiving import receive
 from bundle_format.engine.standing import standings
 from bundle_format.payloads.article import Article, Revision
 from bundle_format.statements import Identity
 from extranet_agent.ferry import export, retracting
+from extranet_agent.ferry import importer as agent_importer
 from extranet_agent.ferry import station as agent_station
 from extranet_agent.operations import setup as agent_setup
 from extranet_agent.store import audit, log
 from extranet_agent.store.database import connect
 from intranet_sync.audit import trail
 from intranet_sync.database import DATABASE
+from intranet_sync.ferry import importer as portal_importer
 from intranet_sync.ferry import returning
 from intranet_sync.ledger import station as portal_station
 from intranet_sync.library import models
@@ -64,7 +65,8 @@ class Side:
 
     def take(self, path, **options):
         """Import a path, or the bundle of an export."""
-        return self.do(receive, getattr(path, "path", path), **options)
+        with self.station():
+            return self.importer.import_path(self.home, getattr(path, "path", path), **options)
 
     def adopt(self, exported):
         self.do(lineage.adopt, exported.bundle)
@@ -89,6 +91,8 @@ class Side:
 
 
 class Agent(Side):
+    importer = agent_importer
+
     @classmethod
     def new(cls, path):
         return cls(agent_setup.initialise(path, name=path.name))
@@ -130,6 +134,8 @@ class Agent(Side):
 
 
 class Portal(Side):
+    importer = portal_importer
+
     @classmethod
     def new(cls, path, blank_database):
         shutil.copy(blank_database, Home.create("portal", path).path / DATABASE)

@@ -68,11 +68,11 @@ class Circle:
     def out(self):
         """A return bundle crosses. Returns every byte that it holds, decrypted."""
         exported = self.portal.export()
-        assert self.agent.take(exported).status == 0
+        assert self.agent.take(exported).status == "done"
         return self.plain(exported.path)
 
     def back(self):
-        assert self.portal.take(self.agent.export()).status == 0
+        assert self.portal.take(self.agent.export()).status == "done"
 
     def gather(self, **options):
         with closing(connect(self.agent.home)) as db:

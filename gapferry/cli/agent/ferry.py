@@ -27,8 +27,10 @@ from shared.messages import Message
 from shared.progress import Progress
 
 if TYPE_CHECKING:
+    from bundle_format.engine.reports import Report
     from bundle_format.engine.sending import Exported
     from bundle_format.engine.station import Station
+    from shared.home import Home
 
 
 def _open(home: Path | None) -> AbstractContextManager["Station"]:
@@ -38,10 +40,16 @@ def _open(home: Path | None) -> AbstractContextManager["Station"]:
     return open_station(Home.open("agent", home))
 
 
+def _take(home: "Home", path: Path, dry_run: bool, advance: Progress) -> "Report":
+    from extranet_agent.ferry.importer import import_path
+
+    return import_path(home, path, dry_run=dry_run, progress=advance)
+
+
 app = typer.Typer()
 app.add_typer(trust_commands(_open))
 app.add_typer(key_commands(_open))
-app.add_typer(epoch_commands(_open))
+app.add_typer(epoch_commands(_open, _take))
 
 
 @app.command(help=tr("Set up this agent's home and keys.", "建立采集端的数据目录和密钥。"))
@@ -109,7 +117,7 @@ def import_bundles(
     from extranet_agent.store.database import connect
 
     with _open(home) as station, closing(connect(station.home)) as db:
-        status = transfer.run_import(station, choose_media(path), dry_run=dry_run, as_json=as_json)
+        status = transfer.run_import(_take, station.home, choose_media(path), dry_run=dry_run, as_json=as_json)
         to_do = needing_attention(db, datetime.now(UTC))
     for message in to_do:
         say(message)

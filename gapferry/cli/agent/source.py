@@ -26,15 +26,6 @@ Reference = Annotated[
     str, typer.Argument(metavar="SOURCE", help=tr("Its id, name or location.", "信息源的编号、名称或地址。"))
 ]
 
-_STATES = {
-    "new": Message("new", "新增"),
-    "healthy": Message("healthy", "正常"),
-    "quiet": Message("quiet", "无更新"),
-    "failing": Message("failing", "故障"),
-    "paused": Message("paused", "已暂停"),
-    "ended": Message("ended", "已到期"),
-}
-
 
 def with_options(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command a flag for each of a source's options, in place of its **given."""
@@ -112,6 +103,7 @@ def add(
 
 @group.command("list", help=tr("List the sources, and how each is doing.", "列出信息源及其状态。"))
 def list_sources(home: HomeOption = None, as_json: JsonOption = False) -> None:
+    from bundle_format.payloads.health import HEALTH_WORDS
     from extranet_agent.store.sources import all_sources
 
     with opened(home) as (db, _):
@@ -122,7 +114,7 @@ def list_sources(home: HomeOption = None, as_json: JsonOption = False) -> None:
     elif rows:
         table(
             [tr("Id", "编号"), tr("Name", "名称"), tr("Kind", "类型"), tr("State", "状态"), tr("Location", "地址")],
-            [(row["id"], row["name"], row["kind"], _STATES[row["state"]], row["location"]) for row in rows],
+            [(row["id"], row["name"], row["kind"], HEALTH_WORDS[row["state"]], row["location"]) for row in rows],
         )
     else:
         say(
@@ -135,6 +127,7 @@ def list_sources(home: HomeOption = None, as_json: JsonOption = False) -> None:
 
 @group.command("show", help=tr("Show a source's options and its last problem.", "显示信息源的选项和最近的问题。"))
 def show_source(reference: Reference, home: HomeOption = None, as_json: JsonOption = False) -> None:
+    from bundle_format.payloads.health import HEALTH_WORDS
     from extranet_agent.sources import registry
 
     with opened(home) as (db, _):
@@ -143,7 +136,7 @@ def show_source(reference: Reference, home: HomeOption = None, as_json: JsonOpti
         emit(row)
         return
     lines = [(str(Message(option.name, option.chinese)), as_text(row[option.field])) for option in OPTIONS]
-    lines += [(tr("state", "状态"), str(_STATES[row["state"]])), (tr("detail", "详情"), as_text(row["detail"]))]
+    lines += [(tr("state", "状态"), str(HEALTH_WORDS[row["state"]])), (tr("detail", "详情"), as_text(row["detail"]))]
     table([tr("id", "编号"), row["id"]], [line for line in lines if line[1]])
 
 

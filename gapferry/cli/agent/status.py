@@ -39,6 +39,8 @@ def _when(moment: datetime | None) -> str:
 
 
 def _show(found: "Status") -> None:
+    from bundle_format.payloads.health import HEALTH_WORDS
+
     leads, last = found.leads, _when(found.last_gather)
     show(
         Message(
@@ -70,13 +72,9 @@ def _show(found: "Status") -> None:
     for portal in found.portals:
         for line in portal.summary():
             show(line)
-    states = {
-        "new": tr("new", "新建"),
-        "healthy": tr("healthy", "正常"),
-        "quiet": tr("quiet (answers, nothing new)", "沉寂（可访问，无新内容）"),
-        "failing": tr("FAILING", "故障"),
-        "paused": tr("paused", "已暂停"),
-        "ended": tr("ended", "已到期"),
+    states = HEALTH_WORDS | {
+        "failing": Message("FAILING", HEALTH_WORDS["failing"].zh),
+        "quiet": HEALTH_WORDS["quiet"] + Message("(answers, nothing new)", "（可访问，无新内容）"),
     }
     if found.sources:
         show("")

@@ -15,14 +15,14 @@ if TYPE_CHECKING:
 
     from bundle_format.engine.station import Station
     from shared.doctor.blobs import Stock
-    from shared.doctor.findings import Finding
+    from shared.doctor.checks import CheckResult
     from shared.home import Home, Role
 
 
 class Doctor(Protocol):
     """A side's `doctor` module."""
 
-    def examine(self, home: "Home", progress: Progress | None = None) -> Iterable["Finding"]: ...
+    def examine(self, home: "Home", progress: Progress | None = None) -> Iterable["CheckResult"]: ...
 
     def rebuild(self, home: "Home", progress: Progress) -> None: ...
 
@@ -86,8 +86,8 @@ def doctor_command(role: "Role", load: Callable[[], Doctor]) -> typer.Typer:
                 side.rebuild(opened, advance)
             say(Message("The indexes were rebuilt.", "索引已重建。"))
         with progress(Message("Checking", "正在检查")) as advance:
-            findings = list(side.examine(opened, advance))
-        _print(findings, as_json=as_json)
+            results = list(side.examine(opened, advance))
+        _print(results, as_json=as_json)
 
     return app
 
@@ -110,16 +110,16 @@ def _accept_loss(station: "Station", stock: "Stock", *, yes: bool) -> None:
             station.store.audit("doctor", "accepted loss", blobs=lost)
 
 
-def _print(findings: list["Finding"], *, as_json: bool) -> None:
-    from shared.doctor.findings import SUBJECTS
+def _print(results: list["CheckResult"], *, as_json: bool) -> None:
+    from shared.doctor.checks import SUBJECTS
 
     marks = {"ok": tr("ok     ", "正常"), "note": tr("note   ", "提示"), "problem": tr("PROBLEM", "故障")}
-    for finding in findings:
+    for result in results:
         if as_json:
-            emit(vars(finding))
+            emit(vars(result))
         else:
-            show(f"{marks[finding.state]}  {SUBJECTS[finding.check]}{tr(': ', '：')}{finding.message}")
-    if problems := sum(finding.state == "problem" for finding in findings):
+            show(f"{marks[result.state]}  {SUBJECTS[result.check]}{tr(': ', '：')}{result.message}")
+    if problems := sum(result.state == "problem" for result in results):
         say(Message(f"Problems to mend: {problems}.", f"有 {problems} 个问题需要处理。"))
         raise typer.Exit(ATTENTION)
     say(Message("Nothing needs mending.", "没有需要处理的问题。"))

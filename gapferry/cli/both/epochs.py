@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from gapferry.cli.both.options import OpenStation
-from gapferry.cli.both.transfer import run_import
+from gapferry.cli.both.transfer import Import, run_import
 from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, say, show, table, tr
 from shared.messages import Message
 
@@ -18,7 +18,7 @@ BundleArgument = Annotated[
 ]
 
 
-def epoch_commands(open_station: OpenStation) -> typer.Typer:
+def epoch_commands(open_station: OpenStation, take: Import) -> typer.Typer:
     group = typer.Typer(
         name="epoch",
         help=tr("Carry on after a restore, on either side.", "任何一端恢复备份之后，继续摆渡。"),
@@ -73,7 +73,7 @@ def epoch_commands(open_station: OpenStation) -> typer.Typer:
                 )
             )
             if Path(arrival.folder).is_dir():
-                raise typer.Exit(run_import(station, Path(arrival.folder).parent))
+                raise typer.Exit(run_import(take, station.home, Path(arrival.folder).parent))
         say(Message("Now import that stick again.", "现在请重新导入该 U 盘。"))
 
     @group.command(

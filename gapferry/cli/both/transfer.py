@@ -6,19 +6,21 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from gapferry.cli.terminal import ATTENTION, emit, has_terminal, progress, say, show, tr
+from gapferry.cli.terminal import ATTENTION, REFUSED, emit, has_terminal, progress, say, show, tr
 from shared.messages import Message
 from shared.progress import Progress
 
 if TYPE_CHECKING:
     from bundle_format.engine.reports import Report
     from bundle_format.engine.sending import Exported
-    from bundle_format.engine.station import Station
+    from shared.home import Home
 
 _IDLE_LISTED = 3
 
 Write = Callable[[Path, bool, Progress], "Exported"]
 """Writes one bundle to a stick. The flag is set when it continues an export that filled the last stick."""
+Import = Callable[["Home", Path, bool, Progress], "Report"]
+"""Imports a stick into a side. The flag is set for a dry run."""
 
 
 def run_export(write: Write, media: Path, *, as_json: bool) -> tuple[int, Path]:
@@ -51,17 +53,15 @@ def finish_export(status: int) -> None:
     raise typer.Exit(status)
 
 
-def run_import(station: "Station", path: Path, *, dry_run: bool = False, as_json: bool = False) -> int:
+def run_import(take: Import, home: "Home", path: Path, *, dry_run: bool = False, as_json: bool = False) -> int:
     """Returns the exit status."""
-    from bundle_format.engine.receiving import receive
-
     with progress(Message("Importing", "正在导入")) as advance:
-        report = receive(station, path, dry_run=dry_run, progress=advance)
-    print_report(report, as_json=as_json)
-    return report.status
+        report = take(home, path, dry_run, advance)
+    return print_report(report, as_json=as_json)
 
 
-def print_report(report: "Report", *, as_json: bool) -> None:
+def print_report(report: "Report", *, as_json: bool) -> int:
+    """Returns the exit status."""
     # A stick in daily use gathers hundreds of old bundles.
     idle = {outcome.path for outcome in report.outcomes if outcome.state in ("already", "passed")}
     folded = set() if as_json or len(idle) <= _IDLE_LISTED else idle
@@ -84,3 +84,4 @@ def print_report(report: "Report", *, as_json: bool) -> None:
             say(f"{outcome.path.name}: {note}" if as_json else f"  {note}")
     for message in (*report.notes, *report.warnings):
         say(message)
+    return {"done": 0, "attention": ATTENTION, "refused": REFUSED}[report.status]

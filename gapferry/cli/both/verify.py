@@ -43,5 +43,4 @@ def verify(
     sender, keys = Identity.read(identity).statement, read_age_identities(age_key) if age_key else None
     with progress(Message("Verifying", "正在校验")) as advance:
         report = verify_bundles(path, sender, keys, advance)
-    print_report(report, as_json=as_json)
-    raise typer.Exit(report.status)
+    raise typer.Exit(print_report(report, as_json=as_json))

@@ -29,6 +29,7 @@ from shared.messages import Message
 from shared.progress import Progress
 
 if TYPE_CHECKING:
+    from bundle_format.engine.reports import Report
     from bundle_format.engine.sending import Exported
     from bundle_format.engine.station import Station
     from shared.home import Home
@@ -51,10 +52,16 @@ def _refuse_stick(home: "Home", target: Path) -> None:
     refuse_stick(home, target)
 
 
+def _take(home: "Home", path: Path, dry_run: bool, advance: Progress) -> "Report":
+    from intranet_sync.ferry.importer import import_path
+
+    return import_path(home, path, dry_run=dry_run, progress=advance)
+
+
 app = typer.Typer()
 app.add_typer(trust_commands(_open))
 app.add_typer(key_commands(_open, _refuse_stick))
-app.add_typer(epoch_commands(_open))
+app.add_typer(epoch_commands(_open, _take))
 
 
 @app.command(help=tr("Set up this portal's home and keys.", "建立门户的数据目录和密钥。"))
@@ -89,7 +96,7 @@ def import_bundles(
 ) -> None:
     from intranet_sync.ferry.watching import Watcher
 
-    run = partial(transfer.run_import, _station(home), dry_run=dry_run, as_json=as_json)
+    run = partial(transfer.run_import, _take, _station(home).home, dry_run=dry_run, as_json=as_json)
     if not watch:
         raise typer.Exit(run(choose_media(path)))
     say(Message("Waiting for sticks. Ctrl+C stops.", "正在等待 U 盘。按 Ctrl+C 停止。"))

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from bundle_format import ranges
 from bundle_format.engine.reports import counted, word_for
 from bundle_format.errors import FerryError
+from bundle_format.payloads.health import HEALTH_WORDS
 from bundle_format.stick import find_bundles
 from intranet_sync.database import current_home
 from intranet_sync.ferry.status import arrivals, ferry_status
@@ -35,16 +36,10 @@ _ARRIVAL_STATES = {
     "quarantined": ("bad", Message("Not imported", "未导入")),
     "dismissed": ("", Message("Dismissed", "已忽略")),
 }
-# Worst first.
+_SOURCE_TONES = {"failing": "bad", "quiet": "warn", "healthy": "good"}
 _SOURCE_STATES = {
-    "failing": ("bad", Message("Failing", "故障")),
-    "quiet": ("warn", Message("Quiet", "久无更新")),
-    "healthy": ("good", Message("Healthy", "正常")),
-    "new": ("", Message("New", "新添加")),
-    "paused": ("", Message("Paused", "已暂停")),
-    "ended": ("", Message("Ended", "已结束")),
-    "removed": ("", Message("Removed", "已删除")),
-    "": ("", Message("No report yet", "尚无报告")),
+    state: (_SOURCE_TONES.get(state, ""), Message(word.en.capitalize(), word.zh))
+    for state, word in {**HEALTH_WORDS, "": Message("no report yet", "尚无报告")}.items()
 }
 
 

@@ -44,7 +44,7 @@ def test_a_subscription_a_link_and_a_release_go_round(circle, reader, approver, 
             expect(operating.get_by_role("status")).to_contain_text("safe to remove", **PATIENCE)
             reading.reload()
             assert reading.inner_text("#standing") == "On the stick"
-            assert circle.agent.take(stick).status == 0
+            assert circle.agent.take(stick).status == "done"
             circle.gather()
             import_inside(circle.agent.export(stick))
             reading.reload()

@@ -7,8 +7,8 @@ from typing import Literal
 from shared.errors import GapferryError
 from shared.messages import Message
 
-State = Literal["ok", "note", "problem"]
-Verdict = tuple[State, Message]
+CheckState = Literal["ok", "note", "problem"]
+Verdict = tuple[CheckState, Message]
 Check = Callable[[], Iterable[Verdict]]
 
 SUBJECTS = {
@@ -30,25 +30,25 @@ SUBJECTS = {
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     check: str
-    state: State
+    state: CheckState
     """A note is worth knowing; a problem needs somebody to act, and its message says how."""
     message: Message
 
 
-def run_checks(checks: Mapping[str, Check], faults: tuple[type[Exception], ...] = ()) -> Iterator[Finding]:
+def run_checks(checks: Mapping[str, Check], faults: tuple[type[Exception], ...] = ()) -> Iterator[CheckResult]:
     """`faults` are the side's database errors."""
     unreadable: tuple[type[Exception], ...] = (OSError, *faults)
     for name, check in checks.items():
         try:
             for state, message in check():
-                yield Finding(name, state, message)
+                yield CheckResult(name, state, message)
         except GapferryError as error:
-            yield Finding(name, "problem", error.message)
+            yield CheckResult(name, "problem", error.message)
         except unreadable as error:
             reason = " ".join(str(error).split())
-            yield Finding(
+            yield CheckResult(
                 name,
                 "problem",
                 Message(
@@ -60,11 +60,11 @@ def run_checks(checks: Mapping[str, Check], faults: tuple[type[Exception], ...] 
             )
 
 
-def run_vital(name: str, check: Check, faults: tuple[type[Exception], ...] = ()) -> Generator[Finding, None, bool]:
+def run_vital(name: str, check: Check, faults: tuple[type[Exception], ...] = ()) -> Generator[CheckResult, None, bool]:
     """Run a check that the later ones rely on. Returns whether they can go on."""
-    findings = list(run_checks({name: check}, faults))
-    yield from findings
-    if failed := any(finding.state == "problem" for finding in findings):
+    results = list(run_checks({name: check}, faults))
+    yield from results
+    if failed := any(result.state == "problem" for result in results):
         rest = Message("The remaining checks wait until this is mended.", "此问题解决后才能进行其余检查。")
-        yield Finding(name, "note", rest)
+        yield CheckResult(name, "note", rest)
     return not failed

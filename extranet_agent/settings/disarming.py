@@ -1,3 +1,0 @@
-"""Both sides have this section."""
-
-from shared.disarm.settings import Disarming as Disarming

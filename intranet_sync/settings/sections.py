@@ -1,0 +1,12 @@
+"""Every section that this side's settings.toml may have."""
+
+from intranet_sync.settings.database import Database
+from intranet_sync.settings.directory import Directory
+from intranet_sync.settings.expiry import Expiry
+from intranet_sync.settings.ferry import Ferry
+from intranet_sync.settings.outbound import Outbound
+from intranet_sync.settings.web import Web
+from shared.disarm.settings import Disarming
+from shared.duplicates.settings import Duplicates
+
+SECTIONS = (Database, Directory, Disarming, Duplicates, Expiry, Ferry, Outbound, Web)
