@@ -219,7 +219,7 @@ def differences(year: Year) -> list[str]:
     found = [f"article {item} differs" for item in logged | library if logged.get(item) != library.get(item)]
     if {item: title for item, (title, _) in logged.items()} != {article_item(url): t for url, t in year.titles.items()}:
         found.append("the log is not what was gathered")
-    if list(held := ferry_status().agents[0].held) != [(0, top)]:
+    if list(held := ferry_status(site.portal).agents[0].held) != [(0, top)]:
         found.append(f"the portal holds {held} of {top} records")
     findings = [*agent_doctor.examine(site.agent), *portal_doctor.examine(site.portal)]
     return found + [finding.message.en for finding in findings if finding.state == "problem"]

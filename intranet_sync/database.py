@@ -22,14 +22,6 @@ DATABASE = "portal.sqlite3"
 _BUSY_SECONDS = 60
 _MIGRATION_WAIT_SECONDS = 3600
 
-_current: Home | None = None
-
-
-def current_home() -> Home:
-    if _current is None:
-        raise RuntimeError("open_portal() has not been called")
-    return _current
-
 
 def open_portal(home: Home) -> None:
     """Make `home` the one that this process works on. Raises HomeError for a newer program's database."""
@@ -44,9 +36,7 @@ def open_portal(home: Home) -> None:
 
 def attach(home: Home) -> None:
     """As `open_portal`, but leaves the tables as they are."""
-    global _current
     chosen = connection_settings(home, home.settings(Database).url)
-    _current = home
     if not apps.ready:
         os.environ["DJANGO_SETTINGS_MODULE"] = "intranet_sync.django_settings"
         settings.DATABASES = {"default": chosen}

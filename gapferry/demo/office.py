@@ -37,11 +37,11 @@ class Office:
 
         from intranet_sync.outbound.describing import joined
         from intranet_sync.outbound.models import RELEASE, Submission
-        from intranet_sync.web.views.outbound.common import row_of
+        from intranet_sync.outbound.progress import overview
 
         show(Message("  The reader sees:", "  读者看到："))
-        for note, grade, standing in map(row_of, Submission.objects.filter(kind=RELEASE).order_by("id")):
-            show(f"    {note.name} [{grade.label}] {standing.label}  {joined(standing.reasons)}".rstrip())
+        for note, grade, at in overview(self._home, Submission.objects.filter(kind=RELEASE).order_by("id")):
+            show(f"    {note.name} [{grade.label}] {at.label}  {joined(at.reasons)}".rstrip())
         # Windows could not remove the demo's folder while its database is open.
         connections.close_all()
 
@@ -49,9 +49,10 @@ class Office:
         from django.contrib.auth.models import User
         from django.db import connections
 
-        from intranet_sync.outbound import input, submissions
+        from intranet_sync.ledger.addressees import addressee
+        from intranet_sync.outbound import submissions
 
-        draft = submissions.Draft(name, content, input.addressee(self._home, None), grade, authorised=True)
+        draft = submissions.Draft(name, content, addressee(self._home, None), grade, authorised=True)
         made = submissions.submit(self._home, User.objects.get(username="reader"), draft)
         if approve:
             submissions.approve(self._home, User.objects.get(username="approver"), made, made.content_hash, made.grade)

@@ -3,14 +3,13 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from django.db import transaction
 
 from bundle_format import ranges
-from bundle_format.engine.notes import Sending
-from bundle_format.engine.planning import Plan, nobody_trusted, plan_export
-from bundle_format.engine.receipts import Receipt, acknowledged
+from bundle_format.engine.planning import Plan, plan_export
+from bundle_format.engine.receipts import Receipt
 from bundle_format.engine.sending import Exported, Options, send
 from bundle_format.engine.station import Station
 from bundle_format.errors import FerryError
@@ -28,8 +27,6 @@ from shared.home import Home
 from shared.messages import Message
 from shared.progress import Progress
 
-Stage = Literal["absent", "waiting", "written", "acknowledged"]
-
 
 @dataclass(frozen=True)
 class Preview:
@@ -40,7 +37,7 @@ class Preview:
     blocked: list[tuple[Record, Message]]
 
     @property
-    def digests(self) -> set[str]:
+    def hashes(self) -> set[str]:
         """Of each record but the receipt, which is written afresh for every bundle."""
         return {record.digest() for record, _ in self.leaving if record.kind != Receipt.kind}
 
@@ -57,15 +54,6 @@ class Preview:
         yield Message(f"This will leave, for {self.agent.label}:", f"以下内容将发往 {self.agent.label}：")
         yield from (Message(f"  {text.en}", f"  {text.zh}") for _, text in self.leaving)
         yield from (Message("Held back:", "已拦下：") + reason for _, reason in self.blocked)
-
-
-def addressees(home: Home, wanted: str | None = None) -> list[Peer]:
-    """Every trusted agent, or the one named. Raises FerryError when there is none, or on a one-way site."""
-    require_return_trip(home)
-    peers = station_of(home).peers
-    if not (found := [peers.find(wanted)] if wanted else list(peers)):
-        raise nobody_trusted("portal")
-    return found
 
 
 def preview(home: Home, agent: Peer, *, kind: Kind | None = None, since: int | None = None) -> Preview:
@@ -90,7 +78,7 @@ def export(
     actor: str | None = None,
     progress: Progress | None = None,
 ) -> Exported:
-    """One return bundle. Raises FerryError, as when it would hold more than the preview whose digests are `shown`."""
+    """One return bundle. Raises FerryError, as when it would hold more than the preview whose hashes are `shown`."""
     station = station_of(home, actor)
     try:
         require_return_trip(home)
@@ -101,7 +89,7 @@ def export(
         with transaction.atomic():
             plan = plan_export(station, OutgoingLog(agent.id), [agent], kind, since)
             now = _examine(home, plan)
-            if shown is not None and not now.digests.issubset(shown):
+            if shown is not None and not now.hashes.issubset(shown):
                 raise FerryError(
                     Message(
                         "What is to leave has changed since it was shown. Nothing was written. Export again.",
@@ -147,13 +135,3 @@ def _mark_as_left(agent: Peer, cleared: list[Record], exported: Exported) -> Non
         sequence = OutgoingLog(agent.id).sequence_of(record.item)
         if record.kind == Release.kind and sequence and sequence <= exported.head.range[1]:
             Submission.named_by(record.item).update(has_left=True)
-
-
-def stage_of(home: Home, agent_id: str, item: str) -> Stage:
-    """How far an item's newest record has come on its way to an agent."""
-    station, sequence = station_of(home), OutgoingLog(agent_id).sequence_of(item)
-    if sequence is None:
-        return "absent"
-    if any(lo < sequence <= hi for lo, hi in acknowledged(station, agent_id)):
-        return "acknowledged"
-    return "written" if sequence <= Sending.of(station.store, agent_id).last_hi else "waiting"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from bundle_format import ranges
 from bundle_format.engine.notes import Arrival
 from bundle_format.engine.standing import Standing, standings
-from intranet_sync.database import current_home
 from intranet_sync.ledger.one_way import is_one_way
 from intranet_sync.ledger.station import station_of
+from shared.home import Home
 from shared.messages import Message
 
 
@@ -26,11 +26,10 @@ class FerryStatus:
         return [warning for agent in self.agents for warning in agent.warnings]
 
 
-def ferry_status() -> FerryStatus:
-    home = current_home()
+def ferry_status(home: Home) -> FerryStatus:
     return FerryStatus(standings(station_of(home)), is_one_way(home))
 
 
-def arrivals() -> list[Arrival]:
+def arrivals(home: Home) -> list[Arrival]:
     """Every signed bundle that has been seen here, the latest first."""
-    return sorted(Arrival.every(station_of(current_home()).store), key=lambda each: each.seen_at, reverse=True)
+    return sorted(Arrival.every(station_of(home).store), key=lambda each: each.seen_at, reverse=True)

@@ -8,7 +8,7 @@ from functools import cached_property
 from django.db.models import QuerySet
 
 from intranet_sync.library.bulk_insert import insert_rows
-from intranet_sync.library.models import Attachment, Picture, Revision, Screened
+from intranet_sync.library.models import Attachment, CheckedPart, Picture, Revision
 from shared.disarm.markup import body_text
 from shared.text.normalising import HAN
 
@@ -16,7 +16,7 @@ _WRAPPED_LINE = re.compile(f"(?<=[{HAN}]) *\r?\n *(?=[{HAN}])")
 
 
 @dataclass
-class Content:
+class RevisionContent:
     revision: Revision
     pictures: list[Picture] = field(default_factory=list)
     attachments: list[Attachment] = field(default_factory=list)
@@ -25,7 +25,7 @@ class Content:
     def text(self) -> str:
         return body_text(self.revision.html)
 
-    def parts(self) -> list[Screened]:
+    def parts(self) -> list[CheckedPart]:
         return [self.revision, *self.pictures, *self.attachments]
 
     def files(self) -> list[Picture | Attachment]:
@@ -37,9 +37,9 @@ def attachment_text(attachment: Attachment) -> str:
     return f"{attachment.name}\n{_WRAPPED_LINE.sub('', attachment.text)}"
 
 
-def load_contents(revisions: QuerySet[Revision]) -> list[Content]:
+def load_contents(revisions: QuerySet[Revision]) -> list[RevisionContent]:
     """For at most a few hundred articles at a time."""
-    contents = {revision.id: Content(revision) for revision in revisions}
+    contents = {revision.id: RevisionContent(revision) for revision in revisions}
     for picture in Picture.objects.filter(revision__in=list(contents)):
         contents[picture.revision_id].pictures.append(picture)
     for attachment in Attachment.objects.filter(revision__in=list(contents)):
@@ -47,7 +47,7 @@ def load_contents(revisions: QuerySet[Revision]) -> list[Content]:
     return list(contents.values())
 
 
-def insert_contents(contents: Sequence[Content]) -> None:
+def insert_contents(contents: Sequence[RevisionContent]) -> None:
     insert_rows(content.revision for content in contents)
     for content in contents:
         for file in content.files():

@@ -139,7 +139,7 @@ class Finding(models.Model):
         )
 
 
-class Screened(models.Model):
+class CheckedPart(models.Model):
     """Content that passed the security check, or in whose place `withheld` says why it did not."""
 
     withheld = models.JSONField(null=True)
@@ -153,7 +153,7 @@ class Screened(models.Model):
         return stored_message(self.withheld)
 
 
-class Revision(Screened):
+class Revision(CheckedPart):
     """What the URL held at one fetch. `html` is disarmed; its `<img data-picture="N">` is the picture numbered N."""
 
     article = models.ForeignKey(Article, CASCADE, related_name="revisions")
@@ -166,25 +166,25 @@ class Revision(Screened):
     html = models.TextField()
 
 
-class File(Screened):
+class CheckedFile(CheckedPart):
     number = models.IntegerField()
     url = models.TextField()
     blob = models.TextField()  # Empty when withheld.
     media_type = models.TextField()
 
-    class Meta(Screened.Meta):
+    class Meta(CheckedPart.Meta):
         abstract = True
         ordering = ("revision_id", "number")
         indexes = (Index(fields=("blob",), name="%(class)s_by_blob"),)
 
 
-class Picture(File):
+class Picture(CheckedFile):
     revision = models.ForeignKey(Revision, CASCADE, related_name="pictures")
     width = models.IntegerField(default=0)
     height = models.IntegerField(default=0)
 
 
-class Attachment(File):
+class Attachment(CheckedFile):
     revision = models.ForeignKey(Revision, CASCADE, related_name="attachments")
     name = models.TextField()
     size = models.BigIntegerField(default=0)

@@ -5,11 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 
 from bundle_format.payloads.request import LONGEST_ADDRESS, LONGEST_TERM, MOST_ADDRESSES, MOST_TERMS
-from intranet_sync.ferry.returning import addressees
 from intranet_sync.library.reading.search.query import Query
 from intranet_sync.outbound.scan.spellings import BLANK_LETTERS
 from shared.errors import InputError
-from shared.home import Home
 from shared.messages import Message
 from shared.urls import canonical, is_web_url
 
@@ -102,12 +100,3 @@ def hours_in(text: str) -> tuple[int, ...]:
             Message("Give update times as whole hours, like 8:00, 14:00.", "更新时刻须为整点，如 8:00, 14:00。")
         )
     return tuple(sorted({int(hour[1]) % 24 for hour in found if hour}))
-
-
-def addressee(home: Home, wanted: str | None) -> str:
-    """The id of the one agent that is meant. Raises GapferryError."""
-    found = addressees(home, wanted)
-    if len(found) > 1:
-        names = ", ".join(peer.label for peer in found)
-        raise InputError(Message(f"Say which agent this is for: {names}.", f"请指定发往哪个采集端：{names}。"))
-    return found[0].id

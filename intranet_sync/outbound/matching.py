@@ -9,14 +9,13 @@ from django.utils import timezone
 
 from bundle_format.payloads.article import article_item
 from intranet_sync.library.models import Finding
-from intranet_sync.library.reading.cards import Card, Page
+from intranet_sync.library.reading.cards import Card, CardPage
 from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.reading.listing import list_stories
 from intranet_sync.library.reading.search.query import Query, Term
 from intranet_sync.library.reading.search.results import matching_articles, search
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.outbound.models import Submission
-from intranet_sync.web.replies import said
 from shared.messages import Message
 from shared.urls import host_of
 
@@ -24,8 +23,8 @@ from shared.urls import host_of
 _MOST_BROWSED = 5000
 
 
-def matches(viewer: Viewer, subscription: Submission, page: int = 1, size: int = 20) -> Page:
-    """Newest first. Each card's `matched` holds its terms, then whatever else made it count."""
+def matches(viewer: Viewer, subscription: Submission, page: int = 1, size: int = 20) -> CardPage:
+    """Newest first."""
     query, filters = _query(subscription), _filters(viewer, subscription)
     if query:
         found = search(viewer, query, filters, order="date", page=page, size=size)
@@ -76,4 +75,4 @@ def _explained(card: Card, subscription: Submission, was_brought: bool) -> Card:
     if card.article.url.startswith(subscription.wish.addresses):
         host = host_of(card.article.url)
         reasons.append(Message(f"on {host}", f"位于 {host}"))
-    return replace(card, matched=(*card.matched, *map(said, reasons)))
+    return replace(card, reasons=tuple(reasons))

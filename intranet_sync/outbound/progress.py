@@ -1,14 +1,17 @@
 """Where a submission stands, for the person who made it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from intranet_sync.ferry.returning import stage_of
+from intranet_sync.ledger.addressees import stage_of
 from intranet_sync.outbound.describing import verbatim
+from intranet_sync.outbound.grades import Grade, grade_named
 from intranet_sync.outbound.models import ACTIVE, ENDED, PAUSED, Submission
+from intranet_sync.settings.outbound import Outbound
 from shared.home import Home
 from shared.messages import Message
 
@@ -42,7 +45,7 @@ _STOP_ON_ITS_WAY = Message(
 
 
 @dataclass(frozen=True)
-class Standing:
+class SubmissionProgress:
     state: str
     tone: str
     step: int
@@ -51,7 +54,7 @@ class Standing:
     articles: int = 0
 
 
-def standing_of(home: Home, submission: Submission) -> Standing:
+def progress_of(home: Home, submission: Submission) -> SubmissionProgress:
     report = submission.report or {}
     is_answered = report.get("revision") == submission.revision
     if halted := _halted(submission):
@@ -60,12 +63,17 @@ def standing_of(home: Home, submission: Submission) -> Standing:
         was_active = report.get("state") not in (None, PAUSED, ENDED, "expired", "fetched")
         return replace(halted, reasons=(*halted.reasons, _STOP_ON_ITS_WAY)) if was_active else halted
     if not submission.is_release and (ends := submission.wish.ends) and ends < timezone.localdate():
-        return _standing("expired")
+        return _at("expired")
     if is_answered:
         reasons = [Message(**report["detail"])] if report["detail"] else []
-        return replace(_standing(report["state"], *reasons), articles=report.get("articles", 0))
+        return replace(_at(report["state"], *reasons), articles=report.get("articles", 0))
     stage = stage_of(home, submission.agent, submission.item)
-    return _standing("written" if stage in ("written", "acknowledged") else "waiting")
+    return _at("written" if stage in ("written", "acknowledged") else "waiting")
+
+
+def overview(home: Home, submissions: Iterable[Submission]) -> list[tuple[Submission, Grade, SubmissionProgress]]:
+    settings = home.settings(Outbound)
+    return [(one, grade_named(one.grade, settings), progress_of(home, one)) for one in submissions]
 
 
 def awaiting(approver: User) -> QuerySet[Submission]:
@@ -74,17 +82,17 @@ def awaiting(approver: User) -> QuerySet[Submission]:
     return undecided.exclude(authorised_hash="").exclude(owner=approver).order_by("changed_at")
 
 
-def _halted(submission: Submission) -> Standing | None:
+def _halted(submission: Submission) -> SubmissionProgress | None:
     if submission.state != ACTIVE:
-        return _standing("withdrawn" if submission.is_release else submission.state)
+        return _at("withdrawn" if submission.is_release else submission.state)
     if not submission.authorised_hash:
-        return _standing("inside")
+        return _at("inside")
     if submission.blocked:
-        return _standing("blocked", *submission.blocks)
+        return _at("blocked", *submission.blocks)
     if submission.rejection:
-        return _standing("rejected", verbatim(submission.rejection))
-    return None if submission.approved_hash else _standing("awaiting")
+        return _at("rejected", verbatim(submission.rejection))
+    return None if submission.approved_hash else _at("awaiting")
 
 
-def _standing(state: str, *reasons: Message) -> Standing:
-    return Standing(state, *_STATES.get(state, ("", 4, verbatim(state))), reasons)
+def _at(state: str, *reasons: Message) -> SubmissionProgress:
+    return SubmissionProgress(state, *_STATES.get(state, ("", 4, verbatim(state))), reasons)

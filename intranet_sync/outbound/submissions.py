@@ -11,7 +11,7 @@ from django.utils import timezone
 from bundle_format.payloads.release import Parcel
 from bundle_format.payloads.request import Wish
 from intranet_sync.audit import trail
-from intranet_sync.ferry.returning import stage_of
+from intranet_sync.ledger.addressees import stage_of
 from intranet_sync.ledger.one_way import require_return_trip
 from intranet_sync.ledger.outgoing import OutgoingLog
 from intranet_sync.ledger.station import station_of

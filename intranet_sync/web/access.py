@@ -15,9 +15,11 @@ from bundle_format.payloads.article import article_item
 from intranet_sync.library.models import Article
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.accounts.roles import Role, has_role
+from intranet_sync.people.accounts.signing_in import check_credentials
 from intranet_sync.people.accounts.tokens import owner_of
-from intranet_sync.web.application import web_settings
-from intranet_sync.web.replies import said
+from intranet_sync.web.application import current_home, web_settings
+from intranet_sync.web.forms import address_of
+from intranet_sync.web.responses import said
 from shared.messages import Message
 from shared.urls import canonical, is_web_url
 
@@ -73,6 +75,12 @@ def signed_in(request: HttpRequest) -> User:
     if not isinstance(request.user, User):
         raise PermissionDenied
     return request.user
+
+
+def authenticated(request: HttpRequest, name: str, password_field: str) -> User:
+    """The account whose password the form holds. Raises GapferryError."""
+    password = request.POST.get(password_field, "")
+    return check_credentials(current_home(), web_settings(), name, password, address_of(request))
 
 
 def curating_viewer(request: HttpRequest) -> Viewer:

@@ -1,6 +1,8 @@
 """Makes the WSGI application for a home."""
 
+import os
 import secrets
+from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 from wsgiref.types import WSGIApplication
@@ -13,24 +15,45 @@ from intranet_sync.settings.web import Web
 from shared.files import write_atomic
 from shared.home import Home
 from shared.listening import is_loopback
+from shared.media import FindSticks, removable_media
 
 STATIC_FOLDER = Path(__file__).with_name("static")
 _SECRET_FILE = "web.key"
 _SECRET_BYTES = 48
 _YEAR_SECONDS = 365 * 24 * 3600
 
-_web = Web()
+
+@dataclass(frozen=True)
+class _Site:
+    home: Home
+    web: Web
+    find_sticks: FindSticks
+
+
+# Django's settings and database belong to the process, and so does this.
+_site: _Site
+
+
+def current_home() -> Home:
+    return _site.home
 
 
 def web_settings() -> Web:
     """`[web]` as it was when this process began to serve."""
-    return _web
+    return _site.web
 
 
-def configure(home: Home, web: Web | None = None) -> None:
+def offered_sticks() -> list[Path]:
+    """Those that are plugged in, then those of `[web] stick_folders` that are there."""
+    folders = (Path(os.path.realpath(_site.home.path / name)) for name in _site.web.stick_folders)
+    return list(dict.fromkeys([*_site.find_sticks(), *filter(os.path.isdir, folders)]))
+
+
+def configure(home: Home, web: Web | None = None, find_sticks: FindSticks = removable_media) -> None:
     """Complete Django's settings from the home, which `open_portal` has opened."""
-    global _web
-    _web = web = web or home.settings(Web)
+    global _site
+    web = web or home.settings(Web)
+    _site = _Site(home, web, find_sticks)
     settings.SECRET_KEY = _secret(home)
     settings.ALLOWED_HOSTS = _allowed_hosts(web)
     settings.CSRF_TRUSTED_ORIGINS = [web.public_url.rstrip("/").lower()] if web.public_url else []

@@ -10,7 +10,8 @@ from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 
 from intranet_sync.library.models import Picture
-from intranet_sync.web.replies import said, whole_number
+from intranet_sync.web.forms import whole_number
+from intranet_sync.web.responses import said
 from shared.messages import Message
 
 # The allow-list writes every attribute in double quotes, and every other "<" as a reference.

@@ -8,7 +8,7 @@ from django.utils.translation import get_language
 
 from intranet_sync.people.accounts.roles import roles_of
 from intranet_sync.web.application import web_settings
-from intranet_sync.web.replies import lasting_cookie
+from intranet_sync.web.responses import lasting_cookie
 
 PREFERENCES = {"theme": ("light", "dark", "system"), "keys": ("on", "off")}
 

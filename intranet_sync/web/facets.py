@@ -8,8 +8,8 @@ from django.contrib.auth.models import AnonymousUser, User
 from intranet_sync.library.models import KIND_LABELS
 from intranet_sync.library.reading.statistics import category_counts, source_counts
 from intranet_sync.people.personal import tag_counts
-from intranet_sync.web.list_query import Selection
-from intranet_sync.web.replies import said
+from intranet_sync.web.list_query import ListQuery
+from intranet_sync.web.responses import said
 from shared.messages import Message
 
 _SHOWN_CHOICES = 8
@@ -32,21 +32,21 @@ class Facet:
     more: list[Choice]
 
 
-def facets_of(selection: Selection, user: User | AnonymousUser) -> list[Facet]:
+def facets_of(asked: ListQuery, user: User | AnonymousUser) -> list[Facet]:
     # The counts are of the whole library, and would mislead beside a narrowed list.
-    whole = not selection.parameters.keys() - {"order"}
+    whole = not asked.parameters.keys() - {"order"}
 
     def facet(heading: Message, name: str, options: Iterable[tuple[object, str, int | None]]) -> Facet:
-        chosen = selection.parameters.getlist(name)
+        chosen = asked.parameters.getlist(name)
         choices = [
-            Choice(label, selection.toggled(name, str(value)), str(value) in chosen, count if whole else None)
+            Choice(label, asked.toggled(name, str(value)), str(value) in chosen, count if whole else None)
             for place, (value, label, count) in enumerate(options)
             if place < _MOST_CHOICES or str(value) in chosen
         ]
         more = [choice for choice in choices[_SHOWN_CHOICES:] if not choice.chosen]
         return Facet(heading, choices[:_SHOWN_CHOICES] + [one for one in choices[_SHOWN_CHOICES:] if one.chosen], more)
 
-    viewer, sources = selection.viewer, source_counts(selection.viewer)
+    viewer, sources = asked.viewer, source_counts(asked.viewer)
     facets = [
         facet(Message("Category", "分类"), "category", ((name, name, n) for name, n in category_counts(sources))),
         facet(Message("Source", "信息源"), "source", ((one.id, one.name, n) for one, n in sources)),
@@ -61,11 +61,11 @@ def facets_of(selection: Selection, user: User | AnonymousUser) -> list[Facet]:
     return [facet for facet in facets if facet.choices]
 
 
-def narrowings(selection: Selection, facets: list[Facet]) -> list[Choice]:
+def narrowings(asked: ListQuery, facets: list[Facet]) -> list[Choice]:
     """Each with the link that undoes it."""
-    chosen = [Choice(scope.label, selection.changed({name: []})) for name, scope in selection.scopes.items()]
+    chosen = [Choice(scope.label, asked.changed({name: []})) for name, scope in asked.scopes.items()]
     chosen += [choice for facet in facets for choice in facet.choices if choice.chosen]
-    if selection.first_day or selection.last_day:
-        days = dict.fromkeys(str(day or "…") for day in (selection.first_day, selection.last_day))
-        chosen.append(Choice(" ~ ".join(days), selection.changed({"from": [], "to": []})))
+    if asked.first_day or asked.last_day:
+        days = dict.fromkeys(str(day or "…") for day in (asked.first_day, asked.last_day))
+        chosen.append(Choice(" ~ ".join(days), asked.changed({"from": [], "to": []})))
     return chosen

@@ -15,7 +15,7 @@ from django.http import HttpRequest, QueryDict
 from django.utils import timezone
 
 from intranet_sync.library.models import Kind
-from intranet_sync.library.reading.cards import Page
+from intranet_sync.library.reading.cards import CardPage
 from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.reading.listing import list_stories
 from intranet_sync.library.reading.search.query import MAX_CHARACTERS
@@ -24,7 +24,7 @@ from intranet_sync.library.transactions import storable
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people import personal
 from intranet_sync.web.access import signed_in
-from intranet_sync.web.replies import whole_number
+from intranet_sync.web.forms import whole_number
 from shared.errors import InputError
 from shared.messages import Message
 
@@ -32,7 +32,7 @@ PAGE_SIZE = 20
 _MOST_VALUES = 20
 _DAY = re.compile(r"((?:19|20|21)\d\d)\D{0,2}(\d\d?)\D{0,2}(\d\d?)日?")
 
-# A page links to a neighbouring selection for each of perhaps hundreds of sources.
+# A page links to a neighbouring list for each of perhaps hundreds of sources.
 _quoted = lru_cache(maxsize=2048)(quote_plus)
 
 
@@ -42,11 +42,11 @@ class Scope(NamedTuple):
 
 
 SCOPES: dict[str, Callable[[HttpRequest, str], Scope]] = {}
-"""Further parameters that narrow a selection. Other apps add theirs when Django starts."""
+"""Further parameters that narrow a list. Other apps add theirs when Django starts."""
 
 
 @dataclass(frozen=True)
-class Selection:
+class ListQuery:
     viewer: Viewer
     parameters: QueryDict
     """The ones that are understood and not blank, without the page number or a token."""
@@ -56,7 +56,7 @@ class Selection:
     last_day: date | None
 
     @classmethod
-    def of(cls, request: HttpRequest) -> "Selection":
+    def of(cls, request: HttpRequest) -> "ListQuery":
         """Raises InputError for a value that makes no sense, rather than quietly show something else."""
         given = QueryDict(mutable=True)
         for name in ("q", "source", "category", "type", "from", "to", "order", "show", "tag", *SCOPES):
@@ -86,12 +86,12 @@ class Selection:
 
     @property
     def order(self) -> str:
-        asked = self.parameters.get("order")
+        order = self.parameters.get("order")
         if self.text:
-            return "relevance" if asked in (None, "relevance") else "date"
-        return "arrival" if asked == "arrival" else "date"
+            return "relevance" if order in (None, "relevance") else "date"
+        return "arrival" if order == "arrival" else "date"
 
-    def page(self, number: int = 1, size: int = PAGE_SIZE) -> Page:
+    def page(self, number: int = 1, size: int = PAGE_SIZE) -> CardPage:
         by_date = self.order == "date"
         if self.text:
             return search(
@@ -100,17 +100,13 @@ class Selection:
         return list_stories(self.viewer, self.filters, order="date" if by_date else "arrival", page=number, size=size)
 
     def changed(self, changes: dict[str, list[str]]) -> str:
-        """The query string of a neighbouring selection."""
+        """The query string of a neighbouring list."""
         lists = dict(self.parameters.lists()) | changes
         return "?" + "&".join(f"{name}={_quoted(value)}" for name, values in lists.items() for value in values)
 
     def toggled(self, name: str, value: str) -> str:
         values = self.parameters.getlist(name)
         return self.changed({name: [held for held in values if held != value] if value in values else [*values, value]})
-
-
-def page_number(request: HttpRequest) -> int:
-    return whole_number(request.GET.get("page", "")) or 1
 
 
 def _chosen(given: QueryDict, name: str, choices: tuple[str, ...]) -> tuple[str, ...]:

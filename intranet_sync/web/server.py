@@ -7,6 +7,7 @@ import socket
 import sys
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,6 @@ from django.core import checks
 from django.db import connection
 from waitress.server import create_server
 
-from gapferry.cli.terminal import say, show
 from intranet_sync.database import open_portal
 from intranet_sync.settings.directory import Directory
 from intranet_sync.settings.web import Web
@@ -23,7 +23,6 @@ from intranet_sync.web.application import configure, make_application
 from intranet_sync.web.processes import supervise
 from shared.home import Home
 from shared.listening import address_of, is_loopback, listen
-from shared.messages import Message
 
 _LARGEST_REQUEST_BYTES = 128 << 20
 _MOST_CONNECTIONS = 500
@@ -31,20 +30,26 @@ _USUAL_POSTGRESQL_PROCESSES = 4
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
-def serve(
-    home: Home, *, host: str | None = None, port: int | None = None, ready: Callable[[str], None] | None = None
-) -> None:
-    """Serve until interrupted. `ready` is given the address in place of the usual announcement."""
+@dataclass(frozen=True)
+class Listening:
+    address: str
+    unencrypted: bool
+    """Passwords will cross the network as they are."""
+    setup_path: str | None
+    """Where the first administrator is made, while there is none."""
+
+
+def serve(home: Home, ready: Callable[[Listening], None], *, host: str | None = None, port: int | None = None) -> None:
+    """Serve until interrupted. `ready` is called once the port is open."""
     web = home.settings(Web)
     web = web.model_copy(update={"host": host or web.host, "port": web.port if port is None else port})
     home.settings(Directory)  # A mistake there should stop the operator now, not a reader later.
     _prepare(home, web)
+    from intranet_sync.web.views.sessions import setup_path
+
     with listen(web.host, web.port) as listener:
         address = web.public_url.rstrip("/") or address_of(web.host, listener)
-        if ready:
-            ready(address + "/")
-        else:
-            _announce(web, address)
+        ready(Listening(address, not is_loopback(web.host) and not web.behind_tls, setup_path()))
         on_postgresql = connection.vendor == "postgresql"
         connection.close()
         if (count := web.processes or (_USUAL_POSTGRESQL_PROCESSES if on_postgresql else 1)) == 1:
@@ -90,26 +95,6 @@ def deployment_warnings(home: Home) -> list[str]:
     open_portal(home)
     configure(home)
     return [f"{found.id}: {found.msg}" for found in checks.run_checks(include_deployment_checks=True)]
-
-
-def _announce(web: Web, address: str) -> None:
-    from intranet_sync.people.accounts.first_administrator import setup_path
-
-    if not is_loopback(web.host) and not web.behind_tls:
-        say(
-            Message(
-                "Passwords will cross the network unencrypted. docs/install.md shows how to put TLS in front.",
-                "密码将在网络上明文传输。docs/install.md 说明了如何启用 TLS。",
-            )
-        )
-    show(Message(f"The portal is at {address}/ (Ctrl+C stops it).", f"门户地址：{address}/ （按 Ctrl+C 停止）。"))
-    if path := setup_path():
-        show(
-            Message(
-                f"There is no administrator yet. Open this link within a day to become the first:\n  {address}{path}",
-                f"目前还没有管理员。请在一天内打开以下链接，创建第一个管理员：\n  {address}{path}",
-            )
-        )
 
 
 def _log_to_standard_error() -> None:

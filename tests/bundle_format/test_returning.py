@@ -13,6 +13,7 @@ from intranet_sync.ferry import returning
 from intranet_sync.ferry.clearance import Clearance
 from intranet_sync.ferry.handlers import open_handlers as portal_handlers
 from intranet_sync.ledger import one_way
+from intranet_sync.ledger.addressees import addressees, stage_of
 from intranet_sync.ledger.outgoing import OutgoingLog
 from shared.messages import Message
 from tests.support.ferry import Agent, files_of, pair, said, states
@@ -84,7 +85,7 @@ def test_a_record_goes_from_waiting_to_acknowledged_and_a_held_one_can_follow(ag
 
     def note_stage():
         with portal.station():
-            stages.append(returning.stage_of(portal.home, agent.statement.id, "memo-a"))
+            stages.append(stage_of(portal.home, agent.statement.id, "memo-a"))
 
     approved.add("memo-a")
     note_stage()
@@ -103,7 +104,7 @@ def test_a_record_goes_from_waiting_to_acknowledged_and_a_held_one_can_follow(ag
 
 
 def test_nothing_leaves_that_the_preview_did_not_show(agent, portal, stick, approved):
-    outgoing, [addressee] = OutgoingLog(agent.statement.id), returning.addressees(portal.home)
+    outgoing, [addressee] = OutgoingLog(agent.statement.id), addressees(portal.home)
     approved.update({"memo-a", "memo-b"})
     outgoing.put(memo(portal, "a"))
     preview = returning.preview(portal.home, addressee)
@@ -119,7 +120,7 @@ def test_each_agent_can_read_only_its_own_return_bundle(agent, portal, stick, tm
     pair(second := Agent.new(tmp_path / "second"), portal)
     approved.add("memo-a")
     OutgoingLog(second.statement.id).put(memo(portal, "a"))
-    for addressee in returning.addressees(portal.home):
+    for addressee in addressees(portal.home):
         returning.export(portal.home, stick, addressee)
     assert (take_knowing_memos(agent, stick), take_knowing_memos(second, stick)) == ([], ["备忘 a"])
 
@@ -132,7 +133,7 @@ def test_a_return_bundle_is_not_taken_as_inbound(portal, stick):
 
 
 def test_a_one_way_site_writes_nothing_to_a_stick(agent, portal, stick, other_stick, monkeypatch):
-    [addressee] = returning.addressees(portal.home)
+    [addressee] = addressees(portal.home)
     portal.home.write_settings("ferry", {"one_way": True})
     with pytest.raises(FerryError, match="one-way"):
         returning.export(portal.home, stick, addressee)

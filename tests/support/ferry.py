@@ -23,6 +23,7 @@ from intranet_sync.database import DATABASE
 from intranet_sync.ferry import importer as portal_importer
 from intranet_sync.ferry import returning
 from intranet_sync.ledger import station as portal_station
+from intranet_sync.ledger.addressees import addressees
 from intranet_sync.library import models
 from intranet_sync.operations import setup as portal_setup
 from shared.home import Home
@@ -146,7 +147,7 @@ class Portal(Side):
 
     def export(self, media=None, **options):
         with self.station():
-            [agent] = returning.addressees(self.home)
+            [agent] = addressees(self.home)
             return returning.export(self.home, media or self.stick(), agent, **options)
 
     def titles(self):

@@ -134,8 +134,9 @@ def export(
     options.refuse_both(kind, since)
     opened, most_bytes = _station(home).home, max_mib and max_mib << 20
     from intranet_sync.ferry import returning
+    from intranet_sync.ledger.addressees import addressees
 
-    previews = [returning.preview(opened, peer, kind=kind, since=since) for peer in returning.addressees(opened, agent)]
+    previews = [returning.preview(opened, peer, kind=kind, since=since) for peer in addressees(opened, agent)]
     for preview in previews:
         for line in preview.lines():
             say(line)
@@ -153,7 +154,7 @@ def export(
             opened,
             stick,
             preview.agent,
-            shown=preview.digests,
+            shown=preview.hashes,
             kind=chosen,
             since=start,
             most_bytes=most_bytes,
@@ -170,11 +171,11 @@ def export(
 def status(home: HomeOption = None, as_json: JsonOption = False) -> None:
     from bundle_format.engine.planning import nobody_trusted
 
-    _station(home)
+    opened = _station(home).home
     from intranet_sync.ferry.status import ferry_status
     from intranet_sync.library.reading.statistics import totals
 
-    ferry, (articles, stories) = ferry_status(), totals()
+    ferry, (articles, stories) = ferry_status(opened), totals()
     if as_json:
         agents = [agent.to_json() for agent in ferry.agents]
         emit({"articles": articles, "stories": stories, "gaps": ferry.gaps, "one_way": ferry.one_way, "agents": agents})

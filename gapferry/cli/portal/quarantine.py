@@ -43,13 +43,13 @@ def release(number: Number, yes: YesOption = False, home: HomeOption = None) -> 
     from intranet_sync.database import open_portal
     from shared.home import Home
 
-    open_portal(Home.open("portal", home))
+    open_portal(opened := Home.open("portal", home))
     from intranet_sync.library.intake import quarantine
 
     row = quarantine.held_as(number)
     question = Message(f"Release {row.name} all the same?", f"仍要放行 {row.name} 吗？")
     confirm(row.reason_message + question, yes=yes)
-    quarantine.release(number)
+    quarantine.release(opened, number)
     show(Message(f"Released {row.name}.", f"已放行 {row.name}。"))
 
 
@@ -58,10 +58,10 @@ def delete(number: Number, yes: YesOption = False, home: HomeOption = None) -> N
     from intranet_sync.database import open_portal
     from shared.home import Home
 
-    open_portal(Home.open("portal", home))
+    open_portal(opened := Home.open("portal", home))
     from intranet_sync.library.intake import quarantine
 
     row = quarantine.held_as(number)
     confirm(Message(f"Delete {row.name} for good?", f"确定永久删除 {row.name}？"), yes=yes)
-    quarantine.delete(number)
+    quarantine.delete(opened, number)
     show(Message(f"Deleted {row.name}.", f"已删除 {row.name}。"))

@@ -1,11 +1,14 @@
 """gapferry portal serve"""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gapferry.cli.terminal import ATTENTION, HomeOption, say, show, tr
 from shared.messages import Message
+
+if TYPE_CHECKING:
+    from intranet_sync.web.server import Listening
 
 app = typer.Typer()
 
@@ -40,7 +43,7 @@ def serve(
 
     opened = Home.open("portal", home)
     if not check:
-        server.serve(opened, host=host, port=port)
+        server.serve(opened, _announce, host=host, port=port)
     elif warnings := server.deployment_warnings(opened):
         show("\n".join(warnings))
         say(
@@ -52,3 +55,22 @@ def serve(
         raise typer.Exit(ATTENTION)
     else:
         show(Message("The deployment checks found nothing.", "部署检查未发现问题。"))
+
+
+def _announce(listening: "Listening") -> None:
+    address = listening.address
+    if listening.unencrypted:
+        say(
+            Message(
+                "Passwords will cross the network unencrypted. docs/install.md shows how to put TLS in front.",
+                "密码将在网络上明文传输。docs/install.md 说明了如何启用 TLS。",
+            )
+        )
+    show(Message(f"The portal is at {address}/ (Ctrl+C stops it).", f"门户地址：{address}/ （按 Ctrl+C 停止）。"))
+    if path := listening.setup_path:
+        show(
+            Message(
+                f"There is no administrator yet. Open this link within a day to become the first:\n  {address}{path}",
+                f"目前还没有管理员。请在一天内打开以下链接，创建第一个管理员：\n  {address}{path}",
+            )
+        )

@@ -48,12 +48,13 @@ def add(
 ) -> None:
     opened = _open(home)
     from bundle_format.payloads.request import Wish
+    from intranet_sync.ledger.addressees import addressee as the_addressee
     from intranet_sync.outbound import input, submissions
     from intranet_sync.outbound.grades import grades_of
     from intranet_sync.outbound.models import ENDED, Submission
     from intranet_sync.settings.outbound import Outbound
 
-    address, addressee = input.address_in(location), input.addressee(opened, agent)
+    address, addressee = input.address_in(location), the_addressee(opened, agent)
     wish = Wish(addresses=(address,), once=once)
     standing = Submission.objects.filter(by_command=True, name=address, agent=addressee).exclude(state=ENDED)
     request = next((one for one in standing.exclude(approved_hash="") if not once and one.wish == wish), None)
@@ -79,9 +80,9 @@ def list_requests(home: HomeOption = None, as_json: JsonOption = False) -> None:
     opened = _open(home)
     from intranet_sync.outbound.describing import joined
     from intranet_sync.outbound.models import Submission
-    from intranet_sync.outbound.progress import standing_of
+    from intranet_sync.outbound.progress import progress_of
 
-    rows = [(one, standing_of(opened, one)) for one in Submission.objects.filter(by_command=True).order_by("id")]
+    rows = [(one, progress_of(opened, one)) for one in Submission.objects.filter(by_command=True).order_by("id")]
     if as_json:
         for one, standing in rows:
             facts = {"state": standing.state, "articles": standing.articles, "reasons": standing.reasons}

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from django.utils import timezone
 
-from intranet_sync.library.contents import Content, attachment_text, load_contents
-from intranet_sync.library.index.inverted import Entry, open_index, position_of
+from intranet_sync.library.contents import RevisionContent, attachment_text, load_contents
+from intranet_sync.library.index.inverted import IndexEntry, open_index, position_of
 from intranet_sync.library.index.stories import assign_stories
 from intranet_sync.library.index.tokens import document_tokens
 from intranet_sync.library.models import Article, Copy, Finding, Kind, Quarantined, Revision
@@ -22,12 +22,12 @@ _DERIVED = ("title", "summary", "origin", "published", "date", "kinds")
 
 
 @dataclass
-class Shown:
+class ShownArticle:
     """An article with the copy and revision that readers see."""
 
     article: Article
     copy: Copy
-    content: Content
+    content: RevisionContent
     sources: set[int]
 
     def describe(self) -> None:
@@ -50,13 +50,13 @@ class Shown:
         }
         article.kinds = " ".join(kind for kind, holds in kinds.items() if holds)
 
-    def entry(self) -> Entry:
+    def entry(self) -> IndexEntry:
         copy = self.copy
         labels = [copy.author, copy.origin, copy.document_number, *(one for _, many in copy.fields for one in many)]
         others = [*map(attachment_text, self.content.attachments), "\n".join(labels)]
         facets = [*self.article.kinds.split(), *map(str, self.sources)]
         tokens = document_tokens(self.content.revision.title, self.document.body, others, facets)
-        return Entry(position_of(self.article.date, self.article.id), tokens)
+        return IndexEntry(position_of(self.article.date, self.article.id), tokens)
 
     @cached_property
     def document(self) -> Document:
@@ -64,10 +64,10 @@ class Shown:
         return Document(self.article.item, self.content.revision.title, self.content.text)
 
 
-def load_shown(articles: Collection[int]) -> list[Shown]:
+def load_shown(articles: Collection[int]) -> list[ShownArticle]:
     revisions = Revision.objects.filter(article__in=articles, shown=True).select_related("article", "copy")
     shown = {
-        content.revision.article_id: Shown(content.revision.article, content.revision.copy, content, set())
+        content.revision.article_id: ShownArticle(content.revision.article, content.revision.copy, content, set())
         for content in load_contents(revisions.order_by("article"))
     }
     for article, source in Finding.objects.filter(article__in=shown).values_list("article", "source"):
@@ -75,7 +75,7 @@ def load_shown(articles: Collection[int]) -> list[Shown]:
     return list(shown.values())
 
 
-def shelve(shown: Sequence[Shown], finder: StoryFinder) -> None:
+def index_articles(shown: Sequence[ShownArticle], finder: StoryFinder) -> None:
     """Index saved articles, and place each in its story."""
     if shown:
         open_index().put([one.entry() for one in shown])
@@ -96,7 +96,7 @@ def refresh(articles: Collection[int], finder: StoryFinder) -> None:
     for one in shown:
         one.describe()
         one.article.save(update_fields=_DERIVED)
-    shelve(shown, finder)
+    index_articles(shown, finder)
     _forget_quarantined([one.article.item for one in shown])
     remove([article for article in articles if article not in chosen], finder)
 

@@ -24,7 +24,7 @@ _OVERSIZED = "∞"
 _QUOTED = re.compile(r"['\\]")
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
     position: int
     tokens: str
 
@@ -55,11 +55,11 @@ class Index:
         """The highest `limit` positions from `low` up to but not including `high` that match, highest first."""
         raise NotImplementedError
 
-    def entries(self, articles: Collection[int]) -> list[Entry]:
+    def entries(self, articles: Collection[int]) -> list[IndexEntry]:
         rows = self._for_articles("SELECT position, tokens FROM library_entry", articles)
-        return sorted(Entry(position, self._unpack(tokens)) for position, tokens in rows)
+        return sorted(IndexEntry(position, self._unpack(tokens)) for position, tokens in rows)
 
-    def put(self, entries: Sequence[Entry]) -> None:
+    def put(self, entries: Sequence[IndexEntry]) -> None:
         """Add entries, in place of any that their articles had."""
         self.remove([article_at(entry.position) for entry in entries])
         self._insert(sorted(entries))
@@ -77,7 +77,7 @@ class Index:
         """Make searching quick again after a great many changes."""
         raise NotImplementedError
 
-    def _insert(self, entries: Sequence[Entry]) -> None:
+    def _insert(self, entries: Sequence[IndexEntry]) -> None:
         raise NotImplementedError
 
     def _unpack(self, tokens: Any) -> str:
@@ -124,7 +124,7 @@ class SqliteIndex(Index):
     def tidy(self) -> None:
         self._run("INSERT INTO library_index (library_index) VALUES ('optimize')")
 
-    def _insert(self, entries: Sequence[Entry]) -> None:
+    def _insert(self, entries: Sequence[IndexEntry]) -> None:
         pack = zstandard.ZstdCompressor(level=1).compress
         rows = [(article_at(position), position, pack(tokens.encode())) for position, tokens in entries]
         self._run_many("INSERT INTO library_entry (article, position, tokens) VALUES (%s, %s, %s)", rows)
@@ -166,7 +166,7 @@ class PostgresIndex(Index):
         self._run("SELECT gin_clean_pending_list('library_index')")
         self._run("ANALYZE library_entry")
 
-    def _insert(self, entries: Sequence[Entry]) -> None:
+    def _insert(self, entries: Sequence[IndexEntry]) -> None:
         rows = []
         for position, tokens in entries:
             terms = " ".join(set(tokens.split(" ")))

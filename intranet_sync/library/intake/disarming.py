@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from bundle_format.payloads import article as crossing
-from intranet_sync.library.contents import Content
+from intranet_sync.library.contents import RevisionContent
 from intranet_sync.library.models import Attachment, Picture, Revision
 from intranet_sync.library.transactions import storable
 from shared.blobs import BlobStore
@@ -48,7 +48,7 @@ class Checked:
     size: int
 
 
-class Screening:
+class Disarmed:
     """Checks the blobs of some articles, each once. Raises ScannerUnreachable rather than let any in unscanned."""
 
     def __init__(
@@ -56,7 +56,7 @@ class Screening:
     ) -> None:
         self._read, self._disarmer, self._blobs = read_blob, disarmer, blobs
         revisions = [revision for article in articles for revision in (article.current, *article.earlier)]
-        self._bodies = {digest: self._body(digest) for digest in {revision.body for revision in revisions}}
+        self._bodies = {blob: self._body(blob) for blob in {revision.body for revision in revisions}}
         pictures = {picture.blob for revision in revisions for picture in revision.pictures if picture.blob}
         attachments = {file.blob for revision in revisions for file in revision.attachments if file.blob}
         self._pictures = self._files(pictures, disarmer.picture)
@@ -67,30 +67,30 @@ class Screening:
         checks = (*self._bodies.values(), *self._pictures.values(), *self._attachments.values())
         return {checked.blob for checked in checks if checked.blob}
 
-    def contents(self, article: crossing.Article) -> list[Content]:
+    def contents(self, article: crossing.Article) -> list[RevisionContent]:
         """New, unsaved rows for each revision, the current one first."""
         revisions = (article.current, *reversed(article.earlier))
         return [self._content(revision, age) for age, revision in enumerate(revisions)]
 
-    def _body(self, digest: str) -> Checked:
-        data = self._read(digest)
+    def _body(self, blob: str) -> Checked:
+        data = self._read(blob)
         too_large = len(data) > MAX_BODY_MEGABYTES << 20
         if objection := Withheld(_BODY_TOO_LARGE) if too_large else self._disarmer.scan(data):
             return Checked(objection, self._blobs.put(data), len(data))
         return Checked(Admitted(b"", "text/html", clean_body(data.decode(errors="replace"))), "", len(data))
 
-    def _files(self, digests: set[str], check: Callable[[bytes], Verdict]) -> dict[str, Checked]:
-        def checked(digest: str) -> Checked:
-            data = self._read(digest)
+    def _files(self, sent: set[str], check: Callable[[bytes], Verdict]) -> dict[str, Checked]:
+        def checked(blob: str) -> Checked:
+            data = self._read(blob)
             verdict = check(data)
             if isinstance(verdict, Admitted):
                 data, verdict = verdict.data, replace(verdict, data=b"")
             return Checked(verdict, self._blobs.put(data), len(data))
 
         with ThreadPoolExecutor(_THREADS) as pool:
-            return dict(zip(digests, pool.map(checked, digests), strict=True))
+            return dict(zip(sent, pool.map(checked, sent), strict=True))
 
-    def _content(self, sent: crossing.Revision, age: int) -> Content:
+    def _content(self, sent: crossing.Revision, age: int) -> RevisionContent:
         body = self._bodies[sent.body]
         revision = Revision(
             age=age,
@@ -101,7 +101,7 @@ class Screening:
             html=body.verdict.text if isinstance(body.verdict, Admitted) else "",
             withheld=reason_json(body.verdict.reason) if isinstance(body.verdict, Withheld) else None,
         )
-        content = Content(revision)
+        content = RevisionContent(revision)
         for number, picture in enumerate(sent.pictures):
             checked = self._pictures.get(picture.blob or "")
             row = Picture(**_file_fields(number, picture, checked))

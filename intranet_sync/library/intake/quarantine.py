@@ -8,17 +8,17 @@ from django.utils import timezone
 
 from bundle_format.payloads import article as crossing
 from intranet_sync.audit.trail import record
-from intranet_sync.database import current_home
-from intranet_sync.library.contents import Content, load_contents
+from intranet_sync.library.contents import RevisionContent, load_contents
 from intranet_sync.library.index import indexing
 from intranet_sync.library.index.stories import open_finder
 from intranet_sync.library.intake.disarming import MAX_URL
-from intranet_sync.library.models import Attachment, Picture, Quarantined, Revision, Screened
+from intranet_sync.library.models import Attachment, CheckedPart, Picture, Quarantined, Revision
 from intranet_sync.library.transactions import IMPORT_LOCK, storable, writing
 from intranet_sync.library.unused_blobs import discard, sweep
 from shared.blobs import BlobStore
 from shared.disarm.markup import clean_body
 from shared.errors import HomeError, InputError
+from shared.home import Home
 from shared.messages import Message
 
 _DOWNLOAD_ONLY = "application/octet-stream"
@@ -33,7 +33,7 @@ def held() -> QuerySet[Quarantined]:
 
 
 def hold(
-    contents: Mapping[str, Sequence[Content]],
+    contents: Mapping[str, Sequence[RevisionContent]],
     sent: Mapping[str, crossing.Article],
     blobs: BlobStore,
     sender: str,
@@ -68,9 +68,8 @@ def hold(
     return count
 
 
-def release(number: int, *, actor: str | None = None) -> Quarantined:
+def release(home: Home, number: int, *, actor: str | None = None) -> Quarantined:
     """Let readers have it, as a download; a body still passes the allow-list. Raises InputError unless it is held."""
-    home = current_home()
     with writing():
         row = _decide(number, Quarantined.State.RELEASED, actor)
         home.blobs.get(row.blob)
@@ -82,9 +81,8 @@ def release(number: int, *, actor: str | None = None) -> Quarantined:
     return row
 
 
-def delete(number: int, *, actor: str | None = None) -> Quarantined:
+def delete(home: Home, number: int, *, actor: str | None = None) -> Quarantined:
     """Destroy the bytes, and any that come again. The reason stays. Raises InputError unless it is held."""
-    home = current_home()
     with writing():
         row = _decide(number, Quarantined.State.DELETED, actor)
         discard([row.blob])
@@ -120,7 +118,7 @@ def _audit(row: Quarantined, actor: str | None) -> None:
     record("quarantine", str(row.state), actor=actor, bundle=row.bundle, sender=row.sender, **details)
 
 
-def _label(part: Screened, content: Content) -> tuple[str, str, str]:
+def _label(part: CheckedPart, content: RevisionContent) -> tuple[str, str, str]:
     if isinstance(part, Attachment):
         return Quarantined.Part.ATTACHMENT, part.name, part.media_type
     if isinstance(part, Picture):
@@ -128,7 +126,7 @@ def _label(part: Screened, content: Content) -> tuple[str, str, str]:
     return Quarantined.Part.BODY, content.revision.title, "text/html"
 
 
-def _restore(part: Screened, content: Content, blobs: BlobStore) -> Screened:
+def _restore(part: CheckedPart, content: RevisionContent, blobs: BlobStore) -> CheckedPart:
     """Returns the row that changed. A picture that failed is never shown in a page, so it becomes an attachment."""
     if isinstance(part, Picture):
         part = Attachment(

@@ -19,7 +19,7 @@ from intranet_sync.library.contents import insert_contents
 from intranet_sync.library.index import indexing
 from intranet_sync.library.index.stories import open_finder, story_label
 from intranet_sync.library.index.version import require_current_index
-from intranet_sync.library.intake.disarming import MAX_LABEL, MAX_URL, ReadBlob, Screening, moment, reason_json
+from intranet_sync.library.intake.disarming import MAX_LABEL, MAX_URL, Disarmed, ReadBlob, moment, reason_json
 from intranet_sync.library.intake.quarantine import hold
 from intranet_sync.library.intake.sources import record_health, source_numbers
 from intranet_sync.library.models import Article, Copy, Finding, Retracted, Revision, Ruling
@@ -43,7 +43,7 @@ class Delivery:
 @dataclass(frozen=True)
 class Prepared:
     payloads: Sequence[Payload]
-    screening: Screening
+    disarmed: Disarmed
 
 
 @dataclass(frozen=True)
@@ -78,10 +78,10 @@ class Intake:
         require_current_index()
         listed = list(payloads)
         articles = [payload for payload in listed if isinstance(payload, crossing.Article)]
-        screening = Screening(articles, read_blob, self._disarmer, self._home.blobs)
+        disarmed = Disarmed(articles, read_blob, self._disarmer, self._home.blobs)
         # Those that no row comes to name, after a rollback or for an expired article, are swept away.
-        discard(screening.stored())
-        return Prepared(listed, screening)
+        discard(disarmed.stored())
+        return Prepared(listed, disarmed)
 
     def apply(self, prepared: Prepared, delivery: Delivery, only: Collection[str] | None = None) -> Applied:
         """Write rows, index and fingerprints, in the caller's transaction. `only` limits it to some items."""
@@ -95,7 +95,7 @@ class Intake:
                 counts["retracted"] += self._retract(retractions, delivery)
             articles = {one.item(): one for one in chosen if isinstance(one, crossing.Article)}
             for batch in in_batches(articles.items()):
-                counts.update(self._take(dict(batch), prepared.screening, delivery))
+                counts.update(self._take(dict(batch), prepared.disarmed, delivery))
         return Applied(**counts)
 
     def _retract(self, retractions: list[crossing.Retraction], delivery: Delivery) -> int:
@@ -117,7 +117,7 @@ class Intake:
         indexing.refresh(articles, self._finder)
         return len(articles)
 
-    def _take(self, sent: dict[str, crossing.Article], screening: Screening, delivery: Delivery) -> dict[str, int]:
+    def _take(self, sent: dict[str, crossing.Article], disarmed: Disarmed, delivery: Delivery) -> dict[str, int]:
         known = Article.objects.in_bulk(sent, field_name="item")
         rulings = Ruling.objects.in_bulk(sent)
         retracted = set(Retracted.objects.filter(item__in=sent, sender=delivery.sender).values_list("item", flat=True))
@@ -129,7 +129,7 @@ class Intake:
         changed = [known[item].id for item in wanted if item in known]
         _drop_copies(changed, delivery.sender)
         sources = source_numbers(delivery.sender, (one for payload in wanted.values() for one in payload.findings))
-        contents = {item: screening.contents(payload) for item, payload in wanted.items()}
+        contents = {item: disarmed.contents(payload) for item, payload in wanted.items()}
         quarantined = hold(contents, wanted, self._home.blobs, delivery.sender, delivery.bundle)
         copies = {item: _copy(payload, delivery) for item, payload in wanted.items()}
 
@@ -140,7 +140,7 @@ class Intake:
                 url = storable(payload.url, MAX_URL)
                 known[item] = Article(item=item, url=url, arrived_at=now, story=story_label(item), hidden=hidden)
                 numbers = {sources[finding.source_id] for finding in payload.findings}
-                new.append(indexing.Shown(known[item], copies[item], contents[item][0], numbers))
+                new.append(indexing.ShownArticle(known[item], copies[item], contents[item][0], numbers))
                 new[-1].describe()
                 new[-1].content.revision.shown = True
         insert_rows(one.article for one in new)
@@ -163,7 +163,7 @@ class Intake:
             for finding in dict.fromkeys(payload.findings)
         )
         indexing.refresh(changed, self._finder)
-        indexing.shelve(new, self._finder)
+        indexing.index_articles(new, self._finder)
         return {
             "added": len(new),
             "updated": len(changed),

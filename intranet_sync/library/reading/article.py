@@ -21,7 +21,7 @@ _MOST_REPRINTS = 200
 
 
 @dataclass(frozen=True)
-class Reading:
+class FullArticle:
     article: Article
     revision: Revision
     copy: Copy
@@ -39,7 +39,7 @@ class Reading:
     """Why the article was taken for a reprint."""
 
 
-def read_article(viewer: Viewer, item: str) -> Reading | None:
+def read_article(viewer: Viewer, item: str) -> FullArticle | None:
     """None if there is no such article, or the viewer may not see it."""
     article = viewer.articles().filter(item=storable(item)).first()
     contents = load_contents(article.revisions.select_related("copy")) if article else []
@@ -54,7 +54,7 @@ def read_article(viewer: Viewer, item: str) -> Reading | None:
         viewer.articles().filter(story=article.story).exclude(id=article.id).order_by("id")[:_MOST_REPRINTS]
     )
     placed = Fingerprint.objects.filter(item=article.item, story__in=[reprint.item for reprint in reprints])
-    return Reading(
+    return FullArticle(
         article=article,
         revision=shown.revision,
         copy=shown.revision.copy,

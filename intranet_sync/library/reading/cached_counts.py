@@ -6,12 +6,10 @@ In a large library that walk takes seconds. There, readers get the last answer w
 import threading
 from collections.abc import Callable, Hashable
 from functools import lru_cache
-from pathlib import Path
 from typing import Generic, TypeVar
 
 from django.db import connection
 
-from intranet_sync.database import current_home
 from intranet_sync.library.models import Article
 from intranet_sync.library.transactions import mark
 
@@ -22,7 +20,7 @@ _Answer = TypeVar("_Answer")
 
 def remembered(count: Callable[..., _Answer], *arguments: Hashable) -> _Answer:
     """The arguments must say all that the answer depends on, such as what the reader may see."""
-    memory: _Memory[_Answer] = _memory(current_home().path, count, arguments)
+    memory: _Memory[_Answer] = _memory(connection.settings_dict["NAME"], count, arguments)
     return memory.answer(mark("generation"))
 
 
@@ -56,5 +54,5 @@ class _Memory(Generic[_Answer]):
 
 
 @lru_cache(maxsize=512)
-def _memory(home: Path, count: Callable[..., _Answer], arguments: tuple[Hashable, ...]) -> _Memory[_Answer]:
+def _memory(database: str, count: Callable[..., _Answer], arguments: tuple[Hashable, ...]) -> _Memory[_Answer]:
     return _Memory(lambda: count(*arguments))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from intranet_sync.library.models import Article, Finding, Picture, Source
 from intranet_sync.library.visibility import Viewer
+from shared.messages import Message
 
 _SMALLEST_COVER_PIXELS = 100
 
@@ -30,10 +31,12 @@ class Card:
     """The name of the attachment that the snippet comes from, if any."""
     matched: tuple[str, ...] = ()
     """The query's terms that the article holds."""
+    reasons: tuple[Message, ...] = ()
+    """Whatever else made it count for a subscription."""
 
 
 @dataclass(frozen=True)
-class Page:
+class CardPage:
     cards: list[Card]
     number: int
     has_next: bool

@@ -4,7 +4,7 @@ from typing import Literal
 
 from django.db.models import Exists, OuterRef
 
-from intranet_sync.library.reading.cards import Page, make_cards
+from intranet_sync.library.reading.cards import CardPage, make_cards
 from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.visibility import Viewer
 
@@ -19,7 +19,7 @@ def list_stories(
     order: Literal["date", "arrival"] = "date",
     page: int = 1,
     size: int = 20,
-) -> Page:
+) -> CardPage:
     """Newest first. Each story is shown by the first of its articles that passes the filters."""
     filters, page = filters or Filters(), min(max(page, 1), LAST_PAGE)
     earlier = filters.articles(viewer, one_by_one=True).filter(story=OuterRef("story"), id__lt=OuterRef("id"))
@@ -29,4 +29,4 @@ def list_stories(
     counted = max(COUNTED_STORIES, end)
     ids = list(firsts.order_by(*ordering).values_list("id", flat=True)[: counted + 1])
     cards = make_cards(viewer, ids[end - size : end])
-    return Page(cards, page, has_next=len(ids) > end, total=min(len(ids), counted), capped=len(ids) > counted)
+    return CardPage(cards, page, has_next=len(ids) > end, total=min(len(ids), counted), capped=len(ids) > counted)

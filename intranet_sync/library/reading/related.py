@@ -5,7 +5,6 @@ from datetime import timedelta
 from functools import lru_cache
 from pathlib import Path
 
-from intranet_sync.database import current_home
 from intranet_sync.library.index.conditions import singles, some
 from intranet_sync.library.index.inverted import END, article_at, open_index, position_of
 from intranet_sync.library.index.tokens import REPEATED, fold, stem, topic_tokens
@@ -15,6 +14,7 @@ from intranet_sync.library.reading.search.query import Term
 from intranet_sync.library.visibility import Viewer
 from shared.disarm.markup import body_text
 from shared.duplicates.fingerprints.weights import STOP_WORDS, Weights
+from shared.home import Home
 from shared.text.segmenting import words
 
 _KEYWORDS = 10
@@ -25,10 +25,10 @@ _CHARACTERS_READ = 1500
 _LEAST_SIMILARITY = 0.08
 
 
-def related_stories(viewer: Viewer, article: Article, limit: int = 5) -> list[Card]:
+def related_stories(home: Home, viewer: Viewer, article: Article, limit: int = 5) -> list[Card]:
     """Most alike first. Never the article's own story."""
     own = _words_of([article.id]).get(article.id, [])
-    candidates = _words_of(_candidates(viewer, article, own))
+    candidates = _words_of(_candidates(home, viewer, article, own))
     if not candidates:
         return []
     # scikit-learn takes a second to load, which importing and searching need not pay.
@@ -41,11 +41,11 @@ def related_stories(viewer: Viewer, article: Article, limit: int = 5) -> list[Ca
     return make_cards(viewer, [number for similarity, number in ranked[:limit] if similarity >= _LEAST_SIMILARITY])
 
 
-def _candidates(viewer: Viewer, article: Article, own: list[str]) -> list[int]:
+def _candidates(home: Home, viewer: Viewer, article: Article, own: list[str]) -> list[int]:
     """One article a story, of those that dwell on most of this one's keywords: from its time, and the newest."""
     index, votes = open_index(), Counter[int]()
     boundary = position_of(article.date + _LATER)
-    for keyword in map(Term, _weights(current_home().path).keywords(Counter(own), _KEYWORDS)):
+    for keyword in map(Term, _weights(home.path).keywords(Counter(own), _KEYWORDS)):
         about = some([keyword.in_title(), *singles(topic_tokens(keyword.folded, REPEATED))])
         for low, high in ((0, boundary), (boundary, END)):
             votes.update(map(article_at, index.positions(about, low, high, _HITS_A_KEYWORD)))

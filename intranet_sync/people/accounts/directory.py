@@ -6,11 +6,11 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from sansldap import FilterEquality, FilterExtensibleMatch, FilterOr
 
-from intranet_sync.database import current_home
 from intranet_sync.people.accounts import management
 from intranet_sync.people.accounts.ldap import DirectoryError, conversation
 from intranet_sync.people.accounts.roles import Role, granted_roles
 from intranet_sync.settings.directory import Directory
+from shared.home import Home
 
 _ACTOR = "(directory)"
 _NAME_ATTRIBUTES = ["displayName", "cn"]
@@ -24,12 +24,12 @@ class _Person:
     member_of: set[str]
 
 
-def sign_in(directory: Directory, name: str, password: str) -> User | None:
+def sign_in(home: Home, directory: Directory, name: str, password: str) -> User | None:
     """None unless the directory vouches for the name. Raises DirectoryError."""
     # A server takes an empty password as an anonymous bind, which succeeds.
     if not password or "\0" in password or not management.is_valid_name(name):
         return None
-    person = _vouched_for(directory, name, password)
+    person = _vouched_for(home, directory, name, password)
     if person is None or (directory.required_group and directory.required_group not in person.member_of):
         return None
     with transaction.atomic():
@@ -45,8 +45,8 @@ def sign_in(directory: Directory, name: str, password: str) -> User | None:
     return user
 
 
-def _vouched_for(directory: Directory, name: str, password: str) -> _Person | None:
-    with conversation(directory, current_home().path) as server:
+def _vouched_for(home: Home, directory: Directory, name: str, password: str) -> _Person | None:
+    with conversation(directory, home.path) as server:
         if directory.bind_dn and not server.bind(directory.bind_dn, directory.bind_password):
             raise DirectoryError("bind_dn, bind_password")
         wanted = FilterEquality(directory.name_attribute, name.encode())

@@ -17,7 +17,7 @@ class Throttled(GapferryError):
     """Too many wrong passwords, for now."""
 
 
-def _digest(name: str) -> str:
+def _hash(name: str) -> str:
     # Short on purpose: enough to tell names apart, too little to confirm a password typed in the wrong box.
     return hashlib.sha256(name.encode()).hexdigest()[:6]
 
@@ -29,8 +29,8 @@ def admit(name: str, address: str, web: Web) -> Attempt:
     Attempt.objects.filter(at__lte=now - window).delete()
     # The tightest limit names the computer too, so that a prankster cannot lock a colleague out so easily.
     limits = (
-        (Attempt.objects.filter(name_digest=_digest(name), address=address), web.sign_in_attempts),
-        (Attempt.objects.filter(name_digest=_digest(name)), web.sign_in_attempts * 4),
+        (Attempt.objects.filter(name_digest=_hash(name), address=address), web.sign_in_attempts),
+        (Attempt.objects.filter(name_digest=_hash(name)), web.sign_in_attempts * 4),
         (Attempt.objects.filter(address=address), web.sign_in_attempts * 10),
     )
     for attempts, limit in limits:
@@ -42,9 +42,9 @@ def admit(name: str, address: str, web: Web) -> Attempt:
                     f"密码错误次数过多。请 {minutes} 分钟后再试，或请管理员重设密码。",
                 )
             )
-    return Attempt.objects.create(name_digest=_digest(name), address=address, at=now)
+    return Attempt.objects.create(name_digest=_hash(name), address=address, at=now)
 
 
 def forget(name: str, address: str | None = None) -> None:
-    attempts = Attempt.objects.filter(name_digest=_digest(name))
+    attempts = Attempt.objects.filter(name_digest=_hash(name))
     (attempts if address is None else attempts.filter(address=address)).delete()

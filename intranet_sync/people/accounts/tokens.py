@@ -18,7 +18,7 @@ _MOST_TOKENS = 20
 _NOTE_USE_EVERY = timedelta(hours=1)
 
 
-def _digest(secret: str) -> str:
+def _hash(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
@@ -35,7 +35,7 @@ def create_token(user: User, name: str) -> str:
             )
         )
     secret = "gf1_" + secrets.token_urlsafe(32)
-    Token.objects.create(user=user, name=name, digest=_digest(secret))
+    Token.objects.create(user=user, name=name, digest=_hash(secret))
     record("token-create", "done", actor=user.username, token=name)
     return secret
 
@@ -47,7 +47,7 @@ def revoke_token(token: Token) -> None:
 
 
 def owner_of(secret: str) -> User | None:
-    token = Token.objects.select_related("user").filter(digest=_digest(secret), user__is_active=True).first()
+    token = Token.objects.select_related("user").filter(digest=_hash(secret), user__is_active=True).first()
     if token is None:
         return None
     now = timezone.now()

@@ -7,7 +7,7 @@ from intranet_sync.library.models import Article, Kind, Revision
 from intranet_sync.library.reading.search.query import Query
 from intranet_sync.library.reading.search.results import matching_articles
 from intranet_sync.library.transactions import in_batches
-from intranet_sync.web.list_query import Selection
+from intranet_sync.web.list_query import ListQuery
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,10 @@ class Records:
         return cls(names, [(one, ["; ".join(fields.get(name, ())) for name in names]) for one, fields in ordered])
 
 
-def record_ids(selection: Selection, start: int, count: int) -> list[int]:
+def record_ids(asked: ListQuery, start: int, count: int) -> list[int]:
     """Newest first. Reprints are not folded: two records can differ in one figure."""
-    filters = replace(selection.filters, kinds=(Kind.RECORD,))
-    if selection.text:
-        return list(
-            islice(matching_articles(selection.viewer, Query.parse(selection.text), filters), start, start + count)
-        )
-    articles = filters.articles(selection.viewer).order_by("-date", "-id")
+    filters = replace(asked.filters, kinds=(Kind.RECORD,))
+    if asked.text:
+        return list(islice(matching_articles(asked.viewer, Query.parse(asked.text), filters), start, start + count))
+    articles = filters.articles(asked.viewer).order_by("-date", "-id")
     return list(articles.values_list("id", flat=True)[start : start + count])

@@ -11,10 +11,10 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 
-from intranet_sync.library.reading.article import Reading
+from intranet_sync.library.reading.article import FullArticle
 from intranet_sync.people.models import Briefing
 from intranet_sync.web.exports.word_body import BodyWriter
-from intranet_sync.web.replies import said, xml_text
+from intranet_sync.web.responses import said, xml_text
 from intranet_sync.web.templatetags.stories import origin_of
 from intranet_sync.web.templatetags.wording import day
 from shared.blobs import BlobStore
@@ -25,7 +25,7 @@ _HEADING_STYLES = ("Title", "Subtitle", "Heading 1", "Heading 2", "Caption", "In
 
 
 def briefing_document(
-    briefing: Briefing, author: str, stories: Sequence[tuple[Reading, str]], blobs: BlobStore
+    briefing: Briefing, author: str, stories: Sequence[tuple[FullArticle, str]], blobs: BlobStore
 ) -> bytes:
     """`stories` pairs each article with the remark on it."""
     document = _blank()
@@ -66,7 +66,7 @@ def briefing_document(
     return saved.getvalue()
 
 
-def _citation(found: Reading) -> str:
+def _citation(found: FullArticle) -> str:
     """The Chinese follows GB/T 7714's order for a web page."""
     article, fetched = found.article, found.revision.fetched_at
     who = ", ".join(filter(None, dict.fromkeys([found.copy.author, origin_of(article)])))

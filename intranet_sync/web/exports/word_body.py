@@ -10,8 +10,9 @@ from lxml import etree, html
 from PIL import Image
 
 from intranet_sync.library.models import Picture
-from intranet_sync.web.exports.word_text import Line
-from intranet_sync.web.replies import said, whole_number, xml_text
+from intranet_sync.web.exports.word_text import WordLine
+from intranet_sync.web.forms import whole_number
+from intranet_sync.web.responses import said, xml_text
 from shared.blobs import BlobError, BlobStore
 from shared.messages import Message
 
@@ -33,7 +34,7 @@ class BodyWriter:
     def __init__(self, document: Document, pictures: Sequence[Picture], blobs: BlobStore) -> None:
         self._document, self._blobs = document, blobs
         self._pictures: dict[int | None, Picture] = {picture.number: picture for picture in pictures if picture.blob}
-        self._line = Line()
+        self._line = WordLine()
         self._styles = ["Normal"]
 
     def write(self, disarmed: str) -> None:
@@ -61,9 +62,9 @@ class BodyWriter:
         self._picture(next(iter(self._pictures), None))
 
     def table(self, rows: Sequence[Sequence[str]]) -> None:
-        self._table([[Line.plain(xml_text(text)) for text in row] for row in rows])
+        self._table([[WordLine.plain(xml_text(text)) for text in row] for row in rows])
 
-    def _table(self, rows: Sequence[Sequence[Line]]) -> None:
+    def _table(self, rows: Sequence[Sequence[WordLine]]) -> None:
         if not (columns := max(map(len, rows), default=0)):
             return
         if columns > _MOST_COLUMNS or columns * len(rows) > _MOST_CELLS:
@@ -88,24 +89,24 @@ class BodyWriter:
     def _end_paragraph(self) -> None:
         if self._line.text:
             self._line.write(self._document.add_paragraph(style=self._styles[-1]))
-        self._line = Line()
+        self._line = WordLine()
 
     def _html_table(self, table: etree._Element) -> None:
         """A spanning cell is followed by empty ones, so that each figure stays under its heading."""
         for caption in table.iterfind("caption"):
-            Line.of(caption).write(self._document.add_paragraph(style="Caption"))
-        rows: list[list[Line]] = []
+            WordLine.of(caption).write(self._document.add_paragraph(style="Caption"))
+        rows: list[list[WordLine]] = []
         covered_until: dict[int, int] = {}
         for number, row in enumerate(table.xpath("tr|*/tr")):
-            cells: list[Line] = []
+            cells: list[WordLine] = []
             for cell in row.xpath("th|td"):
                 while covered_until.get(len(cells), 0) > number:
-                    cells.append(Line())
+                    cells.append(WordLine())
                 width = min(int(cell.get("colspan") or 1) or 1, _MOST_COLUMNS)
                 covered_until |= dict.fromkeys(
                     range(len(cells), len(cells) + width), number + int(cell.get("rowspan") or 1)
                 )
-                cells += [Line.of(cell), *[Line()] * (width - 1)]
+                cells += [WordLine.of(cell), *[WordLine()] * (width - 1)]
             rows.append(cells)
         self._table(rows)
 

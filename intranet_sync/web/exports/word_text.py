@@ -21,16 +21,16 @@ _APART = {"p", "div", "br", "li", "td", "th"}
 
 
 @dataclass
-class Line:
+class WordLine:
     pieces: list[tuple[str, frozenset[str]]] = field(default_factory=list)
     """Each text with the switches of its font that are on."""
 
     @classmethod
-    def plain(cls, text: str) -> "Line":
+    def plain(cls, text: str) -> "WordLine":
         return cls([(text, frozenset())])
 
     @classmethod
-    def of(cls, root: etree._Element) -> "Line":
+    def of(cls, root: etree._Element) -> "WordLine":
         """All that an element holds, as one line."""
         line = cls()
         for event, element in etree.iterwalk(root, ("start", "end")):

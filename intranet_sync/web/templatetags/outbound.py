@@ -3,12 +3,12 @@
 from django import template
 from django.contrib.auth.models import User
 
-from intranet_sync.database import current_home
 from intranet_sync.ledger.one_way import is_one_way
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.outbound import matching
 from intranet_sync.outbound.models import ENDED, SUBSCRIPTION, Submission
-from intranet_sync.outbound.progress import awaiting
+from intranet_sync.outbound.progress import awaiting, overview
+from intranet_sync.web.application import current_home
 from intranet_sync.web.views.outbound import common
 from shared.errors import GapferryError
 from shared.urls import canonical
@@ -51,7 +51,7 @@ def fetch_form(context: template.RequestContext, user: User, url: str) -> dict[s
     return {
         "url": url,
         "here": context.request.get_full_path(),
-        "asked": asked and common.row_of(asked),
+        "asked": asked and overview(current_home(), [asked])[0],
         "form": {"grade": common.default_grade(user)},
         **common.choices(),
     }

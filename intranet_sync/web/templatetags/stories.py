@@ -8,7 +8,9 @@ from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
 from intranet_sync.library.models import Article
+from intranet_sync.library.reading.cards import Card
 from intranet_sync.people.personal import Marks
+from intranet_sync.web.responses import said
 from intranet_sync.web.templatetags.layout import icon
 from shared.messages import Message
 from shared.urls import host_of
@@ -25,6 +27,11 @@ _SWITCHES = {
 @register.filter
 def origin_of(article: Article) -> str:
     return article.origin or host_of(article.url).removeprefix("www.")
+
+
+@register.filter
+def why_matched(card: Card) -> str:
+    return " · ".join((*card.matched, *map(said, card.reasons)))
 
 
 @register.simple_tag

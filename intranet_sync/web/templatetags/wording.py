@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.html import conditional_escape, escape, format_html
 from django.utils.safestring import SafeString
 
-from intranet_sync.web import replies
+from intranet_sync.web import responses
 from shared.messages import Message
 from shared.text.normalising import has_han
 
@@ -29,12 +29,12 @@ class _Sentence(Formatter):
 @register.simple_tag
 def say(en: str, zh: str, **values: object) -> SafeString:
     """`{% say "{n} {n:story|stories}" "{n} 篇报道" n=total %}`. Both the sentence and its values are escaped."""
-    return SafeString(_Sentence().format(escape(replies.said(Message(en, zh))), **values))
+    return SafeString(_Sentence().format(escape(responses.said(Message(en, zh))), **values))
 
 
 @register.filter
 def said(message: Message | None) -> str:
-    return replies.said(message) if message else ""
+    return responses.said(message) if message else ""
 
 
 @register.filter
@@ -60,7 +60,7 @@ def day(when: date | None) -> str:
         return ""
     shown = local(when) if isinstance(when, datetime) else when
     year, month = shown.year, shown.month
-    return replies.said(Message(f"{shown.day} {_MONTHS[month - 1]} {year}", f"{year}年{month}月{shown.day}日"))
+    return responses.said(Message(f"{shown.day} {_MONTHS[month - 1]} {year}", f"{year}年{month}月{shown.day}日"))
 
 
 @register.filter
@@ -72,7 +72,7 @@ def moment(when: datetime | None) -> str:
 def age(when: datetime) -> str:
     minutes = int((timezone.now() - when).total_seconds() // 60)
     if minutes < 1:
-        return replies.said(Message("just now", "刚刚"))
+        return responses.said(Message("just now", "刚刚"))
     if minutes < 60:
         return say("{n} {n:minute|minutes} ago", "{n} 分钟前", n=minutes)
     if minutes < 48 * 60:

@@ -9,11 +9,10 @@ from django.views.decorators.http import require_POST
 
 from intranet_sync.people.accounts import management, tokens
 from intranet_sync.people.accounts.roles import Role, granted_roles, has_role, listed_roles
-from intranet_sync.people.accounts.signing_in import check_credentials
 from intranet_sync.people.models import Token
-from intranet_sync.web.access import requires, signed_in
-from intranet_sync.web.replies import notify, posted, reporting_refusal, whole_number
-from intranet_sync.web.views.sessions import address_of, new_password
+from intranet_sync.web.access import authenticated, requires, signed_in
+from intranet_sync.web.forms import new_password, posted, posted_id
+from intranet_sync.web.responses import notify, reporting_refusal
 from shared.messages import Message
 
 _GRANTABLE = [role for role in Role if role != Role.READER]
@@ -24,9 +23,7 @@ def own_account(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         with reporting_refusal(request):
             if "revoke" in request.POST:
-                tokens.revoke_token(
-                    get_object_or_404(Token, user=user, id=whole_number(posted(request, "revoke")) or 0)
-                )
+                tokens.revoke_token(get_object_or_404(Token, user=user, id=posted_id(request, "revoke")))
                 notify(request, Message("The token no longer works.", "该令牌已失效。"))
                 return redirect("account")
             secret = tokens.create_token(user, posted(request, "purpose", 100))
@@ -45,7 +42,7 @@ def own_account(request: HttpRequest) -> HttpResponse:
 @require_POST
 def own_password(request: HttpRequest) -> HttpResponse:
     with reporting_refusal(request):
-        user = check_credentials(signed_in(request).username, request.POST.get("current", ""), address_of(request))
+        user = authenticated(request, signed_in(request).username, "current")
         management.set_password(user, new_password(request), actor=user.username)
         request.user = user
         update_session_auth_hash(request, user)
@@ -114,9 +111,7 @@ def groups(request: HttpRequest) -> HttpResponse:
     actor = signed_in(request).username
     with reporting_refusal(request):
         if "delete" in request.POST:
-            management.delete_group(
-                get_object_or_404(Group, id=whole_number(posted(request, "delete")) or 0), actor=actor
-            )
+            management.delete_group(get_object_or_404(Group, id=posted_id(request, "delete")), actor=actor)
         else:
             management.create_group(posted(request, "group", 100), actor=actor)
     return redirect("accounts")

@@ -13,10 +13,11 @@ from intranet_sync.library.reading.cards import Card
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.web.access import reading_by_token
 from intranet_sync.web.application import web_settings
-from intranet_sync.web.list_query import PAGE_SIZE, Selection, page_number
-from intranet_sync.web.replies import said, whole_number, xml_text
+from intranet_sync.web.forms import page_number, whole_number
+from intranet_sync.web.list_query import PAGE_SIZE, ListQuery
+from intranet_sync.web.responses import said, xml_text
 from intranet_sync.web.templatetags.stories import origin_of
-from intranet_sync.web.views.articles import reading_of
+from intranet_sync.web.views.articles import full_article
 from shared.disarm.markup import body_text
 from shared.errors import InputError
 from shared.messages import Message
@@ -27,17 +28,17 @@ _FEED_ENTRIES = 100
 
 @reading_by_token
 def feed(request: HttpRequest) -> HttpResponse:
-    selection = Selection.of(request)
-    query, parameters = selection.changed({}), selection.parameters.copy()
+    asked = ListQuery.of(request)
+    query, parameters = asked.changed({}), asked.parameters.copy()
     # A feed reader wants what is new, not what is best.
     parameters.setdefault("order", "arrival")
     atom = Atom1Feed(
-        title=xml_text(" · ".join(filter(None, [web_settings().site_name, selection.text]))),
+        title=xml_text(" · ".join(filter(None, [web_settings().site_name, asked.text]))),
         link=request.build_absolute_uri("/browse/" + query),
         description="",
         feed_url=request.build_absolute_uri(request.path + query),
     )
-    for card in replace(selection, parameters=parameters).page(page_number(request), _FEED_ENTRIES).cards:
+    for card in replace(asked, parameters=parameters).page(page_number(request), _FEED_ENTRIES).cards:
         article = card.article
         atom.add_item(
             title=xml_text(article.title or article.url),
@@ -59,7 +60,7 @@ def stories(request: HttpRequest) -> HttpResponse:
         raise InputError(
             Message(f"“size” must be from 1 to {_LARGEST_PAGE}.", f"“size”须在 1 到 {_LARGEST_PAGE} 之间。")
         )
-    page = Selection.of(request).page(page_number(request), size)
+    page = ListQuery.of(request).page(page_number(request), size)
     return _json(
         stories=[_story(request, card) for card in page.cards],
         page=page.number,
@@ -71,7 +72,7 @@ def stories(request: HttpRequest) -> HttpResponse:
 
 @reading_by_token
 def article(request: HttpRequest, item: str) -> HttpResponse:
-    found = reading_of(Viewer.of(request.user), item)
+    found = full_article(Viewer.of(request.user), item)
     copy = found.copy
     return _json(
         **_headline(request, found.article),

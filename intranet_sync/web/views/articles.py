@@ -4,20 +4,21 @@ from django.contrib.auth.models import User
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotModified
 from django.shortcuts import get_object_or_404, redirect, render
 
-from intranet_sync.database import current_home
-from intranet_sync.library.reading.article import Reading, read_article
+from intranet_sync.library.reading.article import FullArticle, read_article
 from intranet_sync.library.reading.differences import compare
 from intranet_sync.library.reading.related import related_stories
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people import personal
 from intranet_sync.web.access import article_at, curating_viewer, reading, reading_by_token
+from intranet_sync.web.application import current_home
 from intranet_sync.web.body import body_html
-from intranet_sync.web.replies import as_download, whole_number
+from intranet_sync.web.forms import whole_number
+from intranet_sync.web.responses import as_download
 from shared.disarm.filetypes import safe_name
 from shared.urls import is_web_url
 
 
-def reading_of(viewer: Viewer, item: str) -> Reading:
+def full_article(viewer: Viewer, item: str) -> FullArticle:
     if (found := read_article(viewer, item)) is None:
         raise Http404
     return found
@@ -26,7 +27,7 @@ def reading_of(viewer: Viewer, item: str) -> Reading:
 @reading
 def article(request: HttpRequest, item: str) -> HttpResponse:
     viewer = curating_viewer(request)
-    found = reading_of(viewer, item)
+    found = full_article(viewer, item)
     if isinstance(request.user, User):
         personal.set_read(request.user, found.article, True)
     context = {
@@ -34,7 +35,7 @@ def article(request: HttpRequest, item: str) -> HttpResponse:
         "article": found.article,
         "body": body_html(found.revision.html, found.pictures),
         "marks": personal.marks_on(request.user, [found.article])[0],
-        "related": [card.article for card in related_stories(Viewer(viewer.barred), found.article)],
+        "related": [card.article for card in related_stories(current_home(), Viewer(viewer.barred), found.article)],
     }
     return render(request, "portal/article.html", context)
 
@@ -42,7 +43,7 @@ def article(request: HttpRequest, item: str) -> HttpResponse:
 @reading
 def revisions(request: HttpRequest, item: str) -> HttpResponse:
     """One revision, with what changed from the one before it."""
-    found = reading_of(curating_viewer(request), item)
+    found = full_article(curating_viewer(request), item)
     number = whole_number(request.GET.get("number", "")) or len(found.revisions)
     if number > len(found.revisions):
         raise Http404
@@ -84,8 +85,8 @@ def attachment(request: HttpRequest, number: int) -> HttpResponseBase:
     return as_download(_blob(found.blob, found.media_type), safe_name(found.name, found.media_type))
 
 
-def _blob(digest: str, media_type: str) -> HttpResponseBase:
+def _blob(blob: str, media_type: str) -> HttpResponseBase:
     try:
-        return FileResponse(current_home().blobs.path(digest).open("rb"), content_type=media_type)
+        return FileResponse(current_home().blobs.path(blob).open("rb"), content_type=media_type)
     except FileNotFoundError as error:
         raise Http404 from error

@@ -6,13 +6,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
-from intranet_sync.database import current_home
 from intranet_sync.library.reading.article import read_article
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people import briefings
 from intranet_sync.people.models import Briefing, Pick
 from intranet_sync.web.access import signed_in
-from intranet_sync.web.replies import download, notify, posted, said, whole_number
+from intranet_sync.web.application import current_home
+from intranet_sync.web.forms import posted, whole_number
+from intranet_sync.web.responses import download, notify, said
 from shared.messages import Message
 
 _WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.html import format_html
 
-from intranet_sync.web.replies import said
+from intranet_sync.web.responses import said
 from shared.messages import Message
 
 

@@ -15,7 +15,6 @@ from bundle_format.engine.reports import counted, word_for
 from bundle_format.errors import FerryError
 from bundle_format.payloads.health import HEALTH_WORDS
 from bundle_format.stick import find_bundles
-from intranet_sync.database import current_home
 from intranet_sync.ferry.status import arrivals, ferry_status
 from intranet_sync.library.intake import quarantine
 from intranet_sync.library.models import Article, Quarantined
@@ -23,9 +22,9 @@ from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.accounts.roles import Role
 from intranet_sync.web import background
 from intranet_sync.web.access import curating_viewer, requires, signed_in
-from intranet_sync.web.list_query import page_number
-from intranet_sync.web.replies import notify, posted, reporting_refusal
-from intranet_sync.web.sticks import offered_sticks
+from intranet_sync.web.application import current_home, offered_sticks
+from intranet_sync.web.forms import page_number, posted_path
+from intranet_sync.web.responses import notify, reporting_refusal
 from shared.errors import InputError
 from shared.messages import Message
 
@@ -45,7 +44,7 @@ _SOURCE_STATES = {
 
 @requires(Role.OPERATOR)
 def ferry(request: HttpRequest) -> HttpResponse:
-    status, sticks, job = ferry_status(), offered_sticks(), background.latest_job(current_home())
+    status, sticks, job = ferry_status(current_home()), offered_sticks(), background.latest_job(current_home())
     context = {
         "status": status,
         "found": [(stick, _bundle_count(stick)) for stick in sticks],
@@ -58,8 +57,7 @@ def ferry(request: HttpRequest) -> HttpResponse:
 @requires(Role.OPERATOR)
 def begin(request: HttpRequest) -> HttpResponse:
     with reporting_refusal(request):
-        # Windows' "Copy as path" adds the quotes.
-        if not (path := posted(request, "path", 4000).strip('"“”')):
+        if not (path := posted_path(request, "path")):
             raise InputError(Message("Give the path of the stick or folder.", "请填写 U 盘或文件夹的路径。"))
         job = background.Job(task="preview", actor=signed_in(request).username, path=path)
         if request.POST.get("task") == "import":
@@ -81,8 +79,8 @@ def progress(request: HttpRequest) -> HttpResponse:
 
 @requires(Role.OPERATOR)
 def history(request: HttpRequest) -> HttpResponse:
-    names = {agent.peer.id: agent.peer.statement.name for agent in ferry_status().agents}
-    page = Paginator(arrivals(), _ROWS).get_page(page_number(request))
+    names = {agent.peer.id: agent.peer.statement.name for agent in ferry_status(current_home()).agents}
+    page = Paginator(arrivals(current_home()), _ROWS).get_page(page_number(request))
     rows = [
         {
             "arrival": arrival,
@@ -119,10 +117,10 @@ def decide(request: HttpRequest, number: int) -> HttpResponse:
     actor = signed_in(request).username
     with reporting_refusal(request):
         if request.POST.get("action") == "release":
-            quarantine.release(number, actor=actor)
+            quarantine.release(current_home(), number, actor=actor)
             notify(request, Message("It was released to readers.", "已放行，读者可以获取。"))
         elif request.POST.get("action") == "delete":
-            quarantine.delete(number, actor=actor)
+            quarantine.delete(current_home(), number, actor=actor)
             notify(request, Message("It was deleted.", "已删除。"))
     return redirect("quarantine")
 

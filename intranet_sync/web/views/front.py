@@ -19,7 +19,9 @@ from intranet_sync.people import personal
 from intranet_sync.people.models import SavedSearch
 from intranet_sync.web import visits
 from intranet_sync.web.access import reading
-from intranet_sync.web.list_query import PAGE_SIZE, page_number
+from intranet_sync.web.application import current_home
+from intranet_sync.web.forms import page_number
+from intranet_sync.web.list_query import PAGE_SIZE
 
 _SIDE_LINKS = 8
 
@@ -36,7 +38,7 @@ def front(request: HttpRequest) -> HttpResponse:
         others = Q(arrived_at__lte=visit.since) & ~Q(story__in=[card.article.story for card in page.cards])
         earlier = list_stories(viewer, Filters(where=others), order="arrival", size=room).cards
     entries = personal.entries(request.user, page.cards + earlier)
-    ferry = ferry_status()
+    ferry = ferry_status(current_home())
     # The sender's clock may run ahead of ours.
     crossings = [min(agent.latest.sent_at, agent.latest.seen_at) for agent in ferry.agents if agent.latest]
     sources = source_counts(viewer)

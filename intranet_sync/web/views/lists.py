@@ -7,21 +7,22 @@ from intranet_sync.people import personal
 from intranet_sync.web.access import reading
 from intranet_sync.web.chart import volume_bars
 from intranet_sync.web.facets import facets_of, narrowings
-from intranet_sync.web.list_query import Selection, page_number
+from intranet_sync.web.forms import page_number
+from intranet_sync.web.list_query import ListQuery
 
 
 @reading
 def stories(request: HttpRequest) -> HttpResponse:
-    selection = Selection.of(request)
-    page = selection.page(page_number(request))
-    facets = facets_of(selection, request.user)
-    bars = [] if selection.text else volume_bars(selection)
+    asked = ListQuery.of(request)
+    page = asked.page(page_number(request))
+    facets = facets_of(asked, request.user)
+    bars = [] if asked.text else volume_bars(asked)
     context = {
-        "selection": selection,
+        "asked": asked,
         "page": page,
         "entries": personal.entries(request.user, page.cards),
         "facets": facets,
-        "narrowings": narrowings(selection, facets),
+        "narrowings": narrowings(asked, facets),
         "bars": bars,
         "charted": sum(bar.count for bar in bars),
     }

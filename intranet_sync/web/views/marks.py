@@ -10,8 +10,9 @@ from intranet_sync.library.visibility import Viewer
 from intranet_sync.people import briefings, personal
 from intranet_sync.people.models import SavedSearch, Tag
 from intranet_sync.web.access import curating_viewer, signed_in, visible_article
-from intranet_sync.web.list_query import PAGE_SIZE, Selection, page_number
-from intranet_sync.web.replies import go_back, notify, posted, reporting_refusal, whole_number
+from intranet_sync.web.forms import page_number, posted, posted_id
+from intranet_sync.web.list_query import PAGE_SIZE, ListQuery
+from intranet_sync.web.responses import go_back, notify, reporting_refusal
 from shared.errors import InputError
 from shared.messages import Message
 
@@ -64,7 +65,7 @@ def saved(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def save_search(request: HttpRequest) -> HttpResponse:
-    user, selection = signed_in(request), Selection.of(request)
+    user, asked = signed_in(request), ListQuery.of(request)
     with reporting_refusal(request):
         if not (name := posted(request, "name", 100)):
             raise InputError(Message("Give the search a name.", "请为此搜索命名。"))
@@ -76,7 +77,7 @@ def save_search(request: HttpRequest) -> HttpResponse:
                 )
             )
         SavedSearch.objects.update_or_create(
-            user=user, name=name, defaults={"parameters": selection.parameters.urlencode()}
+            user=user, name=name, defaults={"parameters": asked.parameters.urlencode()}
         )
         notify(request, Message(f"Saved as “{name}”.", f"已保存为“{name}”。"))
     return go_back(request)
@@ -85,6 +86,6 @@ def save_search(request: HttpRequest) -> HttpResponse:
 @require_POST
 def forget(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    SavedSearch.objects.filter(user=user, id=whole_number(posted(request, "search")) or 0).delete()
+    SavedSearch.objects.filter(user=user, id=posted_id(request, "search")).delete()
     Tag.objects.filter(user=user, name=posted(request, "tag")).delete()
     return redirect("saved")

@@ -3,39 +3,25 @@
 from django.contrib.auth import login, logout
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
-from django.contrib.sessions.backends.db import SessionStore
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from intranet_sync.audit.trail import record
 from intranet_sync.people.accounts import first_administrator, management
-from intranet_sync.people.accounts.roles import Role
-from intranet_sync.people.accounts.signing_in import check_credentials
-from intranet_sync.web.replies import go_back, notify, posted, reporting_refusal
-from shared.errors import InputError
+from intranet_sync.people.accounts.signing_in import record_sign_in
+from intranet_sync.web.access import authenticated
+from intranet_sync.web.forms import address_of, new_password, posted
+from intranet_sync.web.responses import go_back, notify, reporting_refusal
 from shared.messages import Message
-
-
-def address_of(request: HttpRequest) -> str:
-    """Waitress has already put the reader's address here, if the request came through the trusted proxy."""
-    return str(request.META.get("REMOTE_ADDR", ""))
-
-
-def new_password(request: HttpRequest) -> str:
-    """Raises InputError unless the form's two copies agree."""
-    password = request.POST.get("password", "")
-    if password != request.POST.get("again"):
-        raise InputError(Message("The two passwords differ. Type them again.", "两次输入的密码不一致。请重新输入。"))
-    return password
 
 
 @login_not_required
 def sign_in(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         with reporting_refusal(request):
-            user = check_credentials(posted(request, "name"), request.POST.get("password", ""), address_of(request))
+            user = authenticated(request, posted(request, "name"), "password")
             _begin_session(request, user)
             return go_back(request)
     return render(request, "portal/sign_in.html", {"unclaimed": not management.administrators().exists()})
@@ -48,25 +34,18 @@ def sign_out(request: HttpRequest) -> HttpResponse:
     return redirect("front")
 
 
+def setup_path() -> str | None:
+    code = first_administrator.setup_code()
+    return code and reverse("setup", args=[code])
+
+
 @login_not_required
 def setup(request: HttpRequest, code: str) -> HttpResponse:
-    if not first_administrator.is_open(code):
-        raise InputError(
-            Message(
-                "This link has been used or is over a day old. Sign in, or start the portal again for a new link.",
-                "此链接已被使用或已超过一天。请登录，或重新启动门户以获取新链接。",
-            )
-        )
+    first_administrator.require_open(code)
     if request.method == "POST":
         with reporting_refusal(request):
-            name = posted(request, "name")
-            user = management.create_account(
-                name,
-                new_password(request),
-                roles=[Role.ADMINISTRATOR],
-                full_name=posted(request, "full_name"),
-                actor=management.plain_name(name),
-            )
+            name, password = posted(request, "name"), new_password(request)
+            user = first_administrator.claim(code, name, password, posted(request, "full_name"))
             _begin_session(request, user)
             notify(
                 request,
@@ -78,6 +57,5 @@ def setup(request: HttpRequest, code: str) -> HttpResponse:
 
 @transaction.atomic
 def _begin_session(request: HttpRequest, user: User) -> None:
-    SessionStore.clear_expired()
     login(request, user)
-    record("sign-in", "done", actor=user.username, address=address_of(request))
+    record_sign_in(user, address_of(request))

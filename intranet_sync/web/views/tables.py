@@ -10,8 +10,9 @@ from django.utils import timezone
 from intranet_sync.library.reading.listing import LAST_PAGE
 from intranet_sync.web.access import curating_viewer, reading, reading_by_token, visible_article
 from intranet_sync.web.exports.records import Records, record_ids
-from intranet_sync.web.list_query import Selection, page_number
-from intranet_sync.web.replies import download, said
+from intranet_sync.web.forms import page_number
+from intranet_sync.web.list_query import ListQuery
+from intranet_sync.web.responses import download, said
 from intranet_sync.web.templatetags.stories import origin_of
 from intranet_sync.web.templatetags.wording import local
 from shared.messages import Message
@@ -29,7 +30,7 @@ _STORY_HEADINGS = (
 
 @reading_by_token
 def stories_csv(request: HttpRequest) -> HttpResponse:
-    page = Selection.of(request).page(size=MOST_STORIES)
+    page = ListQuery.of(request).page(size=MOST_STORIES)
     rows = [
         [
             *(card.article.title, _cell(card.article.date), origin_of(card.article)),
@@ -43,10 +44,10 @@ def stories_csv(request: HttpRequest) -> HttpResponse:
 
 @reading
 def records(request: HttpRequest) -> HttpResponse:
-    selection, number = Selection.of(request), min(page_number(request), LAST_PAGE)
-    ids = record_ids(selection, (number - 1) * _RECORDS_ON_A_PAGE, _RECORDS_ON_A_PAGE + 1)
+    asked, number = ListQuery.of(request), min(page_number(request), LAST_PAGE)
+    ids = record_ids(asked, (number - 1) * _RECORDS_ON_A_PAGE, _RECORDS_ON_A_PAGE + 1)
     context = {
-        "selection": selection,
+        "asked": asked,
         "records": Records.of(ids[:_RECORDS_ON_A_PAGE]),
         "page": {"number": number, "has_next": len(ids) > _RECORDS_ON_A_PAGE},
     }
@@ -55,7 +56,7 @@ def records(request: HttpRequest) -> HttpResponse:
 
 @reading_by_token
 def records_csv(request: HttpRequest) -> HttpResponse:
-    ids = record_ids(Selection.of(request), 0, MOST_RECORDS + 1)
+    ids = record_ids(ListQuery.of(request), 0, MOST_RECORDS + 1)
     return _records_sheet(ids[:MOST_RECORDS], cut=len(ids) > MOST_RECORDS)
 
 

@@ -9,7 +9,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from intranet_sync.database import current_home
 from intranet_sync.library.models import Article, Source
 from intranet_sync.library.reading.search.aliases import aliases_text, set_aliases
 from intranet_sync.library.reading.statistics import totals
@@ -20,8 +19,9 @@ from intranet_sync.people.accounts.roles import Role
 from intranet_sync.settings.expiry import Expiry
 from intranet_sync.web import background
 from intranet_sync.web.access import article_at, curating_viewer, requires, signed_in, visible_article
-from intranet_sync.web.list_query import page_number
-from intranet_sync.web.replies import go_back, notify, posted, reporting_refusal, whole_number
+from intranet_sync.web.application import current_home
+from intranet_sync.web.forms import page_number, posted, posted_id
+from intranet_sync.web.responses import go_back, notify, reporting_refusal
 from shared.errors import InputError
 from shared.messages import Message
 
@@ -63,7 +63,7 @@ def hidden(request: HttpRequest) -> HttpResponse:
 @requires(Role.ADMINISTRATOR)
 def sources(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
-        source = get_object_or_404(Source, id=whole_number(posted(request, "source")) or 0)
+        source = get_object_or_404(Source, id=posted_id(request, "source"))
         chosen = request.POST.getlist("groups")
         groups = [group for group in Group.objects.all() if str(group.id) in chosen]
         # A ticked group that has just been deleted must not open the source.

@@ -46,7 +46,7 @@ def test_a_limited_source_is_seen_by_its_group_alone(portal_home):
             "listing": "closed" in find("", viewer=viewer),
             "filter": find("", paid, viewer),
             "page": read_article(viewer, stored(url("closed")).item),
-            "related": related_stories(viewer, stored(url("open"))),
+            "related": related_stories(portal_home, viewer, stored(url("open"))),
             "pictures": viewer.pictures().exists(),
             "attachments": viewer.attachments().exists(),
             "revisions": viewer.revisions().count() == 2,
@@ -125,6 +125,10 @@ def test_related_stories_share_the_subject_and_are_not_reprints(portal_home):
         "empty": ("", ""),
     }
     deliver(portal_home, *(article(url(name), *text) for name, text in texts.items()))
-    assert names(related_stories(Viewer(), stored(url("bridge")))) == ["tolls"]
-    assert names(related_stories(Viewer(), stored(url("tolls")))) == ["bridge"]
-    assert related_stories(Viewer(), stored(url("orchard"))) == related_stories(Viewer(), stored(url("empty"))) == []
+    assert names(related_stories(portal_home, Viewer(), stored(url("bridge")))) == ["tolls"]
+    assert names(related_stories(portal_home, Viewer(), stored(url("tolls")))) == ["bridge"]
+    assert (
+        related_stories(portal_home, Viewer(), stored(url("orchard")))
+        == related_stories(portal_home, Viewer(), stored(url("empty")))
+        == []
+    )

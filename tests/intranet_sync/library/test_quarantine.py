@@ -32,7 +32,7 @@ def test_a_disguised_program_is_held_and_its_article_gets_in(portal_home):
 def test_a_release_is_audited_and_survives_later_imports(portal_home):
     deliver(portal_home, NOTICE)
     number = quarantine.held().get().id
-    quarantine.release(number, actor="li")
+    quarantine.release(portal_home, number, actor="li")
     for _ in range(2):
         file = Viewer().attachments().get()
         assert (portal_home.blobs.get(file.blob), file.media_type) == (PROGRAM, "application/octet-stream")
@@ -40,12 +40,12 @@ def test_a_release_is_audited_and_survives_later_imports(portal_home):
     assert [(entry.outcome, entry.actor == "li") for entry in entries()] == [("held", False), ("released", True)]
     for gone in (number, 10**30):
         with pytest.raises(InputError, match="Nothing in quarantine"):
-            quarantine.release(gone)
+            quarantine.release(portal_home, gone)
 
 
 def test_deleted_bytes_are_destroyed_each_time_they_come(portal_home):
     deliver(portal_home, NOTICE)
-    quarantine.delete(quarantine.held().get().id)
+    quarantine.delete(portal_home, quarantine.held().get().id)
     for _ in range(2):
         assert (list(portal_home.blobs), quarantine.held().count()) == ([], 0)
         assert Attachment.objects.get().withheld_reason
@@ -54,7 +54,7 @@ def test_deleted_bytes_are_destroyed_each_time_they_come(portal_home):
 
 def test_a_released_picture_is_only_ever_a_download(portal_home):
     deliver(portal_home, article(url("a"), "图", pictures=[b"<svg onload='x()'/>"]))
-    quarantine.release(quarantine.held().get().id)
+    quarantine.release(portal_home, quarantine.held().get().id)
     assert (Viewer().pictures().count(), Viewer().attachments().get().name) == (0, "picture-1")
 
 
@@ -71,7 +71,7 @@ def test_a_body_that_the_scanner_objects_to_is_held_until_released(portal_home, 
     (row,) = quarantine.held()
     assert "Gapferry.Test" in row.reason_message.en
     assert (find("通知"), find("正文")) == (["a"], [])
-    quarantine.release(row.id)
+    quarantine.release(portal_home, row.id)
     assert find("正文") == ["a"]
     assert "script" not in Viewer().revisions().get().html
 

@@ -4,9 +4,9 @@ from django.contrib.auth.models import User
 from django.db.models import F
 
 from intranet_sync.audit.trail import entries
-from intranet_sync.people.accounts.first_administrator import setup_path
 from intranet_sync.people.accounts.management import create_account, describe
 from intranet_sync.people.models import Attempt
+from intranet_sync.web.views.sessions import setup_path
 from tests.support.portal import PASSWORD, notices, sign_in, texts
 
 TWICE = {"password": PASSWORD, "again": PASSWORD}

@@ -2,7 +2,8 @@ import psutil
 
 from intranet_sync.library.models import Article, Quarantined
 from intranet_sync.operations.setup import initialise
-from intranet_sync.web import background, sticks
+from intranet_sync.web import background
+from intranet_sync.web.application import configure
 from tests.support.ferry import Agent, Portal
 from tests.support.library import WHEN, stored
 from tests.support.portal import headlines, notices, texts
@@ -75,12 +76,13 @@ def test_work_takes_turns_and_a_killed_run_is_reported(portal_home, person, tmp_
     assert "absent is not a folder" in notices(finished(operator, "/ferry/"))
 
 
-def test_the_ferry_page_lists_sticks_with_their_bundles(portal_home, person, tmp_path, monkeypatch):
+def test_the_ferry_page_lists_sticks_with_their_bundles(portal_home, person, tmp_path):
     agent = Agent.new(tmp_path / "outside")
     agent.trust(Portal(initialise(portal_home.path)))
     agent.ship(1)
-    monkeypatch.setattr(sticks, "removable_media", lambda: [agent.stick(), tmp_path / "pulled out"])
-    assert texts(person("li", "operator").get("/ferry/"), "//main//li") == [
+    operator = person("li", "operator")
+    configure(portal_home, find_sticks=lambda: [agent.stick(), tmp_path / "pulled out"])
+    assert texts(operator.get("/ferry/"), "//main//li") == [
         f"{agent.stick()} 1 bundle PreviewImport",
         f"{tmp_path / 'pulled out'} 0 bundles",
     ]

@@ -11,7 +11,15 @@ from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast
 
 from intranet_sync.library.index.conditions import Condition, every, holds, singles, some
-from intranet_sync.library.index.inverted import END, Entry, article_at, day_start, next_day, open_index, position_of
+from intranet_sync.library.index.inverted import (
+    END,
+    IndexEntry,
+    article_at,
+    day_start,
+    next_day,
+    open_index,
+    position_of,
+)
 from intranet_sync.library.index.tokens import FACET
 from intranet_sync.library.models import Kind
 from intranet_sync.library.reading.filters import Filters
@@ -67,12 +75,12 @@ class Hits:
         return list(islice(matching, limit))
 
     @cached_property
-    def _few(self) -> list[Entry] | None:
+    def _few(self) -> list[IndexEntry] | None:
         """To find a common word among a reader's stars, it is quicker to read those than to walk every hit."""
         ids = list(self._articles.values_list("id", flat=True)[: _FEW_ARTICLES + 1])
         if len(ids) > _FEW_ARTICLES:
             return None
-        return [Entry(position, f" {tokens} ") for position, tokens in reversed(self._index.entries(ids))]
+        return [IndexEntry(position, f" {tokens} ") for position, tokens in reversed(self._index.entries(ids))]
 
     def _check(self, ids: list[int]) -> list[Hit]:
         if unknown := [number for number in ids if number not in self._checked]:

@@ -9,7 +9,7 @@ from intranet_sync.library.contents import attachment_text
 from intranet_sync.library.index.conditions import holds
 from intranet_sync.library.index.inverted import article_at, open_index
 from intranet_sync.library.models import Attachment, Revision
-from intranet_sync.library.reading.cards import Card, Page, make_cards
+from intranet_sync.library.reading.cards import Card, CardPage, make_cards
 from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.reading.listing import COUNTED_STORIES, LAST_PAGE, list_stories
 from intranet_sync.library.reading.search.aliases import synonyms
@@ -32,7 +32,7 @@ def search(
     order: Literal["relevance", "date"] = "relevance",
     page: int = 1,
     size: int = 20,
-) -> Page:
+) -> CardPage:
     """One card a story. Blank text lists everything; text that finds nothing is tried again word by word."""
     filters, page = filters or Filters(), min(max(page, 1), LAST_PAGE)
     if isinstance(query, Query):
@@ -54,9 +54,9 @@ def matching_articles(viewer: Viewer, query: Query, filters: Filters | None = No
         yield from (hit.article for batch in hits.batches(_COUNTING_BATCH, whole_days=True) for hit in batch)
 
 
-def _search(viewer: Viewer, query: Query, filters: Filters, order: str, page: int, size: int) -> Page:
+def _search(viewer: Viewer, query: Query, filters: Filters, order: str, page: int, size: int) -> CardPage:
     if not query:
-        return Page([], page, has_next=False, total=0, capped=False)
+        return CardPage([], page, has_next=False, total=0, capped=False)
     query = query.with_aliases(synonyms())
     hits, end = Hits(viewer, filters, query.condition()), page * size
     counted = max(COUNTED_STORIES, end)
@@ -66,7 +66,7 @@ def _search(viewer: Viewer, query: Query, filters: Filters, order: str, page: in
         ranked = chain.from_iterable(hits.batches(_TIER_BATCH, tier) for tier in tiers(query))
         ids = list(islice(_one_a_story(ranked), min(end, total)))
     cards = _explained(make_cards(viewer, ids[end - size : end]), query)
-    return Page(cards, page, has_next=total > end, total=min(total, counted), capped=total > counted)
+    return CardPage(cards, page, has_next=total > end, total=min(total, counted), capped=total > counted)
 
 
 def _one_a_story(batches: Iterable[list[Hit]]) -> Iterator[int]:

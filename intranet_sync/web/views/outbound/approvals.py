@@ -4,14 +4,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from intranet_sync.database import current_home
 from intranet_sync.outbound import submissions
 from intranet_sync.outbound.describing import joined
 from intranet_sync.outbound.models import ENDED, Submission
 from intranet_sync.outbound.progress import awaiting
 from intranet_sync.people.accounts.roles import Role
 from intranet_sync.web.access import requires, signed_in
-from intranet_sync.web.replies import notify, posted, reporting_refusal
+from intranet_sync.web.application import current_home
+from intranet_sync.web.forms import posted
+from intranet_sync.web.responses import notify, reporting_refusal
 from intranet_sync.web.views.outbound import common
 from shared.errors import InputError
 from shared.messages import Message

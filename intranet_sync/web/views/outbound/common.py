@@ -11,21 +11,21 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from intranet_sync.database import current_home
+from intranet_sync.ledger.addressees import addressee
 from intranet_sync.ledger.one_way import is_one_way
 from intranet_sync.ledger.station import station_of
-from intranet_sync.outbound import input
-from intranet_sync.outbound import submissions as filing
+from intranet_sync.outbound import submissions
 from intranet_sync.outbound.checking import approved_payload
 from intranet_sync.outbound.describing import facts_of
-from intranet_sync.outbound.grades import Grade, grade_named, grades_of
+from intranet_sync.outbound.grades import grades_of
 from intranet_sync.outbound.models import ACTIVE, ENDED, PAUSED, Preference, Submission
-from intranet_sync.outbound.progress import Standing, standing_of
+from intranet_sync.outbound.progress import overview, progress_of
 from intranet_sync.people.accounts.roles import Role, has_role
 from intranet_sync.settings.outbound import Outbound
 from intranet_sync.web.access import View, signed_in
-from intranet_sync.web.list_query import page_number
-from intranet_sync.web.replies import posted, reporting_refusal
+from intranet_sync.web.application import current_home
+from intranet_sync.web.forms import page_number, posted
+from intranet_sync.web.responses import reporting_refusal
 from shared.errors import InputError
 from shared.messages import Message
 
@@ -78,7 +78,7 @@ def posted_grade(request: HttpRequest) -> str:
 
 
 def posted_agent(request: HttpRequest) -> str:
-    return input.addressee(current_home(), posted(request, "agent") or None)
+    return addressee(current_home(), posted(request, "agent") or None)
 
 
 def choices() -> dict[str, object]:
@@ -87,15 +87,10 @@ def choices() -> dict[str, object]:
     return {"grades": grades_of(home.settings(Outbound)), "agents": list(station_of(home).peers)}
 
 
-def rows_of(request: HttpRequest, submissions: QuerySet[Submission]) -> dict[str, object]:
+def rows_of(request: HttpRequest, found: QuerySet[Submission]) -> dict[str, object]:
     """For outbound/parts/table.html."""
-    page = Paginator(submissions.select_related("owner"), _ROWS).get_page(page_number(request))
-    return {"page": page, "rows": [row_of(submission) for submission in page]}
-
-
-def row_of(submission: Submission) -> tuple[Submission, Grade, Standing]:
-    home = current_home()
-    return submission, grade_named(submission.grade, home.settings(Outbound)), standing_of(home, submission)
+    page = Paginator(found.select_related("owner"), _ROWS).get_page(page_number(request))
+    return {"page": page, "rows": overview(current_home(), page)}
 
 
 def show(request: HttpRequest, submission: Submission, more: Mapping[str, object]) -> HttpResponse:
@@ -105,7 +100,7 @@ def show(request: HttpRequest, submission: Submission, more: Mapping[str, object
     is_open_to_decision = submission.is_undecided or (submission.approved_hash and may_be_stopped)
     context = {
         "submission": submission,
-        "standing": standing_of(home, submission),
+        "progress": progress_of(home, submission),
         "facts": facts_of(approved_payload(submission), home.settings(Outbound)),
         "agent": next((peer for peer in station_of(home).peers if peer.id == submission.agent), None),
         "may_manage": manages(user, submission) and submission.state != ENDED,
@@ -121,5 +116,5 @@ def change_state(request: HttpRequest, kind: str, token: str) -> HttpResponse:
     if not manages(user, submission) or state not in ((ENDED,) if submission.is_release else (ACTIVE, PAUSED, ENDED)):
         raise Http404
     with reporting_refusal(request):
-        filing.set_state(current_home(), user, submission, state)
+        submissions.set_state(current_home(), user, submission, state)
     return redirect(submission.link)

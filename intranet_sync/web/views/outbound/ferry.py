@@ -9,15 +9,16 @@ from django.shortcuts import redirect, render
 from bundle_format.payloads.release import Release
 from bundle_format.payloads.request import Request
 from bundle_format.records import Record
-from intranet_sync.database import current_home
 from intranet_sync.ferry import returning
+from intranet_sync.ledger.addressees import addressees
 from intranet_sync.outbound.describing import facts_of
 from intranet_sync.outbound.models import Submission
 from intranet_sync.people.accounts.roles import Role
 from intranet_sync.settings.outbound import Outbound
 from intranet_sync.web.access import requires, signed_in
-from intranet_sync.web.replies import notify, posted, reporting_refusal, said
-from intranet_sync.web.sticks import offered_sticks
+from intranet_sync.web.application import current_home, offered_sticks
+from intranet_sync.web.forms import posted, posted_path
+from intranet_sync.web.responses import notify, reporting_refusal, said
 from shared.errors import InputError
 from shared.messages import Message
 
@@ -30,7 +31,7 @@ def return_bundle(request: HttpRequest) -> HttpResponse:
             _write(request)
             return redirect("ferry")
     settings = home.settings(Outbound)
-    previews = [returning.preview(home, agent) for agent in returning.addressees(home)]
+    previews = [returning.preview(home, agent) for agent in addressees(home)]
     bundles = [(one, [_shown(record, text, settings) for record, text in one.leaving]) for one in previews]
     context = {"bundles": bundles, "sticks": offered_sticks(), "path": request.POST.get("path", "")}
     return render(request, "outbound/return_bundle.html", context)
@@ -48,13 +49,12 @@ def _shown(record: Record, description: Message, settings: Outbound) -> dict[str
 
 def _write(request: HttpRequest) -> None:
     home = current_home()
-    # Windows' "Copy as path" adds the quotes.
-    path = posted(request, "stick", 4000) or posted(request, "path", 4000).strip('"“”')
+    path = posted(request, "stick", 4000) or posted_path(request, "path")
     if not path or not Path(path).is_absolute() or not Path(path).is_dir():
         raise InputError(
             Message("Give the whole path of a stick or folder that exists.", "请填写已存在的 U 盘或文件夹的完整路径。")
         )
-    [agent, *_] = returning.addressees(home, posted(request, "agent") or "-")
+    [agent, *_] = addressees(home, posted(request, "agent") or "-")
     shown, actor = request.POST.get("shown", "").split(), signed_in(request).username
     exported = returning.export(home, Path(path), agent, shown=shown, actor=actor)
     notify(request, exported.summary + Message("The stick is safe to remove.", "U 盘可以安全拔出。"))

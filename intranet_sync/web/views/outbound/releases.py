@@ -6,14 +6,15 @@ from django.views.decorators.http import require_POST
 
 from bundle_format.payloads.release import LONGEST_NOTE, LONGEST_TITLE, MOST_FILES, Parcel, ReleasedFile
 from intranet_sync.audit import trail
-from intranet_sync.database import current_home
 from intranet_sync.outbound import submissions
 from intranet_sync.outbound.input import visible
 from intranet_sync.outbound.models import RELEASE, Preference, Submission
 from intranet_sync.outbound.release_files import store_file
 from intranet_sync.settings.outbound import Outbound
 from intranet_sync.web.access import signed_in
-from intranet_sync.web.replies import download, go_back, notify, posted, reporting_refusal
+from intranet_sync.web.application import current_home
+from intranet_sync.web.forms import posted
+from intranet_sync.web.responses import download, go_back, notify, reporting_refusal
 from intranet_sync.web.views.outbound import common
 from shared.errors import InputError
 from shared.messages import Message

@@ -13,7 +13,7 @@ from intranet_sync.outbound import input
 from intranet_sync.outbound.describing import TYPE_LABELS
 from intranet_sync.outbound.models import Submission
 from intranet_sync.outbound.submissions import Draft
-from intranet_sync.web.replies import posted, whole_number
+from intranet_sync.web.forms import posted, whole_number
 from intranet_sync.web.views.outbound.common import posted_agent, posted_grade
 from shared.errors import InputError
 from shared.messages import Message

@@ -6,7 +6,6 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from bundle_format.payloads.request import Wish
-from intranet_sync.database import current_home
 from intranet_sync.ledger.one_way import is_one_way
 from intranet_sync.library.models import KIND_LABELS
 from intranet_sync.library.visibility import Viewer
@@ -15,8 +14,10 @@ from intranet_sync.outbound.models import SUBSCRIPTION, Submission
 from intranet_sync.people import personal
 from intranet_sync.people.accounts.roles import Role, has_role
 from intranet_sync.web.access import signed_in
-from intranet_sync.web.list_query import Scope, page_number
-from intranet_sync.web.replies import go_back, posted, reporting_refusal
+from intranet_sync.web.application import current_home
+from intranet_sync.web.forms import page_number, posted
+from intranet_sync.web.list_query import Scope
+from intranet_sync.web.responses import go_back, reporting_refusal
 from intranet_sync.web.views.outbound import common, subscription_form
 
 

@@ -1,4 +1,4 @@
-"""Small things that most views do: read a field, tell the reader something, go back, send a file."""
+"""How views answer: tell the reader something, go back, send a file."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpRespons
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 from django.utils.translation import get_language
 
-from shared.errors import GapferryError, InputError
+from shared.errors import GapferryError
 from shared.messages import Message
 
 _LONGEST_ADDRESS = 8000
@@ -24,24 +24,6 @@ _Response = TypeVar("_Response", bound=HttpResponseBase)
 def said(message: Message) -> str:
     """In the language of the page. `str(message)` would give the operator's."""
     return message.in_language(get_language() or "en")
-
-
-def posted(request: HttpRequest, name: str, limit: int = 200) -> str:
-    """A trimmed form field. Raises InputError when it is over the limit, rather than lose its end."""
-    value = request.POST.get(name, "").replace("\0", "").replace("\r\n", "\n").strip()
-    if len(value) > limit:
-        raise InputError(
-            Message(
-                f"“{value[:20]}…” is longer than {limit:,} characters. Shorten it.",
-                f"“{value[:20]}…”超过了 {limit:,} 个字符。请缩短。",
-            )
-        )
-    return value
-
-
-def whole_number(text: str) -> int | None:
-    """None for anything but a number that every database can hold."""
-    return int(text) if text.isdecimal() and len(text) <= 18 else None
 
 
 def xml_text(text: str) -> str:
