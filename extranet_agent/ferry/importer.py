@@ -16,5 +16,5 @@ def import_path(
     home: Home, path: Path, *, actor: str | None = None, dry_run: bool = False, progress: Progress | None = None
 ) -> Report:
     """A bad bundle is an outcome in the report. Raises GapferryError for a bad path, or while another ferry runs."""
-    with closing(connect(home)) as db:
-        return receive(station_of(home, db, actor), path, open_handlers(home, db), dry_run=dry_run, progress=progress)
+    with closing(connect(home, actor)) as db:
+        return receive(station_of(home, db), path, open_handlers(home, db), dry_run=dry_run, progress=progress)

@@ -10,16 +10,14 @@ from bundle_format import ranges
 from bundle_format.engine.notes import Sending
 from bundle_format.engine.receipts import acknowledged
 from bundle_format.engine.station import Station
-from bundle_format.payloads.article import Article
 from extranet_agent.ferry.station import station_of
 from extranet_agent.settings.ferry import Ferry
-from extranet_agent.store import audit, log
+from extranet_agent.store import audit, blobs, log
 from extranet_agent.store.database import connect, transaction
 from shared.home import Home
 
 # A running gather stores a blob a little before the record that names it.
 _RECENT_SECONDS = 3600
-_LIVE_ARTICLES = f"FROM log WHERE kind = '{Article.kind}' AND content IS NOT NULL"
 
 
 @dataclass(frozen=True)
@@ -40,16 +38,12 @@ def prune(home: Home, *, keep_days: int | None = None, dry_run: bool = False) ->
                 sending = Sending.of(station.store, log.NAME)
                 safe = sending.last_hi if settings.one_way else _acknowledged_by_all(station, sending)
                 # Only the start of the log goes, so that one number tells a portal what is beyond recovery.
-                young = f"SELECT min(sequence) - 1 {_LIVE_ARTICLES} AND written_at > ?"
-                before_young = db.execute(young, (cutoff.isoformat(),)).fetchone()[0]
-                limit = safe if before_young is None else min(safe, before_young)
-                old = f"SELECT count(*), coalesce(max(sequence), 0) {_LIVE_ARTICLES} AND sequence <= ?"
-                count, last = db.execute(old, (limit,)).fetchone()
+                count, last = log.oldest_articles(db, safe, cutoff)
                 sending.pruned_below = max(sending.pruned_below, last + 1)
                 if dry_run:
                     return Pruned(count, sending.pruned_below)
                 if count:
-                    db.execute("UPDATE log SET content = NULL WHERE kind = ? AND sequence <= ?", (Article.kind, last))
+                    log.prune(db, last)
                     sending.save(station.store, log.NAME)
                     audit.record(db, "prune", "done", articles=count, pruned_below=sending.pruned_below)
             return Pruned(count, sending.pruned_below, _delete_unneeded_blobs(home, db))
@@ -65,16 +59,12 @@ def _delete_unneeded_blobs(home: Home, db: sqlite3.Connection) -> int:
     freed, recent = 0, time.time() - _RECENT_SECONDS
     # In a transaction, so that no record can come to name a blob between the query and its deletion.
     with transaction(db):
-        unneeded = db.execute(
-            "SELECT hash FROM log_blobs EXCEPT SELECT value FROM log, json_each(content, '$.blobs') "
-            "EXCEPT SELECT blob FROM quarantine WHERE state != 'deleted'"
-        ).fetchall()
-        for (digest,) in unneeded:
+        for blob in blobs.unneeded(db):
             with suppress(FileNotFoundError):
-                facts = home.blobs.path(digest).stat()
+                facts = home.blobs.path(blob).stat()
                 if facts.st_mtime > recent:
                     continue
-                home.blobs.delete(digest)
+                home.blobs.delete(blob)
                 freed += facts.st_size
-            db.execute("DELETE FROM log_blobs WHERE hash = ?", (digest,))
+            blobs.forget(db, blob)
     return freed

@@ -1,99 +1,22 @@
-"""The agent's database, as the ferry's engines see it."""
+"""The agent, as the ferry's engines see it."""
 
-import json
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
-from dataclasses import astuple, fields
-from typing import Any
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
-from bundle_format.engine.station import Held, Station
-from bundle_format.payloads.base import Payload
-from bundle_format.records import Record
-from extranet_agent.store import audit, log
-from extranet_agent.store.database import connect, transaction
-from shared.audit import Entry
+from bundle_format.engine.station import Station
+from extranet_agent.store.database import connect
+from extranet_agent.store.ferry import AgentLog, AgentStore
 from shared.home import Home
 
 LOCK = "ferry"
-_HELD = f"SELECT {', '.join(field.name for field in fields(Held))} FROM ferry_items WHERE sender = ?"
 
 
-class AgentStore:
-    def __init__(self, db: sqlite3.Connection, actor: str | None) -> None:
-        self.db, self.actor = db, actor
-
-    def transaction(self) -> AbstractContextManager[object]:
-        return transaction(self.db)
-
-    def audit(self, action: str, outcome: str, /, **details: Any) -> None:
-        audit.record(self.db, action, outcome, actor=self.actor, **details)
-
-    def entries(self) -> Iterator[Entry]:
-        return audit.entries(self.db)
-
-    def read(self, name: str) -> str | None:
-        row = self.db.execute("SELECT text FROM ferry_notes WHERE name = ?", (name,)).fetchone()
-        return row["text"] if row else None
-
-    def write(self, name: str, text: str) -> None:
-        self.db.execute("INSERT OR REPLACE INTO ferry_notes VALUES (?, ?)", (name, text))
-
-    def scan(self, prefix: str) -> list[str]:
-        return [
-            row["text"] for row in self.db.execute("SELECT text FROM ferry_notes WHERE name GLOB ?", (prefix + "*",))
-        ]
-
-    def held(self, sender: str, items: Collection[str]) -> dict[str, Held]:
-        query = f"{_HELD} AND item IN (SELECT value FROM json_each(?))"
-        return {row["item"]: Held(*row) for row in self.db.execute(query, (sender, json.dumps(list(items))))}
-
-    def hold(self, sender: str, rows: Sequence[Held]) -> None:
-        self.db.executemany(
-            "INSERT OR REPLACE INTO ferry_items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            ((sender, *astuple(row)) for row in rows),
-        )
-
-    def kept(self, sender: str, after: str, limit: int) -> list[Held]:
-        query = f"{_HELD} AND line IS NOT NULL AND item > ? ORDER BY item LIMIT ?"
-        return [Held(*row) for row in self.db.execute(query, (sender, after, limit))]
-
-    def count_kept(self, sender: str) -> int:
-        query = "SELECT count(*) FROM ferry_items WHERE sender = ? AND line IS NOT NULL"
-        return int(self.db.execute(query, (sender,)).fetchone()[0])
-
-    def delivered(self, sender: str, bundle: str) -> list[tuple[str, str]]:
-        rows = self.db.execute(f"{_HELD} AND bundle = ? ORDER BY sequence", (sender, bundle))
-        return [(row["kind"], row["item"]) for row in rows]
-
-
-class AgentLog:
-    """The one log, which goes to every portal."""
-
-    name = log.NAME
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self.db = db
-
-    def top(self) -> int:
-        return log.top(self.db)
-
-    def put(self, payload: Payload) -> bool:
-        return log.put(self.db, payload)
-
-    def records(self, lo: int, hi: int) -> Iterator[Record]:
-        return log.records(self.db, lo, hi)
-
-    def requeue(self, item: str) -> None:
-        log.requeue(self.db, item)
-
-
-def station_of(home: Home, db: sqlite3.Connection, actor: str | None = None) -> Station:
-    """`actor` is named in the audit log; the default is the system's user."""
-    return Station(home, AgentStore(db, actor), lambda peer_id: AgentLog(db), LOCK)
+def station_of(home: Home, db: sqlite3.Connection) -> Station:
+    return Station(home, AgentStore(db), lambda peer_id: AgentLog(db), LOCK)
 
 
 @contextmanager
 def open_station(home: Home, actor: str | None = None) -> Iterator[Station]:
-    with closing(connect(home)) as db:
-        yield station_of(home, db, actor)
+    with closing(connect(home, actor)) as db:
+        yield station_of(home, db)

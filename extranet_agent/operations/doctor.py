@@ -1,8 +1,7 @@
 """What `doctor` checks and rebuilds on the agent."""
 
-import json
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 
@@ -14,7 +13,7 @@ from extranet_agent.fetching.errors import BrowserUnavailable
 from extranet_agent.fetching.guard import Guard
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.sections import SECTIONS
-from extranet_agent.store import audit, sources, stories
+from extranet_agent.store import audit, blobs, sources, stories
 from extranet_agent.store.database import DATABASE, connect
 from shared.doctor import machine
 from shared.doctor.blobs import Stock
@@ -26,13 +25,6 @@ from shared.progress import Progress
 
 _FAULTS = (sqlite3.Error,)
 _LAUNCH_MILLISECONDS = 120_000
-_NEEDED = """
-    SELECT value FROM log, json_each(content, '$.blobs')
-    UNION SELECT blob FROM quarantine WHERE state != 'deleted' AND blob != ''
-    UNION SELECT value FROM releases, json_tree(payload) WHERE key = 'blob'"""
-_ARTICLES = """
-    SELECT DISTINCT json_extract(content, '$.data.url') FROM log, json_each(content, '$.blobs')
-    WHERE value IN (SELECT value FROM json_each(?)) ORDER BY 1"""
 
 
 def examine(home: Home, progress: Progress | None = None) -> Iterator[CheckResult]:
@@ -61,10 +53,7 @@ def open_stock(home: Home) -> Iterator[tuple[Station, Stock]]:
 
 
 def _stock(home: Home, db: sqlite3.Connection) -> Stock:
-    def articles_of(digests: Collection[str]) -> list[str]:
-        return [url for (url,) in db.execute(_ARTICLES, (json.dumps(list(digests)),)) if url]
-
-    return Stock(home, lambda: {digest for (digest,) in db.execute(_NEEDED)}, articles_of)
+    return Stock(home, partial(blobs.needed, db), partial(blobs.articles_with, db))
 
 
 def _check_database(home: Home) -> Iterator[Verdict]:
@@ -75,12 +64,9 @@ def _check_database(home: Home) -> Iterator[Verdict]:
 
 def _check_index(home: Home, db: sqlite3.Connection) -> Iterator[Verdict]:
     fix = Message("`gapferry agent doctor --rebuild` mends it.", "可运行 `gapferry agent doctor --rebuild` 修复。")
-    bare = db.execute(
-        "SELECT count(*) FROM fingerprinted_texts WHERE number NOT IN (SELECT number FROM fingerprints)"
-    ).fetchone()[0]
     if outdated := stories.open_finder(home, db).outdated():
         yield "problem", outdated
-    elif bare:
+    elif bare := stories.count_unfingerprinted(db):
         yield "problem", Message(f"Articles with no fingerprint: {bare:,}.", f"{bare:,} 篇文章缺少信息指纹。") + fix
     else:
         count = stories.count_articles(db)

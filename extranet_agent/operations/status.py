@@ -8,7 +8,6 @@ from bundle_format.engine.standing import Standing, standings
 from bundle_format.payloads.health import SourceHealth
 from extranet_agent.ferry.station import station_of
 from extranet_agent.returns.attention import needing_attention
-from extranet_agent.service.process_setup import is_held
 from extranet_agent.store import leads, log, quarantine, sources, stories, tasks
 from shared.home import Home
 from shared.messages import Message
@@ -33,7 +32,7 @@ class Status:
 def read_status(home: Home, db: sqlite3.Connection, now: datetime) -> Status:
     gathering = tasks.get(db, "gather")
     problems = [*tasks.problems(db).values(), *needing_attention(db, now)]
-    if gathering.interrupted and not is_held(home, "gather"):
+    if gathering.interrupted and not home.is_locked("gather"):
         problems.append(
             Message(
                 "The last gathering was cut off. Nothing is lost: run `gapferry agent gather` to finish it.",
@@ -51,7 +50,7 @@ def read_status(home: Home, db: sqlite3.Connection, now: datetime) -> Status:
         quarantined=quarantine.count(db),
         sources=[sources.health(db, source, now) for source in sources.all_sources(db)],
         last_gather=gathering.finished_at or gathering.started_at,
-        running=is_held(home, "run"),
+        running=home.is_locked("run"),
         portals=portals,
         problems=problems + [warning for portal in portals for warning in portal.warnings],
     )

@@ -4,8 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 from datetime import datetime
 
-from extranet_agent.returns.requests import all_taken
-from extranet_agent.store import audit
+from extranet_agent.store import alerts, audit, requests
 from extranet_agent.store.database import transaction
 from shared.messages import Message
 
@@ -26,14 +25,13 @@ class AlertWork:
 
 
 def alert_work(db: sqlite3.Connection, now: datetime) -> AlertWork:
-    wishes = (taken.live_wish(now) for taken in all_taken(db))
+    wishes = (taken.live_wish(now) for taken in requests.all_taken(db))
     wanted = {wish.query() for wish in wishes if wish and wish.alert and wish.has_wanted_terms}
-    registered = {row["query"] for row in db.execute("SELECT query FROM alerts")}
+    registered = alerts.registered(db)
     return AlertWork(sorted(wanted - registered), sorted(registered - wanted))
 
 
 def mark_done(db: sqlite3.Connection, work: AlertWork) -> None:
     with transaction(db):
-        db.executemany("INSERT OR IGNORE INTO alerts VALUES (?)", ((query,) for query in work.to_register))
-        db.executemany("DELETE FROM alerts WHERE query = ?", ((query,) for query in work.to_delete))
+        alerts.change(db, work.to_register, work.to_delete)
         audit.record(db, "alerts", "done", registered=work.to_register, deleted=work.to_delete)

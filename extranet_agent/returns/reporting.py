@@ -9,10 +9,11 @@ from bundle_format.payloads.request import RequestReport, Wish
 from extranet_agent.model.source import Source
 from extranet_agent.model.stored_lead import LeadState
 from extranet_agent.returns.alerts import alert_work
-from extranet_agent.returns.requests import Taken, all_taken, close, set_up, sources_for
+from extranet_agent.returns.requests import set_up
 from extranet_agent.sources import registry
-from extranet_agent.store import leads, log, sources
+from extranet_agent.store import leads, log, requests, sources
 from extranet_agent.store.database import transaction
+from extranet_agent.store.requests import Taken
 from shared.home import Home
 from shared.messages import Message
 from shared.urls import canonical
@@ -26,15 +27,18 @@ _ALERT_AWAITED = Message(
 def publish_reports(home: Home, db: sqlite3.Connection, now: datetime) -> None:
     """Also tries again what a quota refused, and rests the source of a single page once that is fetched."""
     with transaction(db):
-        for taken in all_taken(db):
+        for taken in requests.all_taken(db):
             if taken.refusal and taken.live_wish(now):
                 set_up(home, db, taken.request, taken.portal, now)
         for taken, report in reports(db, now):
             log.put(db, report)
             wish = taken.request.wish
-            own = sources_for(db, report.request) if wish and wish.once else []
+            own = sources.of_request(db, report.request) if wish and wish.once else []
             if own and all(source.has_ended(now) for source in own):
-                close(home, db, report)
+                # Only the last word on single pages is kept, or their sources would pile up.
+                requests.close(db, report)
+                for source in own:
+                    registry.remove(db, home, source)
             elif report.state == "fetched":
                 for source in (source for source in own if not source.paused):
                     registry.edit(db, home, source, {"paused": True})
@@ -42,12 +46,12 @@ def publish_reports(home: Home, db: sqlite3.Connection, now: datetime) -> None:
 
 def reports(db: sqlite3.Connection, now: datetime) -> list[tuple[Taken, RequestReport]]:
     unregistered = alert_work(db, now).to_register
-    return [(taken, taken.final_report or _report(db, taken, unregistered, now)) for taken in all_taken(db)]
+    return [(taken, taken.final_report or _report(db, taken, unregistered, now)) for taken in requests.all_taken(db)]
 
 
 def _report(db: sqlite3.Connection, taken: Taken, unregistered: Collection[str], now: datetime) -> RequestReport:
-    request, own = taken.request, sources_for(db, taken.request.request)
-    articles = _articles(db, own)
+    request, own = taken.request, sources.of_request(db, taken.request.request)
+    articles = leads.count_had(db, [source.id for source in own])
     notes: list[Message] = []
     state: str
     if (wish := taken.live_wish(now)) is None:
@@ -70,14 +74,6 @@ def _report(db: sqlite3.Connection, taken: Taken, unregistered: Collection[str],
     return RequestReport(
         request=request.request, revision=request.revision, state=state, articles=articles, detail=detail
     )
-
-
-def _articles(db: sqlite3.Connection, own: list[Source]) -> int:
-    query = (
-        "SELECT count(DISTINCT item) FROM findings JOIN leads USING (item) "
-        f"WHERE source_id IN ({', '.join('?' * len(own))}) AND refused_by = '' AND had_at IS NOT NULL"
-    )
-    return int(db.execute(query, [source.id for source in own]).fetchone()[0])
 
 
 def _problem(db: sqlite3.Connection, source: Source | None, wish: Wish) -> Message | None:

@@ -3,18 +3,16 @@
 import hashlib
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
 from bundle_format.engine.station import Origin
-from bundle_format.payloads.request import Request, RequestReport, Wish
+from bundle_format.payloads.request import Request, Wish
 from extranet_agent.model.errors import SourceError
 from extranet_agent.model.source import Source
 from extranet_agent.settings.returns import Returns
 from extranet_agent.sources import registry
-from extranet_agent.store import audit, sources
-from extranet_agent.store.columns import message_of, text_of
+from extranet_agent.store import audit, requests, sources
 from shared.errors import GapferryError
 from shared.home import Home
 from shared.messages import Message
@@ -22,56 +20,19 @@ from shared.messages import Message
 _DAYS_TO_FETCH_A_PAGE = 3
 
 
-@dataclass(frozen=True)
-class Taken:
-    """A request as this agent holds it."""
-
-    request: Request
-    portal: str
-    refusal: Message | None
-    over_quota: int
-    final_report: RequestReport | None
-
-    def live_wish(self, now: datetime) -> Wish | None:
-        wish = self.request.wish if self.request.state == "active" else None
-        return None if wish and wish.ends and wish.ends < now.astimezone().date() else wish
-
-
-def all_taken(db: sqlite3.Connection) -> list[Taken]:
-    return [
-        Taken(
-            Request.model_validate_json(row["payload"]),
-            row["portal"],
-            message_of(row["refusal"]),
-            row["over_quota"],
-            row["final_report"] and RequestReport.model_validate_json(row["final_report"]),
-        )
-        for row in db.execute("SELECT * FROM requests ORDER BY rowid")
-    ]
-
-
-def sources_for(db: sqlite3.Connection, request_id: str) -> list[Source]:
-    query = "SELECT id FROM sources WHERE json_extract(definition, '$.request') = ? ORDER BY rowid"
-    return [source for row in db.execute(query, (request_id,)).fetchall() if (source := sources.get(db, row["id"]))]
-
-
 def take(home: Home, db: sqlite3.Connection, request: Request, origin: Origin, now: datetime) -> bool:
     """Call inside a transaction. False when the id is another portal's, whose request this one may not touch."""
-    stored = db.execute(
-        "INSERT INTO requests (id, portal, payload) VALUES (?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET payload = excluded.payload, final_report = NULL WHERE portal = excluded.portal",
-        (request.request, origin.sender, request.model_dump_json()),
-    ).rowcount
+    stored = requests.save(db, request, origin.sender)
     refusal = set_up(home, db, request, origin.sender, now) if stored else None
     details = {"bundle": origin.bundle, "key": origin.key, "sender": origin.sender}
     outcome = request.state if stored else "refused"
     audit.record(db, "request", outcome, request=request.request, revision=request.revision, reason=refusal, **details)
-    return bool(stored)
+    return stored
 
 
 def set_up(home: Home, db: sqlite3.Connection, request: Request, portal: str, now: datetime) -> Message | None:
     """Bring the request's sources into line with it. Returns what could not be done, which is tried again later."""
-    actor, existing = f"portal {portal[:8]}", {source.id: source for source in sources_for(db, request.request)}
+    actor, existing = f"portal {portal[:8]}", {source.id: source for source in sources.of_request(db, request.request)}
     problems: list[Message] = []
     if request.state == "paused":
         for source in existing.values():
@@ -89,16 +50,8 @@ def set_up(home: Home, db: sqlite3.Connection, request: Request, portal: str, no
                 problems.append(error.message)
     problems = list(dict.fromkeys(problems))
     refusal = sum(problems[1:], problems[0]) if problems else None
-    db.execute("UPDATE requests SET refusal = ? WHERE id = ?", (text_of(refusal), request.request))
+    requests.set_refusal(db, request.request, refusal)
     return refusal
-
-
-def close(home: Home, db: sqlite3.Connection, report: RequestReport) -> None:
-    """Keep only the last word on a request for single pages, or its sources would pile up."""
-    query = "UPDATE requests SET final_report = ?, refusal = NULL WHERE id = ?"
-    db.execute(query, (report.model_dump_json(), report.request))
-    for source in sources_for(db, report.request):
-        registry.remove(db, home, source)
 
 
 def _wanted(request_id: str, wish: Wish, now: datetime) -> Iterator[dict[str, Any]]:
@@ -145,5 +98,5 @@ def _put(
 
 
 def _at_work(db: sqlite3.Connection, portal: str, now: datetime) -> int:
-    own = {row["id"] for row in db.execute("SELECT id FROM requests WHERE portal = ?", (portal,))}
+    own = requests.ids_of(db, portal)
     return sum(source.request in own and source.is_active(now) for source in sources.all_sources(db))

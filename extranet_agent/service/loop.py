@@ -11,7 +11,6 @@ from extranet_agent.gathering import run
 from extranet_agent.service.due import due_sources
 from extranet_agent.service.failures import explain
 from extranet_agent.service.periodic import Chores
-from extranet_agent.service.process_setup import is_held
 from extranet_agent.store import leads, tasks
 from extranet_agent.store.database import connect
 from shared.home import Home
@@ -59,7 +58,7 @@ class Service:
 
     def _gather_what_is_due(self, db: sqlite3.Connection) -> None:
         choose, now = partial(due_sources, self._home, db), self._clock()
-        if not (leads.any_due(db, now) or choose(now)) or is_held(self._home, run.TASK):
+        if not (leads.any_due(db, now) or choose(now)) or self._home.is_locked(run.TASK):
             return
         try:
             tally = run.gather(self._home, db, choose, scheduled=True, stop=self._stop, clock=self._clock)

@@ -14,7 +14,6 @@ from waitress.server import create_server
 
 from bundle_format.engine.metrics import add_ferry
 from extranet_agent.operations.status import read_status
-from extranet_agent.service.process_setup import is_held
 from extranet_agent.store import log
 from extranet_agent.store.database import connect
 from shared.errors import GapferryError
@@ -66,4 +65,4 @@ def _answer(home: Home, request: WSGIEnvironment, start: StartResponse) -> Itera
 def _health(home: Home) -> tuple[HTTPStatus, str]:
     with closing(connect(home)) as db:
         log.top(db)
-    return (HTTPStatus.OK, "ok") if is_held(home, "run") else (HTTPStatus.SERVICE_UNAVAILABLE, "stopped")
+    return (HTTPStatus.OK, "ok") if home.is_locked("run") else (HTTPStatus.SERVICE_UNAVAILABLE, "stopped")

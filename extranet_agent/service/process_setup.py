@@ -1,4 +1,4 @@
-"""What a gathering process sets up around its work: the log file, a clean stop, and the locks."""
+"""What a gathering process sets up around its work: the log file, and a clean stop."""
 
 import logging
 import signal
@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from logging.handlers import RotatingFileHandler
 
 from extranet_agent.settings.schedule import Scheduling
-from shared.errors import HomeError
 from shared.home import Home
 
 
@@ -52,12 +51,3 @@ def stop_on_signal() -> Iterator[threading.Event]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
-
-
-def is_held(home: Home, lock: str) -> bool:
-    """This takes a free lock for an instant, so whoever wants to hold it must be ready to wait a little."""
-    try:
-        with home.lock(lock):
-            return False
-    except HomeError:
-        return True

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from typing import Any
 
-from extranet_agent.store.database import transaction
+from extranet_agent.store.database import Connection, transaction
 from shared.audit import Entry, next_entry
 
 
 def record(db: sqlite3.Connection, action: str, outcome: str, /, *, actor: str | None = None, **details: Any) -> None:
-    """Add an entry, as part of the caller's transaction if there is one. The actor defaults to the system's user."""
+    """Add an entry, as part of the caller's transaction if there is one. The actor defaults to the connection's."""
+    actor = actor or (db.actor if isinstance(db, Connection) else None)
     with transaction(db):
         last = db.execute("SELECT * FROM audit ORDER BY number DESC LIMIT 1").fetchone()
         entry = next_entry(Entry(*last) if last else None, actor, action, outcome, details)

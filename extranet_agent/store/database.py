@@ -14,11 +14,17 @@ _MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 60
 
 
-def connect(home: Home) -> sqlite3.Connection:
+class Connection(sqlite3.Connection):
+    actor: str | None = None
+    """Whom the audit log names for what is done through it."""
+
+
+def connect(home: Home, actor: str | None = None) -> sqlite3.Connection:
     """A connection in autocommit mode, for one thread. Raises HomeError for a newer program's database."""
     check_names(home.settings_file, SECTIONS)
-    db = sqlite3.connect(home.path / DATABASE, timeout=_BUSY_SECONDS, isolation_level=None)
+    db = sqlite3.connect(home.path / DATABASE, timeout=_BUSY_SECONDS, isolation_level=None, factory=Connection)
     try:
+        db.actor = actor
         db.row_factory = sqlite3.Row
         db.execute("PRAGMA journal_mode = WAL")
         # A sequence number that a power cut took back would be used twice.

@@ -126,6 +126,15 @@ def counts(db: sqlite3.Connection) -> dict[str, int]:
     return {name: int(count) for name, count in dict(row).items()}
 
 
+def count_had(db: sqlite3.Connection, source_ids: Sequence[str]) -> int:
+    """How many pages have been gathered for these sources."""
+    query = (
+        "SELECT count(DISTINCT item) FROM findings JOIN leads USING (item) "
+        f"WHERE source_id IN ({', '.join('?' * len(source_ids))}) AND refused_by = '' AND had_at IS NOT NULL"
+    )
+    return int(db.execute(query, source_ids).fetchone()[0])
+
+
 def close_old(db: sqlite3.Connection, before: datetime) -> int:
     """Keep nothing but the address of leads that were dropped or given up long ago."""
     return db.execute(

@@ -86,3 +86,16 @@ def records(db: sqlite3.Connection, lo: int, hi: int) -> Iterator[Record]:
 def requeue(db: sqlite3.Connection, item: str) -> None:
     """Move an item to the end of the log, so that the next export carries it."""
     db.execute("UPDATE log SET sequence = (SELECT max(sequence) + 1 FROM log) WHERE item = ?", (item,))
+
+
+def oldest_articles(db: sqlite3.Connection, up_to: int, before: datetime) -> tuple[int, int]:
+    """How many articles start the log, up to that sequence and all written by then, and the last one's sequence."""
+    live = f"FROM log WHERE kind = '{Article.kind}' AND content IS NOT NULL"
+    [young] = db.execute(f"SELECT min(sequence) {live} AND written_at > ?", (before.isoformat(),)).fetchone()
+    limit = up_to if young is None else min(up_to, young - 1)
+    count, last = db.execute(f"SELECT count(*), max(sequence) {live} AND sequence <= ?", (limit,)).fetchone()
+    return count, last or 0
+
+
+def prune(db: sqlite3.Connection, up_to: int) -> None:
+    db.execute("UPDATE log SET content = NULL WHERE kind = ? AND sequence <= ?", (Article.kind, up_to))

@@ -77,6 +77,11 @@ def at_location(db: sqlite3.Connection, location: str) -> list[Source]:
     return [_source(db, row[0]) for row in rows]
 
 
+def of_request(db: sqlite3.Connection, request_id: str) -> list[Source]:
+    query = "SELECT definition FROM sources WHERE json_extract(definition, '$.request') = ? ORDER BY rowid"
+    return [_source(db, row[0]) for row in db.execute(query, (request_id,))]
+
+
 def using_secret(db: sqlite3.Connection, name: str) -> list[Source]:
     return [source for source in all_sources(db) if name.lower() in source.secret_names()]
 

@@ -68,6 +68,11 @@ def count_articles(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT count(*) FROM fingerprinted_texts").fetchone()[0])
 
 
+def count_unfingerprinted(db: sqlite3.Connection) -> int:
+    query = "SELECT count(*) FROM fingerprinted_texts WHERE number NOT IN (SELECT number FROM fingerprints)"
+    return int(db.execute(query).fetchone()[0])
+
+
 def _reason(stored: str | None) -> Message | None:
     return Message(**json.loads(stored)) if stored else None
 
