@@ -28,7 +28,7 @@ from statistics import fmean, harmonic_mean
 import trafilatura
 
 from extranet_agent.extraction.article.extract import extract_article
-from extranet_agent.extraction.decoding import decode
+from shared.text.decoding import decode_foreign
 
 Fields = dict[str, str]
 Page = tuple[bytes, Fields]
@@ -38,7 +38,7 @@ TOKEN = re.compile(rf"[^\W{IDEOGRAPHS}]+|\w")
 
 
 def ours(data: bytes, url: str) -> Fields:
-    found = extract_article(decode(data), url)
+    found = extract_article(decode_foreign(data), url)
     return {"body": found.text, "title": found.title, "date": str(found.published or "")}
 
 

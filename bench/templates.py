@@ -19,12 +19,12 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from extranet_agent.extraction.decoding import decode
 from extranet_agent.extraction.templates.fields import MIN_FIT, learn_template, read_fields
 from extranet_agent.extraction.templates.records import find_list
 from extranet_agent.html.parsing import parse_html
 from extranet_agent.pages.sizes import measure_pages
 from extranet_agent.settings.fetching import Fetching
+from shared.text.decoding import decode_foreign
 
 EXAMPLES = 10
 
@@ -36,7 +36,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 
 def read_pages(folder: Path) -> list[str]:
-    return [decode(gzip.decompress(path.read_bytes())) for path in sorted(folder.glob("*.html.gz"))]
+    return [decode_foreign(gzip.decompress(path.read_bytes())) for path in sorted(folder.glob("*.html.gz"))]
 
 
 def against_parsing(what: str, work: list[tuple[str, Callable[..., object]]]) -> None:

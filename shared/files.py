@@ -1,6 +1,5 @@
 """Reading files that people saved, and writing files that survive a crash."""
 
-import codecs
 import os
 import sys
 import tempfile
@@ -8,8 +7,7 @@ from pathlib import Path
 
 from shared.errors import InputError
 from shared.messages import Message
-
-_BOMS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
+from shared.text.decoding import decode_saved
 
 
 def read_limited(path: Path, limit_bytes: int) -> bytes:
@@ -34,16 +32,6 @@ def read_limited(path: Path, limit_bytes: int) -> bytes:
             )
         )
     return data
-
-
-def decode_saved(data: bytes) -> str:
-    """Text as Notepad or Excel saves it (BOM, UTF-16, UTF-8 or GBK), with line ends turned into LF."""
-    encoding = next((name for bom, name in _BOMS if data.startswith(bom)), None)
-    try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        text = data.decode(encoding or "gb18030", "replace")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_saved(path: Path, limit_bytes: int) -> str:

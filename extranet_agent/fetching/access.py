@@ -1,4 +1,4 @@
-"""A source's own way in: its proxy, headers and cookies."""
+"""A source's own way in: its proxy, headers, cookies and charset."""
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -15,6 +15,7 @@ class Access(BaseModel):
     """An address on the site that `headers` are meant for."""
     headers: dict[str, str] = Field({}, repr=False)
     """Cookies are the `Cookie` header."""
+    charset: str = ""
 
     def headers_for(self, target: Target) -> dict[str, str]:
         """Headers may be credentials, so they go only to the site and its subdomains, and never lose their TLS."""

@@ -26,6 +26,18 @@ class TooLarge(FetchError):
     lasting = True
 
 
+class WrongCharset(FetchError):
+    def __init__(self, encoding: str) -> None:
+        super().__init__(
+            Message(
+                f"The text is unreadable: the site labels it {encoding}, which it is not. "
+                "Set the source's charset to the true one (often gbk, big5 or utf-8), then try again.",
+                f"文字是乱码：网站标注的编码是 {encoding}，与实际不符。"
+                "请把信息源的字符编码（charset）设为实际编码（常见的有 gbk、big5、utf-8），然后重试。",
+            )
+        )
+
+
 class Unreachable(FetchError):
     """No name, no connection, no secure channel, or a broken reply."""
 

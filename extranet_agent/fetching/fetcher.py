@@ -163,7 +163,7 @@ class Fetcher:
                 if reply.status_code < 300:
                     raise
                 body = b""
-        response = Response(target.url, reply.status_code, reply.headers, body)
+        response = Response(target.url, reply.status_code, reply.headers, body, access.charset)
         if response.status == 429 or (response.status == 503 and response.retry_after_seconds):
             self.pacer.timetable.pause(target.host, response.retry_after_seconds or _UNSTATED_PAUSE_SECONDS)
         return response

@@ -2,11 +2,11 @@
 
 import re
 
-from extranet_agent.extraction.decoding import decode
 from extranet_agent.fetching.errors import AddressRefused
 from extranet_agent.fetching.policy import Target, parse_target
 from extranet_agent.fetching.response import Response
 from extranet_agent.html.parsing import meta_refresh, parse_html, refresh_target, script_redirect
+from shared.text.decoding import decode_served
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _SCANNED_BYTES = 65_536
@@ -37,5 +37,5 @@ def _hop_in_page(response: Response) -> str:
     is_stub = len(head) <= _STUB_BYTES and b"location" in head
     if "html" not in (response.content_type.lower() or "html") or not (is_stub or _META_HINT.search(head)):
         return ""
-    root = parse_html(decode(head, response.content_type))
+    root = parse_html(decode_served(head, response.content_type, response.url)[1])
     return meta_refresh(root, response.url) or (script_redirect(root, response.url) if is_stub else "")

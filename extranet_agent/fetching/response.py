@@ -1,17 +1,24 @@
 """What a request came to."""
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from email.message import Message as MailHeaders
 from email.utils import parsedate_to_datetime
+from functools import cached_property
+from urllib.parse import unquote_to_bytes, urlsplit
 
 import httpx
 
-from extranet_agent.fetching.errors import Challenged, StatusError
+from extranet_agent.fetching.errors import Challenged, StatusError, WrongCharset
 from extranet_agent.fetching.policy import parse_target
 from shared.disarm import filetypes
+from shared.text.decoding import decode_saved, decode_served
+from shared.text.garbling import is_mislabelled
 
 LONGEST_PAUSE_SECONDS = 86_400.0
 _CHALLENGE_STATUSES = (202, 403, 412, 503, 521)
+_UNSEEN = re.compile(rb"<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -22,12 +29,29 @@ class Response:
     headers: httpx.Headers
     body: bytes
     """Decompressed, not decoded."""
+    charset: str = ""
+    """What the source says that the site writes in, whatever its header says."""
     moved_to: str = ""
     """Where the first address has moved for good, by 301 and 308 alone."""
 
     @property
     def content_type(self) -> str:
         return str(self.headers.get("content-type", ""))
+
+    @cached_property
+    def text(self) -> str:
+        """Raises WrongCharset where a browser would show it garbled."""
+        # A source's charset is meant for some of what it leads to: its feed may be right and its pages wrong.
+        for label in [f"text/html; charset={self.charset}"] * bool(self.charset) + [self.content_type]:
+            encoding, text = decode_served(self.body, label, self.url)
+            if not (is_mislabelled(self.body, encoding) and is_mislabelled(_UNSEEN.sub(b"", self.body), encoding)):
+                return text
+        raise WrongCharset(encoding)
+
+    @property
+    def file_name(self) -> str:
+        raw = next((value for name, value in self.headers.raw if name.lower() == b"content-disposition"), b"")
+        return download_name(raw, self.url) or "attachment"
 
     @property
     def etag(self) -> str:
@@ -79,3 +103,11 @@ class Response:
         if self.status >= 300 and not self.not_modified:
             error = Challenged if self.is_challenge else StatusError
             raise error(parse_target(self.url).host, self.status, self.retry_after_seconds)
+
+
+def download_name(disposition: bytes, url: str) -> str:
+    """As the server offers it, else the end of the address. Chinese servers send either in UTF-8 or GBK, unlabelled."""
+    headers = MailHeaders()
+    headers["Content-Disposition"] = decode_saved(disposition).replace("\n", " ")
+    name = headers.get_filename() or urlsplit(url).path.rpartition("/")[2]
+    return decode_saved(unquote_to_bytes(name.encode(errors="replace")))

@@ -6,6 +6,8 @@ from urllib.parse import urljoin
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
+from shared.text.garbling import mended
+
 MAX_CHARACTERS = 10_000_000
 MAX_TAGS = 300_000
 MAX_URL_CHARACTERS = 4_096
@@ -32,7 +34,9 @@ def parse_html(text: str) -> HtmlElement:
     if len(text) > MAX_TAGS and text.count("<") > MAX_TAGS:
         text = "<".join(text.split("<", MAX_TAGS)[:MAX_TAGS])
     data = text.encode(errors="ignore").translate(None, _CONTROLS)
-    for unwanted in (_HIGH_CONTROL, _NON_CHARACTER, _EARLY_END):
+    if _HIGH_CONTROL.search(data):
+        data = _HIGH_CONTROL.sub(b"", mended(data.decode()).encode())
+    for unwanted in (_NON_CHARACTER, _EARLY_END):
         data = unwanted.sub(b"", data)
     # huge_tree lifts the depth limit from 256, which old pages reach by never closing <font>, to 2,048.
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False)

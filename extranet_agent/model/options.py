@@ -243,6 +243,15 @@ OPTIONS = (
     ),
     Option("oauth_scope", "oauth-scope", "OAuth范围", Message("The scope to ask for.", "申请的授权范围。")),
     Option("paused", "paused", "暂停", None, _switch),
+    Option(
+        "charset",
+        "charset",
+        "字符编码",
+        Message(
+            "The true charset of a site that labels it wrongly, such as gbk.", "网站标错编码时的实际编码，如 gbk。"
+        ),
+        _plain,
+    ),
 )
 
 

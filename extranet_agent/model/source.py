@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from w3lib.encoding import resolve_encoding
 
 from extranet_agent.model.errors import SourceError
 from extranet_agent.secrets import REFERENCE
@@ -46,6 +47,17 @@ def parse_zone(name: str) -> tzinfo:
 def _checked_zone(name: str) -> str:
     if name:
         parse_zone(name)
+    return name
+
+
+def _checked_charset(name: str) -> str:
+    if name and not resolve_encoding(name):
+        raise SourceError(
+            Message(
+                f'"{name}" is not a charset. Give one such as gbk, big5 or utf-8.',
+                f"“{name}”不是有效的字符编码。请填写 gbk、big5、utf-8 等。",
+            )
+        )
     return name
 
 
@@ -102,6 +114,8 @@ class Source(BaseModel):
     """The name of the client secret."""
     oauth_scope: _LongLine = ""
 
+    charset: Annotated[_Line, AfterValidator(_checked_charset)] = ""
+    """Stands in for the header of a site that labels its text wrongly."""
     filter_file: _LongLine = ""
     list_depth: Annotated[int, Field(ge=1, le=1000)] | None = None
     """How many pages of a list to walk. None: the default."""

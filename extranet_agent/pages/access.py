@@ -17,6 +17,7 @@ def access_for(source: Source, home: Home) -> Access:
         proxy=secrets.expand(home, source.proxy),
         site=source.site or source.location,
         headers={name: secrets.expand(home, value) for name, value in headers.items()},
+        charset=source.charset,
     )
 
 

@@ -1,4 +1,4 @@
-"""From a page's bytes to its article. This is the heavy part, so a large run spreads it over processes."""
+"""From a page's text to its article. This is the heavy part, so a large run spreads it over processes."""
 
 import itertools
 import os
@@ -11,7 +11,6 @@ from pathlib import Path
 from lxml.html import HtmlElement
 
 from extranet_agent.extraction.article.extract import Extracted, extract_article
-from extranet_agent.extraction.decoding import decode
 from extranet_agent.extraction.filters import page as filtered
 from extranet_agent.extraction.filters.filter_file import load_filter
 from extranet_agent.extraction.filters.model import FilterError
@@ -22,7 +21,7 @@ from extranet_agent.pages.processes import Child, Overrun
 from shared.messages import Message
 
 # A larger page is read in a process even in a small run, where time can be limited and memory is given back.
-_LARGE_PAGE_BYTES = 1_500_000
+_LARGE_PAGE_CHARACTERS = 1_000_000
 _SMALL_RUN_PAGES = 24
 _SECONDS_A_PAGE = 60
 _MOST_PROCESSES = 4
@@ -31,8 +30,7 @@ _MOST_PROCESSES = 4
 @dataclass(frozen=True)
 class Page:
     url: str
-    data: bytes
-    content_type: str
+    text: str
     sources: tuple[Source, ...]
     zone: tzinfo
     repeated: frozenset[str] = frozenset()
@@ -46,7 +44,7 @@ class Reading:
 
 
 def read_page(page: Page) -> Reading:
-    root = parse_html(decode(page.data, page.content_type))
+    root = parse_html(page.text)
     article = extract_article(root, page.url, zone=page.zone, repeated=page.repeated)
     return Reading(article, page_refusals(page, root, article))
 
@@ -87,7 +85,7 @@ class Reader:
         """Raises FetchError when the page is too much for the extractor."""
         child = self._idle.get()
         try:
-            if next(self._pages) < _SMALL_RUN_PAGES and len(page.data) < _LARGE_PAGE_BYTES:
+            if next(self._pages) < _SMALL_RUN_PAGES and len(page.text) < _LARGE_PAGE_CHARACTERS:
                 return read_page(page)
             return child.call(_SECONDS_A_PAGE, read_page, page)
         except Overrun as error:

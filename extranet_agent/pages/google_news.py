@@ -3,7 +3,6 @@
 import json
 from urllib.parse import urlencode, urljoin
 
-from extranet_agent.extraction.decoding import decode
 from extranet_agent.fetching.access import DIRECT, Access
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.html.parsing import parse_html
@@ -32,7 +31,7 @@ def resolve(url: str, fetcher: Fetcher, access: Access = DIRECT) -> str:
             return _checked(onward)
         page = fetcher.request("GET", onward, access=access, robots=False, follow=False)
     page.raise_for_status()
-    signed = parse_html(decode(page.body, page.content_type)).find(".//*[@data-n-a-sg][@data-n-a-ts]")
+    signed = parse_html(page.text).find(".//*[@data-n-a-sg][@data-n-a-ts]")
     if signed is None or not (stamp := signed.get("data-n-a-ts", "")[:20]).isdecimal():
         raise SourceError(_UNRESOLVED)
     identifier = url.partition("?")[0].rpartition("/")[2]

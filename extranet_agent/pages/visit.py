@@ -99,9 +99,7 @@ class Visit:
 
     def read(self, response: Response) -> Reading:
         job = self._job
-        return self._reader.read(
-            Page(response.url, response.body, response.content_type, job.sources, parse_zone(job.zone), job.repeated)
-        )
+        return self._reader.read(Page(response.url, response.text, job.sources, parse_zone(job.zone), job.repeated))
 
     def _render(self, url: str) -> Opened:
         response = self._renderer.render(url, access=self._job.access, cookies=self._cookies, vet=vet_hop)

@@ -11,7 +11,6 @@ from typing import Self
 import httpx
 
 from extranet_agent.extraction.article.obstacles import Obstacle
-from extranet_agent.extraction.decoding import decode
 from extranet_agent.fetching.errors import FetchError, Hindered, HostBusy, StatusError
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.fetching.renderer import Renderer
@@ -151,9 +150,7 @@ class LeadProcessor:
             complete=files.complete and not cut_short,
             cut_short=cut_short is not None,
             body_withheld=self._objection(body),
-            page=decode(response.body, response.content_type)
-            if any(s.kind == "list" for s in screening.takers)
-            else "",
+            page=response.text if any(s.kind == "list" for s in screening.takers) else "",
         )
         return Result(outcome=Outcome.ARTICLE, content=content, refusals=screening.refusals, file_marks=files.marks)
 
@@ -167,7 +164,7 @@ class LeadProcessor:
         digest = documents.file_digest(response.body, text)
         if digest == job.known_digest:
             return Result(outcome=Outcome.UNCHANGED)
-        name = documents.file_name(response)
+        name = response.file_name
         title, text = job.offer.title or name, text or job.offer.snippet
         screening = _screen(job, title, text, job.offer.published, {})
         if not screening.takers:
@@ -218,7 +215,9 @@ def published_at(job: Job, on_page: datetime | None) -> datetime | None:
 
 
 def _brought_along(job: Job, page: bytes, visit: Visit) -> Opened:
-    response = Response(job.url, 200, httpx.Headers({"content-type": job.offer.content_type}, "utf-8"), page)
+    response = Response(
+        job.url, 200, httpx.Headers({"content-type": job.offer.content_type}, "utf-8"), page, job.access.charset
+    )
     if not response.is_page:
         return Opened(response)
     reading = visit.read(response)

@@ -10,7 +10,7 @@ from extranet_agent.extraction.article.obstacles import Obstacle
 from extranet_agent.extraction.templates.pager import next_list_page
 from extranet_agent.extraction.templates.records import find_list
 from extranet_agent.fetching.access import Access
-from extranet_agent.fetching.errors import AddressRefused, RobotsRefused, StatusError, TooLarge
+from extranet_agent.fetching.errors import AddressRefused, RobotsRefused, StatusError, TooLarge, WrongCharset
 from extranet_agent.fetching.response import Response
 from extranet_agent.html.parsing import base_url, parse_html
 from extranet_agent.model.clean_leads import tidy
@@ -20,7 +20,7 @@ from extranet_agent.pages.access import access_for
 from extranet_agent.pages.browser_fallback import get_past_challenge
 from extranet_agent.polling.context import Context
 from extranet_agent.polling.discovery import feed_candidates, is_front_page, is_under
-from extranet_agent.polling.feeds.documents import MAX_DOCUMENT_BYTES, Listing, document_text, root_name
+from extranet_agent.polling.feeds.documents import MAX_DOCUMENT_BYTES, Listing, root_name, served_document
 from extranet_agent.polling.feeds.listing import read_listing
 from extranet_agent.polling.locating import OPML_IS_NO_SOURCE
 from shared.urls import absolute, canonical
@@ -42,7 +42,7 @@ def detect(source: Source, context: Context) -> Detected:
     """Raises GapferryError when the address does not answer, or answers with something of no use."""
     access = access_for(source, context.home)
     reply = get_past_challenge(context.fetcher, source.location, access, limit_bytes=MAX_DOCUMENT_BYTES)
-    text = document_text(reply.body, reply.content_type)
+    text = served_document(reply)
     try:
         return _detected(source.location, _listing(reply), reply)
     except NotAFeed:
@@ -77,7 +77,7 @@ def _own_feed(root: HtmlElement, page_url: str, access: Access, context: Context
         try:
             reply = context.fetcher.get(url, access=access, robots=False)
             listing = _listing(reply)
-        except (SourceError, AddressRefused, RobotsRefused, TooLarge):
+        except (SourceError, AddressRefused, RobotsRefused, TooLarge, WrongCharset):
             continue
         except StatusError as error:
             if error.status == 429 or error.status > 500:
@@ -91,7 +91,7 @@ def _own_feed(root: HtmlElement, page_url: str, access: Access, context: Context
 
 
 def _listing(reply: Response) -> Listing:
-    listing = read_listing(reply.body, UTC, base=reply.url, content_type=reply.content_type)
+    listing = read_listing(served_document(reply), UTC, reply.url)
     if listing.form == "opml":
         raise SourceError(OPML_IS_NO_SOURCE)
     return listing

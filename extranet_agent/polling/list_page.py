@@ -7,7 +7,6 @@ from hashlib import sha256
 
 from extranet_agent.extraction.article.extract import extract_article
 from extranet_agent.extraction.article.obstacles import Obstacle
-from extranet_agent.extraction.decoding import decode
 from extranet_agent.extraction.templates.pager import awaits_pager, has_scripted_pager, next_list_page
 from extranet_agent.extraction.templates.records import RecordList, find_list
 from extranet_agent.extraction.templates.xml_islands import next_group, parse_list_page
@@ -185,7 +184,7 @@ class _Walk:
                     page = replace(page, scripted_pager=shown.scripted_pager)
         if page.found.familiar or page.found.convincing:
             return page
-        obstacle = extract_article(decode(response.body, response.content_type), response.url).obstacle
+        obstacle = extract_article(response.text, response.url).obstacle
         if obstacle in (Obstacle.CAPTCHA, Obstacle.LOGIN, Obstacle.NOT_FOUND) and not page.rendered:
             raise SourceError(obstacle.reason)
         # A maintenance page's menu must not replace a list that was known.
@@ -209,7 +208,7 @@ class _Walk:
         return self._read(response, number, rendered=True)
 
     def _read(self, response: Response, number: int, *, rendered: bool = False) -> _Page:
-        root = parse_list_page(decode(response.body, response.content_type))
+        root = parse_list_page(response.text)
         found = find_list(root, response.url, self._shapes)
         onward = next_list_page(root, response.url, number)
         scripted = has_scripted_pager(root) or (not rendered and awaits_pager(root))

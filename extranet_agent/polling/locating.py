@@ -104,10 +104,10 @@ def _kind_of_path(path: Path) -> Kind:
         return "mail"
     if path.suffix.lower() == ".csv":
         raise SourceError(OPML_IS_NO_SOURCE)
-    data = read_limited(path, MAX_DOCUMENT_BYTES)
-    if root_name(document_text(data)) == "boded":
+    text = document_text(read_limited(path, MAX_DOCUMENT_BYTES))
+    if root_name(text) == "boded":
         return "script"
-    listing = read_listing(data, UTC)
+    listing = read_listing(text, UTC)
     if listing.form == "opml":
         raise SourceError(OPML_IS_NO_SOURCE)
     return "feed" if listing.form == "feed" else "sitemap"

@@ -5,7 +5,6 @@ from hashlib import sha256
 
 from extranet_agent.extraction.article.extract import extract_article
 from extranet_agent.extraction.article.obstacles import Obstacle
-from extranet_agent.extraction.decoding import decode
 from extranet_agent.fetching.response import Response
 from extranet_agent.model.errors import SourceError
 from extranet_agent.model.lead import Batch, Lead
@@ -39,4 +38,4 @@ def poll(source: Source, context: Context) -> Iterator[Batch]:
 def _obstacle(response: Response) -> Obstacle | None:
     if not response.is_page:
         return None
-    return extract_article(decode(response.body, response.content_type), response.url).obstacle
+    return extract_article(response.text, response.url).obstacle

@@ -9,6 +9,7 @@ from urllib.parse import quote, quote_plus, unquote, urlsplit
 from extranet_agent import secrets
 from shared.home import Home
 from shared.messages import Message
+from shared.text.decoding import OFFICE_ENCODINGS
 
 _MASK = "***"
 _SHORT = 8
@@ -97,9 +98,10 @@ def _spellings(value: str) -> list[str]:
         in_link,
         html.escape(in_link, quote=False),
     ]
-    for encoding in ("utf-8", "gb18030"):
-        texts += [text.encode(encoding).decode("latin-1") for text in texts[:7]]
-        data = value.encode(encoding)
+    for encoding in OFFICE_ENCODINGS:
+        # A browser sends a character that the page's encoding lacks as a numbered entity.
+        texts += [text.encode(encoding, "xmlcharrefreplace").decode("latin-1") for text in texts[:7]]
+        data = value.encode(encoding, "xmlcharrefreplace")
         texts += [quote_plus(data), quote_plus(data, safe="*").replace("~", "%7E")]
         texts += [quote(data, safe=""), quote(data, safe="!*'()")]
     return texts

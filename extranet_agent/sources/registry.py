@@ -27,7 +27,7 @@ from shared.messages import Message
 from shared.urls import canonical, host_of, is_web_url, within
 
 # A change to one of these may want leads that were passed over before.
-_READ_AGAIN = {"location", "kind", "none_terms", "max_age_days", "senders", "list_depth", "filter_file"}
+_READ_AGAIN = {"location", "kind", "none_terms", "max_age_days", "senders", "list_depth", "filter_file", "charset"}
 _NOT_FOR_REQUESTS = ("proxy", "headers", "cookies", "site", "secret", "oauth_url", "oauth_secret", "filter_file")
 
 

@@ -10,6 +10,7 @@ from intranet_sync.outbound.grades import grade_named
 from intranet_sync.outbound.scan.spellings import from_punycode
 from intranet_sync.settings.outbound import Outbound
 from shared.messages import Message
+from shared.text.decoding import OFFICE_ENCODINGS
 
 Fact = tuple[Message, Message]
 
@@ -66,7 +67,7 @@ def describe(payload: Request | Release, settings: Outbound) -> Message:
 
 def _decoded(address: str) -> str:
     """Nobody can judge %E4%BA%BA. Empty for an address that reads as it stands."""
-    for encoding in ("utf-8", "gb18030"):
+    for encoding in OFFICE_ENCODINGS:
         with suppress(UnicodeDecodeError):
             plain = from_punycode(unquote(unquote(address, encoding, "strict"), encoding))
             return "".join(filter(str.isprintable, plain)) if plain != address else ""

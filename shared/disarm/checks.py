@@ -1,12 +1,14 @@
 """Chooses the check for a file by its real type. Runs only in the worker, and loads each parser when needed."""
 
+import codecs
 import re
 
 from shared.disarm import filetypes
 from shared.disarm.settings import Disarming
 from shared.disarm.verdicts import TOO_COSTLY, UNREADABLE, Admitted, Unsafe, Verdict, Withheld
-from shared.files import decode_saved
 from shared.messages import Message
+from shared.text.decoding import decode_foreign
+from shared.text.garbling import is_garbled
 
 _MARKUP = re.compile(r"\s*<(!doctype|html|head|body|table|meta|\?xml)", re.IGNORECASE)
 
@@ -56,7 +58,9 @@ def _admit(data: bytes, media_type: str, limits: Disarming) -> Admitted:
 
 def _plain_text(data: bytes) -> Admitted:
     """Served as .txt, so that neither a script nor a formula in it can run."""
-    text, note = decode_saved(data), None
+    text, note = decode_foreign(data), None
+    if not data.startswith(codecs.BOM_UTF8) and is_garbled(text):
+        raise Unsafe(Message("Its text is in an encoding that cannot be read.", "文件的文字编码无法识别。"))
     if _MARKUP.match(text):
         # Many a site's ".doc" or ".xls" is a web page.
         from shared.disarm.markup import body_text, clean_body

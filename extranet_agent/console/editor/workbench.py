@@ -16,7 +16,6 @@ from extranet_agent.console.editor.locating import xpath_for
 from extranet_agent.console.editor.pictures import fetch_picture, pictures_in
 from extranet_agent.console.editor.walking import Walker
 from extranet_agent.console.editor.words import WORDS
-from extranet_agent.extraction.decoding import decode
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.model.errors import AlreadyAdded
 from extranet_agent.model.source import local_zone
@@ -38,6 +37,7 @@ from shared.files import read_limited
 from shared.home import Home
 from shared.messages import Message, operator_language
 from shared.text.dates import parse_date
+from shared.text.decoding import decode_served
 
 _TRIAL_PAGES = 30
 _SAMPLES = 5
@@ -91,7 +91,7 @@ class Workbench:
         """The text of each linked style sheet, since the editor's copy of the page may load nothing."""
         recording = self._browser.exchange.recording
         return {
-            link.node.index: decode(recording.reply(place).body)
+            link.node.index: decode_served(recording.reply(place).body)[1]
             for link in document.select("//link[contains(@rel, 'stylesheet')]")
             if link.node and (place := recording.find(asset_key(link.link)))
         }

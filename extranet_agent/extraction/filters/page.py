@@ -8,12 +8,12 @@ from pathlib import Path
 from lxml import etree
 from lxml.html import HtmlElement
 
-from extranet_agent.extraction.decoding import decode
 from extranet_agent.extraction.filters.clues import Clue, clues_in
 from extranet_agent.extraction.filters.substance import Substance, link_texts, size_of, text_of
 from extranet_agent.html.page_kind import Metadata
 from extranet_agent.html.parsing import parse_html
 from shared.files import read_limited
+from shared.text.decoding import decode_foreign
 
 _REDUNDANT = ("script", "style", "link", "svg", "template", "noscript", "canvas")
 _HEADINGS = frozenset({"h1", "h2", "h3"})
@@ -40,7 +40,7 @@ class Page:
 
     @classmethod
     def from_bytes(cls, data: bytes, url: str = "") -> "Page":
-        return cls(parse_html(decode(data)), url)
+        return cls(parse_html(decode_foreign(data)), url)
 
     @classmethod
     def from_file(cls, path: Path, url: str = "") -> "Page":

@@ -2,16 +2,18 @@
 
 import re
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html.entities import html5
 from typing import Literal
 
 from lxml import etree
 
-from extranet_agent.extraction.decoding import decode
+from extranet_agent.fetching.response import Response
 from extranet_agent.model.errors import NotAFeed, SourceError
 from extranet_agent.model.lead import Lead
 from shared.messages import Message
+from shared.text.decoding import decode_foreign
+from shared.text.garbling import is_garbled, mended
 
 MAX_DOCUMENT_BYTES = 52_428_800  # The sitemap protocol's own limit.
 
@@ -33,14 +35,28 @@ class Listing:
     cut_short: bool = False
 
 
-def document_text(data: bytes, content_type: str = "") -> str:
-    """Unpacked, decoded, and without leading blanks. Raises SourceError for a damaged or oversized .gz."""
-    if data.startswith(b"\x1f\x8b"):
-        data = _inflate(data)
-    return _FORBIDDEN.sub("", decode(data, content_type)).lstrip("\ufeff \t\r\n")
+def served_document(response: Response) -> str:
+    """Unpacked, decoded, and without leading blanks. Raises GapferryError for a bad .gz or a wrong charset."""
+    return _trimmed(replace(response, body=_unpacked(response.body)).text)
 
 
-def _inflate(data: bytes) -> bytes:
+def document_text(data: bytes) -> str:
+    """The same for a file."""
+    text = decode_foreign(_unpacked(data))
+    if text.lstrip().startswith(("<", "{")) and is_garbled(text):
+        raise SourceError(
+            Message("The file's text is garbled. Save it as UTF-8.", "文件中的文字是乱码。请将其另存为 UTF-8。")
+        )
+    return _trimmed(text)
+
+
+def _trimmed(text: str) -> str:
+    return _FORBIDDEN.sub("", mended(text)).lstrip("\ufeff \t\r\n")
+
+
+def _unpacked(data: bytes) -> bytes:
+    if not data.startswith(b"\x1f\x8b"):
+        return data
     try:
         unpacked = zlib.decompressobj(wbits=31).decompress(data, MAX_DOCUMENT_BYTES + 1)
     except zlib.error as error:

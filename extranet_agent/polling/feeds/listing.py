@@ -9,7 +9,6 @@ from extranet_agent.model.errors import NotAFeed
 from extranet_agent.model.lead import Lead
 from extranet_agent.polling.feeds.documents import (
     Listing,
-    document_text,
     is_cut_short,
     parse_xml,
     root_name,
@@ -27,9 +26,9 @@ _CUT_SHORT = Message(
 )
 
 
-def read_listing(data: bytes, zone: tzinfo, *, base: str = "", content_type: str = "") -> Listing:
+def read_listing(text: str, zone: tzinfo, base: str = "") -> Listing:
     """Go by the content, since servers mislabel feeds. Raises NotAFeed; never falls back to scanning for URLs."""
-    listing = _read(document_text(data, content_type), base, zone)
+    listing = _read(text, base, zone)
     return replace(listing, notes=(*listing.notes, _CUT_SHORT)) if listing.cut_short else listing
 
 

@@ -15,7 +15,6 @@ from imapclient import IMAPClient
 from imapclient.exceptions import LoginError
 
 from extranet_agent import secrets
-from extranet_agent.extraction.decoding import decode
 from extranet_agent.fetching.connections import tls_context
 from extranet_agent.model.clean_leads import one_line
 from extranet_agent.model.errors import SourceError
@@ -28,6 +27,7 @@ from extranet_agent.polling.mail.batching import TOO_LARGE, Mail, in_batches
 from extranet_agent.polling.mail.mime import MAX_MAIL_BYTES
 from extranet_agent.polling.mail.oauth import access_token
 from shared.messages import Message
+from shared.text.decoding import decode_saved
 
 MAX_MAILS_A_POLL = 5000
 TRIAL_MAILS = 50
@@ -178,7 +178,7 @@ def _server_words(error: Exception, credential: str) -> str:
     """imaplib puts the repr of the server's bytes into its errors, and QQ's are GBK."""
     text = str(error).replace(credential, "***")
     raw = re.sub(rb"\\x([0-9a-f]{2})", lambda found: bytes([int(found[1], 16)]), text.encode(errors="replace"))
-    words = re.sub(r"""^b(['"])(.*)\1$""", r"\2", decode(raw, "charset=gbk"))
+    words = re.sub(r"""^b(['"])(.*)\1$""", r"\2", decode_saved(raw))
     return one_line(redact_text(words, [credential]), 200)
 
 

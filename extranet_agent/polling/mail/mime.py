@@ -10,9 +10,9 @@ from email.header import decode_header
 from email.message import Message as Part
 from email.utils import getaddresses
 
-from extranet_agent.extraction.decoding import decode
 from extranet_agent.model.errors import SourceError
 from shared.messages import Message
+from shared.text.decoding import decode_saved, decode_served
 
 MAX_MAIL_BYTES = 30_000_000
 MAX_ATTACHED_DEPTH = 5
@@ -40,7 +40,7 @@ class Letter:
 def _plain_bytes(data: bytes) -> bytes:
     """Undo what an editor does to a saved mail."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16", "replace").encode()
+        data = decode_saved(data).encode()
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     return data.removeprefix(codecs.BOM_UTF8).lstrip()
@@ -115,7 +115,7 @@ def _payload(part: Part) -> bytes:
 
 
 def _decode(data: bytes, charset: str) -> str:
-    return decode(data, f"charset={charset}")
+    return decode_served(data, f"text/plain; charset={charset}")[1]
 
 
 def _body(part: Part) -> str:
@@ -128,7 +128,8 @@ def _body(part: Part) -> str:
 
 def _raw_headers(mail: Part, name: str) -> list[str]:
     values = (str(value)[:8000] for key, value in mail.raw_items() if key.lower() == name)
-    return [_decode(value.encode("utf-8", "surrogateescape"), mail.get_content_charset("")) for value in values]
+    raw, charset = (value.encode("utf-8", "surrogateescape") for value in values), mail.get_content_charset()
+    return [_decode(value, charset) if charset else decode_saved(value) for value in raw]
 
 
 def _header(mail: Part, name: str) -> str:

@@ -3,14 +3,13 @@
 import base64
 import contextlib
 from dataclasses import dataclass, field
-from email.message import Message as Headers
 from typing import Any
-from urllib.parse import unquote, unquote_to_bytes, urlsplit
+from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, CDPSession, Error
 
-from extranet_agent.extraction.decoding import decode
 from extranet_agent.fetching.errors import StatusError
+from extranet_agent.fetching.response import download_name
 from extranet_agent.scripts.browsing.exchange import Exchange, Request, Turn
 from extranet_agent.scripts.browsing.recording import Reply
 from extranet_agent.scripts.snapshot import Download
@@ -129,10 +128,8 @@ def _request(event: dict[str, Any]) -> Request:
 
 def _download(url: str, reply: Reply, shown: tuple[str, ...]) -> Download | None:
     content_type = reply.header("content-type").decode("latin-1")
-    headers = Headers()
-    headers["content-disposition"] = decode(reply.header("content-disposition"))
-    if content_type.partition(";")[0].strip().lower() in shown and headers.get_content_disposition() != "attachment":
+    disposition = reply.header("content-disposition")
+    is_attachment = disposition.partition(b";")[0].strip().lower() == b"attachment"
+    if content_type.partition(";")[0].strip().lower() in shown and not is_attachment:
         return None
-    # Many servers escape a plain filename too, in UTF-8 or GBK.
-    name = decode(unquote_to_bytes(headers.get_filename("").encode(errors="replace")))
-    return Download(url, name or unquote(urlsplit(url).path.rpartition("/")[2]), content_type, reply.body)
+    return Download(url, download_name(disposition, url), content_type, reply.body)

@@ -40,8 +40,8 @@ def article(
     as_json: JsonOption = False,
 ) -> None:
     from extranet_agent.extraction.article.extract import extract_article
-    from extranet_agent.extraction.decoding import decode
     from extranet_agent.model.source import parse_zone
+    from shared.text.decoding import decode_foreign
 
     source_zone = parse_zone(zone)
     pages = list_pages(files, batch)
@@ -49,7 +49,7 @@ def article(
     for page in pages:
         place = {"file": page.path, "url": page.url or url}
         try:
-            found = extract_article(decode(page.read()), page.url or url, zone=source_zone)
+            found = extract_article(decode_foreign(page.read()), page.url or url, zone=source_zone)
         except InputError as error:
             if len(pages) == 1:
                 raise

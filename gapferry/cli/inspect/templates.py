@@ -37,10 +37,10 @@ NoBrowserOption = Annotated[
 
 
 def _parse(page: PageFile) -> "HtmlElement":
-    from extranet_agent.extraction.decoding import decode
     from extranet_agent.html.parsing import parse_html
+    from shared.text.decoding import decode_foreign
 
-    return parse_html(decode(page.read()))
+    return parse_html(decode_foreign(page.read()))
 
 
 def _each(pages: list[PageFile], as_json: bool) -> Iterator[tuple[PageFile, "HtmlElement | None"]]:

@@ -16,8 +16,8 @@ from shared.disarm.checks import check
 from shared.disarm.pdf import dictionaries
 from shared.disarm.settings import Disarming
 from shared.disarm.verdicts import Unsafe, Withheld
-from shared.files import decode_saved
 from shared.messages import Message
+from shared.text.decoding import OFFICE_ENCODINGS, decode_saved
 from shared.text.normalising import HAN
 
 _PICTURE_PART = re.compile(r".*\.(png|jpe?g|gif|bmp|tiff?|[ew]mf|wdp|jb2|gbig2)", re.IGNORECASE)
@@ -80,8 +80,9 @@ def _readings(data: bytes) -> set[str]:
     try:
         data.decode("utf-8")
     except UnicodeDecodeError:
-        with suppress(UnicodeDecodeError):
-            readings.add(data.decode("big5hkscs"))
+        for encoding in OFFICE_ENCODINGS:
+            with suppress(UnicodeDecodeError):
+                readings.add(data.decode(encoding).replace("\r\n", "\n"))
     # Markup can split a word.
     readings.add(re.sub(r"<[^<>]*>", "", text))
     return readings
@@ -136,7 +137,7 @@ def _strings(data: bytes) -> Iterator[str]:
 
 def _words(data: bytes) -> Iterator[str]:
     """The Latin and Chinese words in a small binary record. On a whole picture, this would find words by chance."""
-    for encoding, start in (("utf-8", 0), ("gb18030", 0), ("utf-16-le", 0), ("utf-16-le", 1)):
+    for encoding, start in (*((name, 0) for name in OFFICE_ENCODINGS), ("utf-16-le", 0), ("utf-16-le", 1)):
         yield from _WORDS.findall(data[start:].decode(encoding, "replace"))
 
 
@@ -191,7 +192,7 @@ def _pdf(data: bytes) -> Contents:
 
 def _pdf_strings(value: object) -> Iterator[str]:
     if isinstance(value, pikepdf.String):
-        yield from (str(value), bytes(value).decode("utf-8", "ignore"), bytes(value).decode("gb18030", "ignore"))
+        yield from (str(value), *(bytes(value).decode(encoding, "ignore") for encoding in OFFICE_ENCODINGS))
     elif isinstance(value, pikepdf.Array):
         for inner in value.as_list():
             if not (isinstance(inner, pikepdf.Array) and inner.is_indirect):

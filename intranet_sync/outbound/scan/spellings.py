@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 from urllib.parse import unquote
 
+from shared.text.decoding import OFFICE_ENCODINGS
 from shared.text.normalising import HAN, has_han, normalise
 
 BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
@@ -64,7 +65,7 @@ def _alone(letter: str) -> str:
 
 def _unescaped(text: str) -> set[str]:
     found = {text}
-    for encoding in ("utf-8", "gb18030", "big5hkscs"):
+    for encoding in OFFICE_ENCODINGS:
         plain = text
         for _ in range(_ESCAPE_LAYERS):
             plain = _SCRIPT_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), plain)

@@ -55,6 +55,16 @@ def test_a_gb2312_page_is_read_in_its_sources_time_zone(agent, web):
     assert agent.article(url).published.isoformat() == "2026-03-05T09:30:00+08:00"
 
 
+def test_a_wrongly_labelled_page_is_marked_until_its_source_names_the_charset(agent, web):
+    text = ["会议研究了今年的交通建设安排，要求各地抓紧落实。" * 4] * 3
+    url = web.put("/a.html", page("交通建设会议召开", paragraphs=text).encode("gbk"), "text/html; charset=utf-8")
+    agent.follow(url)
+    assert agent.gather().failed == 1
+    assert agent.text(url) == "Snippet 0" and "Set the source's charset" in agent.lead(url).reason.en
+    agent.follow(url, charset="gbk")
+    assert agent.gather(hours=1).articles == 1 and text[0] in agent.text(url)
+
+
 def test_links_that_lead_to_one_page_are_one_article(agent, web):
     final = web.put("/7.html", page("Bridge opens"))
     old, new = (web.put(f"/7/{slug}", status=301, headers={"Location": final}) for slug in ("opens", "opened"))

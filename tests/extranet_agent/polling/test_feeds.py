@@ -5,13 +5,17 @@ import json
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
+import httpx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from extranet_agent.fetching.errors import WrongCharset
+from extranet_agent.fetching.response import Response
 from extranet_agent.model.clean_leads import tidy
 from extranet_agent.model.errors import NotAFeed, SourceError
 from extranet_agent.polling.feeds import documents
+from extranet_agent.polling.feeds.documents import document_text, served_document
 from extranet_agent.polling.feeds.listing import read_listing
 from tests.support.sources import SAMPLES, item, rss, story, urls
 
@@ -21,7 +25,8 @@ FEED = rss(item(story(1), TITLE))
 
 
 def read(document, **options):
-    return read_listing(document.encode() if isinstance(document, str) else document, SHANGHAI, **options)
+    data = document.encode() if isinstance(document, str) else document
+    return read_listing(document_text(data), SHANGHAI, **options)
 
 
 def tidy_urls(document):
@@ -71,24 +76,42 @@ def test_an_undated_entry_is_kept_and_given_no_date(extra):
     assert [lead.published for lead in read(rss(item(story(1), extra=extra))).leads] == [None]
 
 
+def served(data, content_type, charset=""):
+    response = Response("http://news.example/feed", 200, httpx.Headers({"content-type": content_type}), data, charset)
+    return [lead.title for lead in read_listing(served_document(response), SHANGHAI).leads]
+
+
 @pytest.mark.parametrize(
-    ("data", "content_type"),
+    "data",
     [
-        (FEED.encode(), ""),
-        (b"\r\n\r\n" + FEED.encode(), "text/html"),
-        (FEED.encode("utf-8-sig"), ""),
-        (FEED.encode("utf-16"), ""),
-        (FEED.encode(), "text/xml; charset=ISO-8859-1"),
-        (FEED.encode("gbk"), ""),
-        (b"\n\n" + FEED.replace("utf-8", "gb2312").encode("gbk"), "text/xml; charset=ISO-8859-1"),
-        (FEED.replace("utf-8", "gb2312").encode("gbk").replace(b"Example", b"\xff"), ""),
-        (FEED.replace("公司", "公\x08司&#8;").encode(), ""),
-        (gzip.compress(FEED.encode()), ""),
+        FEED.encode(),
+        b"\r\n\r\n" + FEED.encode(),
+        FEED.encode("utf-8-sig"),
+        FEED.encode("utf-16"),
+        b"\n\n" + FEED.replace("utf-8", "gb2312").encode("gbk"),
+        FEED.replace("公司", "公\x08司&#8;").encode(),
+        gzip.compress(FEED.encode()),
     ],
-    ids=range(10),
+    ids=range(7),
 )
-def test_charsets_marks_and_forbidden_characters(data, content_type):
-    assert [lead.title for lead in read(data, content_type=content_type).leads] == [TITLE]
+def test_charsets_marks_and_forbidden_characters(data):
+    assert served(data, "text/html") == [lead.title for lead in read(data).leads] == [TITLE]
+
+
+@pytest.mark.parametrize("codec", ["gbk", "utf-8"])
+def test_a_damaged_character_spares_a_served_feed(codec):
+    assert served(FEED.replace("utf-8", codec).encode(codec).replace(b"Example", b"\xff"), "") == [TITLE]
+
+
+@pytest.mark.parametrize(
+    ("codec", "content_type"),
+    [("utf-8", "text/xml; charset=ISO-8859-1"), ("gbk", "text/xml; charset=ISO-8859-1"), ("gbk", "")],
+)
+def test_a_wrong_label_is_named_and_the_sources_charset_mends_it(codec, content_type):
+    with pytest.raises(WrongCharset):
+        served(FEED.encode(codec), content_type)
+    assert served(FEED.encode(codec), content_type, codec) == [TITLE]
+    assert [lead.title for lead in read(FEED.encode(codec)).leads] == [TITLE]
 
 
 @pytest.mark.parametrize("link", ["{}", "<![CDATA[{}]]>"])

@@ -1,54 +1,40 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from extranet_agent.extraction.decoding import decode
-from extranet_agent.html import parsing
+from shared.disarm.checks import check
+from shared.disarm.settings import Disarming
+from shared.disarm.verdicts import Withheld
+from shared.text.decoding import decode_saved
 
-SIMPLIFIED = "关于在河湾市新建三座步行桥的通知，自发布之日起施行。"
-TRADITIONAL = "關於在河灣市新建三座步行橋的通知，自發布之日起施行。"
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize("word", ["镕喆", "办公室", "河湾", "密码", "财政", "局"])
+@pytest.mark.parametrize(
+    "form", ['format = 1\n[site]\nname = "{}"\n', "{}2026!", "name,location\n{},http://a.example\n"]
+)
+def test_one_chinese_word_is_enough_in_a_file_of_the_offices(form, word, codec):
+    assert decode_saved(form.format(word).replace("\n", "\r\n").encode(codec)) == form.format(word)
+
+
+@pytest.mark.parametrize("text", ["", "a+AGE-b", "~{ab~}", "a\x1b$Bxx\x1b(B", "x" * 300_000 + "河湾市"], ids=range(5))
+def test_nothing_in_a_saved_file_is_taken_for_an_escape_or_left_unseen(text):
+    assert decode_saved(text.encode("gbk")) == text
 
 
 @pytest.mark.parametrize(
-    ("text", "codec", "declared", "header"),
+    ("data", "text"),
     [
-        (SIMPLIFIED + "镕𠮷", "gb18030", "gb2312", ""),
-        (SIMPLIFIED, "gbk", "", ""),
-        (SIMPLIFIED, "gbk", "utf-8", ""),
-        (SIMPLIFIED, "gbk", "gbk", "text/html; charset=ISO-8859-1"),
-        (SIMPLIFIED, "gbk", "no-such-charset", ""),
-        (SIMPLIFIED, "utf-8", "gb2312", "text/html; charset=gb2312"),
-        (SIMPLIFIED, "utf-8-sig", "gbk", ""),
-        (SIMPLIFIED, "utf-16", "", ""),
-        (SIMPLIFIED, "utf-16-be", "", ""),
-        (TRADITIONAL, "big5", "", ""),
-        (TRADITIONAL, "big5", "gb2312", ""),
-        ("新しい橋が完成しました。", "shift_jis", "Shift_JIS", ""),
-        ("Мост открыт", "cp1251", "", "text/html; charset=windows-1251"),
-        ("The café’s “naïve” façade", "cp1252", "iso-8859-1", ""),
+        ("關於在河灣市新建步行橋的通知".encode("big5"), "關於在河灣市新建步行橋的通知"),
+        ("The café’s façade".encode("cp1252"), "The café’s façade"),
+        ("关于在河湾市新建步行桥的通知".encode()[:-1], "关于在河湾市新建步行桥的通\ufffd"),
+        ("新しい橋が完成しました。".encode("shift_jis"), "新しい橋が完成しました。"),
     ],
+    ids=["big5", "cp1252", "utf-8 without its last byte", "shift_jis"],
 )
-def test_the_bytes_decide_the_charset(text, codec, declared, header):
-    html = f'<meta charset="{declared}"><p>{text}</p>'
-    assert decode(html.encode(codec), header) == html
+def test_a_text_attachment_is_admitted_with_its_own_words(data, text):
+    admitted = check(data, Disarming(), picture_only=False)
+    assert (admitted.text, admitted.data) == (text, text.encode("utf-8-sig"))
 
 
-@pytest.mark.parametrize("codec", ["gbk", "utf-8"])
-def test_a_character_cut_in_half_spares_the_rest(codec):
-    whole = f"<p>{SIMPLIFIED}</p>"
-    data = b"<p>" + "摘要".encode(codec)[:-1] + b"</p>" + whole.encode(codec)
-    assert decode(data, f"text/html; charset={codec}") == f"<p>摘\ufffd</p>{whole}"
-
-
-def test_text_that_was_encoded_twice_is_mended():
-    assert decode("It’s 河湾".encode().decode("latin-1").encode() + " café".encode()) == "It’s 河湾 café"
-
-
-@given(st.binary(), st.sampled_from(["", "charset=gbk", "charset=big5", "charset=iso-2022-jp", "charset=hex"]))
-def test_any_bytes_give_a_page(data, header):
-    assert parsing.parse_html(decode(data, header)).tag == "html"
-
-
-def test_what_lies_beyond_the_limit_is_left_out(monkeypatch):
-    monkeypatch.setattr(parsing, "MAX_TAGS", 11)
-    assert parsing.parse_html("<p>a</p>" * 100).text_content() == "aaaaa"
+def test_a_text_attachment_that_would_be_garbled_is_withheld():
+    verdict = check("Мост открыт для движения с понедельника".encode("cp1251"), Disarming(), picture_only=False)
+    assert isinstance(verdict, Withheld) and "encoding" in verdict.reason.en
