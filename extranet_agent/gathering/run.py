@@ -34,7 +34,6 @@ from shared.progress import Progress
 
 logger = logging.getLogger(__name__)
 
-TASK = "gather"
 _GLANCE_SECONDS = 0.2
 # Results are recorded together, since each commit waits for the disk.
 _COMMIT_SECONDS = 0.25
@@ -66,12 +65,12 @@ def gather(
     A `scheduled` run keeps taking on what falls due, so that one slow site delays no other source.
     Raises HomeError while another run is under way.
     """
-    with home.lock(TASK, wait_seconds=1), ExitStack() as opened:
+    with home.lock(tasks.GATHER, wait_seconds=1), ExitStack() as opened:
         run = _Run(home, db, opened, clock, stop or threading.Event())
-        tasks.start(db, TASK, clock())
+        tasks.start(db, tasks.GATHER, clock())
         run.work(choose or (lambda now: active_sources(db, now)), scheduled, progress)
         run.publish()
-        tasks.finish(db, TASK, clock(), run.tally.hindrance)
+        tasks.finish(db, tasks.GATHER, clock(), run.tally.hindrance)
         return run.tally
 
 

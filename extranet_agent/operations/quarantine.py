@@ -1,25 +1,28 @@
 """An administrator's decisions about quarantined files."""
 
-import sqlite3
-from datetime import datetime
 from typing import TypeVar
 
 from bundle_format.payloads.article import Article, Attachment, Picture
-from extranet_agent.store import log, quarantine, stories
+from extranet_agent.operations.agent import Agent
+from extranet_agent.store import leads, log, quarantine, stories
 from extranet_agent.store.database import transaction
-from extranet_agent.store.quarantine import Entry
+from extranet_agent.store.quarantine import QuarantinedFile
 from shared.disarm.markup import body_text
 from shared.duplicates.storage import Document
 from shared.errors import InputError
-from shared.home import Home
 from shared.messages import Message
 
 _File = TypeVar("_File", Picture, Attachment)
 
 
-def held_as(db: sqlite3.Connection, number: int) -> Entry:
-    """Raises InputError."""
-    entry = quarantine.get(db, number) if 0 < number < 1 << 63 else None
+def listing(agent: Agent) -> list[tuple[QuarantinedFile, str]]:
+    """Each held file, with its article's address."""
+    return [(entry, lead.url) for entry in quarantine.held(agent.db) if (lead := leads.get(agent.db, entry.item))]
+
+
+def held_as(agent: Agent, number: int) -> QuarantinedFile:
+    """What to show before `release` or `delete`. Raises InputError."""
+    entry = quarantine.get(agent.db, number) if 0 < number < 1 << 63 else None
     if entry is None or entry.state != "held":
         raise InputError(
             Message(
@@ -30,14 +33,14 @@ def held_as(db: sqlite3.Connection, number: int) -> Entry:
     return entry
 
 
-def release(home: Home, db: sqlite3.Connection, number: int) -> None:
+def release(agent: Agent, number: int) -> None:
     """Let the original cross with its article. The portal still checks it by itself. Raises GapferryError."""
-    with transaction(db):
-        entry = held_as(db, number)
-        original = home.blobs.get(entry.blob)
-        article = log.get(db, entry.item)
-        newest = quarantine.is_newest(db, entry)
-        if not (newest and isinstance(article, Article) and log.put(db, _with_original(article, entry))):
+    with transaction(agent.db):
+        entry = held_as(agent, number)
+        original = agent.home.blobs.get(entry.blob)
+        article = log.get(agent.db, entry.item)
+        newest = quarantine.is_newest(agent.db, entry)
+        if not (newest and isinstance(article, Article) and log.put(agent.db, _with_original(article, entry))):
             raise InputError(
                 Message(
                     "Its article has since been revised, retracted or pruned, so it can only be deleted.",
@@ -46,11 +49,11 @@ def release(home: Home, db: sqlite3.Connection, number: int) -> None:
             )
         if entry.part == "body":
             document = Document(entry.item, article.current.title, body_text(original.decode()))
-            stories.open_finder(home, db).place([document])
-        quarantine.decide(db, entry, "released")
+            stories.open_finder(agent.home, agent.db).place([document])
+        quarantine.decide(agent.db, entry, "released")
 
 
-def _with_original(article: Article, entry: Entry) -> Article:
+def _with_original(article: Article, entry: QuarantinedFile) -> Article:
     def restored(file: _File) -> _File:
         is_it = file.url == entry.url and file.withheld == entry.reason
         return file.model_copy(update={"blob": entry.blob, "withheld": None}) if is_it else file
@@ -66,17 +69,10 @@ def _with_original(article: Article, entry: Entry) -> Article:
     return article.model_copy(update={"current": current})
 
 
-def delete(home: Home, db: sqlite3.Connection, number: int) -> None:
+def delete(agent: Agent, number: int) -> None:
     """Destroy the original. The article keeps the reason. Raises InputError."""
-    with transaction(db):
-        entry = held_as(db, number)
-        quarantine.decide(db, entry, "deleted")
-        if not quarantine.is_needed(db, entry.blob):
-            home.blobs.delete(entry.blob)
-
-
-def delete_older(home: Home, db: sqlite3.Connection, before: datetime) -> int:
-    old = [entry for entry in quarantine.held(db) if entry.held_at < before]
-    for entry in old:
-        delete(home, db, entry.number)
-    return len(old)
+    with transaction(agent.db):
+        entry = held_as(agent, number)
+        quarantine.decide(agent.db, entry, "deleted")
+        if not quarantine.is_needed(agent.db, entry.blob):
+            agent.home.blobs.delete(entry.blob)

@@ -34,8 +34,8 @@ def initialise(
         cause = error.errors()[0]["msg"]
         raise InputError(
             Message(
-                f"--allow-host or --host-delay is wrong ({cause}). Correct it, and run init again.",
-                f"--allow-host 或 --host-delay 的值有误（{cause}）。请改正后重新运行 init。",
+                f"An allowed host or the host delay is wrong ({cause}). Correct it, and try again.",
+                f"允许的主机或请求间隔有误（{cause}）。请改正后重试。",
             )
         ) from error
     if fetching:

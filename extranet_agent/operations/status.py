@@ -1,15 +1,14 @@
-"""How the agent is doing, for `agent status`."""
+"""How the agent is doing, and what needs a person."""
 
-import sqlite3
 from dataclasses import dataclass
 from datetime import datetime
 
 from bundle_format.engine.standing import Standing, standings
 from bundle_format.payloads.health import SourceHealth
 from extranet_agent.ferry.station import station_of
-from extranet_agent.returns.attention import needing_attention
+from extranet_agent.operations.agent import Agent
+from extranet_agent.operations.requests import needing_attention
 from extranet_agent.store import leads, log, quarantine, sources, stories, tasks
-from shared.home import Home
 from shared.messages import Message
 
 
@@ -28,11 +27,16 @@ class Status:
     portals: list[Standing]
     problems: list[Message]
 
+    @property
+    def needs_attention(self) -> bool:
+        return bool(self.problems) or any(health.state == "failing" for health in self.sources)
 
-def read_status(home: Home, db: sqlite3.Connection, now: datetime) -> Status:
-    gathering = tasks.get(db, "gather")
-    problems = [*tasks.problems(db).values(), *needing_attention(db, now)]
-    if gathering.interrupted and not home.is_locked("gather"):
+
+def read_status(agent: Agent) -> Status:
+    home, db, now = agent.home, agent.db, agent.clock()
+    gathering = tasks.get(db, tasks.GATHER)
+    problems = [*tasks.problems(db).values(), *needing_attention(agent)]
+    if gathering.interrupted and not home.is_locked(tasks.GATHER):
         problems.append(
             Message(
                 "The last gathering was cut off. Nothing is lost: run `gapferry agent gather` to finish it.",
@@ -50,7 +54,7 @@ def read_status(home: Home, db: sqlite3.Connection, now: datetime) -> Status:
         quarantined=quarantine.count(db),
         sources=[sources.health(db, source, now) for source in sources.all_sources(db)],
         last_gather=gathering.finished_at or gathering.started_at,
-        running=home.is_locked("run"),
+        running=home.is_locked(tasks.SERVICE_LOCK),
         portals=portals,
         problems=problems + [warning for portal in portals for warning in portal.warnings],
     )

@@ -1,21 +1,21 @@
 """Polls a source as if for the first time, and stores nothing."""
 
-import sqlite3
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from bundle_format.payloads.article import article_item
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.model.clean_leads import one_for_each_url
 from extranet_agent.model.lead import Batch, Lead, joined
-from extranet_agent.model.source import Source
+from extranet_agent.operations.agent import Agent
 from extranet_agent.polling.context import Context
 from extranet_agent.polling.pollers import poll
 from extranet_agent.settings.fetching import Fetching
+from extranet_agent.sources import registry
 from extranet_agent.store import leads
 from shared.errors import GapferryError
-from shared.home import Home
 from shared.messages import Message
 
 ENOUGH_LEADS = 1000
@@ -28,7 +28,7 @@ _TERMS_LATER = Message(
 
 
 @dataclass(frozen=True)
-class Finding:
+class TrialLead:
     lead: Lead
     outcome: Literal["new", "known", "dropped"]
     reason: Message | None = None
@@ -37,13 +37,19 @@ class Finding:
 @dataclass(frozen=True)
 class Trial:
     kind: str
-    findings: list[Finding]
+    leads: list[TrialLead]
     notes: list[Message]
     problems: list[Message]
 
 
-def try_source(db: sqlite3.Connection, home: Home, source: Source) -> Trial:
-    """Asks for the source's own documents, and for no lead. Raises GapferryError when nothing can be read."""
+def try_source(agent: Agent, reference: str, options: Mapping[str, Any]) -> Trial:
+    """A stored source, or else a location. Fetches no lead. Raises GapferryError when nothing can be read."""
+    home = agent.home
+    if registry.matching(agent.db, reference):
+        source = registry.revised(registry.find(agent.db, reference), options)
+    else:
+        source = registry.draft({"location": reference, **options})
+    registry.check(source, home)
     batches: list[Batch] = []
     with (
         Fetcher(home.settings(Fetching)) as fetcher,
@@ -61,10 +67,10 @@ def try_source(db: sqlite3.Connection, home: Home, source: Source) -> Trial:
             batches.append(Batch(problems=(error.message,)))
     detected = [batch.cursor["detected"]["kind"] for batch in batches if batch.cursor and "detected" in batch.cursor]
     whole = joined(batches, None)
-    findings = [
-        Finding(lead, "known" if leads.get(db, article_item(lead.url)) else "new")
+    found = [
+        TrialLead(lead, "known" if leads.get(agent.db, article_item(lead.url)) else "new")
         for lead in one_for_each_url(whole.leads)
     ]
-    findings += [Finding(lead, "dropped", reason) for lead, reason in whole.dropped]
+    found += [TrialLead(lead, "dropped", reason) for lead, reason in whole.dropped]
     notes = [*whole.notes, *([_TERMS_LATER] if source.any_terms or source.all_terms else [])]
-    return Trial(detected[0] if detected else source.kind, findings, list(dict.fromkeys(notes)), list(whole.problems))
+    return Trial(detected[0] if detected else source.kind, found, list(dict.fromkeys(notes)), list(whole.problems))

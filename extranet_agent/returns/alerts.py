@@ -4,8 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 from datetime import datetime
 
-from extranet_agent.store import alerts, audit, requests
-from extranet_agent.store.database import transaction
+from extranet_agent.store import alerts, requests
 from shared.messages import Message
 
 
@@ -29,9 +28,3 @@ def alert_work(db: sqlite3.Connection, now: datetime) -> AlertWork:
     wanted = {wish.query() for wish in wishes if wish and wish.alert and wish.has_wanted_terms}
     registered = alerts.registered(db)
     return AlertWork(sorted(wanted - registered), sorted(registered - wanted))
-
-
-def mark_done(db: sqlite3.Connection, work: AlertWork) -> None:
-    with transaction(db):
-        alerts.change(db, work.to_register, work.to_delete)
-        audit.record(db, "alerts", "done", registered=work.to_register, deleted=work.to_delete)

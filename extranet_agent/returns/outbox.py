@@ -56,18 +56,6 @@ def pass_on(home: Home, db: sqlite3.Connection, now: datetime, *, at_once: bool 
                 _advance(home, db, stored, now)
 
 
-def problems(db: sqlite3.Connection) -> list[Message]:
-    failed = ((stored.release.release[:8], stored.problem) for stored in releases.failed(db))
-    return [Message(f"Release {short}:", f"外发 {short}：") + problem for short, problem in failed if problem]
-
-
-def listing(home: Home, db: sqlite3.Connection) -> list[dict[str, Any]]:
-    return [
-        manifest_of(stored) | {"state": stored.state, "problem": stored.problem, "path": folder_of(home) / stored.name}
-        for stored in releases.all_releases(db)
-    ]
-
-
 def _advance(home: Home, db: sqlite3.Connection, stored: StoredRelease, now: datetime) -> None:
     settings, manifest, name, step = home.settings(Returns), manifest_of(stored), stored.name, stored.step
     try:

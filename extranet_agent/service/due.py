@@ -14,7 +14,7 @@ _LONGEST_BACK_OFF = timedelta(days=1)
 _EARLY_RETRIES = 2
 
 
-def is_due(schedule: Schedule, state: sources.State, now: datetime, zone: tzinfo) -> bool:
+def is_due(schedule: Schedule, state: sources.PollState, now: datetime, zone: tzinfo) -> bool:
     """A first failure is retried soon, so that a daily source does not lose its day. A lasting one is left longer."""
     on_schedule = schedule.is_due(state.last_poll, now, zone)
     if not state.failures or not state.last_poll or state.last_poll > now:

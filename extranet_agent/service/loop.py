@@ -1,6 +1,5 @@
 """The two loops of `agent run`. Gathering has a thread of its own, so that a long run never holds up a stick."""
 
-import contextlib
 import logging
 import sqlite3
 import threading
@@ -8,12 +7,11 @@ from collections.abc import Callable
 from functools import partial
 
 from extranet_agent.gathering import run
+from extranet_agent.operations.agent import Agent
 from extranet_agent.service.due import due_sources
 from extranet_agent.service.failures import explain
 from extranet_agent.service.periodic import Chores
 from extranet_agent.store import leads, tasks
-from extranet_agent.store.database import connect
-from shared.home import Home
 from shared.messages import Message
 
 logger = logging.getLogger(__name__)
@@ -26,24 +24,20 @@ class Service:
     """Sources and settings are read afresh at each tick, so a change needs no restart."""
 
     def __init__(
-        self,
-        home: Home,
-        stop: threading.Event,
-        tell: Callable[[Message], None],
-        *,
-        clock: run.Clock = run.system_clock,
-        tick_seconds: float = _TICK_SECONDS,
+        self, agent: Agent, stop: threading.Event, tell: Callable[[Message], None], tick_seconds: float = _TICK_SECONDS
     ) -> None:
-        self._home, self._stop, self._listener, self._clock, self._tick_seconds = home, stop, tell, clock, tick_seconds
+        self._agent, self._home, self._clock = agent, agent.home, agent.clock
+        self._stop, self._listener, self._tick_seconds = stop, tell, tick_seconds
 
     def serve(self) -> None:
         """Until `stop` is set. Raises HomeError when the home has a service already."""
-        with self._home.lock("run", wait_seconds=1), contextlib.closing(connect(self._home)) as db:
+        with self._home.lock(tasks.SERVICE_LOCK, wait_seconds=1), self._agent.for_thread() as agent:
+            chores = Chores(agent, self._tell)
             self._tell(Message("Gathering on schedule. Stop with Ctrl-C.", "定时采集已启动。按 Ctrl-C 停止。"))
             gathering = threading.Thread(target=self._keep_gathering, name="gathering")
             gathering.start()
             try:
-                self._repeat(Chores(self._home, db, self._clock, self._tell).do_what_is_due)
+                self._repeat(chores.do_what_is_due)
             finally:
                 self._stop.set()
                 gathering.join()
@@ -51,21 +45,21 @@ class Service:
 
     def _keep_gathering(self) -> None:
         try:
-            with contextlib.closing(connect(self._home)) as db:
-                self._repeat(partial(self._gather_what_is_due, db))
+            with self._agent.for_thread() as agent:
+                self._repeat(partial(self._gather_what_is_due, agent.db))
         finally:
             self._stop.set()
 
     def _gather_what_is_due(self, db: sqlite3.Connection) -> None:
         choose, now = partial(due_sources, self._home, db), self._clock()
-        if not (leads.any_due(db, now) or choose(now)) or self._home.is_locked(run.TASK):
+        if not (leads.any_due(db, now) or choose(now)) or self._home.is_locked(tasks.GATHER):
             return
         try:
             tally = run.gather(self._home, db, choose, scheduled=True, stop=self._stop, clock=self._clock)
         except Exception as error:
             problem = Message("Gathering failed.", "采集失败。") + explain(error)
-            tasks.start(db, run.TASK, now)
-            tasks.finish(db, run.TASK, self._clock(), problem)
+            tasks.start(db, tasks.GATHER, now)
+            tasks.finish(db, tasks.GATHER, self._clock(), problem)
             self._tell(problem)
             self._rest()
             return

@@ -1,52 +1,44 @@
 """What `agent run` does beside gathering: releases that failed, exports, and pruning."""
 
-import logging
-import sqlite3
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
 from extranet_agent.ferry.export import export
 from extranet_agent.ferry.pruning import prune
-from extranet_agent.gathering.run import Clock
 from extranet_agent.model.source import local_zone
-from extranet_agent.operations import quarantine
+from extranet_agent.operations import care, sticks
+from extranet_agent.operations.agent import Agent
 from extranet_agent.returns import outbox
 from extranet_agent.service.failures import explain
 from extranet_agent.settings.due_times import parse_schedule
-from extranet_agent.settings.gathering import Gathering
 from extranet_agent.settings.schedule import Scheduling
-from extranet_agent.store import hosts, leads, log, sticks, tasks
-from extranet_agent.store.database import transaction
+from extranet_agent.store import log, tasks
 from shared.errors import InputError
-from shared.home import Home
-from shared.media import removable_media
 from shared.messages import Message
-
-logger = logging.getLogger(__name__)
 
 _RETRY = timedelta(minutes=5)
 
 
 class Chores:
-    def __init__(self, home: Home, db: sqlite3.Connection, clock: Clock, tell: Callable[[Message], None]) -> None:
-        self._home, self._db, self._clock, self._tell = home, db, clock, tell
+    def __init__(self, agent: Agent, tell: Callable[[Message], None]) -> None:
+        self._agent, self._home, self._db, self._clock, self._tell = agent, agent.home, agent.db, agent.clock, tell
         self._plugged_in: set[str] | None = None
 
     def do_what_is_due(self) -> None:
         outbox.pass_on(self._home, self._db, self._clock())
         settings = self._home.settings(Scheduling)
-        present = sticks.present(self._db, removable_media()) if sticks.known(self._db) else []
+        present = {name: place for name, place in sticks.listing(self._agent).items() if place}
         # A stick that was there at the start has only just appeared if something waits for it.
         is_start, before = self._plugged_in is None, self._plugged_in or set()
-        self._plugged_in = {stick.name for stick in present}
+        self._plugged_in = set(present)
         if settings.export_on_insert and (not is_start or log.waiting(self._db)):
-            for stick in present:
-                if stick.name not in before:
-                    self._do("export", partial(self._export, stick.path))
+            for name, stick in present.items():
+                if name not in before:
+                    self._do("export", partial(self._export, stick))
         if self._is_due("export", settings.export):
-            place = Path(settings.export_to) if settings.export_to else next((stick.path for stick in present), None)
+            place = Path(settings.export_to) if settings.export_to else next(iter(present.values()), None)
             self._do("export", partial(self._export, place))
         if self._is_due("prune", settings.prune):
             self._do("prune", self._prune)
@@ -85,7 +77,7 @@ class Chores:
         self._tell(Message("The export is finished. The stick can be ejected.", "导出已完成，可以弹出 U 盘。"))
 
     def _prune(self) -> None:
-        forget_old(self._home, self._db, self._clock())
+        care.forget_old(self._agent)
         prune(self._home)
 
 
@@ -93,12 +85,3 @@ _FAILED = {
     "export": Message("The automatic export failed.", "自动导出失败。"),
     "prune": Message("Pruning failed.", "清理旧数据失败。"),
 }
-
-
-def forget_old(home: Home, db: sqlite3.Connection, now: datetime) -> None:
-    before = now - timedelta(days=home.settings(Gathering).keep_days)
-    with transaction(db):
-        closed = leads.close_old(db, before)
-        hosts.forget_old(db, before)
-    deleted = quarantine.delete_older(home, db, before)
-    logger.info("closed %d old leads, and deleted %d old quarantined files", closed, deleted)

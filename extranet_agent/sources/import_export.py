@@ -1,25 +1,20 @@
 """Lists of sources as OPML and CSV files, in and out."""
 
 import re
-import sqlite3
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from extranet_agent.model.clean_leads import one_line
-from extranet_agent.model.errors import AlreadyAdded, SourceError
+from extranet_agent.model.errors import SourceError
 from extranet_agent.model.mailbox import is_mailbox
-from extranet_agent.model.options import OPTIONS, as_text, parse_options
+from extranet_agent.model.options import OPTIONS, as_text
 from extranet_agent.model.source import Source
 from extranet_agent.polling.feeds.documents import document_text, is_cut_short, root_name
 from extranet_agent.polling.feeds.opml import Outline, read_outlines, write_outlines
 from extranet_agent.polling.locating import WEB_KINDS, web_address
-from extranet_agent.sources import registry
-from extranet_agent.store.database import transaction
-from shared.errors import GapferryError
 from shared.files import decode_saved, read_limited
-from shared.home import Home
 from shared.messages import Message, operator_language
 from shared.spreadsheets import csv_bytes, read_rows
 from shared.urls import is_web_url
@@ -40,48 +35,35 @@ _OTHER_HEADINGS = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedSource:
     place: Message
     """Where it stands in the file."""
     given: dict[str, str]
     flaw: Message | None = None
 
 
-@dataclass
-class Imported:
-    added: list[Source] = field(default_factory=list)
-    already_there: int = 0
+@dataclass(frozen=True)
+class SourceList:
+    rows: list[ListedSource] = field(default_factory=list)
     notes: list[Message] = field(default_factory=list)
     problems: list[Message] = field(default_factory=list)
 
 
-def import_file(db: sqlite3.Connection, home: Home, path: Path) -> Imported:
-    """Adds what is new and changes nothing else. One bad row stops no other. Raises GapferryError for a bad file."""
-    result = Imported()
-    entries = _read_entries(read_limited(path, MAX_FILE_BYTES), result)
-    if len(entries) > MAX_SOURCES_A_FILE:
+def read_list(path: Path) -> SourceList:
+    """Raises GapferryError for a file that is no list of sources."""
+    result = SourceList()
+    result.rows.extend(_read_entries(read_limited(path, MAX_FILE_BYTES), result))
+    if len(result.rows) > MAX_SOURCES_A_FILE:
         raise SourceError(
             Message(
                 f"The file lists more than {MAX_SOURCES_A_FILE:,} sources. Split it.",
                 f"文件中的信息源超过 {MAX_SOURCES_A_FILE:,} 个。请拆分后再导入。",
             )
         )
-    # In short transactions, since a running agent waits for each.
-    for start in range(0, len(entries), 200):
-        with transaction(db):
-            for entry in entries[start : start + 200]:
-                try:
-                    if entry.flaw:
-                        raise SourceError(entry.flaw)
-                    result.added.append(registry.add(db, home, parse_options(entry.given), folder=path.parent))
-                except AlreadyAdded:
-                    result.already_there += 1
-                except GapferryError as error:
-                    result.problems.append(entry.place + error.message)
     return result
 
 
-def _read_entries(data: bytes, result: Imported) -> list[Entry]:
+def _read_entries(data: bytes, result: SourceList) -> list[ListedSource]:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise SourceError(
             Message(
@@ -110,12 +92,12 @@ def _read_entries(data: bytes, result: Imported) -> list[Entry]:
     return [_outline_entry(number, outline) for number, outline in enumerate(read_outlines(text), 1)]
 
 
-def _outline_entry(number: int, outline: Outline) -> Entry:
+def _outline_entry(number: int, outline: Outline) -> ListedSource:
     url = web_address(outline.url)
     given = {"location": url or "", "name": one_line(outline.title, 120), "category": one_line(outline.category, 200)}
     # Such lists are passed around, so one must not name a file on this machine.
     flaw = None if url else Message("Its xmlUrl is not a web address.", "其 xmlUrl 不是网址。")
-    return Entry(Message(f"Feed {number}:", f"第 {number} 个订阅源："), given, flaw)
+    return ListedSource(Message(f"Feed {number}:", f"第 {number} 个订阅源："), given, flaw)
 
 
 def _key(heading: str) -> str:
@@ -129,7 +111,7 @@ _HEADINGS = {
 }
 
 
-def _csv_entries(rows: list[list[str]], result: Imported) -> Iterator[Entry]:
+def _csv_entries(rows: list[list[str]], result: SourceList) -> Iterator[ListedSource]:
     start, columns = _columns(rows, result)
     for number, row in enumerate(rows[start:], start + 1):
         given = {name: cell for name, cell in zip(columns, row, strict=False) if name and cell}
@@ -150,10 +132,10 @@ def _csv_entries(rows: list[list[str]], result: Imported) -> Iterator[Entry]:
                 "It has more cells than there are headings. Put quotes around a cell that holds the separator.",
                 "单元格数多于标题数。含有分隔符的单元格请加上引号。",
             )
-        yield Entry(Message(f"Row {number}:", f"第 {number} 行："), given, flaw)
+        yield ListedSource(Message(f"Row {number}:", f"第 {number} 行："), given, flaw)
 
 
-def _columns(rows: list[list[str]], result: Imported) -> tuple[int, list[str]]:
+def _columns(rows: list[list[str]], result: SourceList) -> tuple[int, list[str]]:
     """The first row of sources, and each column's field. Without headings: the address, the name, the category."""
     filled = [(index, row) for index, row in enumerate(rows) if row][:MAX_TITLE_ROWS]
     for index, row in filled:

@@ -12,11 +12,11 @@ from shared.blobs import BlobStore
 from shared.messages import Message
 
 Part = Literal["body", "picture", "attachment"]
-State = Literal["held", "released", "deleted"]
+Decision = Literal["held", "released", "deleted"]
 
 
 @dataclass(frozen=True)
-class Entry:
+class QuarantinedFile:
     number: int
     item: str
     part: Part
@@ -26,15 +26,17 @@ class Entry:
     size: int
     reason: Message
     held_at: datetime
-    state: State
+    state: Decision
 
     @property
     def label(self) -> str:
         return self.name or self.url
 
 
-def _entry(row: sqlite3.Row) -> Entry:
-    return Entry(**{**row, "reason": message_of(row["reason"]), "held_at": datetime.fromtimestamp(row["held_at"], UTC)})
+def _entry(row: sqlite3.Row) -> QuarantinedFile:
+    return QuarantinedFile(
+        **{**row, "reason": message_of(row["reason"]), "held_at": datetime.fromtimestamp(row["held_at"], UTC)}
+    )
 
 
 def hold(
@@ -47,7 +49,7 @@ def hold(
     data: bytes,
     reason: Message,
     now: datetime,
-) -> tuple[Entry, bool]:
+) -> tuple[QuarantinedFile, bool]:
     """The entry, and whether it is new. A decision that was made about these very bytes stands."""
     key = (item, part, url, hashlib.sha256(data).hexdigest())
     added = db.execute(
@@ -62,12 +64,12 @@ def hold(
     return entry, bool(added)
 
 
-def get(db: sqlite3.Connection, number: int) -> Entry | None:
+def get(db: sqlite3.Connection, number: int) -> QuarantinedFile | None:
     row = db.execute("SELECT * FROM quarantine WHERE number = ?", (number,)).fetchone()
     return _entry(row) if row else None
 
 
-def held(db: sqlite3.Connection) -> list[Entry]:
+def held(db: sqlite3.Connection) -> list[QuarantinedFile]:
     return [_entry(row) for row in db.execute("SELECT * FROM quarantine WHERE state = 'held' ORDER BY number")]
 
 
@@ -75,13 +77,13 @@ def count(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT count(*) FROM quarantine WHERE state = 'held'").fetchone()[0])
 
 
-def is_newest(db: sqlite3.Connection, entry: Entry) -> bool:
+def is_newest(db: sqlite3.Connection, entry: QuarantinedFile) -> bool:
     """False when other bytes have since been withheld from the same place."""
     query = "SELECT max(number) FROM quarantine WHERE (item, part, url) = (?, ?, ?)"
     return bool(db.execute(query, (entry.item, entry.part, entry.url)).fetchone()[0] == entry.number)
 
 
-def decide(db: sqlite3.Connection, entry: Entry, state: State) -> None:
+def decide(db: sqlite3.Connection, entry: QuarantinedFile, state: Decision) -> None:
     db.execute("UPDATE quarantine SET state = ? WHERE number = ?", (state, entry.number))
     _record(db, entry, state)
 
@@ -95,7 +97,7 @@ def is_needed(db: sqlite3.Connection, blob: str) -> bool:
     return db.execute(query, {"blob": blob}).fetchone() is not None
 
 
-def _record(db: sqlite3.Connection, entry: Entry, state: State) -> None:
+def _record(db: sqlite3.Connection, entry: QuarantinedFile, state: Decision) -> None:
     audit.record(
         db,
         "quarantine",

@@ -26,7 +26,7 @@ _IN_HOME = "home:"
 
 
 @dataclass(frozen=True)
-class State:
+class PollState:
     last_poll: datetime | None = None
     last_success: datetime | None = None
     last_lead: datetime | None = None
@@ -182,17 +182,17 @@ def record_failure(db: sqlite3.Connection, source_id: str, now: datetime, messag
     )
 
 
-def state(db: sqlite3.Connection, source_id: str) -> State:
+def state(db: sqlite3.Connection, source_id: str) -> PollState:
     row = db.execute("SELECT * FROM sources WHERE id = ?", (source_id,)).fetchone()
     if row is None:
-        return State()
+        return PollState()
     times = ("last_poll", "last_success", "last_lead", "first_success", "noticed_at")
     values: dict[str, Any] = {name: datetime.fromisoformat(row[name]) for name in times if row[name]}
     values |= {name: Message(**json.loads(row[name])) for name in ("problem", "notice") if row[name]}
-    return State(failures=row["failures"], **values)
+    return PollState(failures=row["failures"], **values)
 
 
-def _condition(source: Source, known: State, now: datetime) -> str:
+def _condition(source: Source, known: PollState, now: datetime) -> str:
     if source.paused:
         return "paused"
     if source.has_ended(now):

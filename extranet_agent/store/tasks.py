@@ -7,6 +7,10 @@ from datetime import datetime
 from extranet_agent.store.columns import message_of, moment_of, text_of
 from shared.messages import Message
 
+GATHER = "gather"
+"""The task, and the lock that it holds."""
+SERVICE_LOCK = "run"
+
 
 @dataclass(frozen=True)
 class Task:

@@ -1,15 +1,14 @@
 """An agent in this process with a clock that a test can move, and invented pages for it to gather."""
 
 import random
-from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from html import escape
 
 from bundle_format.payloads.article import article_item
 from extranet_agent.gathering.run import gather
 from extranet_agent.model.source import Source
+from extranet_agent.operations import agent as operations
 from extranet_agent.store import leads, log, sources
-from extranet_agent.store.database import connect
 from shared.disarm.markup import body_text
 
 _NOUNS = """
@@ -49,10 +48,10 @@ def feed(*urls):
     return f'<?xml version="1.0"?><rss version="2.0"><channel><title>News</title>{items}</channel></rss>'
 
 
-class Agent:
-    def __init__(self, home, db, web):
-        self.home, self.db, self.web = home, db, web
-        self.ahead = timedelta()
+class Agent(operations.Agent):
+    def __init__(self, home, web):
+        self.web, self.ahead, self.mounted = web, timedelta(), []
+        super().__init__(home, clock=self.now, find_sticks=lambda: self.mounted)
 
     def now(self):
         return datetime.now(UTC) + self.ahead
@@ -77,9 +76,3 @@ class Agent:
 
     def urls(self):
         return sorted(article.url for article in log.articles(self.db))
-
-
-@contextmanager
-def agent_on(home, web):
-    with closing(connect(home)) as db:
-        yield Agent(home, db, web)

@@ -1,18 +1,17 @@
 """Mails, feeds, and an operator's desk from which sources are added and polled."""
 
-from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from email.message import EmailMessage
 from pathlib import Path
 
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.model.lead import joined
+from extranet_agent.operations.agent import Agent
 from extranet_agent.polling.context import Context
 from extranet_agent.polling.pollers import poll
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.sources import registry
 from extranet_agent.store import sources as stored
-from extranet_agent.store.database import connect
 
 SAMPLES = Path(__file__).parent.parent / "samples" / "inputs"
 
@@ -46,11 +45,8 @@ def urls(found):
     return [lead.url for lead in found.leads]
 
 
-class Desk:
+class Desk(Agent):
     """Polls as the agent does, keeping each cursor, but never fetches a lead."""
-
-    def __init__(self, home, db):
-        self.home, self.db = home, db
 
     def add(self, location, **fields):
         return registry.add(self.db, self.home, {"location": str(location), **fields})
@@ -72,9 +68,3 @@ class Desk:
 
     def database_text(self):
         return "\n".join(self.db.iterdump())
-
-
-@contextmanager
-def open_desk(home):
-    with closing(connect(home)) as db:
-        yield Desk(home, db)

@@ -1,12 +1,12 @@
 """gapferry agent init, trust, key, epoch, export, import, retract and prune"""
 
 from contextlib import AbstractContextManager, closing
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gapferry.cli.agent.common import opened
 from gapferry.cli.both import options, transfer
 from gapferry.cli.both.epochs import epoch_commands
 from gapferry.cli.both.keys import key_commands
@@ -113,12 +113,11 @@ def import_bundles(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    from extranet_agent.returns.attention import needing_attention
-    from extranet_agent.store.database import connect
+    from extranet_agent.operations.requests import needing_attention
 
-    with _open(home) as station, closing(connect(station.home)) as db:
+    with _open(home) as station, opened(home) as agent:
         status = transfer.run_import(_take, station.home, choose_media(path), dry_run=dry_run, as_json=as_json)
-        to_do = needing_attention(db, datetime.now(UTC))
+        to_do = needing_attention(agent)
     for message in to_do:
         say(message)
     raise typer.Exit(status or (ATTENTION if to_do else 0))

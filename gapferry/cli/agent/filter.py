@@ -7,22 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gapferry.cli.agent.source import Reference, opened
+from gapferry.cli.agent.common import Reference, group, opened
 from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table, tr
-from shared.errors import InputError
 from shared.messages import Message
 
 if TYPE_CHECKING:
-    from extranet_agent.extraction.filters.appraisal import Appraisal
-    from extranet_agent.extraction.filters.evaluation import Score
+    from extranet_agent.operations.filters import Evaluation
 
-app = typer.Typer()
-group = typer.Typer(
-    help=tr("Choose which of a source's pages are kept.", "决定保留信息源的哪些页面。"), no_args_is_help=True
-)
-app.add_typer(group, name="filter")
+app = group("filter", "Choose which of a source's pages are kept.", "决定保留信息源的哪些页面。")
 
-_SHOWN_FUSIONS = 10
 _SHOWN_MISTAKES = 10
 
 LabelledArgument = Annotated[
@@ -67,20 +60,11 @@ AllOption = Annotated[
 
 
 @contextmanager
-def _working() -> Iterator[list[Message]]:
+def _skipping() -> Iterator[list[Message]]:
     """Gives a list for the pages that could not be read, which then need attention."""
     skipped: list[Message] = []
     try:
         yield skipped
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(
-            Message(
-                f"Cannot write the result: {error.strerror}. Check the folder and its permissions.",
-                f"无法写入结果：{error.strerror}。请检查文件夹及其权限。",
-            )
-        ) from error
     finally:
         for problem in skipped:
             say(problem)
@@ -88,7 +72,7 @@ def _working() -> Iterator[list[Message]]:
         raise typer.Exit(ATTENTION)
 
 
-@group.command(
+@app.command(
     help=tr(
         "Measure each model and fusion on labelled pages, plot them, and recommend one.",
         "用已标注的页面评估各模型及其组合，绘制图表并给出推荐。",
@@ -103,27 +87,24 @@ def evaluate(
     every: AllOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    from extranet_agent.extraction.filters.appraisal import appraise
-    from extranet_agent.extraction.filters.labelled import read_labelled
-    from extranet_agent.extraction.filters.plot import FORMATS, draw
-    from shared.files import write_atomic
+    from extranet_agent.operations import filters
 
-    if (plot_format := plot.suffix[1:].lower()) not in FORMATS:
+    if plot.suffix[1:].lower() not in filters.PLOT_FORMATS:
         raise typer.BadParameter(tr("--plot must end in .png, .svg or .pdf", "--plot 须以 .png、.svg 或 .pdf 结尾"))
-    with _working() as skipped:
-        found = appraise(read_labelled(labelled), filter_file, least_recall=recall, save_to=save, skip=skipped.append)
-        chief = [*found.models, *found.fusions[:_SHOWN_FUSIONS], *filter(None, [found.declared]), found.best]
-        chief = list(dict.fromkeys(chief))
-        _report(found, [*found.models, *found.fusions] if every or as_json else chief, as_json)
+    with _skipping() as skipped:
+        found = filters.evaluate(labelled, filter_file, least_recall=recall, save_to=save, skip=skipped.append)
+        _report(found, every, as_json)
         _advise(found, recall)
-        write_atomic(plot, draw(chief, found.best, plot_format))
+        filters.draw(found, plot)
         say(Message(f"The plot is in {plot}.", f"图表已保存到 {plot}。"))
         if save:
             use = f"gapferry agent source edit SOURCE --filter {save}"
             say(Message(f"Saved. To use it: {use}", f"已保存。启用方法：{use}"))
 
 
-def _report(found: "Appraisal", scores: list["Score"], as_json: bool) -> None:
+def _report(evaluation: "Evaluation", every: bool, as_json: bool) -> None:
+    found = evaluation.appraisal
+    scores = [*found.models, *found.fusions] if every or as_json else evaluation.chief
     if as_json:
         for score in scores:
             figures = {name: round(getattr(score, name), 4) for name in ("precision", "recall", "f1", "milliseconds")}
@@ -152,7 +133,8 @@ def _report(found: "Appraisal", scores: list["Score"], as_json: bool) -> None:
     )
 
 
-def _advise(found: "Appraisal", least_recall: float) -> None:
+def _advise(evaluation: "Evaluation", least_recall: float) -> None:
+    found = evaluation.appraisal
     best, tested, learnt = found.best, len(found.tested), found.learnt_from
     if learnt:
         say(Message(f"The models were drafted from {learnt} other pages.", f"模型由另外 {learnt} 个页面生成。"))
@@ -176,40 +158,32 @@ def _advise(found: "Appraisal", least_recall: float) -> None:
         say(lost if page.target else Message(f"It would keep {page.path}", f"会误保留 {page.path}"))
 
 
-@group.command(help=tr("Train a classifier on labelled pages.", "用已标注的页面训练分类器。"))
+@app.command(help=tr("Train a classifier on labelled pages.", "用已标注的页面训练分类器。"))
 def train(
     labelled: LabelledArgument,
     output: Annotated[
         Path, typer.Argument(metavar="FILE", help=tr("The .json file to write.", "要写入的 .json 文件。"))
     ],
 ) -> None:
-    from extranet_agent.extraction.filters import classifier
-    from extranet_agent.extraction.filters.appraisal import readable
-    from extranet_agent.extraction.filters.labelled import read_labelled
-    from shared.files import write_atomic
+    from extranet_agent.operations import filters
 
     if output.suffix.lower() != ".json" or output.resolve() == labelled.resolve():
         raise typer.BadParameter(tr("FILE must be another file, ending in .json", "FILE 须为另一个以 .json 结尾的文件"))
-    with _working() as skipped:
-        pages = readable(read_labelled(labelled), skipped.append)
-        write_atomic(output, classifier.train((page, each.target) for each, page in pages).to_bytes())
+    with _skipping() as skipped:
+        filters.train(labelled, output, skipped.append)
         say(Message("Trained. Add this to a filter file beside it:", "训练完成。请在同一文件夹的过滤文件中加入："))
         show(f"[models.trained]\nkind = \"classifier\"\nfile = '{output.name}'")
 
 
-@group.command(
+@app.command(
     help=tr(
         "After mending a filter, have the pages that a source dropped judged again at the next gathering.",
         "修改过滤文件后，在下次采集时重新判断该信息源筛除过的页面。",
     )
 )
 def rejudge(reference: Reference, home: HomeOption = None) -> None:
-    from datetime import UTC, datetime
+    from extranet_agent.operations import leads
 
-    from extranet_agent.sources import registry
-    from extranet_agent.store import leads
-    from extranet_agent.store.database import transaction
-
-    with opened(home) as (db, _), transaction(db):
-        count = leads.reconsider(db, registry.find(db, reference).id, datetime.now(UTC))
+    with opened(home) as agent:
+        count = leads.rejudge(agent, reference)
     show(Message(f"Dropped pages to judge at the next gathering: {count}.", f"下次采集时将重新判断 {count} 个页面。"))

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.agent.source import opened
+from gapferry.cli.agent.common import opened
+from gapferry.cli.agent.process_setup import log_file, stop_on_signal
 from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, progress, say, show, tr
 from shared.messages import Message
 
@@ -22,22 +23,18 @@ def gather(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    from extranet_agent.gathering import run
-    from extranet_agent.service.process_setup import log_file, stop_on_signal
-    from extranet_agent.store import leads, sources
+    from extranet_agent.operations import gathering
 
-    with opened(home) as (db, agent), log_file(agent, "gather"), stop_on_signal() as stop:
-        if not sources.all_sources(db):
+    with opened(home) as agent, log_file(agent.home, "gather"), stop_on_signal() as stop:
+        if not gathering.has_sources(agent):
             say(
                 Message(
                     "There are no sources. Add one with `gapferry agent source add`.",
                     "还没有信息源。请用 `gapferry agent source add` 添加。",
                 )
             )
-        if retry:
-            leads.retry_failed(db, run.system_clock())
         with progress(Message("Gathering", "正在采集")) as advance:
-            tally = run.gather(agent, db, stop=stop, progress=advance)
+            tally = gathering.gather(agent, retry=retry, stop=stop, progress=advance)
     for problem in tally.problems:
         say(problem)
     if as_json:

@@ -5,14 +5,11 @@ from typing import Annotated
 
 import typer
 
-from extranet_agent.model.stored_lead import LeadState
-from gapferry.cli.agent.source import opened
-from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show, table, tr
+from gapferry.cli.agent.common import group, opened, print_list
+from gapferry.cli.terminal import HomeOption, JsonOption, show, tr
 from shared.messages import Message
 
-app = typer.Typer()
-group = typer.Typer(help=tr("Leads that did not become articles.", "未成为文章的线索。"), no_args_is_help=True)
-app.add_typer(group, name="lead")
+app = group("lead", "Leads that did not become articles.", "未成为文章的线索。")
 
 _ID_CHARACTERS = 10
 
@@ -23,51 +20,30 @@ class Shown(StrEnum):
     WAITING = "waiting"
 
 
-@group.command("list", help=tr("Show each, with its reason and its next try.", "列出各线索及其原因和下次重试时间。"))
+@app.command("list", help=tr("Show each, with its reason and its next try.", "列出各线索及其原因和下次重试时间。"))
 def list_leads(
     state: Annotated[Shown | None, typer.Option(help=tr("Only those in this state.", "只列出此状态的线索。"))] = None,
     limit: Annotated[int, typer.Option(min=1, max=10**9, help=tr("The most to show.", "最多显示的条数。"))] = 100,
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    from extranet_agent.store import leads
+    from extranet_agent.operations import leads
 
-    with opened(home) as (db, _):
-        found = leads.newest(db, [LeadState(each) for each in ([state] if state else Shown)], limit)
-    if as_json:
-        for lead in found:
-            about = {"id": lead.item, "url": lead.url, "title": lead.offer.title, "state": lead.state}
-            emit(about | {"reason": lead.reason, "attempts": lead.attempts, "next_try": lead.due_at})
-    elif found:
-        names = {
-            "failed": tr("failed", "失败"),
-            "dropped": tr("not wanted", "不需要"),
-            "waiting": tr("waiting", "等待中"),
-        }
-        table(
-            [
-                tr("Id", "编号"),
-                tr("State", "状态"),
-                tr("Next try", "下次重试"),
-                tr("Address", "地址"),
-                tr("Reason", "原因"),
-            ],
-            [
-                (
-                    lead.item[:_ID_CHARACTERS],
-                    names[lead.state],
-                    lead.due_at and f"{lead.due_at.astimezone():%m-%d %H:%M}",
-                    lead.url,
-                    lead.reason,
-                )
-                for lead in found
-            ],
-        )
-    else:
-        say(Message("There are none.", "没有此类线索。"))
+    with opened(home) as agent:
+        found = leads.listing(agent, [state] if state else list(Shown), limit)
+    names = {"failed": tr("failed", "失败"), "dropped": tr("not wanted", "不需要"), "waiting": tr("waiting", "等待中")}
+    records, rows = [], []
+    for lead in found:
+        about = {"id": lead.item, "url": lead.url, "title": lead.offer.title, "state": lead.state}
+        records.append(about | {"reason": lead.reason, "attempts": lead.attempts, "next_try": lead.due_at})
+        next_try = lead.due_at and f"{lead.due_at.astimezone():%m-%d %H:%M}"
+        rows.append((lead.item[:_ID_CHARACTERS], names[lead.state], next_try, lead.url, lead.reason))
+    headings = [tr("Id", "编号"), tr("State", "状态"), tr("Next try", "下次重试")]
+    headings += [tr("Address", "地址"), tr("Reason", "原因")]
+    print_list(as_json, records, headings, rows, Message("There are none.", "没有此类线索。"))
 
 
-@group.command(
+@app.command(
     help=tr(
         "Fetch leads at the next gathering, whatever their sources' terms and filters say.",
         "下次采集时抓取这些线索，不受信息源的包含词、排除词和过滤器限制。",
@@ -77,12 +53,9 @@ def retry(
     names: Annotated[list[str], typer.Argument(metavar="LEAD...", help=tr("Ids or addresses.", "编号或地址。"))],
     home: HomeOption = None,
 ) -> None:
-    from datetime import UTC, datetime
+    from extranet_agent.operations import leads
 
-    from extranet_agent.gathering.new_leads import insist
-    from extranet_agent.store.database import transaction
-
-    with opened(home) as (db, _), transaction(db):
-        urls = [insist(db, name, datetime.now(UTC)).url for name in names]
+    with opened(home) as agent:
+        urls = leads.retry(agent, names)
     for url in urls:
         show(Message(f"{url} will be fetched at the next gathering.", f"下次采集时将抓取 {url}。"))

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from gapferry.cli.agent.common import opened
 from gapferry.cli.terminal import HomeOption, say, show, tr
 from shared.messages import Message
 
@@ -26,7 +27,6 @@ def metrics(
     home: HomeOption = None,
 ) -> None:
     from extranet_agent.service import monitoring
-    from shared.home import Home
 
     def announce(address: str) -> None:
         say(
@@ -35,8 +35,8 @@ def metrics(
             )
         )
 
-    opened = Home.open("agent", home)
-    if port is None:
-        show(monitoring.read_metrics(opened).decode().rstrip())
-    else:
-        monitoring.serve(opened, host, port, announce)
+    with opened(home) as agent:
+        if port is None:
+            show(monitoring.read_metrics(agent).decode().rstrip())
+        else:
+            monitoring.serve(agent, host, port, announce)

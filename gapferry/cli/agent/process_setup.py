@@ -5,15 +5,19 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from logging.handlers import RotatingFileHandler
+from typing import TYPE_CHECKING
 
-from extranet_agent.settings.schedule import Scheduling
-from shared.home import Home
+if TYPE_CHECKING:
+    from shared.home import Home
 
 
 @contextmanager
-def log_file(home: Home, name: str) -> Iterator[None]:
+def log_file(home: "Home", name: str) -> Iterator[None]:
     """Each command has a file of its own, because Windows cannot rotate one that another process holds."""
+    from logging.handlers import RotatingFileHandler
+
+    from extranet_agent.settings.schedule import Scheduling
+
     settings = home.settings(Scheduling)
     (home.path / "logs").mkdir(exist_ok=True)
     handler = RotatingFileHandler(

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from gapferry.cli.agent.common import opened
 from gapferry.cli.terminal import HomeOption, JsonOption, emit, progress, show, tr
 from shared.messages import Message
 
@@ -26,22 +27,17 @@ FitOption = Annotated[
     )
 )
 def reindex(fit: FitOption = False, home: HomeOption = None, as_json: JsonOption = False) -> None:
-    from contextlib import closing
+    from extranet_agent.operations import care
 
-    from extranet_agent.store import stories
-    from extranet_agent.store.database import connect
-    from shared.home import Home
-
-    opened = Home.open("agent", home)
-    with closing(connect(opened)) as db, progress(Message("Reindexing", "正在重建索引")) as advance:
-        version = stories.reindex(opened, db, fit=fit, progress=advance)
-        articles, story_count = stories.count_articles(db), stories.count(db)
+    with opened(home) as agent, progress(Message("Reindexing", "正在重建索引")) as advance:
+        done = care.reindex(agent, fit=fit, progress=advance)
     if as_json:
-        emit({"articles": articles, "stories": story_count, "version": version})
+        emit(vars(done))
     else:
         show(
             Message(
-                f"Reindexed. Articles: {articles:,}. Stories: {story_count:,}. Fingerprint version: {version}.",
-                f"索引已重建。文章 {articles:,} 篇，报道 {story_count:,} 条，指纹版本 {version}。",
+                f"Reindexed. Articles: {done.articles:,}. Stories: {done.stories:,}. "
+                f"Fingerprint version: {done.version}.",
+                f"索引已重建。文章 {done.articles:,} 篇，报道 {done.stories:,} 条，指纹版本 {done.version}。",
             )
         )

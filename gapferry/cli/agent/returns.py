@@ -1,17 +1,15 @@
 """`agent request` and `agent outbox`: what the portals have asked for, and what they have released."""
 
-from contextlib import closing
-from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
 
+from gapferry.cli.agent.common import opened, print_list
 from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table, tr
 from shared.messages import Message
 
 app = typer.Typer()
-request = typer.Typer(help=tr("What the portals have asked for.", "各门户发来的采集请求。"))
-app.add_typer(request, name="request")
+request = typer.Typer(name="request", help=tr("What the portals have asked for.", "各门户发来的采集请求。"))
 
 _STATES = {
     "active": Message("active", "已生效"),
@@ -29,12 +27,10 @@ _STATES = {
 
 @request.command("list", help=tr("Show each request, and how it is doing.", "显示各请求及其状态。"))
 def list_requests(home: HomeOption = None, as_json: JsonOption = False) -> None:
-    from extranet_agent.returns.reporting import reports
-    from extranet_agent.store.database import connect
-    from shared.home import Home
+    from extranet_agent.operations import requests
 
-    with closing(connect(Home.open("agent", home))) as db:
-        found = reports(db, datetime.now(UTC))
+    with opened(home) as agent:
+        found = requests.listing(agent)
     rows = []
     for taken, report in found:
         wish = taken.request.wish
@@ -56,14 +52,10 @@ def alerts(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    from extranet_agent.returns.alerts import alert_work, mark_done
-    from extranet_agent.returns.reporting import publish_reports
-    from extranet_agent.store.database import connect
-    from shared.home import Home
+    from extranet_agent.operations import requests
 
-    opened, now = Home.open("agent", home), datetime.now(UTC)
-    with closing(connect(opened)) as db:
-        work = alert_work(db, now)
+    with opened(home) as agent:
+        work = requests.alerts_to_do(agent)
         jobs = (
             ("register", tr("Register:", "登记："), work.to_register),
             ("delete", tr("Delete:", "删除："), work.to_delete),
@@ -77,8 +69,7 @@ def alerts(
         if not work.reminder():
             say(Message("There is nothing to register or delete.", "没有需要登记或删除的快讯。"))
         elif done:
-            mark_done(db, work)
-            publish_reports(opened, db, now)
+            requests.mark_alerts_done(agent, work)
             say(Message("Recorded as done.", "已记录为办理完毕。"))
         else:
             say(
@@ -98,25 +89,20 @@ def outbox(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    from extranet_agent.returns import outbox as releases
-    from extranet_agent.store.database import connect
-    from shared.home import Home
+    from extranet_agent.operations import requests
 
-    opened = Home.open("agent", home)
-    with closing(connect(opened)) as db:
+    with opened(home) as agent:
         if retry:
-            releases.pass_on(opened, db, datetime.now(UTC), at_once=True)
-        rows, problems = releases.listing(opened, db), releases.problems(db)
-    if not rows:
+            requests.retry_releases(agent)
+        found, problems = requests.list_releases(agent), requests.release_problems(agent)
+    if not found:
         say(Message("No release has come out.", "尚无外发内容。"))
-    elif as_json:
-        for row in rows:
-            emit(row)
-    else:
-        table(
-            [tr("Title", "标题"), tr("Grade", "密级"), tr("State", "状态"), tr("Folder", "文件夹")],
-            ((row["title"], row["grade"], _STATES[row["state"]], row["path"]) for row in rows),
-        )
+    print_list(
+        as_json,
+        (one.manifest | {"state": one.state, "problem": one.problem, "path": one.path} for one in found),
+        [tr("Title", "标题"), tr("Grade", "密级"), tr("State", "状态"), tr("Folder", "文件夹")],
+        [(one.manifest["title"], one.manifest["grade"], _STATES[one.state], one.path) for one in found],
+    )
     for problem in problems:
         say(problem)
     raise typer.Exit(ATTENTION if problems else 0)

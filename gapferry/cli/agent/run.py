@@ -1,7 +1,11 @@
 """gapferry agent run"""
 
+from datetime import datetime
+
 import typer
 
+from gapferry.cli.agent.common import opened
+from gapferry.cli.agent.process_setup import log_file, stop_on_signal
 from gapferry.cli.terminal import HomeOption, say, tr
 from shared.messages import Message
 
@@ -12,15 +16,10 @@ app = typer.Typer()
     help=tr("Gather, export and prune on schedule, until stopped.", "按计划持续采集、导出和清理，直至被停止。")
 )
 def run(home: HomeOption = None) -> None:
-    from datetime import datetime
-
     from extranet_agent.service.loop import Service
-    from extranet_agent.service.process_setup import log_file, stop_on_signal
-    from shared.home import Home
 
     def tell(message: Message) -> None:
         say(f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S} {message}")
 
-    agent = Home.open("agent", home)
-    with log_file(agent, "run"), stop_on_signal() as stop:
+    with opened(home) as agent, log_file(agent.home, "run"), stop_on_signal() as stop:
         Service(agent, stop, tell).serve()

@@ -1,27 +1,29 @@
 """gapferry agent script run, check and edit"""
 
+import contextlib
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gapferry.cli.terminal import ATTENTION, REFUSED, HomeOption, JsonOption, emit, say, show, tr
+from gapferry.cli.agent.common import group, opened
+from gapferry.cli.terminal import ATTENTION, REFUSED, HomeOption, JsonOption, emit, has_terminal, say, show, tr
 from shared.messages import Message
 
-app = typer.Typer()
-group = typer.Typer(
-    help=tr(
-        "Browser scripts, for sites behind JavaScript, forms and sign-ins.",
-        "浏览器脚本，用于依赖 JavaScript、表单或登录的网站。",
-    ),
-    no_args_is_help=True,
+if TYPE_CHECKING:
+    from extranet_agent.model.lead import Lead
+
+app = group(
+    "script",
+    "Browser scripts, for sites behind JavaScript, forms and sign-ins.",
+    "浏览器脚本，用于依赖 JavaScript、表单或登录的网站。",
 )
-app.add_typer(group, name="script")
 
 File = Annotated[Path, typer.Argument(help=tr("The script's XML file.", "脚本的 XML 文件。"))]
 
 
-@group.command(help=tr("Run a script and print the rows that it saves.", "运行脚本并输出其保存的数据行。"))
+@app.command(help=tr("Run a script and print the rows that it saves.", "运行脚本并输出其保存的数据行。"))
 def run(
     file: File,
     output: Annotated[
@@ -43,49 +45,36 @@ def run(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    from extranet_agent.fetching.fetcher import Fetcher
-    from extranet_agent.model.lead import Lead
-    from extranet_agent.model.source import local_zone
-    from extranet_agent.scripts.language import read_script
-    from extranet_agent.scripts.outputs import Outputs, Row
-    from extranet_agent.scripts.running import checked, open_browser, output_folder, run_script
-    from extranet_agent.settings.fetching import Fetching
-    from extranet_agent.settings.scripts import Scripts
-    from shared.home import Home
+    from extranet_agent.operations import scripts
 
     if record and (replay or record.exists()):
         raise typer.BadParameter(
             tr("--record needs a new file, and no --replay.", "--record 需要一个新文件，且不能与 --replay 同用。")
         )
 
-    def print_row(table: str, row: Row) -> None:
+    def print_row(table: str, row: Mapping[str, str]) -> None:
         if as_json:
             emit({"table": table, "values": row})
         else:
             show("  ".join([f"[{table}]", *(f"{name}: {text}" for name, text in row.items())]))
 
-    def print_lead(lead: Lead) -> None:
+    def print_lead(lead: "Lead") -> None:
         say(Message(f"Lead: {lead.title} {lead.url}", f"线索：{lead.title} {lead.url}"))
 
-    agent, script = Home.open("agent", home), read_script(file)
-    plugins, limits = checked(script, agent, need_secrets=not replay), agent.settings(Scripts)
-    outputs = Outputs(output or output_folder(agent, file), limits.max_rows, local_zone(), print_row, print_lead, say)
-    with (
-        Fetcher(agent.settings(Fetching)) as fetcher,
-        open_browser(agent, fetcher, record=record, replay=replay) as browser,
-    ):
-        report = run_script(script, plugins, browser, limits, outputs)
+    with opened(home) as agent:
+        ran = scripts.run(agent, file, print_row, print_lead, say, output=output, record=record, replay=replay)
+    report = ran.report
     for message in (*report.notes, *report.problems):
         say(message)
-    for path in outputs.written:
+    for path in ran.written:
         say(Message(f"Saved: {path}", f"已保存：{path}"))
     say(
         Message(
-            f"Pages: {report.pages}. Rows: {outputs.rows}. Leads: {outputs.leads}. Requests sent: {report.requests}.",
-            f"页面 {report.pages} 个，数据 {outputs.rows} 行，线索 {outputs.leads} 条，发出请求 {report.requests} 次。",
+            f"Pages: {report.pages}. Rows: {ran.rows}. Leads: {ran.leads}. Requests sent: {report.requests}.",
+            f"页面 {report.pages} 个，数据 {ran.rows} 行，线索 {ran.leads} 条，发出请求 {report.requests} 次。",
         )
     )
-    if outputs.leads:
+    if ran.leads:
         say(
             Message(
                 "Leads are gathered only when the script is a source: see `gapferry agent source add`.",
@@ -96,26 +85,23 @@ def run(
         raise typer.Exit(ATTENTION)
 
 
-@group.command(help=tr("List a script's mistakes by line, without running it.", "不运行脚本，按行列出其中的错误。"))
+@app.command(help=tr("List a script's mistakes by line, without running it.", "不运行脚本，按行列出其中的错误。"))
 def check(file: File, home: HomeOption = None, as_json: JsonOption = False) -> None:
-    from extranet_agent.scripts.errors import Mistaken
-    from extranet_agent.scripts.language import read_script
-    from extranet_agent.scripts.running import checked
-    from shared.home import Home
+    from extranet_agent.operations import scripts
 
-    try:
-        checked(read_script(file), Home.open("agent", home))
-    except Mistaken as error:
-        for mistake in error.mistakes:
-            if as_json:
-                emit({"line": mistake.line, "mistake": mistake.cause})
-            else:
-                show(mistake.message)
-        raise typer.Exit(REFUSED) from None
+    with opened(home) as agent:
+        mistakes = scripts.mistakes(agent, file)
+    for mistake in mistakes:
+        if as_json:
+            emit({"line": mistake.line, "mistake": mistake.cause})
+        else:
+            show(mistake.message)
+    if mistakes:
+        raise typer.Exit(REFUSED)
     say(Message("No mistakes were found.", "未发现错误。"))
 
 
-@group.command(help=tr("Make or change a script by pointing and clicking.", "通过点选来创建或修改脚本。"))
+@app.command(help=tr("Make or change a script by pointing and clicking.", "通过点选来创建或修改脚本。"))
 def edit(
     file: Annotated[
         Path | None,
@@ -133,14 +119,11 @@ def edit(
     ] = True,
     home: HomeOption = None,
 ) -> None:
-    import contextlib
     import webbrowser
 
     from extranet_agent.console.editor.server import open_editor
-    from gapferry.cli.terminal import has_terminal
-    from shared.home import Home
 
-    with open_editor(Home.open("agent", home), file, url, port) as editor:
+    with open_editor(opened(home).home, file, url, port) as editor:
         show(editor.address)
         say(
             Message(

@@ -1,30 +1,18 @@
 """gapferry agent source add, list, show, edit, pause, resume and remove"""
 
 import inspect
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 from extranet_agent.model.options import OPTIONS, as_text, parse_options
+from gapferry.cli.agent.common import Reference, opened, print_list
 from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show, table, tr
 from shared.messages import Message
 
-if TYPE_CHECKING:
-    import sqlite3
-    from pathlib import Path
-
-    from extranet_agent.model.source import Source
-    from shared.home import Home
-
 app = typer.Typer()
-group = typer.Typer(help=tr("What the agent polls.", "管理采集端的信息源。"), no_args_is_help=True)
-app.add_typer(group, name="source")
-
-Reference = Annotated[
-    str, typer.Argument(metavar="SOURCE", help=tr("Its id, name or location.", "信息源的编号、名称或地址。"))
-]
 
 
 def with_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -42,28 +30,7 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@contextmanager
-def opened(path: "Path | None") -> Iterator[tuple["sqlite3.Connection", "Home"]]:
-    from extranet_agent.store.database import connect
-    from shared.home import Home
-
-    home = Home.open("agent", path)
-    with closing(connect(home)) as db:
-        yield db, home
-
-
-def _row(db: "sqlite3.Connection", source: "Source") -> dict[str, Any]:
-    from datetime import UTC, datetime
-
-    from extranet_agent.model.privacy import shown_location
-    from extranet_agent.store.sources import health
-
-    now = health(db, source, datetime.now(UTC))
-    state = {"state": now.state, "detail": now.detail, "last_success": now.last_success, "last_lead": now.last_lead}
-    return source.model_dump() | {"location": shown_location(source.location)} | state
-
-
-@group.command(
+@app.command(
     help=tr(
         "Add a feed, site, page, mailbox, mail folder or keyword.", "添加订阅源、网站、网页、邮箱、邮件文件夹或关键词。"
     )
@@ -83,64 +50,52 @@ def add(
     as_json: JsonOption = False,
     **given: Any,
 ) -> None:
-    from extranet_agent.polling.advice import advice
-    from extranet_agent.sources import registry
+    from extranet_agent.operations import sources
 
-    with opened(home) as (db, agent):
-        source = registry.add(db, agent, parse_options({"location": location, **given}))
-        if as_json:
-            emit(_row(db, source))
-        else:
-            show(Message(f"Added {source.name} ({source.id}).", f"已添加 {source.name}（{source.id}）。"))
-        say(
-            advice(source, agent)
-            or Message(
-                f"See what it gives with `gapferry agent source test {source.id}`.",
-                f"可用 `gapferry agent source test {source.id}` 查看它能采集到什么。",
-            )
-        )
-
-
-@group.command("list", help=tr("List the sources, and how each is doing.", "列出信息源及其状态。"))
-def list_sources(home: HomeOption = None, as_json: JsonOption = False) -> None:
-    from bundle_format.payloads.health import HEALTH_WORDS
-    from extranet_agent.store.sources import all_sources
-
-    with opened(home) as (db, _):
-        rows = [_row(db, source) for source in all_sources(db)]
+    with opened(home) as agent:
+        added = sources.add(agent, parse_options({"location": location, **given}))
+    source, test = added.source, f"`gapferry agent source test {added.source.id}`"
     if as_json:
-        for row in rows:
-            emit(row)
-    elif rows:
-        table(
-            [tr("Id", "编号"), tr("Name", "名称"), tr("Kind", "类型"), tr("State", "状态"), tr("Location", "地址")],
-            [(row["id"], row["name"], row["kind"], HEALTH_WORDS[row["state"]], row["location"]) for row in rows],
-        )
+        emit(added.to_json())
     else:
-        say(
-            Message(
-                "There are no sources. Use `gapferry agent source add`.",
-                "还没有信息源。请用 `gapferry agent source add` 添加。",
-            )
-        )
+        show(Message(f"Added {source.name} ({source.id}).", f"已添加 {source.name}（{source.id}）。"))
+    say(added.advice or Message(f"See what it gives with {test}.", f"可用 {test} 查看它能采集到什么。"))
 
 
-@group.command("show", help=tr("Show a source's options and its last problem.", "显示信息源的选项和最近的问题。"))
+@app.command("list", help=tr("List the sources, and how each is doing.", "列出信息源及其状态。"))
+def list_sources(home: HomeOption = None, as_json: JsonOption = False) -> None:
+    from extranet_agent.operations import sources
+
+    with opened(home) as agent:
+        found = sources.listing(agent)
+    print_list(
+        as_json,
+        (one.to_json() for one in found),
+        [tr("Id", "编号"), tr("Name", "名称"), tr("Kind", "类型"), tr("State", "状态"), tr("Location", "地址")],
+        [(one.source.id, one.source.name, one.source.kind, one.state, one.source.location) for one in found],
+        Message(
+            "There are no sources. Use `gapferry agent source add`.",
+            "还没有信息源。请用 `gapferry agent source add` 添加。",
+        ),
+    )
+
+
+@app.command("show", help=tr("Show a source's options and its last problem.", "显示信息源的选项和最近的问题。"))
 def show_source(reference: Reference, home: HomeOption = None, as_json: JsonOption = False) -> None:
-    from bundle_format.payloads.health import HEALTH_WORDS
-    from extranet_agent.sources import registry
+    from extranet_agent.operations import sources
 
-    with opened(home) as (db, _):
-        row = _row(db, registry.find(db, reference))
+    with opened(home) as agent:
+        found = sources.find(agent, reference)
+    row = found.to_json()
     if as_json:
         emit(row)
         return
     lines = [(str(Message(option.name, option.chinese)), as_text(row[option.field])) for option in OPTIONS]
-    lines += [(tr("state", "状态"), str(HEALTH_WORDS[row["state"]])), (tr("detail", "详情"), as_text(row["detail"]))]
+    lines += [(tr("state", "状态"), str(found.state)), (tr("detail", "详情"), as_text(row["detail"]))]
     table([tr("id", "编号"), row["id"]], [line for line in lines if line[1]])
 
 
-@group.command(
+@app.command(
     help=tr('Change options. An empty value ("") returns one to its default.', '修改选项。空值（""）表示恢复默认。')
 )
 @with_options
@@ -157,34 +112,32 @@ def edit(
     show(Message(f"Changed {name}.", f"已修改 {name}。"))
 
 
-@group.command(help=tr("Stop polling a source for now.", "暂停采集某个信息源。"))
+@app.command(help=tr("Stop polling a source for now.", "暂停采集某个信息源。"))
 def pause(reference: Reference, home: HomeOption = None) -> None:
     name = _change(reference, {"paused": True}, home)
     show(Message(f"Paused {name}.", f"已暂停 {name}。"))
 
 
-@group.command(help=tr("Poll a paused source again, from where it stopped.", "从暂停处继续采集某个信息源。"))
+@app.command(help=tr("Poll a paused source again, from where it stopped.", "从暂停处继续采集某个信息源。"))
 def resume(reference: Reference, home: HomeOption = None) -> None:
     name = _change(reference, {"paused": False}, home)
     show(Message(f"Resumed {name}.", f"已恢复 {name}。"))
 
 
-def _change(reference: str, changes: dict[str, Any], home: "Path | None") -> str:
-    from extranet_agent.polling.advice import advice
-    from extranet_agent.sources import registry
+def _change(reference: str, changes: dict[str, Any], home: Path | None) -> str:
+    from extranet_agent.operations import sources
 
-    with opened(home) as (db, agent):
-        source = registry.edit(db, agent, registry.find(db, reference), changes)
-    if warning := advice(source, agent):
-        say(warning)
-    return source.name
+    with opened(home) as agent:
+        changed = sources.edit(agent, reference, changes)
+    if changed.advice:
+        say(changed.advice)
+    return changed.source.name
 
 
-@group.command(help=tr("Remove a source. What it gathered stays.", "删除信息源。已采集的内容会保留。"))
+@app.command(help=tr("Remove a source. What it gathered stays.", "删除信息源。已采集的内容会保留。"))
 def remove(reference: Reference, home: HomeOption = None) -> None:
-    from extranet_agent.sources import registry
+    from extranet_agent.operations import sources
 
-    with opened(home) as (db, agent):
-        source = registry.find(db, reference)
-        registry.remove(db, agent, source)
-    show(Message(f"Removed {source.name}. What it gathered stays.", f"已删除 {source.name}。已采集的内容会保留。"))
+    with opened(home) as agent:
+        name = sources.remove(agent, reference)
+    show(Message(f"Removed {name}. What it gathered stays.", f"已删除 {name}。已采集的内容会保留。"))

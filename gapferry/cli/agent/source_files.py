@@ -5,24 +5,24 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.agent.source import group, opened
+from gapferry.cli.agent.common import opened
 from gapferry.cli.terminal import ATTENTION, REFUSED, HomeOption, JsonOption, YesOption, confirm, emit, say, show, tr
 from shared.messages import Message
 
+app = typer.Typer()
 
-@group.command("import", help=tr("Add the sources in an OPML or CSV file.", "从 OPML 或 CSV 文件添加信息源。"))
+
+@app.command("import", help=tr("Add the sources in an OPML or CSV file.", "从 OPML 或 CSV 文件添加信息源。"))
 def import_sources(
     file: Annotated[Path, typer.Argument(help=tr("The OPML or CSV file.", "OPML 或 CSV 文件。"))],
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    from extranet_agent.polling.advice import advice
-    from extranet_agent.sources.import_export import import_file
+    from extranet_agent.operations import source_files
 
-    with opened(home) as (db, agent):
-        result = import_file(db, agent, file)
-    warnings = dict.fromkeys(filter(None, (advice(source, agent) for source in result.added)))
-    for message in (*result.notes, *result.problems, *warnings):
+    with opened(home) as agent:
+        result = source_files.import_file(agent, file)
+    for message in (*result.notes, *result.problems, *result.advice):
         say(message)
     added, known, failed = len(result.added), result.already_there, len(result.problems)
     if as_json:
@@ -38,7 +38,7 @@ def import_sources(
         raise typer.Exit(ATTENTION if added or known else REFUSED)
 
 
-@group.command("export", help=tr("Write the sources to a CSV or OPML file.", "把信息源导出为 CSV 或 OPML 文件。"))
+@app.command("export", help=tr("Write the sources to a CSV or OPML file.", "把信息源导出为 CSV 或 OPML 文件。"))
 def export_sources(
     file: Annotated[
         Path, typer.Argument(help=tr("A name that ends in .csv or .opml.", "以 .csv 或 .opml 结尾的文件名。"))
@@ -52,33 +52,23 @@ def export_sources(
     yes: YesOption = False,
     home: HomeOption = None,
 ) -> None:
-    from extranet_agent.model.privacy import is_private
-    from extranet_agent.sources.import_export import as_csv, as_opml, fits_opml
-    from extranet_agent.store import audit
-    from extranet_agent.store.sources import all_sources
-    from shared.files import write_atomic
+    from extranet_agent.operations import source_files
 
-    is_csv = file.suffix.lower() == ".csv"
-    if not is_csv and file.suffix.lower() not in (".opml", ".xml"):
+    if file.suffix.lower() not in (".csv", ".opml", ".xml"):
         raise typer.BadParameter(tr("Give a name that ends in .csv or .opml.", "文件名须以 .csv 或 .opml 结尾。"))
     if file.exists():
         confirm(Message(f"{file} exists. Replace it?", f"{file} 已存在。要覆盖吗？"), yes=yes)
-    with opened(home) as (db, _):
-        # A request's source belongs to the portal, and would come back as a second, unconfined one.
-        own = [source for source in all_sources(db) if not source.request]
-        fitting = [source for source in own if is_csv or fits_opml(source)]
-        written = [source for source in fitting if private or not is_private(source.location)]
-        write_atomic(file, as_csv(written) if is_csv else as_opml(written), private=private)
-        audit.record(db, "source-export", "done", sources=len(written), private=private)
-    show(Message(f"Sources written to {file}: {len(written)}.", f"已将 {len(written)} 个信息源写入 {file}。"))
-    if count := len(own) - len(fitting):
+    with opened(home) as agent:
+        result = source_files.export_file(agent, file, private=private)
+    show(Message(f"Sources written to {file}: {result.written}.", f"已将 {result.written} 个信息源写入 {file}。"))
+    if count := result.unfit:
         say(
             Message(
                 f"Left out, since OPML holds only web addresses: {count}. CSV holds every kind and option.",
                 f"OPML 只能保存网址，因此略去 {count} 个。CSV 可保存所有类型和选项。",
             )
         )
-    if count := len(fitting) - len(written):
+    if count := result.private:
         say(
             Message(
                 f"Left out, since the address acts as a password: {count}. Add --private to write them too.",

@@ -6,14 +6,17 @@ from typing import Annotated, Any
 import typer
 
 from extranet_agent.model.options import parse_options
-from gapferry.cli.agent.source import group, opened, with_options
-from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, table, tr
+from gapferry.cli.agent.common import opened, print_list
+from gapferry.cli.agent.source import with_options
+from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, say, tr
 from shared.messages import Message
+
+app = typer.Typer()
 
 _OUTCOMES = {"new": Message("new", "新"), "known": Message("known", "已知"), "dropped": Message("dropped", "丢弃")}
 
 
-@group.command(
+@app.command(
     "test",
     help=tr(
         "Show what a source would gather, and store nothing. Options are tried, not saved.",
@@ -33,37 +36,19 @@ def try_out(
     as_json: JsonOption = False,
     **given: Any,
 ) -> None:
-    from extranet_agent.sources import registry
-    from extranet_agent.sources.trial import try_source
+    from extranet_agent.operations.trial import try_source
 
-    options = parse_options(given)
-    with opened(home) as (db, agent):
-        if registry.matching(db, reference):
-            source = registry.revised(registry.find(db, reference), options)
-        else:
-            source = registry.draft({"location": reference, **options})
-        registry.check(source, agent)
-        trial = try_source(db, agent, source)
-    if as_json:
-        for found in trial.findings:
-            emit(found.lead.to_json() | {"outcome": found.outcome, "reason": found.reason})
-    elif trial.findings:
-        table(
-            ["", tr("Date", "日期"), tr("Title", "标题"), tr("Address", "地址"), ""],
-            [
-                (
-                    _OUTCOMES[found.outcome],
-                    found.lead.published and found.lead.published.date(),
-                    found.lead.title,
-                    found.lead.url,
-                    found.reason,
-                )
-                for found in trial.findings
-            ],
-        )
+    with opened(home) as agent:
+        trial = try_source(agent, reference, parse_options(given))
+    records, rows = [], []
+    for found in trial.leads:
+        lead, day = found.lead, found.lead.published and found.lead.published.date()
+        records.append(lead.to_json() | {"outcome": found.outcome, "reason": found.reason})
+        rows.append((_OUTCOMES[found.outcome], day, lead.title, lead.url, found.reason))
+    print_list(as_json, records, ["", tr("Date", "日期"), tr("Title", "标题"), tr("Address", "地址"), ""], rows)
     for message in (*trial.notes, *trial.problems):
         say(message)
-    count = Counter(found.outcome for found in trial.findings)
+    count = Counter(found.outcome for found in trial.leads)
     say(
         Message(
             f"Kind: {trial.kind}. New: {count['new']}. Already known: {count['known']}. Dropped: {count['dropped']}.",

@@ -1,11 +1,11 @@
 """gapferry agent status"""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 import typer
 
-from gapferry.cli.agent.source import opened
+from gapferry.cli.agent.common import opened
 from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table, tr
 from shared.messages import Message
 
@@ -21,8 +21,8 @@ app = typer.Typer()
 def status(home: HomeOption = None, as_json: JsonOption = False) -> None:
     from extranet_agent.operations.status import read_status
 
-    with opened(home) as (db, agent):
-        found = read_status(agent, db, datetime.now(UTC))
+    with opened(home) as agent:
+        found = read_status(agent)
     if as_json:
         sources, portals = [dict(each) for each in found.sources], [each.to_json() for each in found.portals]
         emit(vars(found) | {"sources": sources, "portals": portals})
@@ -30,7 +30,7 @@ def status(home: HomeOption = None, as_json: JsonOption = False) -> None:
         _show(found)
     for problem in found.problems:
         say(problem)
-    if found.problems or any(health.state == "failing" for health in found.sources):
+    if found.needs_attention:
         raise typer.Exit(ATTENTION)
 
 

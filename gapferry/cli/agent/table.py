@@ -1,6 +1,6 @@
-"""Every command of `gapferry agent`."""
+"""Every command of `gapferry agent`, in the order that --help shows."""
 
-from gapferry.cli.agent import (  # noqa: F401
+from gapferry.cli.agent import (
     audit,
     backup,
     doctor,
@@ -24,25 +24,14 @@ from gapferry.cli.agent import (  # noqa: F401
     template,
     worker,
 )
+from gapferry.cli.agent.common import group
+
+_source = group("source", "What the agent polls.", "管理采集端的信息源。")
+for _part in (source.app, source_files.app, source_trial.app, source_providers.app):
+    _source.add_typer(_part)
 
 COMMANDS = [
-    audit.app,
-    backup.app,
-    doctor.app,
-    ferry.app,
-    filter.app,
-    gather.app,
-    lead.app,
-    metrics.app,
-    quarantine.app,
-    reindex.app,
-    returns.app,
-    run.app,
-    script.app,
-    secret.app,
-    source.app,
-    status.app,
-    stick.app,
-    template.app,
-    worker.app,
+    *(audit.app, backup.app, doctor.app, ferry.app, filter.app, gather.app, lead.app, metrics.app, quarantine.app),
+    *(reindex.app, returns.app, returns.request, run.app, script.app, secret.app, _source, status.app, stick.app),
+    *(template.app, worker.app),
 ]

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from gapferry.cli.agent.common import opened
 from gapferry.cli.terminal import HomeOption, say, tr
 from shared.messages import Message
 
@@ -32,12 +33,11 @@ def worker(
     home: HomeOption = None,
 ) -> None:
     from extranet_agent.gathering.executors import celery_installed
-    from shared.home import Home
 
     with celery_installed():
         from extranet_agent.workers.worker import serve
 
     serve(
-        settings or Home.open("agent", home).settings_file,
+        settings or opened(home).home.settings_file,
         ready=lambda: say(Message("The worker is ready. Stop it with Ctrl-C.", "工作进程已就绪。按 Ctrl-C 停止。")),
     )

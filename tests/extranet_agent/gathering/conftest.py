@@ -1,9 +1,9 @@
 import pytest
 
-from tests.support.gathering import agent_on
+from tests.support.gathering import Agent
 
 
 @pytest.fixture
 def agent(agent_home, web):
-    with agent_on(agent_home, web) as opened:
+    with Agent(agent_home, web) as opened:
         yield opened

@@ -1,12 +1,13 @@
 """Pictures, attachments, articles of several pages, and the quarantine."""
 
 import hashlib
+from datetime import timedelta
 
 import pytest
 
 from extranet_agent.model.source import Source
 from extranet_agent.operations import quarantine as decisions
-from extranet_agent.service.periodic import forget_old
+from extranet_agent.operations.care import forget_old
 from extranet_agent.store import audit, quarantine, sources
 from shared.errors import InputError
 from tests.support.clamav import MARKER, running_clamd
@@ -114,13 +115,14 @@ def test_an_unsafe_attachment_stays_outside_until_it_is_released(agent, web, hel
 def test_a_deleted_file_is_gone_and_its_article_keeps_the_reason(agent, held, by_age):
     [entry] = quarantine.held(agent.db)
     if by_age:
-        forget_old(agent.home, agent.db, agent.now().replace(year=agent.now().year + 4))
+        agent.ahead += timedelta(days=4 * 365)
+        forget_old(agent)
     else:
-        decisions.delete(agent.home, agent.db, entry.number)
+        decisions.delete(agent, entry.number)
     assert not agent.home.blobs.has(hashlib.sha256(ARCHIVE).hexdigest())
     assert agent.article(held).current.attachments[1].withheld == entry.reason
     with pytest.raises(InputError, match="Nothing is in quarantine"):
-        decisions.release(agent.home, agent.db, entry.number)
+        decisions.release(agent, entry.number)
 
 
 def test_a_body_that_the_scanner_objects_to_is_held_and_nothing_passes_while_it_is_down(agent, web, tmp_path):
@@ -132,7 +134,7 @@ def test_a_body_that_the_scanner_objects_to_is_held_and_nothing_passes_while_it_
         agent.home.write_settings("disarming", {"clamd": address})
         agent.gather()
     assert agent.text(marked) == "" and "Gapferry.Test" in agent.article(marked).snippet_only.en
-    decisions.release(agent.home, agent.db, quarantine.held(agent.db)[0].number)
+    decisions.release(agent, quarantine.held(agent.db)[0].number)
     assert MARKER.decode() in agent.text(marked) and agent.article(marked).snippet_only is None
 
     agent.follow(web.put("/b.html", page("Canal shuts")))

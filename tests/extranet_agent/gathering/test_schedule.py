@@ -12,18 +12,18 @@ import pytest
 from bundle_format.engine.trusting import enrol
 from bundle_format.statements import Identity
 from extranet_agent.ferry.station import open_station
-from extranet_agent.operations import setup
+from extranet_agent.operations import setup, sticks
 from extranet_agent.operations.status import read_status
 from extranet_agent.service.due import is_due
 from extranet_agent.service.loop import Service
 from extranet_agent.service.periodic import Chores
 from extranet_agent.settings.due_times import parse_schedule
-from extranet_agent.store import log, sticks, tasks
-from extranet_agent.store.sources import State
+from extranet_agent.store import log, tasks
+from extranet_agent.store.sources import PollState
 from intranet_sync.operations import setup as portal_setup
 from shared.errors import InputError
 from tests.support.command import COMMAND
-from tests.support.gathering import agent_on, page
+from tests.support.gathering import Agent, page
 from tests.support.web import wait_until
 
 FRIDAY = datetime(2026, 3, 6, 1, 0, tzinfo=UTC)
@@ -57,14 +57,14 @@ def test_a_wrong_schedule_is_explained(text):
     ],
 )
 def test_a_failing_source_is_retried_soon_and_then_ever_more_rarely(schedule, failures, minutes, due):
-    state = State(last_poll=FRIDAY, failures=failures)
+    state = PollState(last_poll=FRIDAY, failures=failures)
     assert is_due(parse_schedule(schedule), state, FRIDAY + timedelta(minutes=minutes), UTC) == due
 
 
 @contextmanager
 def serving(agent):
     stop, told = threading.Event(), []
-    thread = threading.Thread(target=Service(agent.home, stop, told.append, clock=agent.now, tick_seconds=0.02).serve)
+    thread = threading.Thread(target=Service(agent, stop, told.append, tick_seconds=0.02).serve)
     thread.start()
     try:
         yield told
@@ -95,20 +95,19 @@ def paired(tmp_path, web, portal_home):
     home = setup.initialise(tmp_path / "outside", allow_hosts=["127.0.0.1"], host_delay_seconds=0)
     with open_station(home) as station:
         enrol(station, Identity.read(portal_setup.initialise(portal_home.path).path))
-    with agent_on(home, web) as agent:
+    with Agent(home, web) as agent:
         agent.follow(web.put("/a.html", page("Bridge opens")))
         agent.gather()
         yield agent
 
 
-def test_a_known_stick_gets_one_export_each_time_that_it_appears(paired, tmp_path, monkeypatch):
-    stick, stranger, mounted = tmp_path / "stick", tmp_path / "stranger", []
-    monkeypatch.setattr("extranet_agent.service.periodic.removable_media", lambda: mounted)
+def test_a_known_stick_gets_one_export_each_time_that_it_appears(paired, tmp_path):
+    stick, stranger, mounted = tmp_path / "stick", tmp_path / "stranger", paired.mounted
     stick.mkdir()
     stranger.mkdir()
-    sticks.add(paired.db, stick, "蓝色")
+    sticks.add(paired, stick, "蓝色")
     stick, told = stick.rename(tmp_path / "another letter"), []
-    chores = Chores(paired.home, paired.db, paired.now, told.append)
+    chores = Chores(paired, told.append)
     mounted.append(stranger)
     chores.do_what_is_due()
     assert log.waiting(paired.db) == 1 and not list(stranger.iterdir())
@@ -120,14 +119,14 @@ def test_a_known_stick_gets_one_export_each_time_that_it_appears(paired, tmp_pat
 
 def test_a_scheduled_export_that_fails_shows_in_the_status_and_is_tried_again(paired, tmp_path):
     paired.home.write_settings("schedule", {"export": "1d", "export_to": str(tmp_path / "share")})
-    chores = Chores(paired.home, paired.db, paired.now, lambda message: None)
+    chores = Chores(paired, lambda message: None)
     chores.do_what_is_due()
-    [problem] = read_status(paired.home, paired.db, paired.now()).problems
+    [problem] = read_status(paired).problems
     assert "export_to" in problem.en and tasks.get(paired.db, "prune").finished_at
     (tmp_path / "share").mkdir()
     paired.ahead += timedelta(minutes=6)
     chores.do_what_is_due()
-    status = read_status(paired.home, paired.db, paired.now())
+    status = read_status(paired)
     assert (status.waiting, status.problems) == (0, []) and list((tmp_path / "share").iterdir())
 
 
@@ -162,7 +161,7 @@ def test_a_killed_run_resumes_and_loses_nothing(agent, web, stalling):
         wait_until(lambda: web.hits["/29.html"] and agent.urls(), "the hanging page")
         process.kill()
     had = agent.urls()
-    assert "cut off" in read_status(agent.home, agent.db, agent.now()).problems[0].en
+    assert "cut off" in read_status(agent).problems[0].en
     agent.follow()
     assert agent.gather().articles == 30 - len(had) and agent.urls() == stalling
     assert all(web.hits[url.removeprefix(web.origin)] == 1 for url in had)
@@ -175,10 +174,10 @@ def test_one_service_a_home_which_stops_cleanly_and_rotates_its_log(agent, web, 
     with subprocess.Popen([*COMMAND, "agent", "run", "--home", agent.home.path]) as process:
         try:
             wait_until(lambda: web.hits["/29.html"], "the hanging page")
-            assert read_status(agent.home, agent.db, agent.now()).running
+            assert read_status(agent).running
             assert "already working" in gapferry("agent", "run", "--home", agent.home.path, exits=1).stderr
         finally:
             process.send_signal(signal.SIGTERM)
     assert process.returncode == 0 and (agent.home.path / "logs/run.log.1").exists()
-    status = read_status(agent.home, agent.db, agent.now())
+    status = read_status(agent)
     assert not status.running and not status.problems and status.articles + status.leads["waiting"] == 30

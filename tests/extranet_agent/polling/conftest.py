@@ -1,9 +1,9 @@
 import pytest
 
-from tests.support.sources import open_desk
+from tests.support.sources import Desk
 
 
 @pytest.fixture
 def desk(agent_home):
-    with open_desk(agent_home) as opened:
+    with Desk(agent_home) as opened:
         yield opened

@@ -7,12 +7,13 @@ import pytest
 
 from extranet_agent import secrets
 from extranet_agent.model.errors import AlreadyAdded, SourceError
+from extranet_agent.operations.source_files import import_file
 from extranet_agent.sources import registry
-from extranet_agent.sources.import_export import as_csv, as_opml, import_file
+from extranet_agent.sources.import_export import as_csv, as_opml
 from extranet_agent.store import sources as stored
 from shared.errors import GapferryError
 from shared.home import Home
-from tests.support.sources import SAMPLES, open_desk
+from tests.support.sources import SAMPLES, Desk
 
 FEED = "https://news.example.com/feed"
 SHEET = (
@@ -22,7 +23,7 @@ SHEET = (
 
 def imported(desk, tmp_path, data):
     (tmp_path / "list.csv").write_bytes(data.encode() if isinstance(data, str) else data)
-    return import_file(desk.db, desk.home, tmp_path / "list.csv")
+    return import_file(desk, tmp_path / "list.csv")
 
 
 @pytest.mark.parametrize(
@@ -99,9 +100,9 @@ def test_a_new_location_starts_over_and_a_new_name_does_not(desk):
 
 def test_a_folder_inside_the_home_moves_with_it(agent_home, tmp_path):
     (agent_home.path / "inbox").mkdir()
-    with open_desk(agent_home) as desk:
+    with Desk(agent_home) as desk:
         source = desk.add(agent_home.path / "inbox")
-    with open_desk(Home.open("agent", agent_home.path.rename(tmp_path / "moved"))) as desk:
+    with Desk(Home.open("agent", agent_home.path.rename(tmp_path / "moved"))) as desk:
         assert desk.get(source).location == str(tmp_path / "moved" / "inbox")
         with pytest.raises(AlreadyAdded):
             desk.add(tmp_path / "moved" / "inbox")
@@ -202,9 +203,9 @@ def test_every_option_survives_a_csv_and_no_cell_is_a_formula(desk, tmp_path, mo
 
 
 def test_opml_goes_in_and_out_with_its_folders(desk, tmp_path):
-    added = import_file(desk.db, desk.home, SAMPLES / "feeds/subscriptions.opml").added
+    added = import_file(desk, SAMPLES / "feeds/subscriptions.opml").added
     assert [source.category for source in added] == ["政府", "政府/财经", ""]
-    with open_desk(Home.create("agent", tmp_path / "other")) as other:
+    with Desk(Home.create("agent", tmp_path / "other")) as other:
         again = imported(other, tmp_path, as_opml(added)).added
     assert [source.changed(id="") for source in again] == [source.changed(id="") for source in added]
 

@@ -9,7 +9,7 @@ from extranet_agent.extraction.filters.labelled import read_labelled
 from extranet_agent.extraction.filters.model import FilterError
 from extranet_agent.model.stored_lead import LeadState
 from extranet_agent.sources import registry
-from tests.support.gathering import agent_on
+from tests.support.gathering import Agent
 from tests.support.site_pages import labelled_folder, listing, notice
 
 WORDS = '[models.words]\nkind = "strings"\nany = ["{}"]\n'
@@ -22,7 +22,7 @@ def labelled(tmp_path):
 
 @pytest.fixture
 def agent(agent_home, web):
-    with agent_on(agent_home, web) as opened:
+    with Agent(agent_home, web) as opened:
         yield opened
 
 
