@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from tests.support.sources import SAMPLES, item, rss, story
+from tests.support.sources import SAMPLES, Desk, item, rss, story
 
 PRIVATE = "https://www.google.com/alerts/feeds/0123/4567"
 
@@ -10,6 +10,12 @@ PRIVATE = "https://www.google.com/alerts/feeds/0123/4567"
 @pytest.fixture
 def agent(gapferry, agent_home):
     return partial(gapferry, "agent", "--home", agent_home.path)
+
+
+@pytest.fixture
+def desk(agent_home):
+    with Desk(agent_home) as opened:
+        yield opened
 
 
 def test_a_source_is_added_edited_paused_and_removed(agent, web):
