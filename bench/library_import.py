@@ -24,6 +24,7 @@ from unittest.mock import patch
 import rjieba
 
 from bench.news import DATA_HELP, Text, as_article, invented_texts, real_texts
+from bundle_format.engine.station import Origin
 from intranet_sync.database import open_portal
 from shared.duplicates.finder import StoryFinder
 from shared.duplicates.storage import Document, Placement
@@ -35,7 +36,7 @@ _UNIT = re.compile(r"([\u3400-\u9fff]+)|([^\W\u3400-\u9fff]+)")
 
 def take_in(home: Home, texts: Sequence[Text], first: int = 0, total: int = 0) -> float:
     """Returns the CPU seconds of disarming, storing, indexing and finding reprints."""
-    from intranet_sync.library.intake.records import Delivery, Intake
+    from intranet_sync.library.intake.records import Intake
 
     blobs: dict[str, bytes] = {}
     articles = [as_article(text, number, total or len(texts), blobs) for number, text in enumerate(texts, first)]
@@ -43,7 +44,9 @@ def take_in(home: Home, texts: Sequence[Text], first: int = 0, total: int = 0) -
     started = time.process_time()
     with Intake(home) as intake:
         for start in range(0, len(articles), _BATCH):
-            intake.apply(intake.prepare(articles[start : start + _BATCH], blobs.__getitem__), Delivery("bench"))
+            intake.apply(
+                intake.prepare(articles[start : start + _BATCH], blobs.__getitem__), Origin("bench", "", "", "")
+            )
     return time.process_time() - started
 
 

@@ -19,12 +19,15 @@ from shared.messages import Message
 from shared.settings import check_names
 
 DATABASE = "portal.sqlite3"
+IMPORT_LOCK = "import"
+"""The home's lock that an import holds. Work that removes blobs or rebuilds the index takes it too."""
+
 _BUSY_SECONDS = 60
 _MIGRATION_WAIT_SECONDS = 3600
 
 
 def open_portal(home: Home) -> None:
-    """Make `home` the one that this process works on. Raises HomeError for a newer program's database."""
+    """Make the home's database the one that this process works on. Raises HomeError for a newer program's database."""
     check_names(home.settings_file, SECTIONS)
     attach(home)
     if _unapplied(home):

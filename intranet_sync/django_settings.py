@@ -51,12 +51,13 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "intranet_sync.web.middleware.RefusalMiddleware",
 ]
+_TAGS = ("wording", "layout", "stories", "outbound")
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": [f"intranet_sync.web.templatetags.{name}" for name in ("wording", "layout", "stories")],
+            "builtins": [f"intranet_sync.web.templatetags.{name}" for name in _TAGS],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.messages.context_processors.messages",

@@ -10,7 +10,7 @@ from bundle_format.payloads.base import Payload
 from bundle_format.payloads.health import SourceHealth
 from bundle_format.payloads.release import Confirmation
 from bundle_format.payloads.request import RequestReport
-from intranet_sync.library.intake.records import Delivery, Intake
+from intranet_sync.library.intake.records import Intake
 from intranet_sync.outbound.reports import take_reports
 from shared.home import Home
 
@@ -22,7 +22,7 @@ def open_handlers(home: Home) -> Iterator[Handlers]:
 
         def to_library(payloads: Sequence[Payload], read_blob: ReadBlob, origin: Origin) -> Commit:
             prepared = intake.prepare(payloads, read_blob)
-            return lambda: asdict(intake.apply(prepared, Delivery(**asdict(origin))))
+            return lambda: asdict(intake.apply(prepared, origin))
 
         yield {
             Article: to_library,

@@ -1,6 +1,7 @@
 """How the ferry stands, for the status command and the portal's pages."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from bundle_format import ranges
 from bundle_format.engine.notes import Arrival
@@ -20,6 +21,12 @@ class FerryStatus:
     def gaps(self) -> list[list[int]]:
         """[first, last] pairs, of all agents together."""
         return [gap for agent in self.agents for gap in ranges.inclusive(agent.gaps)]
+
+    @property
+    def latest_crossing(self) -> datetime | None:
+        # The sender's clock may run ahead of ours.
+        arrived = (agent.latest for agent in self.agents if agent.latest)
+        return max((min(latest.sent_at, latest.seen_at) for latest in arrived), default=None)
 
     @property
     def warnings(self) -> list[Message]:

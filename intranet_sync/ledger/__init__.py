@@ -1,3 +1,3 @@
-"""The ferry's tables, and the outgoing log."""
+"""The ferry's tables, the outgoing logs, and the agents that they are for."""
 
 __all__: list[str] = []

@@ -5,7 +5,7 @@ from pathlib import Path
 from bundle_format.errors import FerryError
 from intranet_sync.settings.ferry import Ferry
 from shared.home import Home
-from shared.media import removable_media
+from shared.media import FindSticks, removable_media
 from shared.messages import Message
 
 
@@ -25,7 +25,7 @@ def require_return_trip(home: Home) -> None:
         )
 
 
-def refuse_stick(home: Home, target: Path) -> None:
+def refuse_stick(home: Home, target: Path, find_sticks: FindSticks = removable_media) -> None:
     """For other commands that write files. Raises FerryError for a target on removable media, on a one-way site."""
-    if is_one_way(home) and any(target.resolve().is_relative_to(stick) for stick in removable_media()):
+    if is_one_way(home) and any(target.resolve().is_relative_to(stick) for stick in find_sticks()):
         require_return_trip(home)

@@ -3,11 +3,9 @@
 from functools import partial
 
 from bundle_format.engine.station import Station
-from intranet_sync.database import open_portal
+from intranet_sync.database import IMPORT_LOCK, open_portal
 from intranet_sync.ledger.one_way import refuse_stick
 from shared.home import Home
-
-LOCK = "import"
 
 
 def station_of(home: Home, actor: str | None = None) -> Station:
@@ -15,7 +13,7 @@ def station_of(home: Home, actor: str | None = None) -> Station:
     from intranet_sync.ledger.outgoing import OutgoingLog
     from intranet_sync.ledger.store import PortalStore
 
-    return Station(home, PortalStore(actor), OutgoingLog, LOCK, partial(refuse_stick, home))
+    return Station(home, PortalStore(actor), OutgoingLog, IMPORT_LOCK, partial(refuse_stick, home))
 
 
 def open_station(home: Home, actor: str | None = None) -> Station:

@@ -1,3 +1,3 @@
-"""What the portal holds, and every way of finding it. The web pages build on this."""
+"""What the portal holds, and every way of finding it."""
 
 __all__: list[str] = []

@@ -14,6 +14,8 @@ from django.db.models import CASCADE, Index, UniqueConstraint
 from shared.messages import Message
 
 ARTICLE_PATH = "/articles/{item}/"
+LABELS = ("author", "origin", "document_number")
+"""An article's facts that are short texts. Each is copied from the payload to the `Copy` by name, and searched."""
 
 
 class Kind(StrEnum):

@@ -11,9 +11,6 @@ from django.db import connection, transaction
 
 from intranet_sync.library.models import Mark
 
-IMPORT_LOCK = "import"
-"""The home's lock that an import holds. Work that removes blobs or rebuilds the index takes it too."""
-
 _WRITER_LOCK = 0x6C696272
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 

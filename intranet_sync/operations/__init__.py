@@ -1,3 +1,3 @@
-"""Everything that a person can do with a portal as a whole: set it up, examine it, back it up."""
+"""What a person can do with a portal as a whole. Each package below has the operations on its own subject."""
 
 __all__: list[str] = []

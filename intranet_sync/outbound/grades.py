@@ -1,9 +1,15 @@
-"""The site's grades, and its ceiling."""
+"""The site's grades and its ceiling, and the grade that each person usually gives."""
 
 from dataclasses import dataclass
 
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from intranet_sync.audit import trail
+from intranet_sync.outbound.models import Preference
 from intranet_sync.settings.outbound import Outbound
-from shared.errors import SettingsError
+from shared.errors import InputError, SettingsError
+from shared.home import Home
 from shared.messages import Message
 
 
@@ -34,3 +40,20 @@ def grade_named(name: str, settings: Outbound) -> Grade:
     """One that is blank, or no longer in the settings, may not leave."""
     unknown = Grade(name, Message(name, name) if name else Message("ungraded", "未定密"), may_leave=False)
     return next((grade for grade in grades_of(settings) if grade.name == name), unknown)
+
+
+def chosen_grade(home: Home, name: str) -> str:
+    """A grade's name, or none. Raises InputError for any other."""
+    if name and name not in (grade.name for grade in grades_of(home.settings(Outbound))):
+        raise InputError(Message("That grade no longer exists. Choose again.", "该密级已不存在。请重新选择。"))
+    return name
+
+
+def default_grade(user: User) -> str:
+    return Preference.objects.filter(user=user).values_list("grade", flat=True).first() or ""
+
+
+@transaction.atomic
+def set_default_grade(home: Home, user: User, name: str) -> None:
+    Preference.objects.update_or_create(user=user, defaults={"grade": chosen_grade(home, name)})
+    trail.record("default-grade", "done", actor=user.username, grade=name)

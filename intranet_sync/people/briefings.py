@@ -1,12 +1,15 @@
 """The briefing that a reader is putting together."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from intranet_sync.library.models import Article
 from intranet_sync.library.visibility import Viewer
-from intranet_sync.people.models import Pick
+from intranet_sync.people.models import Briefing, Pick
 from shared.errors import InputError
 from shared.messages import Message
 
@@ -37,7 +40,38 @@ def set_picked(user: User, article: Article, picked: bool) -> None:
     )
 
 
-def move(user: User, number: int, places: int) -> None:
+@dataclass(frozen=True)
+class Typed:
+    title: str = ""
+    introduction: str = ""
+    full_text: bool = True
+    remarks: Mapping[int, str] = field(default_factory=dict)
+    """By the id of a pick."""
+
+
+def briefing_of(user: User) -> Briefing:
+    return Briefing.objects.filter(user=user).first() or Briefing()
+
+
+@transaction.atomic
+def edit(user: User, typed: Typed, action: str = "", pick: int = 0) -> Briefing:
+    """Save what was typed. Then move a pick "up" or "down", "remove" it, or "clear" the whole briefing."""
+    picks = Pick.objects.filter(user=user)
+    for number, remark in typed.remarks.items():
+        picks.filter(id=number).update(remark=remark)
+    heading = {"title": typed.title, "introduction": typed.introduction, "full_text": typed.full_text}
+    briefing, _ = Briefing.objects.update_or_create(user=user, defaults=heading)
+    if action in ("up", "down"):
+        _move(user, pick, -1 if action == "up" else 1)
+    elif action == "remove":
+        picks.filter(id=pick).delete()
+    elif action == "clear":
+        picks.delete()
+        briefing.delete()
+    return briefing
+
+
+def _move(user: User, number: int, places: int) -> None:
     picks = picks_of(user)
     for place, pick in enumerate(picks):
         if pick.id == number:

@@ -1,4 +1,4 @@
-"""An import holds SQLite's one write lock for as long as it runs, and reading must not wait for it."""
+"""An import holds SQLite's one write lock while it commits each volume, and reading must not wait for it."""
 
 import logging
 import threading

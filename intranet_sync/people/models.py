@@ -13,7 +13,7 @@ class Account(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, CASCADE, primary_key=True, related_name="account")
     roles = models.TextField(default="")  # Values of Role, with spaces between.
     from_directory = models.BooleanField(default=False)
-    visit = models.TextField(default="")  # A `visits.Visit`.
+    visit = models.TextField(default="")  # A `web.visits.Visit`.
 
 
 class ReadMark(models.Model):

@@ -1,4 +1,4 @@
-"""One reader's marks on the library: what is read, starred, tagged and picked for the briefing."""
+"""One reader's marks on the library: what is read, starred and tagged, saved searches, and the last visit."""
 
 import re
 from collections.abc import Sequence
@@ -12,10 +12,11 @@ from intranet_sync.library.models import Article, Star
 from intranet_sync.library.reading.cards import Card
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.deferred_writes import write_when_free
-from intranet_sync.people.models import Pick, ReadMark, Tag
+from intranet_sync.people.models import Account, Pick, ReadMark, SavedSearch, Tag
 from shared.errors import InputError
 from shared.messages import Message
 
+_MOST_SEARCHES = 200
 _MOST_TAGS = 20
 _LONGEST_TAG = 40
 _BETWEEN_TAGS = re.compile(r"[,，;；、\n]")
@@ -106,3 +107,28 @@ def set_tags(user: User, article: Article, typed: str) -> None:
 def tag_counts(user: User, viewer: Viewer) -> list[tuple[str, int]]:
     tags = Tag.objects.filter(Exists(viewer.articles().filter(id=OuterRef("article"))), user=user)
     return list(tags.values_list("name").annotate(Count("id")).order_by("name"))
+
+
+@transaction.atomic
+def save_search(user: User, name: str, parameters: str) -> None:
+    """In place of any of that name. `parameters` is the query string of the search page. Raises InputError."""
+    if not name:
+        raise InputError(Message("Give the search a name.", "请为此搜索命名。"))
+    if SavedSearch.objects.filter(user=user).exclude(name=name).count() >= _MOST_SEARCHES:
+        raise InputError(
+            Message(
+                f"You have {_MOST_SEARCHES} saved searches. Delete one first.",
+                f"您已保存 {_MOST_SEARCHES} 个搜索。请先删除一个。",
+            )
+        )
+    SavedSearch.objects.update_or_create(user=user, name=name, defaults={"parameters": parameters})
+
+
+def forget(user: User, *, search: int = 0, tag: str = "") -> None:
+    """Delete a saved search, or take a tag off every article."""
+    SavedSearch.objects.filter(user=user, id=search).delete()
+    Tag.objects.filter(user=user, name=tag).delete()
+
+
+def set_visit(user: User, visit: str) -> None:
+    write_when_free(("visit", user.pk), lambda: Account.objects.filter(user=user).update(visit=visit))

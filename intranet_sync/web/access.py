@@ -14,6 +14,8 @@ from django.views.decorators.http import require_safe
 from bundle_format.payloads.article import article_item
 from intranet_sync.library.models import Article
 from intranet_sync.library.visibility import Viewer
+from intranet_sync.outbound.models import Submission
+from intranet_sync.outbound.permissions import may_see
 from intranet_sync.people.accounts.roles import Role, has_role
 from intranet_sync.people.accounts.signing_in import check_credentials
 from intranet_sync.people.accounts.tokens import owner_of
@@ -93,6 +95,13 @@ def visible_article(viewer: Viewer, item: str) -> Article:
     if (article := viewer.articles().filter(item=item).first()) is None:
         raise Http404
     return article
+
+
+def visible_submission(request: HttpRequest, kind: str | None, token: str) -> Submission:
+    user, submission = signed_in(request), Submission.objects.filter(token=token).first()
+    if submission is None or kind not in (None, submission.kind) or not may_see(user, submission):
+        raise Http404
+    return submission
 
 
 def article_at(viewer: Viewer, url: str) -> Article | None:

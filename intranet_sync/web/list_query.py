@@ -11,9 +11,10 @@ from typing import NamedTuple
 from urllib.parse import quote_plus
 
 from django.db.models import Q
-from django.http import HttpRequest, QueryDict
+from django.http import Http404, HttpRequest, QueryDict
 from django.utils import timezone
 
+from intranet_sync.ledger.one_way import is_one_way
 from intranet_sync.library.models import Kind
 from intranet_sync.library.reading.cards import CardPage
 from intranet_sync.library.reading.filters import Filters
@@ -22,8 +23,11 @@ from intranet_sync.library.reading.search.query import MAX_CHARACTERS
 from intranet_sync.library.reading.search.results import search
 from intranet_sync.library.transactions import storable
 from intranet_sync.library.visibility import Viewer
+from intranet_sync.outbound import matching
+from intranet_sync.outbound.models import SUBSCRIPTION
 from intranet_sync.people import personal
-from intranet_sync.web.access import signed_in
+from intranet_sync.web.access import signed_in, visible_submission
+from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import whole_number
 from shared.errors import InputError
 from shared.messages import Message
@@ -41,8 +45,15 @@ class Scope(NamedTuple):
     where: Q
 
 
-SCOPES: dict[str, Callable[[HttpRequest, str], Scope]] = {}
-"""Further parameters that narrow a list. Other apps add theirs when Django starts."""
+def _subscription(request: HttpRequest, token: str) -> Scope:
+    if is_one_way(current_home()):
+        raise Http404
+    subscription = visible_submission(request, SUBSCRIPTION, token)
+    return Scope(subscription.name, matching.condition(Viewer.of(request.user), subscription))
+
+
+SCOPES: dict[str, Callable[[HttpRequest, str], Scope]] = {"subscription": _subscription}
+"""Further parameters that narrow a list."""
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from datetime import datetime, timedelta
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 
-from intranet_sync.people.deferred_writes import write_when_free
 from intranet_sync.people.models import Account
+from intranet_sync.people.personal import set_visit
 from intranet_sync.web.responses import lasting_cookie, set_lasting_cookie
 
 _FORMAT = "1"
@@ -50,6 +50,6 @@ def last_visit(request: HttpRequest) -> Visit:
 def remember(request: HttpRequest, response: HttpResponse, visit: Visit) -> None:
     stored = "|".join([_FORMAT, *(moment.isoformat() if moment else "" for moment in astuple(visit))])
     if isinstance(user := request.user, User):
-        write_when_free(("visit", user.pk), lambda: Account.objects.filter(user=user).update(visit=stored))
+        set_visit(user, stored)
     else:
         set_lasting_cookie(response, "visit", stored)

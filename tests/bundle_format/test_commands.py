@@ -94,9 +94,9 @@ def test_verify_tells_intact_from_repairable_from_foreign(gapferry, agent, porta
     assert verify(agent.home.path, exits=1).rows[0]["state"] == "refused"
 
 
-def test_the_watcher_offers_a_stick_once_each_time_it_is_plugged_in(agent, stick, monkeypatch):
-    plugged, watcher = [], watching.Watcher(None)
-    monkeypatch.setattr(watching, "removable_media", lambda: plugged)
+def test_the_watcher_offers_a_stick_once_each_time_it_is_plugged_in(agent, stick):
+    plugged = []
+    watcher = watching.Watcher(None, lambda: plugged)
     agent.ship("a")
     for _ in range(2):
         assert watcher.look() == []

@@ -132,16 +132,15 @@ def test_a_return_bundle_is_not_taken_as_inbound(portal, stick):
     assert "holds no bundle for this portal" in said(report)
 
 
-def test_a_one_way_site_writes_nothing_to_a_stick(agent, portal, stick, other_stick, monkeypatch):
+def test_a_one_way_site_writes_nothing_to_a_stick(agent, portal, stick, other_stick):
     [addressee] = addressees(portal.home)
     portal.home.write_settings("ferry", {"one_way": True})
     with pytest.raises(FerryError, match="one-way"):
         returning.export(portal.home, stick, addressee)
     assert (list(stick.iterdir()), portal.audited("export")[-1][0]) == ([], "refused")
-    monkeypatch.setattr(one_way, "removable_media", lambda: [stick])
-    one_way.refuse_stick(portal.home, other_stick)
+    one_way.refuse_stick(portal.home, other_stick, lambda: [stick])
     with pytest.raises(FerryError, match="one-way"):
-        one_way.refuse_stick(portal.home, stick / "backup")
+        one_way.refuse_stick(portal.home, stick / "backup", lambda: [stick])
     assert portal.take(agent.ship("a")).status == "done"
 
 

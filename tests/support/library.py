@@ -4,9 +4,10 @@ import hashlib
 from datetime import UTC, datetime
 from html import escape
 
+from bundle_format.engine.station import Origin
 from bundle_format.payloads.article import Article, Attachment, Finding, Picture, Revision, article_item
 from intranet_sync.library import models
-from intranet_sync.library.intake.records import Delivery, Intake
+from intranet_sync.library.intake.records import Intake
 
 WHEN = datetime(2024, 3, 5, 9, 30, tzinfo=UTC)
 
@@ -52,7 +53,7 @@ def deliver(home, *payloads, sender="agent-1", bundle="bundle-1", key="key-1"):
         for name, data in _WEIGHTS.items():
             (home.path / "index" / name).write_bytes(data)
     with Intake(home) as intake:
-        applied = intake.apply(intake.prepare(payloads, _BLOBS.__getitem__), Delivery(sender, sender, bundle, key))
+        applied = intake.apply(intake.prepare(payloads, _BLOBS.__getitem__), Origin(sender, sender, bundle, key))
     if not _WEIGHTS:
         _WEIGHTS.update((path.name, path.read_bytes()) for path in home.path.glob("index/weights-*"))
     return applied

@@ -11,6 +11,7 @@ from gapferry.cli.both import options, transfer
 from gapferry.cli.both.epochs import epoch_commands
 from gapferry.cli.both.keys import key_commands
 from gapferry.cli.both.trust import introduce, trust_commands
+from gapferry.cli.portal.opening import open_home
 from gapferry.cli.terminal import (
     ATTENTION,
     HomeOption,
@@ -96,7 +97,7 @@ def import_bundles(
 ) -> None:
     from intranet_sync.ferry.watching import Watcher
 
-    run = partial(transfer.run_import, _take, _station(home).home, dry_run=dry_run, as_json=as_json)
+    run = partial(transfer.run_import, _take, open_home(home), dry_run=dry_run, as_json=as_json)
     if not watch:
         raise typer.Exit(run(choose_media(path)))
     say(Message("Waiting for sticks. Ctrl+C stops.", "正在等待 U 盘。按 Ctrl+C 停止。"))
@@ -130,9 +131,8 @@ def export(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-
     options.refuse_both(kind, since)
-    opened, most_bytes = _station(home).home, max_mib and max_mib << 20
+    opened, most_bytes = open_home(home), max_mib and max_mib << 20
     from intranet_sync.ferry import returning
     from intranet_sync.ledger.addressees import addressees
 
@@ -171,11 +171,11 @@ def export(
 def status(home: HomeOption = None, as_json: JsonOption = False) -> None:
     from bundle_format.engine.planning import nobody_trusted
 
-    opened = _station(home).home
-    from intranet_sync.ferry.status import ferry_status
-    from intranet_sync.library.reading.statistics import totals
+    opened = open_home(home)
+    from intranet_sync.operations.status import portal_status
 
-    ferry, (articles, stories) = ferry_status(opened), totals()
+    found = portal_status(opened)
+    ferry, articles, stories = found.ferry, found.articles, found.stories
     if as_json:
         agents = [agent.to_json() for agent in ferry.agents]
         emit({"articles": articles, "stories": stories, "gaps": ferry.gaps, "one_way": ferry.one_way, "agents": agents})

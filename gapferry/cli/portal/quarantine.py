@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from gapferry.cli.portal.opening import open_home
 from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, say, show, table, tr
 from shared.messages import Message
 
@@ -18,10 +19,8 @@ Number = Annotated[int, typer.Argument(help=tr("Its number in the list.", "它�
 
 @group.command("list", help=tr("Show what is held, and why.", "列出被隔离的内容及原因。"))
 def list_held(home: HomeOption = None, as_json: JsonOption = False) -> None:
-    from intranet_sync.database import open_portal
-    from shared.home import Home
 
-    open_portal(Home.open("portal", home))
+    open_home(home)
     from intranet_sync.library.intake.quarantine import held
 
     rows = list(held())
@@ -40,10 +39,8 @@ def list_held(home: HomeOption = None, as_json: JsonOption = False) -> None:
 
 @group.command(help=tr("Let readers download it as it is.", "允许读者按原样下载。"))
 def release(number: Number, yes: YesOption = False, home: HomeOption = None) -> None:
-    from intranet_sync.database import open_portal
-    from shared.home import Home
 
-    open_portal(opened := Home.open("portal", home))
+    opened = open_home(home)
     from intranet_sync.library.intake import quarantine
 
     row = quarantine.held_as(number)
@@ -55,10 +52,8 @@ def release(number: Number, yes: YesOption = False, home: HomeOption = None) -> 
 
 @group.command(help=tr("Destroy it. The article keeps the reason.", "将其销毁。文章中仍会显示原因。"))
 def delete(number: Number, yes: YesOption = False, home: HomeOption = None) -> None:
-    from intranet_sync.database import open_portal
-    from shared.home import Home
 
-    open_portal(opened := Home.open("portal", home))
+    opened = open_home(home)
     from intranet_sync.library.intake import quarantine
 
     row = quarantine.held_as(number)

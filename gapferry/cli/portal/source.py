@@ -1,34 +1,19 @@
 """`portal source`: an administrator's requests to the outside."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from gapferry.cli.portal.opening import open_home
 from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, table, tr
-from shared.errors import InputError
 from shared.messages import Message
-
-if TYPE_CHECKING:
-    from shared.home import Home
 
 app = typer.Typer()
 group = typer.Typer(help=tr("Ask the outside to gather a feed, site or page.", "请求外网端采集订阅源、网站或网页。"))
 app.add_typer(group, name="source")
 
-_SHORTEST_ID = 4
 _Reference = Annotated[str, typer.Argument(help=tr("The request's id or address.", "请求的编号或网址。"))]
-
-
-def _open(path: Path | None) -> "Home":
-    from intranet_sync.database import open_portal
-    from intranet_sync.ledger.one_way import require_return_trip
-    from shared.home import Home
-
-    home = Home.open("portal", path)
-    require_return_trip(home)
-    open_portal(home)
-    return home
 
 
 @group.command(
@@ -46,25 +31,13 @@ def add(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    opened = _open(home)
-    from bundle_format.payloads.request import Wish
-    from intranet_sync.ledger.addressees import addressee as the_addressee
-    from intranet_sync.outbound import input, submissions
-    from intranet_sync.outbound.grades import grades_of
-    from intranet_sync.outbound.models import ENDED, Submission
-    from intranet_sync.settings.outbound import Outbound
+    opened = open_home(home)
+    from intranet_sync.operations import requests
 
-    address, addressee = input.address_in(location), the_addressee(opened, agent)
-    wish = Wish(addresses=(address,), once=once)
-    standing = Submission.objects.filter(by_command=True, name=address, agent=addressee).exclude(state=ENDED)
-    request = next((one for one in standing.exclude(approved_hash="") if not once and one.wish == wish), None)
-    if request:
+    request, is_new = requests.add(opened, location, once=once, agent=agent)
+    if not is_new:
         say(Message(f"This is request {request.token[:8]} already.", f"该网址已申请过，编号 {request.token[:8]}。"))
     else:
-        lowest = grades_of(opened.settings(Outbound))[0]
-        request = submissions.submit_by_command(
-            opened, submissions.Draft(address, wish, addressee, lowest.name, authorised=True)
-        )
         say(
             Message(
                 f"Request {request.token[:8]} is approved. It leaves with the next `gapferry portal export`.",
@@ -72,20 +45,19 @@ def add(
             )
         )
     if as_json:
-        emit({"id": request.token, "location": address})
+        emit({"id": request.token, "location": request.name})
 
 
 @group.command("list", help=tr("Show each such request, and where it stands.", "显示这些请求及其状态。"))
 def list_requests(home: HomeOption = None, as_json: JsonOption = False) -> None:
-    opened = _open(home)
+    opened = open_home(home)
+    from intranet_sync.operations import requests
     from intranet_sync.outbound.describing import joined
-    from intranet_sync.outbound.models import Submission
-    from intranet_sync.outbound.progress import progress_of
 
-    rows = [(one, progress_of(opened, one)) for one in Submission.objects.filter(by_command=True).order_by("id")]
+    rows = requests.listed(opened)
     if as_json:
-        for one, standing in rows:
-            facts = {"state": standing.state, "articles": standing.articles, "reasons": standing.reasons}
+        for one, at in rows:
+            facts = {"state": at.state, "articles": at.articles, "reasons": at.reasons}
             emit({"id": one.token, "location": one.name, **facts})
     elif rows:
         table(
@@ -116,24 +88,8 @@ def remove(request: _Reference, home: HomeOption = None) -> None:
 
 
 def _change(home: Path | None, reference: str, state: str) -> None:
-    opened = _open(home)
-    from intranet_sync.outbound import submissions
-    from intranet_sync.outbound.models import ENDED, Submission
-    from shared.urls import canonical
+    opened = open_home(home)
+    from intranet_sync.operations import requests
 
-    reference = reference.encode(errors="replace").decode().strip()
-    addresses = (canonical(reference), canonical(f"https://{reference}"))
-    found = [
-        one
-        for one in Submission.objects.filter(by_command=True).exclude(state=ENDED)
-        if one.name in addresses or (len(reference) >= _SHORTEST_ID and one.token.startswith(reference.lower()))
-    ]
-    if len(found) != 1:
-        raise InputError(
-            Message(
-                "That does not name exactly one open request. Give an id from `gapferry portal source list`.",
-                "无法据此确定唯一一个未结束的请求。请使用 `gapferry portal source list` 列出的编号。",
-            )
-        )
-    submissions.set_state(opened, None, found[0], state)
+    requests.set_state(opened, reference, state)
     say(Message("Done. The next return bundle tells the outside.", "已完成。下一个回程包会通知外网端。"))

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from gapferry.cli.portal.opening import open_home
 from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, progress, show, tr
 from shared.messages import Message
 
@@ -25,10 +26,8 @@ def reindex(
     ] = False,
     home: HomeOption = None,
 ) -> None:
-    from intranet_sync.database import open_portal
-    from shared.home import Home
 
-    open_portal(opened := Home.open("portal", home))
+    opened = open_home(home)
     from intranet_sync.library.upkeep import reindexing
 
     with progress(Message("Reindexing", "正在重建索引")) as report:
@@ -57,11 +56,9 @@ def expire(
 ) -> None:
     from dataclasses import asdict
 
-    from intranet_sync.database import open_portal
     from intranet_sync.settings.expiry import Expiry
-    from shared.home import Home
 
-    open_portal(opened := Home.open("portal", home))
+    opened = open_home(home)
     from intranet_sync.library.upkeep import expiry
 
     if older_than_days is None and max_gigabytes is None:
@@ -106,10 +103,8 @@ def move_to_postgresql(
     ],
     home: HomeOption = None,
 ) -> None:
-    from intranet_sync.database import open_portal
-    from shared.home import Home
 
-    open_portal(opened := Home.open("portal", home))
+    opened = open_home(home)
     from intranet_sync.library.upkeep import to_postgresql
 
     with progress(Message("Copying", "正在复制")) as report:

@@ -1,11 +1,11 @@
 """gapferry portal user ..."""
 
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gapferry.cli.portal.opening import open_home
 from gapferry.cli.terminal import HomeOption, JsonOption, emit, has_terminal, show, table, tr
 from shared.errors import InputError
 from shared.messages import Message
@@ -35,13 +35,6 @@ Groups = Annotated[
     typer.Option("--group", help=tr("A group to belong to. Repeat it for several.", "所属的用户组。可重复指定。")),
 ]
 FullName = Annotated[str | None, typer.Option(help=tr("The person's name.", "姓名。"))]
-
-
-def _open(home: Path | None) -> None:
-    from intranet_sync.database import open_portal
-    from shared.home import Home
-
-    open_portal(Home.open("portal", home))
 
 
 def _roles(names: list[str]) -> "list[Role]":
@@ -87,7 +80,7 @@ def _ask_password() -> str:
 def add(
     name: Name, role: Roles = None, groups: Groups = None, full_name: FullName = None, home: HomeOption = None
 ) -> None:
-    _open(home)
+    open_home(home)
     from intranet_sync.people.accounts.management import create_account
 
     roles = _roles(role or [])
@@ -97,13 +90,11 @@ def add(
 
 @group.command("list", help=tr("List the accounts.", "列出全部账号。"))
 def list_accounts(home: HomeOption = None, as_json: JsonOption = False) -> None:
-    _open(home)
-    from django.contrib.auth.models import User
-
-    from intranet_sync.people.accounts.management import describe
+    open_home(home)
+    from intranet_sync.people.accounts.management import all_accounts, describe
     from intranet_sync.people.accounts.roles import listed_roles
 
-    users = User.objects.select_related("account").prefetch_related("groups").order_by("username")
+    users = all_accounts()
     if as_json:
         for user in users:
             emit({"name": user.username, **describe(user), "last_sign_in": user.last_login})
@@ -145,7 +136,7 @@ def change(
     ] = None,
     home: HomeOption = None,
 ) -> None:
-    _open(home)
+    open_home(home)
     from intranet_sync.people.accounts.management import change_account, find_account
 
     user = find_account(name)
@@ -166,7 +157,7 @@ def change(
     )
 )
 def password(name: Name, home: HomeOption = None) -> None:
-    _open(home)
+    open_home(home)
     from intranet_sync.people.accounts.management import find_account, set_password
 
     user = find_account(name)

@@ -11,7 +11,7 @@ from intranet_sync.library.contents import RevisionContent, attachment_text, loa
 from intranet_sync.library.index.inverted import IndexEntry, open_index, position_of
 from intranet_sync.library.index.stories import assign_stories
 from intranet_sync.library.index.tokens import document_tokens
-from intranet_sync.library.models import Article, Copy, Finding, Kind, Quarantined, Revision
+from intranet_sync.library.models import LABELS, Article, Copy, Finding, Kind, Quarantined, Revision
 from intranet_sync.library.unused_blobs import discard, discard_files
 from shared.duplicates.finder import StoryFinder
 from shared.duplicates.storage import Document
@@ -52,7 +52,7 @@ class ShownArticle:
 
     def entry(self) -> IndexEntry:
         copy = self.copy
-        labels = [copy.author, copy.origin, copy.document_number, *(one for _, many in copy.fields for one in many)]
+        labels = [*(getattr(copy, name) for name in LABELS), *(one for _, many in copy.fields for one in many)]
         others = [*map(attachment_text, self.content.attachments), "\n".join(labels)]
         facets = [*self.article.kinds.split(), *map(str, self.sources)]
         tokens = document_tokens(self.content.revision.title, self.document.body, others, facets)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
+from bundle_format.engine.station import ReadBlob
 from bundle_format.payloads import article as crossing
 from intranet_sync.library.contents import RevisionContent
 from intranet_sync.library.models import Attachment, Picture, Revision
@@ -26,8 +27,6 @@ _THREADS = 4
 _EARLIEST, _LATEST = datetime(1000, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 _NOT_SENT = Message("It was not sent across.", "该文件未被摆渡进来。")
 _BODY_TOO_LARGE = Message(f"It is larger than {MAX_BODY_MEGABYTES} MB.", f"正文大于 {MAX_BODY_MEGABYTES} MB。")
-
-ReadBlob = Callable[[str], bytes]
 
 
 def moment(claimed: datetime) -> datetime:

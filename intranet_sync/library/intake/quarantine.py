@@ -3,18 +3,20 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from bundle_format.payloads import article as crossing
 from intranet_sync.audit.trail import record
+from intranet_sync.database import IMPORT_LOCK
 from intranet_sync.library.contents import RevisionContent, load_contents
 from intranet_sync.library.index import indexing
 from intranet_sync.library.index.stories import open_finder
 from intranet_sync.library.intake.disarming import MAX_URL
-from intranet_sync.library.models import Attachment, CheckedPart, Picture, Quarantined, Revision
-from intranet_sync.library.transactions import IMPORT_LOCK, storable, writing
+from intranet_sync.library.models import Article, Attachment, CheckedPart, Picture, Quarantined, Revision
+from intranet_sync.library.transactions import storable, writing
 from intranet_sync.library.unused_blobs import discard, sweep
+from intranet_sync.library.visibility import Viewer
 from shared.blobs import BlobStore
 from shared.disarm.markup import clean_body
 from shared.errors import HomeError, InputError
@@ -30,6 +32,12 @@ _RELEASED = Message(
 
 def held() -> QuerySet[Quarantined]:
     return Quarantined.objects.filter(state=Quarantined.State.HELD).order_by("-id")
+
+
+def held_for(viewer: Viewer) -> QuerySet[Quarantined]:
+    """Even a file's name can tell what a limited source is about."""
+    visible = viewer.articles().filter(item=OuterRef("item"))
+    return held().filter(Exists(visible) | ~Exists(Article.objects.filter(item=OuterRef("item"))))
 
 
 def hold(

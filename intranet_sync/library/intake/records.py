@@ -11,6 +11,7 @@ from typing import Self
 
 from django.utils import timezone
 
+from bundle_format.engine.station import Origin, ReadBlob
 from bundle_format.payloads import article as crossing
 from bundle_format.payloads.base import Payload
 from bundle_format.payloads.health import SourceHealth
@@ -19,25 +20,15 @@ from intranet_sync.library.contents import insert_contents
 from intranet_sync.library.index import indexing
 from intranet_sync.library.index.stories import open_finder, story_label
 from intranet_sync.library.index.version import require_current_index
-from intranet_sync.library.intake.disarming import MAX_LABEL, MAX_URL, Disarmed, ReadBlob, moment, reason_json
+from intranet_sync.library.intake.disarming import MAX_LABEL, MAX_URL, Disarmed, moment, reason_json
 from intranet_sync.library.intake.quarantine import hold
 from intranet_sync.library.intake.sources import record_health, source_numbers
-from intranet_sync.library.models import Article, Copy, Finding, Retracted, Revision, Ruling
+from intranet_sync.library.models import LABELS, Article, Copy, Finding, Retracted, Revision, Ruling
 from intranet_sync.library.transactions import in_batches, storable, writing
 from intranet_sync.library.unused_blobs import discard, discard_files, sweep
 from shared.disarm.disarmer import Disarmer
 from shared.disarm.settings import Disarming
 from shared.home import Home
-
-
-@dataclass(frozen=True)
-class Delivery:
-    """Who sent some records, and under which signature."""
-
-    sender: str
-    sender_name: str = ""
-    bundle: str = ""
-    key: str = ""
 
 
 @dataclass(frozen=True)
@@ -83,55 +74,55 @@ class Intake:
         discard(disarmed.stored())
         return Prepared(listed, disarmed)
 
-    def apply(self, prepared: Prepared, delivery: Delivery, only: Collection[str] | None = None) -> Applied:
+    def apply(self, prepared: Prepared, origin: Origin, only: Collection[str] | None = None) -> Applied:
         """Write rows, index and fingerprints, in the caller's transaction. `only` limits it to some items."""
         chosen = [payload for payload in prepared.payloads if only is None or payload.item() in only]
         counts: Counter[str] = Counter()
         with writing():
             for health in chosen:
                 if isinstance(health, SourceHealth):
-                    record_health(delivery.sender, health)
+                    record_health(origin.sender, health)
             for retractions in in_batches(one for one in chosen if isinstance(one, crossing.Retraction)):
-                counts["retracted"] += self._retract(retractions, delivery)
+                counts["retracted"] += self._retract(retractions, origin)
             articles = {one.item(): one for one in chosen if isinstance(one, crossing.Article)}
             for batch in in_batches(articles.items()):
-                counts.update(self._take(dict(batch), prepared.disarmed, delivery))
+                counts.update(self._take(dict(batch), prepared.disarmed, origin))
         return Applied(**counts)
 
-    def _retract(self, retractions: list[crossing.Retraction], delivery: Delivery) -> int:
+    def _retract(self, retractions: list[crossing.Retraction], origin: Origin) -> int:
         rows = [
             Retracted(
                 item=one.item(),
-                sender=delivery.sender,
+                sender=origin.sender,
                 url=storable(one.url, MAX_URL),
                 reason=storable(one.reason, MAX_URL),
-                bundle=delivery.bundle,
+                bundle=origin.bundle,
                 at=timezone.now(),
             )
             for one in retractions
         ]
         Retracted.objects.bulk_create(rows, ignore_conflicts=True)
-        copies = Copy.objects.filter(article__item__in=[row.item for row in rows], sender=delivery.sender)
+        copies = Copy.objects.filter(article__item__in=[row.item for row in rows], sender=origin.sender)
         articles = list(copies.values_list("article", flat=True))
-        _drop_copies(articles, delivery.sender)
+        _drop_copies(articles, origin.sender)
         indexing.refresh(articles, self._finder)
         return len(articles)
 
-    def _take(self, sent: dict[str, crossing.Article], disarmed: Disarmed, delivery: Delivery) -> dict[str, int]:
+    def _take(self, sent: dict[str, crossing.Article], disarmed: Disarmed, origin: Origin) -> dict[str, int]:
         known = Article.objects.in_bulk(sent, field_name="item")
         rulings = Ruling.objects.in_bulk(sent)
-        retracted = set(Retracted.objects.filter(item__in=sent, sender=delivery.sender).values_list("item", flat=True))
+        retracted = set(Retracted.objects.filter(item__in=sent, sender=origin.sender).values_list("item", flat=True))
         wanted = {
             item: payload
             for item, payload in sent.items()
             if item not in retracted and not _expired(payload, rulings.get(item), held=item in known)
         }
         changed = [known[item].id for item in wanted if item in known]
-        _drop_copies(changed, delivery.sender)
-        sources = source_numbers(delivery.sender, (one for payload in wanted.values() for one in payload.findings))
+        _drop_copies(changed, origin.sender)
+        sources = source_numbers(origin.sender, (one for payload in wanted.values() for one in payload.findings))
         contents = {item: disarmed.contents(payload) for item, payload in wanted.items()}
-        quarantined = hold(contents, wanted, self._home.blobs, delivery.sender, delivery.bundle)
-        copies = {item: _copy(payload, delivery) for item, payload in wanted.items()}
+        quarantined = hold(contents, wanted, self._home.blobs, origin.sender, origin.bundle)
+        copies = {item: _copy(payload, origin) for item, payload in wanted.items()}
 
         new, now = [], timezone.now()
         for item, payload in wanted.items():
@@ -154,7 +145,7 @@ class Intake:
         insert_rows(
             Finding(
                 article_id=known[item].id,
-                sender=delivery.sender,
+                sender=origin.sender,
                 source_id=sources[finding.source_id],
                 query=storable(finding.query, MAX_LABEL),
                 request=storable(finding.request, MAX_LABEL),
@@ -187,20 +178,19 @@ def _drop_copies(articles: list[int], sender: str) -> None:
     Finding.objects.filter(article__in=articles, sender=sender).delete()
 
 
-def _copy(payload: crossing.Article, delivery: Delivery) -> Copy:
+def _copy(payload: crossing.Article, origin: Origin) -> Copy:
+    """The one place where an article's facts pass from its payload to a row."""
     return Copy(
-        sender=delivery.sender,
-        sender_name=storable(delivery.sender_name, MAX_LABEL),
-        bundle=delivery.bundle,
-        key=delivery.key,
+        sender=origin.sender,
+        sender_name=storable(origin.sender_name, MAX_LABEL),
+        bundle=origin.bundle,
+        key=origin.key,
         imported_at=timezone.now(),
         final_url=storable(payload.final_url, MAX_URL),
         first_seen=moment(payload.first_seen),
         published=payload.published and moment(payload.published),
-        author=storable(payload.author, MAX_LABEL),
-        origin=storable(payload.origin, MAX_LABEL),
-        document_number=storable(payload.document_number, MAX_LABEL),
         fields=[[storable(name), list(map(storable, values))] for name, values in payload.fields.items()],
         snippet_only=reason_json(payload.snippet_only),
         withdrawn_at=payload.withdrawn_at and moment(payload.withdrawn_at),
+        **{name: storable(getattr(payload, name), MAX_LABEL) for name in LABELS},
     )

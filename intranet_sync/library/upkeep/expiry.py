@@ -7,10 +7,11 @@ from django.db.models import Exists, OuterRef, Subquery, Sum
 from django.utils import timezone
 
 from intranet_sync.audit.trail import record
+from intranet_sync.database import IMPORT_LOCK
 from intranet_sync.library.index import indexing
 from intranet_sync.library.index.stories import open_finder
 from intranet_sync.library.models import Article, Revision, Ruling, Star
-from intranet_sync.library.transactions import IMPORT_LOCK, in_batches, writing
+from intranet_sync.library.transactions import in_batches, writing
 from intranet_sync.library.unused_blobs import sweep
 from shared.duplicates.finder import StoryFinder
 from shared.errors import InputError

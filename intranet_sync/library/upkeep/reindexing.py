@@ -1,12 +1,13 @@
 """Rebuilds what is derived from the articles: the search index, the fingerprints and the stories."""
 
 from intranet_sync.audit.trail import record
+from intranet_sync.database import IMPORT_LOCK
 from intranet_sync.library.index.indexing import load_shown
 from intranet_sync.library.index.inverted import open_index
 from intranet_sync.library.index.stories import assign_stories, open_finder
 from intranet_sync.library.index.version import index_trouble, note_index
 from intranet_sync.library.models import Article
-from intranet_sync.library.transactions import IMPORT_LOCK, in_batches, writing
+from intranet_sync.library.transactions import in_batches, writing
 from shared.home import Home
 from shared.messages import Message
 from shared.progress import Progress

@@ -10,10 +10,10 @@ from django.db import DatabaseError, OperationalError, connection, connections, 
 from django.db.models import Model
 
 from intranet_sync.audit.trail import record
-from intranet_sync.database import DATABASE, attach, connection_settings, use_database
+from intranet_sync.database import DATABASE, IMPORT_LOCK, attach, connection_settings, use_database
 from intranet_sync.library.index.inverted import open_index
 from intranet_sync.library.models import Article
-from intranet_sync.library.transactions import IMPORT_LOCK, in_batches
+from intranet_sync.library.transactions import in_batches
 from intranet_sync.settings.database import Database
 from shared.errors import HomeError, InputError
 from shared.home import Home

@@ -37,6 +37,10 @@ def administrators() -> QuerySet[User]:
     return User.objects.filter(is_active=True, account__roles__contains=Role.ADMINISTRATOR.value)
 
 
+def all_accounts() -> QuerySet[User]:
+    return User.objects.select_related("account").prefetch_related("groups").order_by("username")
+
+
 def find_account(name: str) -> User:
     user = User.objects.filter(username=plain_name(name)).first() if is_valid_name(plain_name(name)) else None
     if user is None:

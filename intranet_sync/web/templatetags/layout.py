@@ -29,7 +29,7 @@ def asset(name: str) -> str:
 @register.simple_tag
 @cache
 def icon(name: str) -> SafeString:
-    """One of the symbols in portal/icons.html."""
+    """One of the symbols in portal/parts/icons.html."""
     return format_html('<svg class="icon" aria-hidden="true"><use href="#icon-{}"/></svg>', name)
 
 

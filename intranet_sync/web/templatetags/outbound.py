@@ -1,31 +1,21 @@
-"""What the slot templates need to know."""
+"""What the library's pages show of the return trip."""
 
 from django import template
 from django.contrib.auth.models import User
 
-from intranet_sync.ledger.one_way import is_one_way
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.outbound import matching
+from intranet_sync.outbound.grades import default_grade
 from intranet_sync.outbound.models import ENDED, SUBSCRIPTION, Submission
 from intranet_sync.outbound.progress import awaiting, overview
 from intranet_sync.web.application import current_home
 from intranet_sync.web.views.outbound import common
-from shared.errors import GapferryError
 from shared.urls import canonical
 
 register = template.Library()
 
 _ON_THE_FRONT_PAGE = 3
 _STORIES_EACH = 3
-
-
-@register.simple_tag
-def has_return_trip() -> bool:
-    # The page that explains a broken settings file has these slots too.
-    try:
-        return not is_one_way(current_home())
-    except GapferryError:
-        return False
 
 
 @register.simple_tag
@@ -52,6 +42,6 @@ def fetch_form(context: template.RequestContext, user: User, url: str) -> dict[s
         "url": url,
         "here": context.request.get_full_path(),
         "asked": asked and overview(current_home(), [asked])[0],
-        "form": {"grade": common.default_grade(user)},
+        "form": {"grade": default_grade(user)},
         **common.choices(),
     }

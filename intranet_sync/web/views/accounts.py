@@ -64,7 +64,7 @@ def accounts(request: HttpRequest) -> HttpResponse:
             )
             notify(request, Message(f"{user.username} can now sign in.", f"{user.username} 现在可以登录了。"))
             return redirect("accounts")
-    users = User.objects.select_related("account").prefetch_related("groups").order_by("-is_active", "username")
+    users = management.all_accounts().order_by("-is_active", "username")
     context = {
         "people": [(person, listed_roles(person)) for person in users],
         "groups": Group.objects.annotate(members=Count("user")).order_by("name"),

@@ -1,7 +1,6 @@
 """The briefing page. Every button saves what has been typed before it does its own work."""
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -9,7 +8,7 @@ from django.utils import timezone
 from intranet_sync.library.reading.article import read_article
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people import briefings
-from intranet_sync.people.models import Briefing, Pick
+from intranet_sync.people.models import Briefing
 from intranet_sync.web.access import signed_in
 from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import posted, whole_number
@@ -24,20 +23,11 @@ _LONGEST_REMARK = 5000
 def briefing(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     if request.method != "POST":
-        heading = Briefing.objects.filter(user=user).first() or Briefing()
-        context = {"briefing": heading, "picks": briefings.picks_of(user), "untitled": _UNTITLED}
+        context = {"briefing": briefings.briefing_of(user), "picks": briefings.picks_of(user), "untitled": _UNTITLED}
         return render(request, "portal/briefing.html", context)
     action, _, argument = posted(request, "action").partition(" ")
     number = whole_number(argument) or 0
-    with transaction.atomic():
-        heading = _save(request, user)
-        if action in ("up", "down"):
-            briefings.move(user, number, -1 if action == "up" else 1)
-        elif action == "remove":
-            Pick.objects.filter(user=user, id=number).delete()
-        elif action == "clear":
-            Pick.objects.filter(user=user).delete()
-            heading.delete()
+    heading = briefings.edit(user, _typed(request, user), action, number)
     if action == "download":
         return _as_word(user, heading)
     if action == "save":
@@ -45,16 +35,11 @@ def briefing(request: HttpRequest) -> HttpResponse:
     return redirect(request.path + (f"#pick-{number}" if action in ("up", "down") else ""))
 
 
-def _save(request: HttpRequest, user: User) -> Briefing:
-    for pick in briefings.picks_of(user):
-        if (field := f"remark-{pick.id}") in request.POST:
-            Pick.objects.filter(id=pick.id).update(remark=posted(request, field, _LONGEST_REMARK))
-    typed = {
-        "title": posted(request, "title"),
-        "introduction": posted(request, "introduction", _LONGEST_REMARK),
-        "full_text": "full_text" in request.POST,
-    }
-    return Briefing.objects.update_or_create(user=user, defaults=typed)[0]
+def _typed(request: HttpRequest, user: User) -> briefings.Typed:
+    fields = {pick.id: f"remark-{pick.id}" for pick in briefings.picks_of(user)}
+    remarks = {pick: posted(request, name, _LONGEST_REMARK) for pick, name in fields.items() if name in request.POST}
+    title, introduction = posted(request, "title"), posted(request, "introduction", _LONGEST_REMARK)
+    return briefings.Typed(title, introduction, "full_text" in request.POST, remarks)
 
 
 def _as_word(user: User, heading: Briefing) -> HttpResponse:

@@ -1,23 +1,18 @@
 """The operator's pages: the stick, what has crossed, the quarantine and the outside sources' health."""
 
 from collections.abc import Mapping
-from contextlib import suppress
-from pathlib import Path
 
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from bundle_format import ranges
 from bundle_format.engine.reports import counted, word_for
-from bundle_format.errors import FerryError
 from bundle_format.payloads.health import HEALTH_WORDS
-from bundle_format.stick import find_bundles
 from intranet_sync.ferry.status import arrivals, ferry_status
+from intranet_sync.ferry.watching import bundle_count
 from intranet_sync.library.intake import quarantine
-from intranet_sync.library.models import Article, Quarantined
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.accounts.roles import Role
 from intranet_sync.web import background
@@ -47,7 +42,7 @@ def ferry(request: HttpRequest) -> HttpResponse:
     status, sticks, job = ferry_status(current_home()), offered_sticks(), background.latest_job(current_home())
     context = {
         "status": status,
-        "found": [(stick, _bundle_count(stick)) for stick in sticks],
+        "found": [(stick, bundle_count(stick)) for stick in sticks],
         "job": job if job and (job.task != "expire" or not job.finished_at) else None,
     }
     return _tab(request, "ferry", context)
@@ -105,14 +100,14 @@ def health(request: HttpRequest) -> HttpResponse:
 
 @requires(Role.OPERATOR)
 def held(request: HttpRequest) -> HttpResponse:
-    page = Paginator(_held(request).order_by("-id"), _ROWS).get_page(page_number(request))
+    page = Paginator(quarantine.held_for(curating_viewer(request)), _ROWS).get_page(page_number(request))
     return _tab(request, "quarantine", {"page": page})
 
 
 @require_POST
 @requires(Role.ADMINISTRATOR)
 def decide(request: HttpRequest, number: int) -> HttpResponse:
-    if not _held(request).filter(id=number).exists():
+    if not quarantine.held_for(curating_viewer(request)).filter(id=number).exists():
         raise Http404
     actor = signed_in(request).username
     with reporting_refusal(request):
@@ -127,18 +122,5 @@ def decide(request: HttpRequest, number: int) -> HttpResponse:
 
 def _tab(request: HttpRequest, name: str, context: Mapping[str, object]) -> HttpResponse:
     failing = Viewer.of(request.user).sources().filter(state="failing")
-    counts = {"held": _held(request).count(), "failing": failing.count()}
+    counts = {"held": quarantine.held_for(curating_viewer(request)).count(), "failing": failing.count()}
     return render(request, f"portal/ferry/{name}.html", {**context, **counts})
-
-
-def _held(request: HttpRequest) -> QuerySet[Quarantined]:
-    """Even a file's name can tell what a limited source is about."""
-    held = quarantine.held()
-    visible = curating_viewer(request).articles().filter(item=OuterRef("item"))
-    return held.filter(Exists(visible) | ~Exists(Article.objects.filter(item=OuterRef("item"))))
-
-
-def _bundle_count(stick: Path) -> int:
-    with suppress(FerryError, OSError):
-        return len(find_bundles(stick))
-    return 0

@@ -39,8 +39,6 @@ def front(request: HttpRequest) -> HttpResponse:
         earlier = list_stories(viewer, Filters(where=others), order="arrival", size=room).cards
     entries = personal.entries(request.user, page.cards + earlier)
     ferry = ferry_status(current_home())
-    # The sender's clock may run ahead of ours.
-    crossings = [min(agent.latest.sent_at, agent.latest.seen_at) for agent in ferry.agents if agent.latest]
     sources = source_counts(viewer)
     context = {
         "now": now,
@@ -48,7 +46,7 @@ def front(request: HttpRequest) -> HttpResponse:
         "page": page,
         "fresh": entries[: len(page.cards)],
         "earlier": entries[len(page.cards) :],
-        "latest_ferry": max(crossings, default=newest),
+        "latest_ferry": ferry.latest_crossing or newest,
         "ferry_needs_attention": bool(ferry.warnings),
         "totals": totals(viewer),
         "categories": category_counts(sources)[:_SIDE_LINKS],

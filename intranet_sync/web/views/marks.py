@@ -8,16 +8,14 @@ from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.reading.listing import list_stories
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people import briefings, personal
-from intranet_sync.people.models import SavedSearch, Tag
+from intranet_sync.people.models import SavedSearch
 from intranet_sync.web.access import curating_viewer, signed_in, visible_article
 from intranet_sync.web.forms import page_number, posted, posted_id
 from intranet_sync.web.list_query import PAGE_SIZE, ListQuery
 from intranet_sync.web.responses import go_back, notify, reporting_refusal
-from shared.errors import InputError
 from shared.messages import Message
 
 _SWITCHES = {"read": personal.set_read, "star": personal.set_starred, "pick": briefings.set_picked}
-_MOST_SEARCHES = 200
 
 
 @require_POST
@@ -67,25 +65,13 @@ def saved(request: HttpRequest) -> HttpResponse:
 def save_search(request: HttpRequest) -> HttpResponse:
     user, asked = signed_in(request), ListQuery.of(request)
     with reporting_refusal(request):
-        if not (name := posted(request, "name", 100)):
-            raise InputError(Message("Give the search a name.", "请为此搜索命名。"))
-        if SavedSearch.objects.filter(user=user).exclude(name=name).count() >= _MOST_SEARCHES:
-            raise InputError(
-                Message(
-                    f"You have {_MOST_SEARCHES} saved searches. Delete one first.",
-                    f"您已保存 {_MOST_SEARCHES} 个搜索。请先删除一个。",
-                )
-            )
-        SavedSearch.objects.update_or_create(
-            user=user, name=name, defaults={"parameters": asked.parameters.urlencode()}
-        )
+        name = posted(request, "name", 100)
+        personal.save_search(user, name, asked.parameters.urlencode())
         notify(request, Message(f"Saved as “{name}”.", f"已保存为“{name}”。"))
     return go_back(request)
 
 
 @require_POST
 def forget(request: HttpRequest) -> HttpResponse:
-    user = signed_in(request)
-    SavedSearch.objects.filter(user=user, id=posted_id(request, "search")).delete()
-    Tag.objects.filter(user=user, name=posted(request, "tag")).delete()
+    personal.forget(signed_in(request), search=posted_id(request, "search"), tag=posted(request, "tag"))
     return redirect("saved")

@@ -4,9 +4,9 @@ import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from intranet_sync.database import IMPORT_LOCK
 from intranet_sync.library.intake.records import Applied
 from intranet_sync.library.models import Article, Star
-from intranet_sync.library.transactions import IMPORT_LOCK
 from intranet_sync.library.upkeep.expiry import expire
 from shared.errors import HomeError, InputError
 from tests.support import documents

@@ -139,7 +139,7 @@ def test_a_tag_inside_an_attribute_is_not_rewritten():
     assert [element.tag for element in html.fragment_fromstring(body, create_parent="p")] == ["a"]
 
 
-def test_another_app_s_scope_narrows_every_list(person, plain, monkeypatch):
+def test_a_scope_narrows_every_list(person, plain, monkeypatch):
     monkeypatch.setitem(SCOPES, "site", lambda request, value: Scope(f"At {value}", Q(url__endswith=value)))
     reader = person("li")
     page = reader.get("/browse/?site=wind")

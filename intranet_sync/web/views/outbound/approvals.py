@@ -9,7 +9,7 @@ from intranet_sync.outbound.describing import joined
 from intranet_sync.outbound.models import ENDED, Submission
 from intranet_sync.outbound.progress import awaiting
 from intranet_sync.people.accounts.roles import Role
-from intranet_sync.web.access import requires, signed_in
+from intranet_sync.web.access import requires, signed_in, visible_submission
 from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import posted
 from intranet_sync.web.responses import notify, reporting_refusal
@@ -33,7 +33,7 @@ def decided(request: HttpRequest) -> HttpResponse:
 @require_POST
 @requires(Role.APPROVER)
 def decide(request: HttpRequest, token: str) -> HttpResponse:
-    home, user, submission = current_home(), signed_in(request), common.opened(request, None, token)
+    home, user, submission = current_home(), signed_in(request), visible_submission(request, None, token)
     with reporting_refusal(request):
         if request.POST.get("decision") != "approve":
             submissions.reject(home, user, submission, posted(request, "reason", 1000))

@@ -1,10 +1,9 @@
-"""What the pages of subscriptions and releases share: who may open one, its grade, and its own page."""
+"""What the pages of subscriptions and releases share: the choice of grade and agent, the table and the page."""
 
 from collections.abc import Mapping
 from functools import wraps
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -17,17 +16,16 @@ from intranet_sync.ledger.station import station_of
 from intranet_sync.outbound import submissions
 from intranet_sync.outbound.checking import approved_payload
 from intranet_sync.outbound.describing import facts_of
-from intranet_sync.outbound.grades import grades_of
-from intranet_sync.outbound.models import ACTIVE, ENDED, PAUSED, Preference, Submission
+from intranet_sync.outbound.grades import chosen_grade, grades_of
+from intranet_sync.outbound.models import ACTIVE, ENDED, PAUSED, Submission
+from intranet_sync.outbound.permissions import manages
 from intranet_sync.outbound.progress import overview, progress_of
 from intranet_sync.people.accounts.roles import Role, has_role
 from intranet_sync.settings.outbound import Outbound
-from intranet_sync.web.access import View, signed_in
+from intranet_sync.web.access import View, signed_in, visible_submission
 from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import page_number, posted
 from intranet_sync.web.responses import reporting_refusal
-from shared.errors import InputError
-from shared.messages import Message
 
 _ROWS = 50
 
@@ -44,37 +42,14 @@ def two_way(view: View) -> View:
     return guarded
 
 
-def manages(user: User, submission: Submission) -> bool:
-    return submission.owner_id == user.pk or (submission.by_command and has_role(user, Role.ADMINISTRATOR))
-
-
-def opened(request: HttpRequest, kind: str | None, token: str) -> Submission:
-    """Approvers see only what was put forward and passed the check, and operators only what is approved."""
-    user, submission = signed_in(request), Submission.objects.filter(token=token).first()
-    if submission is None or kind not in (None, submission.kind):
-        raise Http404
-    is_offered = submission.authorised_hash and not submission.blocked and submission.state != ENDED
-    may_look = has_role(user, Role.APPROVER) or (submission.approved_hash and has_role(user, Role.OPERATOR))
-    if not (manages(user, submission) or (is_offered and may_look)):
-        raise Http404
-    return submission
-
-
 def owned(request: HttpRequest, kind: str, token: str) -> Submission:
-    if (submission := opened(request, kind, token)).owner != signed_in(request):
+    if (submission := visible_submission(request, kind, token)).owner != signed_in(request):
         raise Http404
     return submission
-
-
-def default_grade(user: User) -> str:
-    return Preference.objects.filter(user=user).values_list("grade", flat=True).first() or ""
 
 
 def posted_grade(request: HttpRequest) -> str:
-    name = posted(request, "grade")
-    if name and name not in (grade.name for grade in grades_of(current_home().settings(Outbound))):
-        raise InputError(Message("That grade no longer exists. Choose again.", "该密级已不存在。请重新选择。"))
-    return name
+    return chosen_grade(current_home(), posted(request, "grade"))
 
 
 def posted_agent(request: HttpRequest) -> str:
@@ -112,7 +87,11 @@ def show(request: HttpRequest, submission: Submission, more: Mapping[str, object
 
 @require_POST
 def change_state(request: HttpRequest, kind: str, token: str) -> HttpResponse:
-    user, submission, state = signed_in(request), opened(request, kind, token), request.POST.get("state", "")
+    user, submission, state = (
+        signed_in(request),
+        visible_submission(request, kind, token),
+        request.POST.get("state", ""),
+    )
     if not manages(user, submission) or state not in ((ENDED,) if submission.is_release else (ACTIVE, PAUSED, ENDED)):
         raise Http404
     with reporting_refusal(request):

@@ -5,13 +5,13 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from bundle_format.payloads.release import LONGEST_NOTE, LONGEST_TITLE, MOST_FILES, Parcel, ReleasedFile
-from intranet_sync.audit import trail
 from intranet_sync.outbound import submissions
+from intranet_sync.outbound.grades import default_grade, set_default_grade
 from intranet_sync.outbound.input import visible
-from intranet_sync.outbound.models import RELEASE, Preference, Submission
+from intranet_sync.outbound.models import RELEASE, Submission
 from intranet_sync.outbound.release_files import store_file
 from intranet_sync.settings.outbound import Outbound
-from intranet_sync.web.access import signed_in
+from intranet_sync.web.access import signed_in, visible_submission
 from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import posted
 from intranet_sync.web.responses import download, go_back, notify, reporting_refusal
@@ -23,12 +23,12 @@ from shared.messages import Message
 def listing(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     rows = common.rows_of(request, Submission.objects.filter(owner=user, kind=RELEASE).order_by("-id"))
-    return render(request, "outbound/releases.html", {**rows, **common.choices(), "usual": common.default_grade(user)})
+    return render(request, "outbound/releases.html", {**rows, **common.choices(), "usual": default_grade(user)})
 
 
 def edit(request: HttpRequest, token: str = "") -> HttpResponse:
     user, old = signed_in(request), common.owned(request, RELEASE, token) if token else None
-    form: dict[str, object] = {"grade": common.default_grade(user)}
+    form: dict[str, object] = {"grade": default_grade(user)}
     if request.method == "POST":
         with reporting_refusal(request):
             return redirect(submissions.submit(current_home(), user, _read_form(request, old), old).link)
@@ -40,22 +40,20 @@ def edit(request: HttpRequest, token: str = "") -> HttpResponse:
 
 
 def detail(request: HttpRequest, token: str) -> HttpResponse:
-    return common.show(request, common.opened(request, RELEASE, token), {})
+    return common.show(request, visible_submission(request, RELEASE, token), {})
 
 
 def file(request: HttpRequest, token: str, blob: str) -> HttpResponse:
     """By its hash, so that an approver gets the file that the page named, even if the release has been edited since."""
-    release = common.opened(request, RELEASE, token)
+    release = visible_submission(request, RELEASE, token)
     if (found := next((file for file in release.parcel.files if file.blob == blob), None)) is None:
         raise Http404
     return download(current_home().blobs.get(blob), found.name, "application/octet-stream")
 
 
 @require_POST
-def set_default_grade(request: HttpRequest) -> HttpResponse:
-    user, grade = signed_in(request), common.posted_grade(request)
-    Preference.objects.update_or_create(user=user, defaults={"grade": grade})
-    trail.record("default-grade", "done", actor=user.username, grade=grade)
+def save_default_grade(request: HttpRequest) -> HttpResponse:
+    set_default_grade(current_home(), signed_in(request), posted(request, "grade"))
     notify(request, Message("Your default grade was saved.", "默认密级已保存。"))
     return go_back(request, "/releases/")
 

@@ -1,22 +1,21 @@
 """A reader's subscriptions, and requests for single pages."""
 
 from django.db.models import Q
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from bundle_format.payloads.request import Wish
-from intranet_sync.ledger.one_way import is_one_way
 from intranet_sync.library.models import KIND_LABELS
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.outbound import input, matching, submissions
+from intranet_sync.outbound.grades import default_grade
 from intranet_sync.outbound.models import SUBSCRIPTION, Submission
 from intranet_sync.people import personal
 from intranet_sync.people.accounts.roles import Role, has_role
-from intranet_sync.web.access import signed_in
+from intranet_sync.web.access import signed_in, visible_submission
 from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import page_number, posted
-from intranet_sync.web.list_query import Scope
 from intranet_sync.web.responses import go_back, reporting_refusal
 from intranet_sync.web.views.outbound import common, subscription_form
 
@@ -37,7 +36,7 @@ def edit(request: HttpRequest, token: str = "") -> HttpResponse:
     elif old:
         form = subscription_form.filled_form(old)
     else:
-        form = subscription_form.blank_form(request, common.default_grade(user))
+        form = subscription_form.blank_form(request, default_grade(user))
     context = {
         "old": old,
         "form": form,
@@ -51,7 +50,7 @@ def edit(request: HttpRequest, token: str = "") -> HttpResponse:
 
 
 def detail(request: HttpRequest, token: str) -> HttpResponse:
-    subscription = common.opened(request, SUBSCRIPTION, token)
+    subscription = visible_submission(request, SUBSCRIPTION, token)
     page = matching.matches(Viewer.of(request.user), subscription, page_number(request))
     return common.show(request, subscription, {"page": page, "entries": personal.entries(request.user, page.cards)})
 
@@ -66,11 +65,3 @@ def fetch_page(request: HttpRequest) -> HttpResponse:
         )
         return redirect(submissions.submit(current_home(), signed_in(request), draft).link)
     return go_back(request)
-
-
-def scope(request: HttpRequest, token: str) -> Scope:
-    """`?subscription=` on the browse and search pages, their CSV and their feed."""
-    if is_one_way(current_home()):
-        raise Http404
-    subscription = common.opened(request, SUBSCRIPTION, token)
-    return Scope(subscription.name, matching.condition(Viewer.of(request.user), subscription))

@@ -3,11 +3,8 @@
 from django.urls import path
 
 from intranet_sync.outbound.models import RELEASE, SUBSCRIPTION
-from intranet_sync.web.list_query import SCOPES
 from intranet_sync.web.views.outbound import approvals, ferry, releases, subscriptions
 from intranet_sync.web.views.outbound.common import change_state, two_way
-
-SCOPES["subscription"] = subscriptions.scope
 
 urlpatterns = [
     path("subscriptions/", two_way(subscriptions.listing)),
@@ -18,7 +15,7 @@ urlpatterns = [
     path("subscriptions/<slug:token>/state/", two_way(change_state), {"kind": SUBSCRIPTION}),
     path("releases/", two_way(releases.listing)),
     path("releases/new/", two_way(releases.edit)),
-    path("releases/default-grade/", two_way(releases.set_default_grade)),
+    path("releases/default-grade/", two_way(releases.save_default_grade)),
     path("releases/<slug:token>/", two_way(releases.detail)),
     path("releases/<slug:token>/edit/", two_way(releases.edit)),
     path("releases/<slug:token>/state/", two_way(change_state), {"kind": RELEASE}),

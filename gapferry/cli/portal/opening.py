@@ -1,0 +1,15 @@
+"""How a command gets at the portal. Django must be set up before any module with tables is imported."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from shared.home import Home
+
+
+def open_home(path: Path | None) -> "Home":
+    from intranet_sync.database import open_portal
+    from shared.home import Home
+
+    open_portal(home := Home.open("portal", path))
+    return home

@@ -1,0 +1,31 @@
+"""How the portal stands as a whole."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from bundle_format.engine.metrics import add_ferry
+from intranet_sync.ferry.status import FerryStatus, ferry_status
+from intranet_sync.library.models import Quarantined, Source
+from intranet_sync.library.reading.statistics import totals
+from shared.home import Home
+from shared.metrics import Gauges
+
+
+@dataclass(frozen=True)
+class PortalStatus:
+    articles: int
+    stories: int
+    ferry: FerryStatus
+
+
+def portal_status(home: Home) -> PortalStatus:
+    return PortalStatus(*totals(), ferry_status(home))
+
+
+def portal_metrics(home: Home) -> Gauges:
+    gauges, status = Gauges(home), portal_status(home)
+    quarantined = Quarantined.objects.filter(state=Quarantined.State.HELD).count()
+    states = Counter(Source.objects.exclude(state="removed").values_list("state", flat=True))
+    gauges.add_library(status.articles, status.stories, quarantined, states)
+    add_ferry(gauges, status.ferry.agents)
+    return gauges
