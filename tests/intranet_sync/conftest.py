@@ -4,8 +4,12 @@ from functools import partial
 import pytest
 from django.test import override_settings
 
+from extranet_agent.operations import setup as agent_setup
+from intranet_sync.operations import setup as portal_setup
 from tests.support.documents import docx_bytes, picture_bytes
+from tests.support.ferry import Agent, Portal, pair
 from tests.support.library import WHEN, article, deliver, revision, stored
+from tests.support.outbound import Circle
 from tests.support.portal import client_for
 
 BODY = (
@@ -16,14 +20,14 @@ BODY = (
 )
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def quick_passwords():
     with override_settings(PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"]):
         yield
 
 
 @pytest.fixture
-def person(portal_home):
+def person(portal_home, quick_passwords):
     """Makes a client: `person("li", "operator")`, or `person()` for a visitor."""
     return partial(client_for, portal_home)
 
@@ -62,3 +66,11 @@ def rich(portal_home, plain):
     )
     deliver(portal_home, first, article("https://copy.example/bank", "央行宣布降准", html=BODY, source="Finance"))
     return stored(first.url)
+
+
+@pytest.fixture
+def circle(tmp_path, portal_home):
+    agent = Agent(agent_setup.initialise(tmp_path / "agent", allow_hosts=["127.0.0.1"], host_delay_seconds=0))
+    portal = Portal(portal_setup.initialise(portal_home.path))
+    pair(agent, portal)
+    return Circle(agent, portal)

@@ -112,7 +112,7 @@ def test_nothing_leaves_that_the_preview_did_not_show(agent, portal, stick, appr
     assert outgoing.top() == 1
     outgoing.put(memo(portal, "b"))
     with pytest.raises(FerryError, match="changed since it was shown"):
-        portal.export(shown=preview.digests)
+        portal.export(shown=preview.hashes)
     assert not files_of(stick)
 
 
