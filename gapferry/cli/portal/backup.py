@@ -33,8 +33,8 @@ def backup(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    from intranet_sync.database import IMPORT_LOCK
     from intranet_sync.ledger.one_way import refuse_stick
+    from intranet_sync.ledger.station import LOCK
     from intranet_sync.operations.snapshots import take_snapshot
     from shared.home import Home
     from shared.media import removable_media
@@ -49,7 +49,7 @@ def backup(
         )
         confirm(question, yes=yes)
     snapshot, audit = partial(take_snapshot, opened), partial(_record, opened, "made")
-    backups.run_backup(opened, folder, keep, snapshot=snapshot, lock=IMPORT_LOCK, audit=audit, as_json=as_json)
+    backups.run_backup(opened, folder, keep, snapshot=snapshot, lock=LOCK, audit=audit, as_json=as_json)
 
 
 @app.command(help=backups.RESTORE_HELP)
