@@ -3,11 +3,12 @@
 import hashlib
 import itertools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from bundle_format.engine.auditing import verify_log
 from bundle_format.engine.reports import describe, facts
 from bundle_format.engine.station import Station
 from bundle_format.engine.trusting import follow_statements
@@ -25,7 +26,7 @@ FileState = Literal["signed", "differs", "missing", "unsigned"]
 
 
 @dataclass(frozen=True)
-class File:
+class StickFile:
     name: str
     size: int | None
     sha256: str
@@ -38,7 +39,7 @@ class Custody:
     summary: Message
     facts: dict[str, Any]
     """Empty unless the signature held."""
-    files: list[File]
+    files: list[StickFile]
     revoked: bool = False
     entries: list[Entry] = field(default_factory=list)
 
@@ -47,15 +48,33 @@ class Custody:
         return bool(self.facts) and not self.revoked and all(file.state == "signed" for file in self.files)
 
 
-def custody_of(station: Station, path: Path, log: Iterable[Entry]) -> list[Custody]:
-    """One record for each bundle at `path`, whichever way it was going."""
+@dataclass(frozen=True)
+class CustodyRecord:
+    made_by: str
+    bundles: list[Custody]
+    other_files: list[str]
+    """The first of the files that belong to no bundle. They are named, and never opened."""
+    last_entry: Entry | None
+
+
+def custody_record(station: Station, path: Path) -> CustodyRecord:
+    """Raises AuditError if the log that it rests on does not hold."""
+    last, bundles = verify_log(station), _bundles(station, path)
+    ours = {file for bundle in bundles for file in Folder(bundle.folder).files.values()}
+    others = (file.relative_to(path).as_posix() for file in _walk(path) if file not in ours)
+    label = station.keyring.identity().statement.label
+    return CustodyRecord(label, bundles, list(itertools.islice(others, MOST_OTHER_FILES)), last)
+
+
+def _bundles(station: Station, path: Path) -> list[Custody]:
+    """Each bundle at `path`, whichever way it was going."""
     folders = find_bundles(path)
     # As an import would, so that a stick can be checked first: it may bring a new key, or revoke one.
     peers, _ = follow_statements(station, folders, save=False)
     removed = [peer for peer in station.peers.ever_enrolled() if not peer.enrolled]
     signers = [Peer.first(station.keyring.identity().statement), *peers, *removed]
     records = [_examine(folder, signers) for folder in folders]
-    for entry in log:
+    for entry in station.store.entries():
         details = entry.read_details()
         for record in records:
             # A refused bundle has no id that can be believed, so it goes by its folder's name.
@@ -63,12 +82,6 @@ def custody_of(station: Station, path: Path, log: Iterable[Entry]) -> list[Custo
             if by_name or (record.facts and details.get("bundle") == record.facts["bundle"]):
                 record.entries.append(entry)
     return records
-
-
-def other_files(path: Path, records: list[Custody]) -> list[Path]:
-    """The first of the files at `path` that belong to no bundle. They are named, and never opened."""
-    ours = {file for record in records for file in Folder(record.folder).files.values()}
-    return list(itertools.islice((file for file in _walk(path) if file not in ours), MOST_OTHER_FILES))
 
 
 def _walk(path: Path) -> Iterator[Path]:
@@ -88,7 +101,7 @@ def _examine(folder: Folder, signers: list[Peer]) -> Custody:
     try:
         bundle = open_bundle(folder, signers)
     except BundleError as error:
-        files = [File(name, folder.size(name), _hash(folder, name), "unsigned") for name in sorted(folder.files)]
+        files = [StickFile(name, folder.size(name), _hash(folder, name), "unsigned") for name in sorted(folder.files)]
         return Custody(folder.path, error.message, {}, files)
     damaged = damaged_small_files(bundle)
     names = sorted({*folder.files, *bundle.manifest.sums, *HEAD_FILES})
@@ -99,14 +112,14 @@ def _examine(folder: Folder, signers: list[Peer]) -> Custody:
     return Custody(folder.path, summary, facts(bundle), files, bundle.revoked)
 
 
-def _file(bundle: Bundle, name: str, damaged: list[str]) -> File:
+def _file(bundle: Bundle, name: str, damaged: list[str]) -> StickFile:
     size, digest = bundle.folder.size(name), _hash(bundle.folder, name)
     if size is None:
-        return File(name, None, "", "missing")
+        return StickFile(name, None, "", "missing")
     if name not in HEAD_FILES and name not in bundle.manifest.sums:
-        return File(name, size, digest, "unsigned")
+        return StickFile(name, size, digest, "unsigned")
     intact = name not in damaged and bundle.manifest.sums.get(name, digest) == digest
-    return File(name, size, digest, "signed" if intact else "differs")
+    return StickFile(name, size, digest, "signed" if intact else "differs")
 
 
 def _hash(folder: Folder, name: str) -> str:

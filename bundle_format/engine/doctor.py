@@ -1,7 +1,7 @@
 """The checks of `doctor` that concern keys, the ferry, and what the audit log tells of the clock and backups."""
 
-from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
 
 from bundle_format.engine.planning import nobody_trusted
 from bundle_format.engine.standing import age_of, standings
@@ -12,19 +12,17 @@ from shared.doctor.checks import Check, Verdict
 from shared.home import Home
 from shared.messages import Message
 
-Entries = Callable[[], Iterable[audit.Entry]]
-
 _CLOCK_SLACK = timedelta(minutes=10)
 _OLD_BACKUP = timedelta(days=7)
 # Longer than a weekend.
 _OLD_FERRY = timedelta(days=4)
 
 
-def station_checks(station: Station, entries: Entries) -> dict[str, Check]:
+def station_checks(station: Station) -> dict[str, Check]:
     return {
-        "audit": lambda: _check_audit(entries),
-        "clock": lambda: _check_clock(station, entries),
-        "backups": lambda: _check_backups(station.home, entries),
+        "audit": lambda: _check_audit(station),
+        "clock": lambda: _check_clock(station),
+        "backups": lambda: _check_backups(station),
         "ferry": lambda: _check_ferry(station),
     }
 
@@ -55,8 +53,8 @@ def check_keys(home: Home) -> Iterator[Verdict]:
         )
 
 
-def _check_audit(entries: Entries) -> Iterator[Verdict]:
-    count = last.number if (last := audit.verify(entries())) else 0
+def _check_audit(station: Station) -> Iterator[Verdict]:
+    count = last.number if (last := audit.verify(station.store.entries())) else 0
     yield "ok", Message(f"The chain holds. Entries: {count:,}.", f"哈希链完整，共 {count:,} 条。")
 
 
@@ -65,12 +63,12 @@ def _last_time(entries: Iterable[audit.Entry]) -> datetime | None:
     return datetime.fromisoformat(last.time) if last else None
 
 
-def _check_clock(station: Station, entries: Entries) -> Iterator[Verdict]:
+def _check_clock(station: Station) -> Iterator[Verdict]:
     """With no time server to ask, a wrong clock shows only as something that seems to lie in the future."""
-    now = datetime.now(UTC)
+    now = station.clock()
     reading = f"{now.astimezone():%Y-%m-%d %H:%M %z}"
     shown = Message(f"It is {reading} here.", f"本机时间为 {reading}。")
-    marks = [(Message("the audit log's last entry", "审计日志的最后一条"), _last_time(entries()))]
+    marks = [(Message("the audit log's last entry", "审计日志的最后一条"), _last_time(station.store.entries()))]
     for each in standings(station):
         label = each.peer.label
         what = Message(f"the latest bundle from {label}", f"来自 {label} 的最新摆渡包")
@@ -87,16 +85,16 @@ def _check_clock(station: Station, entries: Entries) -> Iterator[Verdict]:
     yield "ok", shown
 
 
-def _check_backups(home: Home, entries: Entries) -> Iterator[Verdict]:
-    made = _last_time(entry for entry in entries() if (entry.action, entry.outcome) == ("backup", "made"))
-    command = f"gapferry {home.role} backup FOLDER"
+def _check_backups(station: Station) -> Iterator[Verdict]:
+    made = _last_time(entry for entry in station.store.entries() if (entry.action, entry.outcome) == ("backup", "made"))
+    command = f"gapferry {station.home.role} backup FOLDER"
     fix = Message(f"Run `{command}`, and schedule it.", f"请运行 `{command}`，并设置定时备份。")
     if made is None:
         yield "note", Message("None has been made.", "尚未备份过。") + fix
         return
     age = age_of(made)
     latest = Message(f"The latest is {age.en} old.", f"最近一次距今 {age.zh}。")
-    yield ("note", latest + fix) if datetime.now(UTC) - made > _OLD_BACKUP else ("ok", latest)
+    yield ("note", latest + fix) if station.clock() - made > _OLD_BACKUP else ("ok", latest)
 
 
 def _check_ferry(station: Station) -> Iterator[Verdict]:
@@ -106,6 +104,6 @@ def _check_ferry(station: Station) -> Iterator[Verdict]:
         yield from (("problem", warning) for warning in each.warnings)
         if not each.warnings:
             latest, *rest = each.summary()
-            is_old = each.latest and datetime.now(UTC) - each.latest.seen_at > _OLD_FERRY
+            is_old = each.latest and station.clock() - each.latest.seen_at > _OLD_FERRY
             notable = is_old or each.beyond_recovery or each.awaiting_upgrade
             yield ("note", sum(rest, latest)) if notable else ("ok", latest)

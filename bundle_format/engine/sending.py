@@ -3,7 +3,6 @@
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
@@ -141,7 +140,7 @@ def _send(station: Station, plan: Plan, media: Path, options: Options, progress:
             top=plan.top,
             pruned_below=sending.pruned_below,
             history=sending.history,
-            time=datetime.now(UTC),
+            time=station.clock(),
         )
         target = folder_for(media, own, manifest)
         departure = Departure(**passage_of(manifest), key=own.signing[-1].id)

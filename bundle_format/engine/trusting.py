@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from bundle_format.engine.notes import Arrival
 from bundle_format.engine.station import Station
@@ -21,6 +22,11 @@ def create_keys(station: Station, name: str) -> Statement:
             made = station.keyring.create(name)
             station.store.audit("init", "keys made", id=made.id, key=made.signing[-1].id, fingerprint=made.fingerprint)
         return station.keyring.identity().statement
+
+
+def plan_enrolment(station: Station, identity: Identity) -> Statement:
+    """Whom `enrol` would trust, for somebody to compare the fingerprint. Raises TrustError as it would."""
+    return station.peers.enrolment(identity).statement
 
 
 def enrol(station: Station, identity: Identity) -> Peer:
@@ -76,6 +82,26 @@ def follow_statements(station: Station, folders: Sequence[Folder], *, save: bool
     return peers, warnings
 
 
+@dataclass(frozen=True)
+class ListedKey:
+    owner: Statement
+    key: PublicKey
+    state: Literal["current", "earlier", "revoked"]
+
+
+def list_keys(station: Station) -> list[ListedKey]:
+    """This side's signing keys, then those of each side that it trusts."""
+    return [
+        ListedKey(
+            peer.statement,
+            key,
+            "revoked" if key in peer.revoked else "current" if key == peer.statement.signing[-1] else "earlier",
+        )
+        for peer in (Peer.first(station.keyring.identity().statement), *station.peers)
+        for key in peer.known_keys()
+    ]
+
+
 def find_key(station: Station, wanted: str) -> tuple[Peer | None, PublicKey]:
     """A signing key by the start of its id, with its peer. None stands for this side."""
     own = station.keyring.identity().statement
@@ -114,6 +140,7 @@ def rotate(station: Station, which: str, root_file: Path | None = None) -> State
 
 
 def take_root_offline(station: Station, target: Path) -> Path:
+    station.check_target(target)
     with station.lock():
         written = station.keyring.move_root(target)
         station.store.audit("key", "root taken offline", path=str(written))

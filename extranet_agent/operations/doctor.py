@@ -13,7 +13,7 @@ from extranet_agent.fetching.errors import BrowserUnavailable
 from extranet_agent.fetching.guard import Guard
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.sections import SECTIONS
-from extranet_agent.store import audit, blobs, sources, stories
+from extranet_agent.store import blobs, sources, stories
 from extranet_agent.store.database import DATABASE, connect
 from shared.doctor import machine
 from shared.doctor.blobs import Stock
@@ -31,7 +31,7 @@ def examine(home: Home, progress: Progress | None = None) -> Iterator[CheckResul
     readable = yield from machine.check_home(home, SECTIONS, partial(check_keys, home))
     if readable and (yield from run_vital("database", partial(_check_database, home), _FAULTS)):
         with closing(connect(home)) as db:
-            checks = station_checks(station_of(home, db), partial(audit.entries, db)) | {
+            checks = station_checks(station_of(home, db)) | {
                 "blobs": lambda: _stock(home, db).check(progress),
                 "index": lambda: _check_index(home, db),
                 "browser": lambda: _check_browser(home, db),
@@ -47,8 +47,8 @@ def rebuild(home: Home, progress: Progress) -> None:
 
 
 @contextmanager
-def open_stock(home: Home) -> Iterator[tuple[Station, Stock]]:
-    with closing(connect(home)) as db:
+def open_stock(home: Home, actor: str | None = None) -> Iterator[tuple[Station, Stock]]:
+    with closing(connect(home, actor)) as db:
         yield station_of(home, db), _stock(home, db)
 
 

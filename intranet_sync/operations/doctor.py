@@ -29,9 +29,7 @@ _FAULTS = (sqlite3.Error, Error)
 def examine(home: Home, progress: Progress | None = None) -> Iterator[CheckResult]:
     readable = yield from machine.check_home(home, SECTIONS, partial(check_keys, home))
     if readable and (yield from run_vital("database", partial(_check_database, home), _FAULTS)):
-        from intranet_sync.audit import trail
-
-        checks = station_checks(station_of(home), trail.entries) | {
+        checks = station_checks(station_of(home)) | {
             "blobs": lambda: _stock(home).check(progress),
             "index": lambda: _check_index(home),
             "web": lambda: _check_web(home),
@@ -50,8 +48,8 @@ def rebuild(home: Home, progress: Progress) -> None:
 
 
 @contextmanager
-def open_stock(home: Home) -> Iterator[tuple[Station, Stock]]:
-    yield open_station(home), _stock(home)
+def open_stock(home: Home, actor: str | None = None) -> Iterator[tuple[Station, Stock]]:
+    yield open_station(home, actor), _stock(home)
 
 
 def _stock(home: Home) -> Stock:

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from shared.backups import contents
 from shared.backups.contents import FILES, LABEL, Backup, Label, Listed, backups_in, copy_file, hash_file
@@ -27,6 +28,10 @@ class Made:
     damaged: list[str]
     """Blobs that are damaged in the home, and that no earlier backup could supply."""
     removed: list[Path]
+
+    def to_json(self) -> dict[str, Any]:
+        path, files = str(self.backup.path), self.backup.label.files
+        return {"path": path, "files": files, "damaged": self.damaged, "removed": [*map(str, self.removed)]}
 
 
 def make_backup(

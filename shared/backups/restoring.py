@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from shared.backups.contents import FILES, LABEL, Backup, BackupError, backups_in, copy_file, damaged
@@ -15,6 +16,14 @@ from shared.progress import Progress
 _UNDER_WAY = ".restoring"
 # What a new disk or a file manager leaves in an empty folder.
 _LITTER = {"lost+found", ".DS_Store", "desktop.ini", "Thumbs.db"}
+
+
+@dataclass(frozen=True)
+class Restored:
+    home: Home
+    backup: Backup
+    lost: list[str]
+    """The blobs that were damaged in the backup."""
 
 
 def choose_backup(path: Path, role: Role) -> Backup:
@@ -44,21 +53,22 @@ def choose_backup(path: Path, role: Role) -> Backup:
     return found[-1]
 
 
-def restore(backup: Backup, home: Home, finish: Callable[[], None], progress: Progress) -> list[str]:
-    """Returns the blobs that were damaged in the backup. Any other damage raises BackupError, and restores nothing.
+def restore(path: Path, home: Home, finish: Callable[[Backup], None], progress: Progress) -> Restored:
+    """Damage to anything but a blob raises BackupError, and restores nothing.
 
     `finish` runs when the files are in place, and before any other command can open the home.
     """
+    backup = choose_backup(path.absolute(), home.role)
     _claim(home.path)
     try:
         lost = _copy_files(backup, home, progress)
-        finish()
+        finish(backup)
     except BaseException:
         _empty(home.path)
         raise
     write_atomic(home.path / MARKER, json.dumps({"role": home.role, "format": backup.label.home_format}).encode())
     (home.path / _UNDER_WAY).unlink()
-    return lost
+    return Restored(home, backup, lost)
 
 
 def _claim(folder: Path) -> None:

@@ -6,8 +6,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
+from bundle_format.engine import lineage
 from bundle_format.engine.lineage import begin_epoch
-from extranet_agent.ferry.epochs import start_new_epoch
 from tests.support.ferry import Agent, Portal, pair, states, url_of
 
 NAMES = st.sampled_from("abcde")
@@ -76,7 +76,7 @@ class Ferrying(RuleBasedStateMachine):
     @rule()
     def restore_agent(self):
         self.agent = self.copy(self.agent_backup)
-        start_new_epoch(self.agent.home)
+        self.agent.do(lineage.begin_epoch)
         # Epochs never repeat here: the next backup knows of this one.
         self.agent_backup = self.copy(self.agent)
         # What the backup lacks is done again, so that a full export stays the whole truth.

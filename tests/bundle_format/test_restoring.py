@@ -4,7 +4,6 @@ import pytest
 
 from bundle_format.engine import lineage
 from bundle_format.errors import FerryError
-from extranet_agent.ferry.epochs import start_new_epoch
 from tests.support.ferry import said, states
 
 
@@ -58,7 +57,7 @@ def test_a_new_epoch_needs_adopting_and_keeps_retractions(agent, portal):
     agent.retract("c")
     late = agent.ship("d")
 
-    assert start_new_epoch(restored.home) == 2
+    assert restored.do(lineage.begin_epoch) == 2
     restored.gather("b", revision=1)
     fresh = restored.export()
     assert (fresh.kind, states(portal.take(fresh))) == ("full", ["quarantined"])
@@ -162,7 +161,7 @@ def test_a_receipt_for_an_unknown_bundle_tells_the_agent_that_it_was_rolled_back
     assert "gapferry agent epoch new" in said(report)
     with pytest.raises(FerryError, match="restored or cloned"):
         restored.export()
-    start_new_epoch(restored.home)
+    restored.do(lineage.begin_epoch)
     portal.take(fresh := restored.ship("x"))
     portal.adopt(fresh)
     assert (portal.take(fresh).status, portal.names()) == ("done", "abx")

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from shared.home import Home
 
 
-def _open(home: Path | None) -> AbstractContextManager["Station"]:
+def open_side(home: Path | None) -> AbstractContextManager["Station"]:
     from extranet_agent.ferry.station import open_station
     from shared.home import Home
 
@@ -47,9 +47,9 @@ def _take(home: "Home", path: Path, dry_run: bool, advance: Progress) -> "Report
 
 
 app = typer.Typer()
-app.add_typer(trust_commands(_open))
-app.add_typer(key_commands(_open))
-app.add_typer(epoch_commands(_open, _take))
+app.add_typer(trust_commands(open_side))
+app.add_typer(key_commands(open_side))
+app.add_typer(epoch_commands(open_side, _take))
 
 
 @app.command(help=tr("Set up this agent's home and keys.", "建立采集端的数据目录和密钥。"))
@@ -115,8 +115,8 @@ def import_bundles(
 ) -> None:
     from extranet_agent.operations.requests import needing_attention
 
-    with _open(home) as station, opened(home) as agent:
-        status = transfer.run_import(_take, station.home, choose_media(path), dry_run=dry_run, as_json=as_json)
+    with opened(home) as agent:
+        status = transfer.run_import(_take, agent.home, choose_media(path), dry_run=dry_run, as_json=as_json)
         to_do = needing_attention(agent)
     for message in to_do:
         say(message)

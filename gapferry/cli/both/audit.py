@@ -1,24 +1,19 @@
 """The `audit` commands of either side."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gapferry.cli.both.options import BundlesArgument
+from gapferry.cli.both.options import BundlesArgument, OpenStation
 from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, choose_media, emit, say, show, table, tr
 from shared.messages import Message
 
 if TYPE_CHECKING:
     from bundle_format.engine.custody import Custody
-    from bundle_format.engine.station import Station
     from shared.audit import Entry
-
-OpenAudit = Callable[[Path | None], AbstractContextManager[tuple["Station", Callable[[], Iterator["Entry"]]]]]
-"""Opens a side, given its --home, with a way to read its log."""
 
 _SHOWN_HASH = 32
 _FILE_STATES = {
@@ -29,10 +24,7 @@ _FILE_STATES = {
 }
 
 
-def audit_commands(
-    open_audit: OpenAudit, check_target: Callable[["Station", Path], None] = lambda station, target: None
-) -> typer.Typer:
-    """`check_target` may refuse a file that is about to be written."""
+def audit_commands(open_station: OpenStation) -> typer.Typer:
     group = typer.Typer(
         name="audit", help=tr("Read and check the audit log.", "查看和校验审计日志。"), no_args_is_help=True
     )
@@ -52,10 +44,10 @@ def audit_commands(
         home: HomeOption = None,
         as_json: JsonOption = False,
     ) -> None:
-        from shared import audit
+        from bundle_format.engine.auditing import verify_log
 
-        with open_audit(home) as (_, entries):
-            last = audit.verify(entries(), "".join(noted.split()))
+        with open_station(home) as station:
+            last = verify_log(station, noted)
         if as_json:
             emit({"entries": last.number if last else 0, "hash": last.hash if last else None})
         else:
@@ -82,23 +74,13 @@ def audit_commands(
         home: HomeOption = None,
         as_json: JsonOption = False,
     ) -> None:
-        from dataclasses import astuple, fields
+        from bundle_format.engine.auditing import find_entries, save_entries
 
-        from shared.audit import Entry
-        from shared.files import write_atomic
-        from shared.spreadsheets import csv_bytes
-
-        first_day = since.date().isoformat() if since else ""
-        with open_audit(home) as (station, entries):
+        with open_station(home) as station:
+            chosen = find_entries(station, since.date() if since else None, find)
             if csv:
-                check_target(station, csv)
-            chosen = [
-                entry
-                for entry in entries()
-                if entry.time >= first_day and find.lower() in " ".join(map(str, astuple(entry))).lower()
-            ]
+                save_entries(station, chosen, csv)
         if csv:
-            write_atomic(csv, csv_bytes([[each.name for each in fields(Entry)], *map(astuple, chosen)]), private=True)
             say(Message(f"Entries written to {csv}: {len(chosen)}.", f"已把 {len(chosen)} 条日志写入 {csv}。"))
         elif as_json:
             for entry in chosen:
@@ -115,14 +97,12 @@ def audit_commands(
     def custody(path: BundlesArgument = None, home: HomeOption = None, as_json: JsonOption = False) -> None:
         from dataclasses import asdict
 
-        from bundle_format.engine.custody import MOST_OTHER_FILES, custody_of, other_files
-        from shared import audit
+        from bundle_format.engine.custody import MOST_OTHER_FILES, custody_record
 
         stick = choose_media(path)
-        with open_audit(home) as (station, entries):
-            last, label = audit.verify(entries()), station.keyring.identity().statement.label
-            records = custody_of(station, stick, entries())
-        others = [file.relative_to(stick).as_posix() for file in other_files(stick, records)]
+        with open_station(home) as station:
+            found = custody_record(station, stick)
+        label, records, others, last = found.made_by, found.bundles, found.other_files, found.last_entry
         if as_json:
             for record in records:
                 handled, files = [*map(_as_json, record.entries)], [*map(asdict, record.files)]

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gapferry.cli.terminal import ATTENTION, emit, progress, say, show, tr
 from shared.messages import Message
+from shared.progress import Progress
 
 if TYPE_CHECKING:
-    from shared.backups.contents import Backup
-    from shared.backups.making import Snapshot
+    from shared.backups.making import Made
+    from shared.backups.restoring import Restored
     from shared.home import Home
 
 BACKUP_HELP = tr(
@@ -40,37 +41,13 @@ KeepOption = Annotated[
     typer.Option(min=1, help=tr("Then delete all but the newest so many.", "备份完成后，只保留最新的这么多份。")),
 ]
 
-_IMPORT_WAIT_SECONDS = 3600
 
-
-def run_backup(
-    home: "Home",
-    folder: Path,
-    keep: int | None,
-    *,
-    snapshot: "Snapshot",
-    lock: str,
-    audit: Callable[[dict[str, Any]], None],
-    as_json: bool,
-) -> None:
-    """`audit` is called last, since opening the database migrates it, and an upgrade backs up first."""
-    from bundle_format.keyring import Keyring
-    from shared.backups.making import make_backup
-
+def run_backup(home: "Home", back_up: Callable[[Progress], "Made"], *, as_json: bool) -> None:
     with progress(Message("Backing up", "正在备份")) as advance:
-        made = make_backup(
-            home,
-            Keyring(home).identity().statement.id,
-            folder.absolute(),
-            snapshot=snapshot,
-            still=lambda: home.lock(lock, wait_seconds=_IMPORT_WAIT_SECONDS),
-            keep=keep,
-            progress=advance,
-        )
+        made = back_up(advance)
     path, files = made.backup.path, made.backup.label.files
-    result = {"path": str(path), "files": files, "damaged": made.damaged, "removed": [*map(str, made.removed)]}
     if as_json:
-        emit(result)
+        emit(made.to_json())
     else:
         show(
             Message(
@@ -78,7 +55,6 @@ def run_backup(
                 f"已把 {files:,} 个文件备份到 {path}。其中含有私钥，请像保护本机一样妥善保管。",
             )
         )
-    audit(result)
     if made.damaged:
         count = len(made.damaged)
         say(
@@ -91,13 +67,12 @@ def run_backup(
         raise typer.Exit(ATTENTION)
 
 
-def run_restore(home: "Home", path: Path, finish: Callable[["Backup"], None]) -> None:
+def run_restore(restore: Callable[[Progress], "Restored"]) -> None:
     from bundle_format.peers import OTHER_SIDE
-    from shared.backups.restoring import choose_backup, restore
 
-    backup = choose_backup(path.absolute(), home.role)
     with progress(Message("Restoring", "正在恢复")) as advance:
-        lost = restore(backup, home, lambda: finish(backup), advance)
+        restored = restore(advance)
+    home, backup, lost = restored.home, restored.backup, restored.lost
     when, other = f"{backup.label.made_at.astimezone():%Y-%m-%d %H:%M}", OTHER_SIDE[home.role]
     show(
         Message(

@@ -93,21 +93,23 @@ def doctor_command(role: "Role", load: Callable[[], Doctor]) -> typer.Typer:
 
 
 def _repair(station: "Station", stock: "Stock", folder: Path) -> None:
-    with station.lock(), progress(Message("Repairing", "正在修复")) as advance:
-        if mended := stock.repair(folder.absolute(), advance):
-            station.store.audit("doctor", "repaired", blobs=mended, backup=folder.absolute())
+    from bundle_format.engine.upkeep import repair
+
+    with progress(Message("Repairing", "正在修复")) as advance:
+        mended = repair(station, stock, folder, advance)
     say(Message(f"Stored files copied back: {len(mended)}.", f"已找回 {len(mended)} 个存储的文件。"))
 
 
 def _accept_loss(station: "Station", stock: "Stock", *, yes: bool) -> None:
+    from bundle_format.engine.upkeep import accept_loss
+
     question = Message(
         "Old backups will be rotated away again, even if one holds these files. Have you tried them all?",
         "此后旧备份将恢复轮换删除，即使其中存有这些文件。是否已试过所有备份？",
     )
     confirm(question, yes=yes)
-    with station.lock(), progress(Message("Checking", "正在检查")) as advance:
-        if lost := stock.accept_loss(advance):
-            station.store.audit("doctor", "accepted loss", blobs=lost)
+    with progress(Message("Checking", "正在检查")) as advance:
+        accept_loss(station, stock, advance)
 
 
 def _print(results: list["CheckResult"], *, as_json: bool) -> None:

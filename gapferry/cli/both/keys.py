@@ -1,6 +1,5 @@
 """The `key` commands of either side."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -12,7 +11,6 @@ from shared.messages import Message
 
 if TYPE_CHECKING:
     from bundle_format.engine.station import Station
-    from shared.home import Home
 
 KeyArgument = Annotated[
     str, typer.Argument(help=tr("A signing key's id in `key list`.", "签名密钥在 `key list` 中的编号。"))
@@ -22,10 +20,7 @@ RootOption = Annotated[
 ]
 
 
-def key_commands(
-    open_station: OpenStation, check_target: Callable[["Home", Path], None] = lambda home, path: None
-) -> typer.Typer:
-    """`check_target` may refuse the place that the root key is to be written to."""
+def key_commands(open_station: OpenStation) -> typer.Typer:
     group = typer.Typer(
         name="key", help=tr("List, rotate and revoke keys.", "查看、更换和吊销密钥。"), no_args_is_help=True
     )
@@ -113,7 +108,6 @@ def key_commands(
         from bundle_format.engine.trusting import take_root_offline
 
         with open_station(home) as station:
-            check_target(station.home, target)
             written = take_root_offline(station, target)
         show(
             Message(
@@ -130,22 +124,21 @@ def _carried() -> Message:
 
 
 def _print_keys(station: "Station", *, as_json: bool) -> None:
-    from bundle_format.peers import Peer
+    from bundle_format.engine.trusting import list_keys
 
     states = {"current": tr("in use", "使用中"), "earlier": tr("earlier", "曾用"), "revoked": tr("revoked", "已吊销")}
-    rows = []
-    for peer in (Peer.first(station.keyring.identity().statement), *station.peers):
-        owner = peer.statement
-        for key in peer.known_keys():
-            state = "revoked" if key in peer.revoked else "current" if key == owner.signing[-1] else "earlier"
-            rows.append((owner.role, owner.label, owner.fingerprint, key.id[:8], states[state]))
-            if as_json:
-                about = owner.model_dump(include={"role", "id", "name", "version", "age"})
-                emit({**about, "fingerprint": owner.fingerprint, "key": key.id, "state": state})
-    if not as_json:
+    keys = list_keys(station)
+    if as_json:
+        for each in keys:
+            about = each.owner.model_dump(include={"role", "id", "name", "version", "age"})
+            emit({**about, "fingerprint": each.owner.fingerprint, "key": each.key.id, "state": each.state})
+    else:
         table(
             [tr("Side", "角色"), tr("Name", "名称"), tr("Fingerprint", "指纹"), tr("Key", "密钥"), tr("State", "状态")],
-            rows,
+            [
+                (one.owner.role, one.owner.label, one.owner.fingerprint, one.key.id[:8], states[one.state])
+                for one in keys
+            ],
         )
 
 

@@ -42,12 +42,12 @@ def trust_commands(open_station: OpenStation) -> typer.Typer:
         yes: YesOption = False,
         home: HomeOption = None,
     ) -> None:
-        from bundle_format.engine.trusting import enrol
+        from bundle_format.engine.trusting import enrol, plan_enrolment
         from bundle_format.statements import Identity
 
         with open_station(home) as station:
             offered = Identity.read(identity)
-            found = station.peers.enrolment(offered).statement
+            found = plan_enrolment(station, offered)
             say(
                 Message(
                     f"{found.label} has the fingerprint {found.fingerprint}",

@@ -1,28 +1,13 @@
 """gapferry portal backup and restore"""
 
-from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from gapferry.cli.both import backups
 from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, tr
-from shared.messages import Message
-
-if TYPE_CHECKING:
-    from shared.backups.contents import Backup
-    from shared.home import Home
 
 app = typer.Typer()
-
-
-def _record(home: "Home", outcome: str, details: dict[str, Any]) -> None:
-    from intranet_sync.database import open_portal
-
-    open_portal(home)
-    from intranet_sync.audit import trail
-
-    trail.record("backup", outcome, **details)
 
 
 @app.command(help=backups.BACKUP_HELP)
@@ -33,23 +18,13 @@ def backup(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    from intranet_sync.ledger.one_way import refuse_stick
-    from intranet_sync.ledger.station import LOCK
-    from intranet_sync.operations.snapshots import take_snapshot
+    from intranet_sync.operations.backups import back_up, plan_backup
     from shared.home import Home
-    from shared.media import removable_media
 
     opened = Home.open("portal", home)
-    refuse_stick(opened, folder)
-    if any(folder.resolve().is_relative_to(disk) for disk in removable_media()):
-        question = Message(
-            f"{folder} is on a removable disk, and a backup holds everything, approved or not. "
-            "Will the disk stay inside?",
-            f"{folder} 位于可移动磁盘上，而备份包含全部内容，不论是否获准外发。该磁盘是否只在内网使用？",
-        )
+    if question := plan_backup(opened, folder):
         confirm(question, yes=yes)
-    snapshot, audit = partial(take_snapshot, opened), partial(_record, opened, "made")
-    backups.run_backup(opened, folder, keep, snapshot=snapshot, lock=LOCK, audit=audit, as_json=as_json)
+    backups.run_backup(opened, lambda advance: back_up(opened, folder, keep=keep, progress=advance), as_json=as_json)
 
 
 @app.command(help=backups.RESTORE_HELP)
@@ -66,15 +41,6 @@ def restore(
     ] = None,
     home: HomeOption = None,
 ) -> None:
-    from intranet_sync.ferry.epochs import start_new_epoch
-    from intranet_sync.operations.snapshots import load_snapshot
-    from shared.home import Home, locate
+    from intranet_sync.operations.backups import restore
 
-    target = Home("portal", locate("portal", home))
-
-    def finish(restored: "Backup") -> None:
-        load_snapshot(target, database)
-        _record(target, "restored", {"path": restored.path, "made_at": restored.label.made_at})
-        start_new_epoch(target)
-
-    backups.run_restore(target, path, finish)
+    backups.run_restore(lambda advance: restore(path, home, database_url=database, progress=advance))

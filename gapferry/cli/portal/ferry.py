@@ -43,14 +43,8 @@ def _station(home: Path | None) -> "Station":
     return open_station(Home.open("portal", home))
 
 
-def _open(home: Path | None) -> AbstractContextManager["Station"]:
+def open_side(home: Path | None) -> AbstractContextManager["Station"]:
     return nullcontext(_station(home))
-
-
-def _refuse_stick(home: "Home", target: Path) -> None:
-    from intranet_sync.ledger.one_way import refuse_stick
-
-    refuse_stick(home, target)
 
 
 def _take(home: "Home", path: Path, dry_run: bool, advance: Progress) -> "Report":
@@ -60,9 +54,9 @@ def _take(home: "Home", path: Path, dry_run: bool, advance: Progress) -> "Report
 
 
 app = typer.Typer()
-app.add_typer(trust_commands(_open))
-app.add_typer(key_commands(_open, _refuse_stick))
-app.add_typer(epoch_commands(_open, _take))
+app.add_typer(trust_commands(open_side))
+app.add_typer(key_commands(open_side))
+app.add_typer(epoch_commands(open_side, _take))
 
 
 @app.command(help=tr("Set up this portal's home and keys.", "建立门户的数据目录和密钥。"))

@@ -42,7 +42,7 @@ def back_up(home, folder, keep=None, owner=OWNER):
 
 
 def restored(folder, path, finish=lambda: None):
-    lost = restore(choose_backup(folder, "agent"), Home("agent", path), finish, quiet)
+    lost = restore(folder, Home("agent", path), lambda backup: finish(), quiet).lost
     return Home.open("agent", path), lost
 
 

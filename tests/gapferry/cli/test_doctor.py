@@ -1,13 +1,14 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
 from django.db import connections
 
-from bundle_format.engine import doctor as checkup
+from bundle_format.engine.doctor import station_checks
 from bundle_format.payloads.article import Article, Attachment, Revision
 from extranet_agent.operations import doctor as agent_doctor
 from intranet_sync.operations import doctor as portal_doctor
@@ -67,16 +68,21 @@ def test_several_faults_are_each_named_with_their_fix(side, monkeypatch):
     (side.home.path / "keys" / "age.txt").chmod(0o644)
     attachment_of(side).unlink()
     monkeypatch.setattr(machine.shutil, "disk_usage", lambda path: SimpleNamespace(free=1 << 20, total=1 << 41))
-    monkeypatch.setattr(checkup, "datetime", SimpleNamespace(now=yesterday, fromisoformat=datetime.fromisoformat))
     side.home.write_settings("disarming", {"clamd": str(side.home.path / "no.sock")})
     problems = said(side)
-    assert problems.keys() == {"keys", "permissions", "blobs", "disk", "clock", "scanner"}
+    assert problems.keys() == {"keys", "permissions", "blobs", "disk", "scanner"}
     assert "key rotate signing" in problems["keys"] and "chmod" in problems["permissions"]
     assert "--from-backup" in problems["blobs"] and url_of("a") in problems["blobs"]
 
 
-def yesterday(zone=UTC):
-    return datetime.now(zone) - timedelta(days=1)
+def yesterday():
+    return datetime.now(UTC) - timedelta(days=1)
+
+
+def test_a_clock_that_is_behind_the_log_is_a_problem(side):
+    with side.station() as station:
+        [(state, message)] = station_checks(replace(station, clock=yesterday))["clock"]()
+    assert (state, "Set the clock" in message.en) == ("problem", True)
 
 
 @pytest.mark.parametrize("content", [b"", b"not a database" * 100])

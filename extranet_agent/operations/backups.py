@@ -1,0 +1,38 @@
+"""Backing the agent up, and restoring it. Both take a home, since its database may not be open, or there at all."""
+
+from functools import partial
+from pathlib import Path
+
+from bundle_format.engine import upkeep
+from bundle_format.engine.lineage import begin_epoch
+from extranet_agent.ferry.station import LOCK, open_station
+from extranet_agent.store.database import DATABASE
+from shared.backups import restoring
+from shared.backups.contents import Backup
+from shared.backups.making import Made
+from shared.backups.sqlite import snapshot_sqlite
+from shared.home import Home, locate
+from shared.progress import Progress, unwatched
+
+
+def back_up(
+    home: Home, folder: Path, *, keep: int | None = None, actor: str | None = None, progress: Progress = unwatched
+) -> Made:
+    snapshot, opener = partial(snapshot_sqlite, home.path / DATABASE), partial(open_station, home, actor)
+    return upkeep.back_up(
+        home, folder, snapshot=snapshot, lock_name=LOCK, open_station=opener, keep=keep, progress=progress
+    )
+
+
+def restore(
+    path: Path, into: Path | None, *, actor: str | None = None, progress: Progress = unwatched
+) -> restoring.Restored:
+    """The next export is a full one of a new epoch, which each portal's administrator must adopt."""
+    home = Home("agent", locate("agent", into))
+
+    def finish(backup: Backup) -> None:
+        with open_station(home, actor) as station:
+            upkeep.note_restore(station, backup)
+            begin_epoch(station)
+
+    return restoring.restore(path, home, finish, progress)
