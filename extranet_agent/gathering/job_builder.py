@@ -8,8 +8,8 @@ from bundle_format.payloads.article import Article, Retraction
 from extranet_agent.gathering.results import closed
 from extranet_agent.model.source import Source, zone_of
 from extranet_agent.model.stored_lead import LeadState, StoredLead
-from extranet_agent.pages.access import access_for
 from extranet_agent.pages.jobs import Job
+from extranet_agent.pages.source_access import access_for
 from extranet_agent.settings.sources import Sources
 from extranet_agent.store import hosts, leads, log, sources
 from shared.disarm.settings import Disarming

@@ -9,7 +9,7 @@ from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.fetching.renderer import Renderer
 from extranet_agent.fetching.response import Response
 from extranet_agent.model.errors import SourceError
-from extranet_agent.pages.access import vet_hop
+from extranet_agent.pages.source_access import vet_hop
 
 
 def is_shell(response: Response, obstacle: Obstacle | None) -> bool:

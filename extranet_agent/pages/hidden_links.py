@@ -5,8 +5,8 @@ from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.fetching.hops import next_hop
 from extranet_agent.links.unwrapping import opacity
 from extranet_agent.pages import google_news
-from extranet_agent.pages.access import vet_hop
 from extranet_agent.pages.jobs import Job
+from extranet_agent.pages.source_access import vet_hop
 from shared.messages import Message
 
 

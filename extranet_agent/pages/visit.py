@@ -12,10 +12,10 @@ from extranet_agent.fetching.fetcher import Fetcher, conditions
 from extranet_agent.fetching.renderer import Renderer
 from extranet_agent.fetching.response import Response
 from extranet_agent.model.source import parse_zone
-from extranet_agent.pages.access import vet_hop
 from extranet_agent.pages.browser_fallback import is_shell
 from extranet_agent.pages.extracting import Page, Reader, Reading
 from extranet_agent.pages.jobs import Job
+from extranet_agent.pages.source_access import vet_hop
 from shared.messages import Message
 from shared.urls import canonical, host_of
 

@@ -18,10 +18,10 @@ from extranet_agent.fetching.response import Response
 from extranet_agent.model.source import ContentType, Source
 from extranet_agent.model.terms import refusal
 from extranet_agent.pages import documents, hidden_links
-from extranet_agent.pages.access import AccountLink
 from extranet_agent.pages.extracting import Reader, Reading
 from extranet_agent.pages.files import TOO_MUCH, Files, checked_file
 from extranet_agent.pages.jobs import Content, File, Job, Outcome, Result
+from extranet_agent.pages.source_access import AccountLink
 from extranet_agent.pages.visit import Obstructed, Opened, Visit
 from extranet_agent.settings.gathering import Gathering
 from shared.disarm.clamd import ScannerUnreachable

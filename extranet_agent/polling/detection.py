@@ -16,8 +16,8 @@ from extranet_agent.html.parsing import base_url, parse_html
 from extranet_agent.model.clean_leads import tidy
 from extranet_agent.model.errors import NotAFeed, SourceError
 from extranet_agent.model.source import Kind, Source
-from extranet_agent.pages.access import access_for
 from extranet_agent.pages.browser_fallback import get_past_challenge
+from extranet_agent.pages.source_access import access_for
 from extranet_agent.polling.context import Context
 from extranet_agent.polling.discovery import feed_candidates, is_front_page, is_under
 from extranet_agent.polling.feeds.documents import MAX_DOCUMENT_BYTES, Listing, root_name, served_document

@@ -16,7 +16,7 @@ from extranet_agent.fetching.response import Response
 from extranet_agent.model.errors import SourceError
 from extranet_agent.model.lead import Batch, Cursor, Lead
 from extranet_agent.model.source import Source, zone_of
-from extranet_agent.pages.access import access_for, vet_hop
+from extranet_agent.pages.source_access import access_for, vet_hop
 from extranet_agent.polling.conditional import fetch_changed
 from extranet_agent.polling.context import Context
 from extranet_agent.settings.lists import Lists

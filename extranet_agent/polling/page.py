@@ -9,8 +9,8 @@ from extranet_agent.fetching.response import Response
 from extranet_agent.model.errors import SourceError
 from extranet_agent.model.lead import Batch, Lead
 from extranet_agent.model.source import Source
-from extranet_agent.pages.access import access_for
 from extranet_agent.pages.browser_fallback import is_shell, rendered
+from extranet_agent.pages.source_access import access_for
 from extranet_agent.polling.conditional import fetch_changed
 from extranet_agent.polling.context import Context
 from shared.urls import canonical

@@ -8,7 +8,7 @@ from typing import IO
 
 from extranet_agent.model.lead import Batch
 from extranet_agent.model.source import Source, zone_of
-from extranet_agent.pages.access import access_for
+from extranet_agent.pages.source_access import access_for
 from extranet_agent.polling.context import Context
 from extranet_agent.scripts.language import read_script
 from extranet_agent.scripts.outputs import Outputs

@@ -9,9 +9,9 @@ from statistics import mean, median
 
 from lxml.html import HtmlElement
 
+from extranet_agent.extraction.templates.anchors import Box, Link
 from extranet_agent.extraction.templates.items import Item, date_of, items_of
 from extranet_agent.extraction.templates.link_groups import address_shape, link_groups
-from extranet_agent.extraction.templates.links import Box, Link
 from extranet_agent.extraction.templates.tokens import kind_of, width
 
 _FINALISTS = 30

@@ -6,8 +6,8 @@ from itertools import islice, pairwise
 
 from lxml.html import HtmlElement
 
+from extranet_agent.extraction.templates.anchors import Box, Link
 from extranet_agent.extraction.templates.link_groups import Group
-from extranet_agent.extraction.templates.links import Box, Link
 from extranet_agent.extraction.templates.tokens import DATE, squeeze, width
 
 _SHORT_DATE = re.compile(r"(?<![\d/-])[01]\d[-/月][0-3]\d日?(?![\d/-])|\d+ ?(?:小时|分钟|天)前|\b\d+ \w+ ago\b")

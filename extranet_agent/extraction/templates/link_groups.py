@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
-from extranet_agent.extraction.templates.links import Box, Link
+from extranet_agent.extraction.templates.anchors import Box, Link
 
 _DIGITS = re.compile(r"\d+")
 _MAX_GROUPS_A_PATH = 150

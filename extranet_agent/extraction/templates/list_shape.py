@@ -5,7 +5,7 @@ A shape reads "div.main/ul.news > li/a": the end of the path to what holds the l
 
 from collections.abc import Collection, Sequence
 
-from extranet_agent.extraction.templates.links import Box, Link
+from extranet_agent.extraction.templates.anchors import Box, Link
 
 _HOLDER_LEVELS = 2
 MAX_SHAPES = 10

@@ -7,7 +7,7 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from extranet_agent.extraction.article.paging import find_next_page, written_next_page
-from extranet_agent.extraction.templates.links import link_target, visible_text
+from extranet_agent.extraction.templates.anchors import link_target, visible_text
 from extranet_agent.extraction.templates.xml_islands import next_group
 from extranet_agent.html.parsing import absolute, base_url
 

@@ -6,9 +6,9 @@ from statistics import median
 
 from lxml.html import HtmlElement
 
+from extranet_agent.extraction.templates.anchors import Link, find_links
 from extranet_agent.extraction.templates.choose_list import Judge
 from extranet_agent.extraction.templates.items import Item, date_of, items_of, texts_of
-from extranet_agent.extraction.templates.links import Link, find_links
 from extranet_agent.extraction.templates.list_shape import MAX_SHAPES, depth_of, shaped_like, shapes_of
 from extranet_agent.extraction.templates.tokens import kind_of, width
 from extranet_agent.extraction.templates.xml_islands import unpacked

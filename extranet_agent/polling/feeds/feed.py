@@ -7,7 +7,7 @@ from extranet_agent.fetching.access import Access
 from extranet_agent.model.errors import SourceError
 from extranet_agent.model.lead import Batch, Cursor
 from extranet_agent.model.source import Source, zone_of
-from extranet_agent.pages.access import access_for
+from extranet_agent.pages.source_access import access_for
 from extranet_agent.polling.conditional import fetch_changed
 from extranet_agent.polling.context import Context
 from extranet_agent.polling.feeds.documents import MAX_DOCUMENT_BYTES, Listing, document_text, served_document

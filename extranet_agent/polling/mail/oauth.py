@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from extranet_agent import secrets
 from extranet_agent.model.errors import SourceError
 from extranet_agent.model.source import Source
-from extranet_agent.pages.access import access_for
+from extranet_agent.pages.source_access import access_for
 from extranet_agent.polling.context import Context
 from shared.messages import Message
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from extranet_agent.links.account_links import is_account_label, is_account_link
 from extranet_agent.links.unwrapping import MAX_WRAPPERS, opacity, unwrap
 from extranet_agent.model.privacy import is_private, redact_text
-from extranet_agent.pages.access import AccountLink, vet_hop
+from extranet_agent.pages.source_access import AccountLink, vet_hop
 from shared.urls import canonical, is_web_url
 
 TARGET = "https://news.example.com/a%20b/c++?id=7&region=2&copy=3"
