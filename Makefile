@@ -2,14 +2,18 @@ PYTHON ?= python3
 FUZZ_SECONDS ?= 60
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test lint wheel fuzz reference system-packages
+.PHONY: demo check test lint wheel fuzz reference system-packages
 
 demo: .venv/installed
 	$(BIN)/gapferry demo
 
+check: lint
+	$(PYTEST) -m 'not slow'
+
 test: system-packages lint
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(PYTEST)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff format --check .

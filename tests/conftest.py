@@ -10,6 +10,7 @@ from intranet_sync.database import DATABASE, open_portal
 from shared.home import Home
 from tests.support.command import run_gapferry
 from tests.support.postgres import each_database, postgres  # noqa: F401
+from tests.support.tiers import is_slow
 from tests.support.web import Web
 
 settings.register_profile(
@@ -21,6 +22,11 @@ os.environ["GAPFERRY_LANG"] = "en"
 # So that test modules can import models at the top.
 os.environ["DJANGO_SETTINGS_MODULE"] = "intranet_sync.django_settings"
 django.setup()
+
+
+def pytest_itemcollected(item):
+    if is_slow(item):
+        item.add_marker(pytest.mark.slow)
 
 
 @pytest.hookimpl(wrapper=True)
