@@ -38,8 +38,9 @@ from bundle_format.payloads.article import Article, Picture, Revision
 from bundle_format.peers import Peer
 from bundle_format.reading import open_bundle, read_volume, stage_volume
 from bundle_format.stick import find_bundles
-from extranet_agent.ferry.export import export
 from extranet_agent.ferry.station import open_station
+from extranet_agent.operations.agent import Agent
+from extranet_agent.operations.ferry import export
 from extranet_agent.operations.setup import initialise
 from extranet_agent.store import log
 from extranet_agent.store.database import connect, transaction
@@ -132,7 +133,8 @@ def compare(folder: Path, data: Path, megabytes: int, rounds: int) -> None:
 
     def ours(*, protected: bool) -> tuple[float, float]:
         home.write_settings("ferry", {"encrypt": protected, "parity_percent": 5 if protected else 0})
-        packing = cpu_seconds(lambda: export(home, stick, kind="full"), stick)
+        with Agent(home) as agent:
+            packing = cpu_seconds(lambda: export(agent, stick, kind="full"), stick)
         return packing, cpu_seconds(lambda: unpack_all(home, folder), scratch)
 
     shell("openssl genpkey -algorithm ed25519 -out peer.key")

@@ -32,9 +32,10 @@ import psutil
 from bench.news import DATA_HELP, Text, as_article, invented_texts, real_texts
 from bundle_format.engine.trusting import enrol
 from bundle_format.statements import Identity
-from extranet_agent.ferry.export import export
 from extranet_agent.ferry.station import open_station
 from extranet_agent.operations import setup as agent_setup
+from extranet_agent.operations.agent import Agent
+from extranet_agent.operations.ferry import export
 from extranet_agent.store import database, log
 from intranet_sync.database import open_portal
 from intranet_sync.operations import setup as portal_setup
@@ -146,7 +147,8 @@ def fill_stick(home: Home, folder: Path, texts: Sequence[Text]) -> Path:
     for data in blobs.values():
         agent.blobs.put(data)
     (stick := folder / "stick").mkdir()
-    export(agent, stick)
+    with Agent(agent) as opened:
+        export(opened, stick)
     return stick
 
 

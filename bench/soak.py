@@ -32,10 +32,10 @@ from bench.news import DATA_HELP, Text, as_article, invented_texts, real_texts
 from bundle_format.engine.trusting import enrol
 from bundle_format.payloads.article import Article, Retraction, article_item
 from bundle_format.statements import Identity
-from extranet_agent.ferry import importer as agent_importer
-from extranet_agent.ferry.export import export
 from extranet_agent.ferry.station import open_station as agent_station
+from extranet_agent.operations import ferry
 from extranet_agent.operations import setup as agent_setup
+from extranet_agent.operations.agent import Agent
 from extranet_agent.store import log, stories
 from extranet_agent.store.database import connect, transaction
 from intranet_sync.ledger.station import open_station as portal_station
@@ -81,7 +81,8 @@ class Site:
 
     def send(self, stick: Path) -> None:
         stick.mkdir(exist_ok=True)
-        export(self.agent, stick)
+        with Agent(self.agent) as agent:
+            ferry.export(agent, stick)
 
     def take(self, stick: Path) -> None:
         portal_station(self.portal)
@@ -97,7 +98,8 @@ class Site:
         returning.export(self.portal, stick, agent)
 
     def take_receipt(self, stick: Path) -> None:
-        agent_importer.import_path(self.agent, stick)
+        with Agent(self.agent) as opened:
+            ferry.import_path(opened, stick)
 
 
 @dataclass

@@ -1,3 +1,3 @@
-"""The agent's end of the ferry: exports, return bundles, retractions and pruning."""
+"""The agent's end of the ferry: its station, and what it does with what arrives."""
 
 __all__: list[str] = []

@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Self
 
+from bundle_format.engine.station import Station
+from extranet_agent.ferry.station import station_of
 from extranet_agent.store.database import connect
 from shared.home import Home
 from shared.media import FindSticks, removable_media
@@ -26,6 +28,11 @@ class Agent:
     def db(self) -> sqlite3.Connection:
         """Opened at first use, since opening migrates it: a backup and the doctor must see it as it is."""
         return connect(self.home, self.actor)
+
+    @property
+    def station(self) -> Station:
+        """For what both sides do alike: trust, keys, epochs and the audit log."""
+        return station_of(self.home, self.db)
 
     def for_thread(self) -> "Agent":
         """The same, with a connection of its own."""

@@ -5,10 +5,8 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-from extranet_agent.ferry.export import export
-from extranet_agent.ferry.pruning import prune
 from extranet_agent.model.source import local_zone
-from extranet_agent.operations import care, sticks
+from extranet_agent.operations import care, ferry, pruning, sticks
 from extranet_agent.operations.agent import Agent
 from extranet_agent.returns import outbox
 from extranet_agent.service.failures import explain
@@ -71,14 +69,14 @@ class Chores:
                 )
             )
         self._tell(Message(f"Exporting to {place}. Leave it plugged in.", f"正在导出到 {place}，请勿拔出。"))
-        exported = export(self._home, place)
+        exported = ferry.export(self._agent, place)
         for message in (exported.summary, *exported.warnings):
             self._tell(message)
         self._tell(Message("The export is finished. The stick can be ejected.", "导出已完成，可以弹出 U 盘。"))
 
     def _prune(self) -> None:
         care.forget_old(self._agent)
-        prune(self._home)
+        pruning.prune(self._agent)
 
 
 _FAILED = {

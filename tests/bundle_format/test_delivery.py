@@ -8,7 +8,7 @@ import pytest
 
 from bundle_format.engine import sending
 from bundle_format.errors import FerryError
-from extranet_agent.ferry.pruning import prune
+from extranet_agent.operations.pruning import prune
 from intranet_sync.library import models
 from intranet_sync.library.reading.statistics import totals
 from intranet_sync.library.upkeep.expiry import expire
@@ -175,14 +175,14 @@ def test_pruning_waits_for_every_portal_and_spares_retractions(agent, portal, st
     agent.retract("b")
     exported = agent.export()
     for side in (portal, branch):
-        assert prune(agent.home, keep_days=0).articles == 0
+        assert agent.operate(prune, keep_days=0).articles == 0
         side.take(exported)
         agent.take(side.export())
-    assert prune(agent.home).articles == 0
+    assert agent.operate(prune).articles == 0
     agent.gather("c")
     for digest in agent.home.blobs:
         os.utime(agent.home.blobs.path(digest), (0, 0))
-    assert prune(agent.home, keep_days=0).articles == 1
+    assert agent.operate(prune, keep_days=0).articles == 1
     assert len(list(agent.home.blobs)) == 1
     full = agent.export(kind="full")
     assert full.head.counts == {"article": 1, "retraction": 1, "receipt": 2}
@@ -193,7 +193,7 @@ def test_what_a_one_way_site_pruned_unseen_is_beyond_recovery_until_its_stick_tu
     agent.home.write_settings("ferry", {"one_way": True, "keep_days": 0})
     mislaid = agent.ship("a", "b")
     agent.gather("c")
-    assert prune(agent.home).articles == 2
+    assert agent.operate(prune).articles == 2
     assert "pruned records 1-2, which never arrived" in said(portal.take(agent.export(kind="full")))
     portal.take(agent.export(since=0))
     assert (portal.standing().beyond_recovery, portal.standing().gaps) == (((0, 2),), ())

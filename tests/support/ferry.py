@@ -12,9 +12,9 @@ from bundle_format.engine import lineage, trusting
 from bundle_format.engine.standing import standings
 from bundle_format.payloads.article import Article, Revision
 from bundle_format.statements import Identity
-from extranet_agent.ferry import export, retracting
-from extranet_agent.ferry import importer as agent_importer
 from extranet_agent.ferry import station as agent_station
+from extranet_agent.operations import agent as operations
+from extranet_agent.operations import ferry, retracting
 from extranet_agent.operations import setup as agent_setup
 from extranet_agent.store import audit, log
 from extranet_agent.store.database import connect
@@ -67,7 +67,7 @@ class Side:
     def take(self, path, **options):
         """Import a path, or the bundle of an export."""
         with self.station():
-            return self.importer.import_path(self.home, getattr(path, "path", path), **options)
+            return self.import_path(getattr(path, "path", path), **options)
 
     def adopt(self, exported):
         self.do(lineage.adopt, exported.bundle)
@@ -92,14 +92,19 @@ class Side:
 
 
 class Agent(Side):
-    importer = agent_importer
-
     @classmethod
     def new(cls, path):
         return cls(agent_setup.initialise(path, name=path.name))
 
     def station(self):
         return agent_station.open_station(self.home)
+
+    def operate(self, operation, *args, **options):
+        with operations.Agent(self.home) as agent:
+            return operation(agent, *args, **options)
+
+    def import_path(self, path, **options):
+        return self.operate(ferry.import_path, path, **options)
 
     def gather(self, *names, revision=0, text=None, noise_bytes=0):
         """`noise_bytes` adds an HTML comment that makes the volume big, and that the portal drops."""
@@ -119,11 +124,10 @@ class Agent(Side):
             return log.put(db, payload)
 
     def retract(self, name):
-        with closing(connect(self.home)) as db:
-            return retracting.retract(db, url_of(name), "Published in error")
+        return self.operate(retracting.retract, url_of(name), "Published in error")
 
     def export(self, media=None, **options):
-        return export.export(self.home, media or self.stick(), **options)
+        return self.operate(ferry.export, media or self.stick(), **options)
 
     def ship(self, *names, **options):
         self.gather(*names)
@@ -135,8 +139,6 @@ class Agent(Side):
 
 
 class Portal(Side):
-    importer = portal_importer
-
     @classmethod
     def new(cls, path, blank_database):
         shutil.copy(blank_database, Home.create("portal", path).path / DATABASE)
@@ -144,6 +146,9 @@ class Portal(Side):
 
     def station(self):
         return nullcontext(portal_station.open_station(self.home))
+
+    def import_path(self, path, **options):
+        return portal_importer.import_path(self.home, path, **options)
 
     def export(self, media=None, **options):
         with self.station():

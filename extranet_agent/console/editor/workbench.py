@@ -1,7 +1,7 @@
 """What the editor's page can ask for. The page holds the script, and sends it along."""
 
 from collections.abc import Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import UTC
 from itertools import count
@@ -19,6 +19,8 @@ from extranet_agent.console.editor.words import WORDS
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.model.errors import AlreadyAdded
 from extranet_agent.model.source import local_zone
+from extranet_agent.operations import sources
+from extranet_agent.operations.agent import Agent
 from extranet_agent.polling.locating import web_address
 from extranet_agent.scripts.browsing.browser import Browser
 from extranet_agent.scripts.browsing.exchange import asset_key
@@ -31,8 +33,6 @@ from extranet_agent.scripts.plugins.loading import Plugins
 from extranet_agent.scripts.running import checked, run_script
 from extranet_agent.scripts.snapshot import Document, Snapshot
 from extranet_agent.settings.scripts import Scripts
-from extranet_agent.sources import registry
-from extranet_agent.store.database import connect
 from shared.files import read_limited
 from shared.home import Home
 from shared.messages import Message, operator_language
@@ -147,8 +147,8 @@ class Workbench:
         self._saved, self._written = script, data
         said = Message(f"Saved as {self._file}.", f"已保存为 {self._file}。")
         if "source" in asked:
-            with closing(connect(self._home)) as db, suppress(AlreadyAdded):
-                registry.add(db, self._home, {"location": str(self._file), "name": asked["source"]})
+            with Agent(self._home) as agent, suppress(AlreadyAdded):
+                sources.add(agent, {"location": str(self._file), "name": asked["source"]})
             said += Message("It is a source, and will be gathered on schedule.", "它已是信息源，将按计划采集。")
         return {"said": said}
 

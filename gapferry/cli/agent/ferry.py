@@ -1,6 +1,7 @@
 """gapferry agent init, trust, key, epoch, export, import, retract and prune"""
 
-from contextlib import AbstractContextManager, closing
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,17 +34,17 @@ if TYPE_CHECKING:
     from shared.home import Home
 
 
-def open_side(home: Path | None) -> AbstractContextManager["Station"]:
-    from extranet_agent.ferry.station import open_station
-    from shared.home import Home
-
-    return open_station(Home.open("agent", home))
+@contextmanager
+def open_side(home: Path | None) -> Iterator["Station"]:
+    with opened(home) as agent:
+        yield agent.station
 
 
 def _take(home: "Home", path: Path, dry_run: bool, advance: Progress) -> "Report":
-    from extranet_agent.ferry.importer import import_path
+    from extranet_agent.operations import ferry
 
-    return import_path(home, path, dry_run=dry_run, progress=advance)
+    with opened(home.path) as agent:
+        return ferry.import_path(agent, path, dry_run=dry_run, progress=advance)
 
 
 app = typer.Typer()
@@ -90,17 +91,17 @@ def export(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    from extranet_agent.ferry.export import export as write_bundle
-    from shared.home import Home
+    from extranet_agent.operations import ferry
 
     options.refuse_both(kind, since)
-    opened, most_bytes = Home.open("agent", home), max_mib and max_mib << 20
+    most_bytes = max_mib and max_mib << 20
 
     def write(stick: Path, continuing: bool, advance: Progress) -> "Exported":
         chosen, start = (None, None) if continuing else (kind, since)
-        return write_bundle(opened, stick, kind=chosen, since=start, most_bytes=most_bytes, progress=advance)
+        return ferry.export(agent, stick, kind=chosen, since=start, most_bytes=most_bytes, progress=advance)
 
-    status, _ = transfer.run_export(write, choose_media(media), as_json=as_json)
+    with opened(home) as agent:
+        status, _ = transfer.run_export(write, choose_media(media), as_json=as_json)
     transfer.finish_export(status)
 
 
@@ -132,16 +133,14 @@ def retract(
     yes: YesOption = False,
     home: HomeOption = None,
 ) -> None:
-    from extranet_agent.ferry import retracting
-    from extranet_agent.store.database import connect
-    from shared.home import Home
+    from extranet_agent.operations import retracting
 
-    with closing(connect(Home.open("agent", home))) as db:
-        logged = retracting.logged_url(db, url)
+    with opened(home) as agent:
+        logged = retracting.logged_url(agent, url)
         confirm(
             Message(f"Retract {logged}? It can never cross again.", f"确定撤回 {logged}？它将永远不能再摆渡。"), yes=yes
         )
-        if retracting.retract(db, logged, reason):
+        if retracting.retract(agent, logged, reason):
             show(Message("Retracted. The next export carries the retraction.", "已撤回。下次导出会带上撤回记录。"))
         else:
             show(Message("It was retracted before.", "它此前已被撤回。"))
@@ -158,13 +157,10 @@ def prune(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    from dataclasses import asdict
+    from extranet_agent.operations import pruning
 
-    from extranet_agent.ferry import pruning
-    from shared.home import Home
-
-    opened = Home.open("agent", home)
-    result = pruning.prune(opened, keep_days=keep_days, dry_run=True)
+    with opened(home) as agent:
+        result = pruning.prune(agent, keep_days=keep_days, dry_run=True)
     count = result.articles
     if not count:
         say(
@@ -183,9 +179,10 @@ def prune(
             yes=yes,
         )
     if not dry_run:
-        result = pruning.prune(opened, keep_days=keep_days)
+        with opened(home) as agent:
+            result = pruning.prune(agent, keep_days=keep_days)
         count, freed = result.articles, f"{result.freed_bytes / 2**20:.1f} MiB"
         if count or result.freed_bytes:
             say(Message(f"Articles pruned: {count}; space freed: {freed}.", f"已清理 {count} 篇文章，释放 {freed}。"))
     if as_json:
-        emit(asdict(result))
+        emit(vars(result))

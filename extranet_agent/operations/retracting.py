@@ -1,8 +1,7 @@
 """Taking an article back from every portal, for good."""
 
-import sqlite3
-
 from bundle_format.payloads.article import Retraction, article_item
+from extranet_agent.operations.agent import Agent
 from extranet_agent.store import audit, log
 from extranet_agent.store.database import transaction
 from shared.errors import InputError
@@ -10,14 +9,14 @@ from shared.messages import Message
 from shared.urls import canonical, is_web_url
 
 
-def logged_url(db: sqlite3.Connection, typed: str) -> str:
+def logged_url(agent: Agent, typed: str) -> str:
     """The address that an article is logged under, given that or where it redirected. Raises InputError."""
     typed = typed.strip()
     spellings = [typed, canonical(typed)] if is_web_url(typed) else [typed]
     for url in spellings:
-        if log.knows(db, article_item(url)):
+        if log.knows(agent.db, article_item(url)):
             return url
-    for article in log.articles(db):
+    for article in log.articles(agent.db):
         if article.final_url and article.final_url in spellings:
             return article.url
     raise InputError(
@@ -28,10 +27,10 @@ def logged_url(db: sqlite3.Connection, typed: str) -> str:
     )
 
 
-def retract(db: sqlite3.Connection, url: str, reason: str = "") -> bool:
-    """False when it was retracted before."""
+def retract(agent: Agent, url: str, reason: str = "") -> bool:
+    """`url` is what `logged_url` gave. False when it was retracted before."""
     retraction = Retraction(url=url, reason=reason)
-    with transaction(db):
-        if changed := log.put(db, retraction):
-            audit.record(db, "retract", "logged", item=retraction.item(), url=url, reason=reason)
+    with transaction(agent.db):
+        if changed := log.put(agent.db, retraction):
+            audit.record(agent.db, "retract", "logged", item=retraction.item(), url=url, reason=reason)
     return changed

@@ -1,18 +1,20 @@
-"""Writing the agent's log to a stick, for every portal that it trusts."""
+"""Writing the agent's log to a stick for every portal that it trusts, and importing their return bundles."""
 
 from pathlib import Path
 
 from bundle_format.engine.planning import nobody_trusted, plan_export
+from bundle_format.engine.receiving import receive
+from bundle_format.engine.reports import Report
 from bundle_format.engine.sending import Exported, Options, send
 from bundle_format.head import Kind
-from extranet_agent.ferry.station import open_station
+from extranet_agent.ferry.handlers import open_handlers
+from extranet_agent.operations.agent import Agent
 from extranet_agent.settings.ferry import Ferry
-from shared.home import Home
 from shared.progress import Progress
 
 
 def export(
-    home: Home,
+    agent: Agent,
     media: Path,
     *,
     kind: Kind | None = None,
@@ -21,10 +23,15 @@ def export(
     progress: Progress | None = None,
 ) -> Exported:
     """One bundle. If it is not `complete`, a plain export to another stick carries on. Raises FerryError."""
-    settings = home.settings(Ferry)
-    with open_station(home) as station, station.lock():
+    settings, station = agent.home.settings(Ferry), agent.station
+    with station.lock():
         if not (logs := station.logs()):
             raise nobody_trusted("agent")
         [(log, portals)] = logs
         options = Options.of(settings, encrypt=settings.encrypt, most_bytes=most_bytes)
         return send(station, plan_export(station, log, portals, kind, since), media, options, progress)
+
+
+def import_path(agent: Agent, path: Path, *, dry_run: bool = False, progress: Progress | None = None) -> Report:
+    """A bad bundle is an outcome in the report. Raises GapferryError for a bad path, or while another ferry runs."""
+    return receive(agent.station, path, open_handlers(agent.home, agent.db), dry_run=dry_run, progress=progress)

@@ -2,18 +2,18 @@
 
 import sqlite3
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 from bundle_format import ranges
 from bundle_format.engine.notes import Sending
 from bundle_format.engine.receipts import acknowledged
 from bundle_format.engine.station import Station
-from extranet_agent.ferry.station import station_of
+from extranet_agent.operations.agent import Agent
 from extranet_agent.settings.ferry import Ferry
 from extranet_agent.store import audit, blobs, log
-from extranet_agent.store.database import connect, transaction
+from extranet_agent.store.database import transaction
 from shared.home import Home
 
 # A running gather stores a blob a little before the record that names it.
@@ -27,26 +27,24 @@ class Pruned:
     freed_bytes: int = 0
 
 
-def prune(home: Home, *, keep_days: int | None = None, dry_run: bool = False) -> Pruned:
+def prune(agent: Agent, *, keep_days: int | None = None, dry_run: bool = False) -> Pruned:
     """Drop the old articles that every portal has acknowledged or, on a one-way site, that have been exported."""
-    settings = home.settings(Ferry)
-    cutoff = datetime.now(UTC) - timedelta(days=settings.keep_days if keep_days is None else keep_days)
-    with closing(connect(home)) as db:
-        station = station_of(home, db)
-        with station.lock():
-            with transaction(db):
-                sending = Sending.of(station.store, log.NAME)
-                safe = sending.last_hi if settings.one_way else _acknowledged_by_all(station, sending)
-                # Only the start of the log goes, so that one number tells a portal what is beyond recovery.
-                count, last = log.oldest_articles(db, safe, cutoff)
-                sending.pruned_below = max(sending.pruned_below, last + 1)
-                if dry_run:
-                    return Pruned(count, sending.pruned_below)
-                if count:
-                    log.prune(db, last)
-                    sending.save(station.store, log.NAME)
-                    audit.record(db, "prune", "done", articles=count, pruned_below=sending.pruned_below)
-            return Pruned(count, sending.pruned_below, _delete_unneeded_blobs(home, db))
+    home, db, station, settings = agent.home, agent.db, agent.station, agent.home.settings(Ferry)
+    cutoff = agent.clock() - timedelta(days=settings.keep_days if keep_days is None else keep_days)
+    with station.lock():
+        with transaction(db):
+            sending = Sending.of(station.store, log.NAME)
+            safe = sending.last_hi if settings.one_way else _acknowledged_by_all(station, sending)
+            # Only the start of the log goes, so that one number tells a portal what is beyond recovery.
+            count, last = log.oldest_articles(db, safe, cutoff)
+            sending.pruned_below = max(sending.pruned_below, last + 1)
+            if dry_run:
+                return Pruned(count, sending.pruned_below)
+            if count:
+                log.prune(db, last)
+                sending.save(station.store, log.NAME)
+                audit.record(db, "prune", "done", articles=count, pruned_below=sending.pruned_below)
+        return Pruned(count, sending.pruned_below, _delete_unneeded_blobs(home, db))
 
 
 def _acknowledged_by_all(station: Station, sending: Sending) -> int:
