@@ -44,7 +44,7 @@ def receive(agent, *files):
 def test_the_ferrys_own_audit_entries_name_the_actor(clerk, audited, exported):
     logged = retracting.logged_url(clerk, f" {exported}?utm_source=mail ")
     assert [retracting.retract(clerk, logged) for _ in range(2)] == [True, False]
-    assert audited() == ["trust", "export", "retract"]
+    assert audited() == ["trust", "export", "export", "retract"]
 
 
 def test_pruning_spares_a_file_that_a_release_still_needs(clerk, agent, audited, exported):
