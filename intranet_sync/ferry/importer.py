@@ -1,11 +1,21 @@
-"""Importing a stick into an opened portal."""
+"""Importing a stick, and what is done with each kind of payload on it. The engine handles receipts itself."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 
 from bundle_format.engine.receiving import receive
 from bundle_format.engine.reports import Report
-from intranet_sync.ferry.handlers import open_handlers
+from bundle_format.engine.station import Commit, Handlers, Origin, ReadBlob
+from bundle_format.payloads.article import Article, Retraction
+from bundle_format.payloads.base import Payload
+from bundle_format.payloads.health import SourceHealth
+from bundle_format.payloads.release import Confirmation
+from bundle_format.payloads.request import RequestReport
 from intranet_sync.ledger.station import station_of
+from intranet_sync.library.intake.records import Intake
+from intranet_sync.outbound.reports import take_reports
 from shared.home import Home
 from shared.progress import Progress
 
@@ -15,3 +25,21 @@ def import_path(
 ) -> Report:
     """A bad bundle is an outcome in the report. Raises GapferryError for a bad path, or while another import runs."""
     return receive(station_of(home, actor), path, open_handlers(home), dry_run=dry_run, progress=progress)
+
+
+@contextmanager
+def open_handlers(home: Home) -> Iterator[Handlers]:
+    """Open for one import, under the import lock. A kind that is not listed is kept until an upgrade lists it."""
+    with Intake(home) as intake:
+
+        def to_library(payloads: Sequence[Payload], read_blob: ReadBlob, origin: Origin) -> Commit:
+            prepared = intake.prepare(payloads, read_blob)
+            return lambda: asdict(intake.apply(prepared, origin))
+
+        yield {
+            Article: to_library,
+            Retraction: to_library,
+            SourceHealth: to_library,
+            RequestReport: take_reports,
+            Confirmation: take_reports,
+        }

@@ -7,8 +7,6 @@ from intranet_sync.database import IMPORT_LOCK, open_portal
 from intranet_sync.ledger.one_way import refuse_stick
 from shared.home import Home
 
-LOCK = IMPORT_LOCK
-
 
 def station_of(home: Home, actor: str | None = None) -> Station:
     """For a home that is open already. `actor` is named in the audit log; the default is the system's user."""

@@ -5,9 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from bundle_format.engine import upkeep
-from intranet_sync.ferry.epochs import start_new_epoch
+from bundle_format.engine.lineage import begin_epoch
+from intranet_sync.database import IMPORT_LOCK
 from intranet_sync.ledger.one_way import refuse_stick
-from intranet_sync.ledger.station import LOCK, open_station
+from intranet_sync.ledger.station import open_station, station_of
 from intranet_sync.operations.snapshots import load_snapshot, take_snapshot
 from shared.backups import restoring
 from shared.backups.contents import Backup
@@ -20,7 +21,7 @@ from shared.progress import Progress, unwatched
 
 def plan_backup(home: Home, folder: Path, find_sticks: FindSticks = removable_media) -> Message | None:
     """The question that somebody must say yes to first, if there is one. Raises FerryError on a one-way site."""
-    refuse_stick(home, folder)
+    refuse_stick(home, folder, find_sticks)
     if not any(folder.resolve().is_relative_to(disk) for disk in find_sticks()):
         return None
     return Message(
@@ -37,7 +38,7 @@ def back_up(
         home,
         folder,
         snapshot=partial(take_snapshot, home),
-        lock_name=LOCK,
+        lock_name=IMPORT_LOCK,
         open_station=lambda: nullcontext(open_station(home, actor)),
         keep=keep,
         progress=progress,
@@ -61,3 +62,11 @@ def restore(
         start_new_epoch(home, actor)
 
     return restoring.restore(path, home, finish, progress)
+
+
+def start_new_epoch(home: Home, actor: str | None = None) -> int:
+    """For a restored and opened portal. Returns the new epoch, which each agent's operator must adopt."""
+    from intranet_sync.outbound.submissions import reopen_releases
+
+    reopen_releases()
+    return begin_epoch(station_of(home, actor))

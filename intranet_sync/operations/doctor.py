@@ -57,9 +57,9 @@ def _stock(home: Home) -> Stock:
     from intranet_sync.library.transactions import in_batches
     from intranet_sync.library.unused_blobs import named_blobs
 
-    def articles_of(digests: Collection[str]) -> list[str]:
+    def articles_of(blobs: Collection[str]) -> list[str]:
         urls: set[str] = set()
-        for batch in in_batches(digests):
+        for batch in in_batches(blobs):
             for model in (Picture, Attachment):
                 urls.update(model.objects.filter(blob__in=batch).values_list("revision__article__url", flat=True))
         return sorted(urls)

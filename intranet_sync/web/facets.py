@@ -63,7 +63,7 @@ def facets_of(asked: ListQuery, user: User | AnonymousUser) -> list[Facet]:
 
 def narrowings(asked: ListQuery, facets: list[Facet]) -> list[Choice]:
     """Each with the link that undoes it."""
-    chosen = [Choice(scope.label, asked.changed({name: []})) for name, scope in asked.scopes.items()]
+    chosen = [Choice(asked.subscription.name, asked.changed({"subscription": []}))] if asked.subscription else []
     chosen += [choice for facet in facets for choice in facet.choices if choice.chosen]
     if asked.first_day or asked.last_day:
         days = dict.fromkeys(str(day or "…") for day in (asked.first_day, asked.last_day))

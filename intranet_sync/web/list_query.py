@@ -2,12 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
-from typing import NamedTuple
 from urllib.parse import quote_plus
 
 from django.db.models import Q
@@ -24,7 +22,7 @@ from intranet_sync.library.reading.search.results import search
 from intranet_sync.library.transactions import storable
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.outbound import matching
-from intranet_sync.outbound.models import SUBSCRIPTION
+from intranet_sync.outbound.models import SUBSCRIPTION, Submission
 from intranet_sync.people import personal
 from intranet_sync.web.access import signed_in, visible_submission
 from intranet_sync.web.application import current_home
@@ -40,29 +38,13 @@ _DAY = re.compile(r"((?:19|20|21)\d\d)\D{0,2}(\d\d?)\D{0,2}(\d\d?)日?")
 _quoted = lru_cache(maxsize=2048)(quote_plus)
 
 
-class Scope(NamedTuple):
-    label: str
-    where: Q
-
-
-def _subscription(request: HttpRequest, token: str) -> Scope:
-    if is_one_way(current_home()):
-        raise Http404
-    subscription = visible_submission(request, SUBSCRIPTION, token)
-    return Scope(subscription.name, matching.condition(Viewer.of(request.user), subscription))
-
-
-SCOPES: dict[str, Callable[[HttpRequest, str], Scope]] = {"subscription": _subscription}
-"""Further parameters that narrow a list."""
-
-
 @dataclass(frozen=True)
 class ListQuery:
     viewer: Viewer
     parameters: QueryDict
     """The ones that are understood and not blank, without the page number or a token."""
     filters: Filters
-    scopes: dict[str, Scope]
+    subscription: Submission | None
     first_day: date | None
     last_day: date | None
 
@@ -70,12 +52,15 @@ class ListQuery:
     def of(cls, request: HttpRequest) -> "ListQuery":
         """Raises InputError for a value that makes no sense, rather than quietly show something else."""
         given = QueryDict(mutable=True)
-        for name in ("q", "source", "category", "type", "from", "to", "order", "show", "tag", *SCOPES):
+        for name in ("q", "source", "category", "type", "from", "to", "order", "show", "tag", "subscription"):
             values = (storable(value, MAX_CHARACTERS).strip() for value in request.GET.getlist(name)[:_MOST_VALUES])
             if kept := list(dict.fromkeys(filter(None, values))):
                 given.setlist(name, kept)
-        scopes = {name: scope(request, given.get(name, "")) for name, scope in SCOPES.items() if name in given}
-        where = [scope.where for scope in scopes.values()]
+        viewer, token = Viewer.of(request.user), given.get("subscription")
+        if token and is_one_way(current_home()):
+            raise Http404
+        subscription = visible_submission(request, SUBSCRIPTION, token) if token else None
+        where = [matching.condition(viewer, subscription)] if subscription else []
         for state in _chosen(given, "show", ("unread", "starred")):
             where.append((personal.unread if state == "unread" else personal.starred)(signed_in(request)))
         where += [personal.tagged(signed_in(request), name) for name in given.getlist("tag")]
@@ -89,7 +74,7 @@ class ListQuery:
             before=_midnight(last_day + timedelta(1)) if last_day else None,
             where=Q(*where) if where else None,
         )
-        return cls(Viewer.of(request.user), given, filters, scopes, first_day, last_day)
+        return cls(viewer, given, filters, subscription, first_day, last_day)
 
     @property
     def text(self) -> str:

@@ -35,13 +35,17 @@ def notify(request: HttpRequest, message: Message) -> None:
     messages.success(request, said(message))
 
 
+def warn(request: HttpRequest, message: Message) -> None:
+    messages.error(request, said(message))
+
+
 @contextmanager
 def reporting_refusal(request: HttpRequest) -> Iterator[None]:
     """Show a GapferryError at the top of the next page, and carry on after the block."""
     try:
         yield
     except GapferryError as error:
-        messages.error(request, said(error.message))
+        warn(request, error.message)
 
 
 def go_back(request: HttpRequest, otherwise: str = "/") -> HttpResponseRedirect:

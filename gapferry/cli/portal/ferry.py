@@ -1,6 +1,6 @@
 """gapferry portal init, trust, key, epoch, import, export and status"""
 
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +11,7 @@ from gapferry.cli.both import options, transfer
 from gapferry.cli.both.epochs import epoch_commands
 from gapferry.cli.both.keys import key_commands
 from gapferry.cli.both.trust import introduce, trust_commands
-from gapferry.cli.portal.opening import open_home
+from gapferry.cli.portal.opening import open_home, open_side
 from gapferry.cli.terminal import (
     ATTENTION,
     HomeOption,
@@ -32,19 +32,7 @@ from shared.progress import Progress
 if TYPE_CHECKING:
     from bundle_format.engine.reports import Report
     from bundle_format.engine.sending import Exported
-    from bundle_format.engine.station import Station
     from shared.home import Home
-
-
-def _station(home: Path | None) -> "Station":
-    from intranet_sync.ledger.station import open_station
-    from shared.home import Home
-
-    return open_station(Home.open("portal", home))
-
-
-def open_side(home: Path | None) -> AbstractContextManager["Station"]:
-    return nullcontext(_station(home))
 
 
 def _take(home: "Home", path: Path, dry_run: bool, advance: Progress) -> "Report":

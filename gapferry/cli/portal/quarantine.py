@@ -19,7 +19,6 @@ Number = Annotated[int, typer.Argument(help=tr("Its number in the list.", "它�
 
 @group.command("list", help=tr("Show what is held, and why.", "列出被隔离的内容及原因。"))
 def list_held(home: HomeOption = None, as_json: JsonOption = False) -> None:
-
     open_home(home)
     from intranet_sync.library.intake.quarantine import held
 
@@ -39,7 +38,6 @@ def list_held(home: HomeOption = None, as_json: JsonOption = False) -> None:
 
 @group.command(help=tr("Let readers download it as it is.", "允许读者按原样下载。"))
 def release(number: Number, yes: YesOption = False, home: HomeOption = None) -> None:
-
     opened = open_home(home)
     from intranet_sync.library.intake import quarantine
 
@@ -52,7 +50,6 @@ def release(number: Number, yes: YesOption = False, home: HomeOption = None) -> 
 
 @group.command(help=tr("Destroy it. The article keeps the reason.", "将其销毁。文章中仍会显示原因。"))
 def delete(number: Number, yes: YesOption = False, home: HomeOption = None) -> None:
-
     opened = open_home(home)
     from intranet_sync.library.intake import quarantine
 

@@ -1,12 +1,13 @@
 """gapferry portal search"""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gapferry.cli.portal.opening import open_home
 from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show, tr
+from shared.errors import InputError
 from shared.messages import Message
 
 if TYPE_CHECKING:
@@ -51,25 +52,32 @@ def search(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
+    from zoneinfo import ZoneInfo
+
+    from intranet_sync.settings.web import Web
+
     if unknown := [word for word in query if word.startswith("--")]:
         raise typer.BadParameter(tr(f"There is no option {unknown[0]}.", f"没有 {unknown[0]} 这个选项。"))
     opened = open_home(home)
-    from intranet_sync.operations.search import search_library
+    from intranet_sync.library.index.version import index_trouble
+    from intranet_sync.library.models import Kind, Source
+    from intranet_sync.library.reading.filters import Filters
+    from intranet_sync.library.reading.search import results
+    from intranet_sync.library.visibility import Viewer
 
-    found = search_library(
-        opened,
-        " ".join(query),
-        sources=source or (),
-        categories=category or (),
-        kinds=kind or (),
-        first_day=since and since.date(),
-        last_day=until and until.date(),
-        by_date=by_date,
-        limit=limit,
+    zone = ZoneInfo(name) if (name := opened.settings(Web).time_zone) else datetime.now().astimezone().tzinfo
+    sources = list(Source.objects.all())
+    names = _chosen(source, {one.name for one in sources})
+    filters = Filters(
+        sources=tuple(one.id for one in sources if one.name in names),
+        categories=_chosen(category, {one.category for one in sources if one.category}),
+        kinds=_chosen(kind, set(Kind)),
+        since=since and since.replace(tzinfo=zone),
+        before=until and until.replace(year=min(until.year, 9996), tzinfo=zone) + timedelta(days=1),
     )
-    page = found.page
+    page = results.search(Viewer(), " ".join(query), filters, order="date" if by_date else "relevance", size=limit)
     for card in page.cards:
-        (_emit if as_json else _show)(card, card.article.date.astimezone(found.zone))
+        (_emit if as_json else _show)(card, card.article.date.astimezone(zone))
     if page.loosened:
         say(
             Message(
@@ -78,7 +86,19 @@ def search(
             )
         )
     total = f"{page.total:,}{'+' * page.capped}"
-    say(found.trouble or Message(f"Stories found: {total}.", f"共找到 {total} 条报道。"))
+    say(index_trouble() or Message(f"Stories found: {total}.", f"共找到 {total} 条报道。"))
+
+
+def _chosen(wanted: list[str] | None, known: set[str]) -> tuple[str, ...]:
+    for name in wanted or ():
+        if name not in known:
+            choices = ", ".join(sorted(known))
+            raise InputError(
+                Message(
+                    f"The library has no {name!r}. Choose from: {choices}.", f"文库中没有“{name}”。可选：{choices}。"
+                )
+            )
+    return tuple(wanted or ())
 
 
 def _emit(card: "Card", date: datetime) -> None:

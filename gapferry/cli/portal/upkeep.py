@@ -26,7 +26,6 @@ def reindex(
     ] = False,
     home: HomeOption = None,
 ) -> None:
-
     opened = open_home(home)
     from intranet_sync.library.upkeep import reindexing
 
@@ -103,7 +102,6 @@ def move_to_postgresql(
     ],
     home: HomeOption = None,
 ) -> None:
-
     opened = open_home(home)
     from intranet_sync.library.upkeep import to_postgresql
 

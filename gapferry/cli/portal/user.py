@@ -53,7 +53,7 @@ def _roles(names: list[str]) -> "list[Role]":
 
 def _ask_password() -> str:
     """Never an option, since other users of the machine can read a command line."""
-    from shared.files import decode_saved
+    from shared.text.decoding import decode_saved
 
     if has_terminal():
         return str(

@@ -5,7 +5,7 @@ each sender has its own copy of a URL, readers see the latest fetch, and retract
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -74,17 +74,16 @@ class Intake:
         discard(disarmed.stored())
         return Prepared(listed, disarmed)
 
-    def apply(self, prepared: Prepared, origin: Origin, only: Collection[str] | None = None) -> Applied:
-        """Write rows, index and fingerprints, in the caller's transaction. `only` limits it to some items."""
-        chosen = [payload for payload in prepared.payloads if only is None or payload.item() in only]
-        counts: Counter[str] = Counter()
+    def apply(self, prepared: Prepared, origin: Origin) -> Applied:
+        """Write rows, index and fingerprints, in the caller's transaction."""
+        payloads, counts = prepared.payloads, Counter[str]()
         with writing():
-            for health in chosen:
+            for health in payloads:
                 if isinstance(health, SourceHealth):
                     record_health(origin.sender, health)
-            for retractions in in_batches(one for one in chosen if isinstance(one, crossing.Retraction)):
+            for retractions in in_batches(one for one in payloads if isinstance(one, crossing.Retraction)):
                 counts["retracted"] += self._retract(retractions, origin)
-            articles = {one.item(): one for one in chosen if isinstance(one, crossing.Article)}
+            articles = {one.item(): one for one in payloads if isinstance(one, crossing.Article)}
             for batch in in_batches(articles.items()):
                 counts.update(self._take(dict(batch), prepared.disarmed, origin))
         return Applied(**counts)

@@ -17,7 +17,7 @@ from shared.duplicates.finder import StoryFinder
 from shared.errors import InputError
 from shared.home import Home
 from shared.messages import Message
-from shared.progress import Progress
+from shared.progress import Progress, unwatched
 
 _LONGEST_DAYS = 365_000
 
@@ -38,7 +38,7 @@ def expire(
     *,
     dry_run: bool = False,
     actor: str | None = None,
-    progress: Progress | None = None,
+    progress: Progress = unwatched,
 ) -> Expired:
     """Remove what arrived more than so many days ago, and then the earliest arrivals until the rest fit `max_bytes`.
 
@@ -63,8 +63,7 @@ def expire(
                 removed = _remove(batch, finder)
                 record("expire", "removed", actor=actor, articles=len(removed), days=older_than_days, limit=max_bytes)
             gone += removed
-            if progress:
-                progress(len(gone), len(sizes))
+            progress(len(gone), len(sizes))
         finder.save()
         sweep(home)
     return Expired(len(gone), sum(sizes[number] for number in gone), spared + len(sizes) - len(gone))

@@ -10,18 +10,17 @@ from intranet_sync.library.models import Article
 from intranet_sync.library.transactions import in_batches, writing
 from shared.home import Home
 from shared.messages import Message
-from shared.progress import Progress
+from shared.progress import Progress, unwatched
 
 
-def reindex(home: Home, *, fit: bool = False, actor: str | None = None, progress: Progress | None = None) -> int:
+def reindex(home: Home, *, fit: bool = False, actor: str | None = None, progress: Progress = unwatched) -> int:
     """Returns the number of articles. `fit` first fits word weights on them. Raises HomeError during an import."""
-    report = progress or (lambda done, total: None)
     with home.lock(IMPORT_LOCK):
         items = dict(Article.objects.order_by("id").values_list("id", "item"))
         count, finder, index = len(items), open_finder(home), open_index()
         with writing():
             finder.reindex(
-                items.values(), fit=fit, placed=assign_stories, progress=lambda done, _: report(done, 2 * count)
+                items.values(), fit=fit, placed=assign_stories, progress=lambda done, _: progress(done, 2 * count)
             )
             note_index(finished=False)
             index.clear()
@@ -32,7 +31,7 @@ def reindex(home: Home, *, fit: bool = False, actor: str | None = None, progress
             with writing():
                 index.put([shown.entry() for shown in load_shown(batch)])
             done += len(batch)
-            report(done, 2 * count)
+            progress(done, 2 * count)
         with writing():
             index.tidy()
             note_index(finished=True)

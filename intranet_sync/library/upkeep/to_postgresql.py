@@ -18,13 +18,13 @@ from intranet_sync.settings.database import Database
 from shared.errors import HomeError, InputError
 from shared.home import Home
 from shared.messages import Message
-from shared.progress import Progress
+from shared.progress import Progress, unwatched
 
 LEFT_BEHIND = f"{DATABASE}.moved"
 _TARGET = "target"
 
 
-def move_to_postgresql(home: Home, url: str, *, actor: str | None = None, progress: Progress | None = None) -> int:
+def move_to_postgresql(home: Home, url: str, *, actor: str | None = None, progress: Progress = unwatched) -> int:
     """Copy every table into the empty database at `url`, and switch the opened `home` to it. Returns the rows copied.
 
     Raises InputError if that database cannot be used, and HomeError while anything else has the portal open.
@@ -47,7 +47,7 @@ def move_to_postgresql(home: Home, url: str, *, actor: str | None = None, progre
         with transaction.atomic(_TARGET):
             _require_empty()
             call_command("migrate", database=_TARGET, verbosity=0, interactive=False, skip_checks=True)
-            rows = _copy_everything(progress or (lambda done, total: None))
+            rows = _copy_everything(progress)
         home.write_settings(Database.section, {"url": url})
     attach(home)
     (home.path / DATABASE).replace(home.path / LEFT_BEHIND)

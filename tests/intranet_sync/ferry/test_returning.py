@@ -11,7 +11,7 @@ from bundle_format.payloads.base import Payload
 from extranet_agent.ferry.handlers import open_handlers as agent_handlers
 from intranet_sync.ferry import returning
 from intranet_sync.ferry.clearance import Clearance
-from intranet_sync.ferry.handlers import open_handlers as portal_handlers
+from intranet_sync.ferry.importer import open_handlers as portal_handlers
 from intranet_sync.ledger import one_way
 from intranet_sync.ledger.addressees import addressees, stage_of
 from intranet_sync.ledger.outgoing import OutgoingLog

@@ -12,8 +12,8 @@ from bundle_format.payloads.release import Parcel
 from extranet_agent import secrets
 from extranet_agent.returns import outbox
 from extranet_agent.store.database import connect
-from intranet_sync.ferry.epochs import start_new_epoch
 from intranet_sync.ledger.outgoing import OutgoingLog
+from intranet_sync.operations.backups import start_new_epoch
 from intranet_sync.outbound.checking import approved_payload
 from intranet_sync.outbound.models import Submission
 from intranet_sync.people.accounts import management

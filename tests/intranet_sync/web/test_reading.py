@@ -1,15 +1,15 @@
 from datetime import timedelta
 
 import pytest
-from django.db.models import Q
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import html
 
+from bundle_format.payloads.request import Wish
 from intranet_sync.library.models import Source
+from intranet_sync.outbound.models import SUBSCRIPTION, Submission
 from intranet_sync.web.body import body_html
-from intranet_sync.web.list_query import SCOPES, Scope
 from intranet_sync.web.visits import Visit
 from shared.disarm.markup import clean_body
 from tests.support.library import WHEN, article, deliver
@@ -139,10 +139,12 @@ def test_a_tag_inside_an_attribute_is_not_rewritten():
     assert [element.tag for element in html.fragment_fromstring(body, create_parent="p")] == ["a"]
 
 
-def test_a_scope_narrows_every_list(person, plain, monkeypatch):
-    monkeypatch.setitem(SCOPES, "site", lambda request, value: Scope(f"At {value}", Q(url__endswith=value)))
+def test_a_subscription_narrows_every_list(person, plain):
     reader = person("li")
-    page = reader.get("/browse/?site=wind")
-    assert (headlines(page), texts(page, "//*[@class='chips']/a")) == ([WIND], ["At wind"])
-    assert headlines(reader.get("/search/?q=港口&site=wind")) == []
-    assert reader.get("/api/v1/stories/?site=port").json()["total"] == 1
+    wish = Wish(all_terms=("wind",)).model_dump(mode="json")
+    token = Submission.objects.create(owner=reader.user, kind=SUBSCRIPTION, name="Wind", content=wish).token
+    page = reader.get(f"/browse/?subscription={token}")
+    assert (headlines(page), texts(page, "//*[@class='chips']/a")) == ([WIND], ["Wind"])
+    assert headlines(reader.get(f"/search/?q=港口&subscription={token}")) == []
+    assert reader.get(f"/api/v1/stories/?subscription={token}").json()["total"] == 1
+    assert person("wang").get(f"/browse/?subscription={token}").status_code == 404

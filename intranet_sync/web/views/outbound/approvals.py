@@ -12,9 +12,8 @@ from intranet_sync.people.accounts.roles import Role
 from intranet_sync.web.access import requires, signed_in, visible_submission
 from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import posted
-from intranet_sync.web.responses import notify, reporting_refusal
+from intranet_sync.web.responses import notify, reporting_refusal, warn
 from intranet_sync.web.views.outbound import common
-from shared.errors import InputError
 from shared.messages import Message
 
 
@@ -41,8 +40,7 @@ def decide(request: HttpRequest, token: str) -> HttpResponse:
         elif blocks := submissions.approve(
             home, user, submission, posted(request, "hash"), posted(request, "grade")
         ).blocks:
-            with reporting_refusal(request):
-                raise InputError(joined([Message("It cannot be approved.", "无法批准。"), *blocks]))
+            warn(request, joined([Message("It cannot be approved.", "无法批准。"), *blocks]))
         else:
             notify(
                 request, Message("Approved. It leaves with the next return bundle.", "已批准，将随下一个回程包发出。")

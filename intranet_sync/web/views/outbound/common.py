@@ -87,11 +87,8 @@ def show(request: HttpRequest, submission: Submission, more: Mapping[str, object
 
 @require_POST
 def change_state(request: HttpRequest, kind: str, token: str) -> HttpResponse:
-    user, submission, state = (
-        signed_in(request),
-        visible_submission(request, kind, token),
-        request.POST.get("state", ""),
-    )
+    user, state = signed_in(request), request.POST.get("state", "")
+    submission = visible_submission(request, kind, token)
     if not manages(user, submission) or state not in ((ENDED,) if submission.is_release else (ACTIVE, PAUSED, ENDED)):
         raise Http404
     with reporting_refusal(request):

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -18,7 +17,7 @@ from intranet_sync.settings.outbound import Outbound
 from intranet_sync.web.access import requires, signed_in
 from intranet_sync.web.application import current_home, offered_sticks
 from intranet_sync.web.forms import posted, posted_path
-from intranet_sync.web.responses import notify, reporting_refusal, said
+from intranet_sync.web.responses import notify, reporting_refusal, warn
 from shared.errors import InputError
 from shared.messages import Message
 
@@ -60,4 +59,4 @@ def _write(request: HttpRequest) -> None:
     notify(request, exported.summary + Message("The stick is safe to remove.", "U 盘可以安全拔出。"))
     rest = Message("The rest did not fit. Write again, to another stick.", "其余内容放不下。请换一个 U 盘再次写入。")
     for warning in (*exported.warnings, *(() if exported.complete else (rest,))):
-        messages.error(request, said(warning))
+        warn(request, warning)
