@@ -8,6 +8,7 @@ ROOT = Path(__file__).parents[1]
 PACKAGES = ("gapferry", "extranet_agent", "intranet_sync", "bundle_format", "shared")
 # Where each function takes its English and its Chinese.
 PAIRS = {"Message": 0, "tr": 0, "setting": 1, "say": 0}
+PAIRS |= {"group": 1, "command": 1, "argument": 0, "option": 0, "tell": 0}
 CHINESE = re.compile("[\u4e00-\u9fff]")
 # Two ordinary words in a row: a name or a unit needs no translation.
 PROSE = re.compile(r"\b[A-Za-z]{2,} [a-z]{2,}\b")

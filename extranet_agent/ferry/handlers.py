@@ -22,8 +22,8 @@ def open_handlers(home: Home, db: sqlite3.Connection) -> Iterator[Handlers]:
     arrived: Counter[str] = Counter()
 
     def take(payloads: Sequence[Payload], read_blob: ReadBlob, origin: Origin) -> Commit:
-        for digest in {digest for payload in payloads for digest in payload.blobs()}:
-            home.blobs.put(read_blob(digest))
+        for blob in {blob for payload in payloads for blob in payload.blobs()}:
+            home.blobs.put(read_blob(blob))
         home.blobs.sync()
 
         def commit() -> Mapping[str, int]:

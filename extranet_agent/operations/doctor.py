@@ -13,7 +13,7 @@ from extranet_agent.fetching.errors import BrowserUnavailable
 from extranet_agent.fetching.guard import Guard
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.sections import SECTIONS
-from extranet_agent.store import blobs, sources, stories
+from extranet_agent.store import blobs, sources, stories, tasks
 from extranet_agent.store.database import DATABASE, connect
 from shared.doctor import machine
 from shared.doctor.blobs import Stock
@@ -39,9 +39,9 @@ def examine(home: Home, progress: Progress | None = None) -> Iterator[CheckResul
             yield from run_checks(checks, _FAULTS)
 
 
-def rebuild(home: Home, progress: Progress) -> None:
+def rebuild(home: Home, progress: Progress, actor: str | None = None) -> None:
     """Raises HomeError during a gathering."""
-    with home.lock("gather", wait_seconds=1), closing(connect(home)) as db:
+    with home.lock(tasks.GATHER, wait_seconds=1), closing(connect(home, actor)) as db:
         machine.drop_caches(home)
         stories.reindex(home, db, progress=progress)
 

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from bundle_format.engine.standing import Standing, standings
 from bundle_format.payloads.health import SourceHealth
-from extranet_agent.ferry.station import station_of
 from extranet_agent.operations.agent import Agent
 from extranet_agent.operations.requests import needing_attention
 from extranet_agent.store import leads, log, quarantine, sources, stories, tasks
@@ -45,7 +44,7 @@ def read_status(agent: Agent) -> Status:
         )
     if outdated := stories.open_finder(home, db).outdated():
         problems.append(outdated)
-    portals = standings(station_of(home, db))
+    portals = standings(agent.station)
     return Status(
         articles=stories.count_articles(db),
         stories=stories.count(db),

@@ -35,14 +35,14 @@ class TrialLead:
 
 
 @dataclass(frozen=True)
-class Trial:
+class SourceTrial:
     kind: str
     leads: list[TrialLead]
     notes: list[Message]
     problems: list[Message]
 
 
-def try_source(agent: Agent, reference: str, options: Mapping[str, Any]) -> Trial:
+def try_source(agent: Agent, reference: str, options: Mapping[str, Any]) -> SourceTrial:
     """A stored source, or else a location. Fetches no lead. Raises GapferryError when nothing can be read."""
     home = agent.home
     if registry.matching(agent.db, reference):
@@ -73,4 +73,6 @@ def try_source(agent: Agent, reference: str, options: Mapping[str, Any]) -> Tria
     ]
     found += [TrialLead(lead, "dropped", reason) for lead, reason in whole.dropped]
     notes = [*whole.notes, *([_TERMS_LATER] if source.any_terms or source.all_terms else [])]
-    return Trial(detected[0] if detected else source.kind, found, list(dict.fromkeys(notes)), list(whole.problems))
+    return SourceTrial(
+        detected[0] if detected else source.kind, found, list(dict.fromkeys(notes)), list(whole.problems)
+    )

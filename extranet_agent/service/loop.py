@@ -20,7 +20,7 @@ _TICK_SECONDS = 2.0
 _TICKS_AFTER_TROUBLE = 30
 
 
-class Service:
+class Scheduler:
     """Sources and settings are read afresh at each tick, so a change needs no restart."""
 
     def __init__(

@@ -19,14 +19,14 @@ _READABLE: dict[str, type[Payload]] = {model.kind: model for model in (Article, 
 def put(db: sqlite3.Connection, payload: Payload) -> bool:
     """Log a payload whose blobs are synced. False when it is unchanged or retracted. Raises RecordError."""
     content = content_of(payload)
-    digest = hashlib.sha256(content.encode()).hexdigest()
+    content_hash = hashlib.sha256(content.encode()).hexdigest()
     with transaction(db):
         held = db.execute("SELECT kind, digest FROM log WHERE item = ?", (payload.item(),)).fetchone()
-        if held and (held["digest"] == digest or is_final(held["kind"])):
+        if held and (held["digest"] == content_hash or is_final(held["kind"])):
             return False
         db.execute(
             "INSERT OR REPLACE INTO log VALUES (?, ?, ?, ?, ?, ?)",
-            (payload.item(), top(db) + 1, payload.kind, digest, datetime.now(UTC).isoformat(), content),
+            (payload.item(), top(db) + 1, payload.kind, content_hash, datetime.now(UTC).isoformat(), content),
         )
         db.executemany("INSERT OR IGNORE INTO log_blobs VALUES (?)", ((blob,) for blob in payload.blobs()))
     return True

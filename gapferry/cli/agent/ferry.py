@@ -7,23 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gapferry.cli.agent.common import opened
+from gapferry.cli.agent.common import argument, command, opened, option, tell
 from gapferry.cli.both import options, transfer
 from gapferry.cli.both.epochs import epoch_commands
 from gapferry.cli.both.keys import key_commands
 from gapferry.cli.both.trust import introduce, trust_commands
-from gapferry.cli.terminal import (
-    ATTENTION,
-    HomeOption,
-    JsonOption,
-    YesOption,
-    choose_media,
-    confirm,
-    emit,
-    say,
-    show,
-    tr,
-)
+from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, YesOption, choose_media, confirm, emit, say, show
 from shared.messages import Message
 from shared.progress import Progress
 
@@ -53,25 +42,21 @@ app.add_typer(key_commands(open_side))
 app.add_typer(epoch_commands(open_side, _take))
 
 
-@app.command(help=tr("Set up this agent's home and keys.", "建立采集端的数据目录和密钥。"))
+@command(app, "Set up this agent's home and keys.", "建立采集端的数据目录和密钥。")
 def init(
     name: options.NameOption = "agent",
     allow_host: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="HOST",
-            help=tr("A private host that may be fetched. Repeatable.", "允许抓取的内网地址主机。可多次给出。"),
+        option(
+            "A private host that may be fetched. Repeatable.", "允许抓取的内网地址主机。可多次给出。", metavar="HOST"
         ),
     ] = None,
     host_delay: Annotated[
         float | None,
-        typer.Option(
-            metavar="SECONDS", help=tr("The pause between requests to one host.", "对同一主机两次请求之间的间隔。")
-        ),
+        option("The pause between requests to one host.", "对同一主机两次请求之间的间隔。", metavar="SECONDS"),
     ] = None,
     one_way: Annotated[
-        bool,
-        typer.Option("--one-way", help=tr("No stick will ever come back from inside.", "内网端不会送回任何 U 盘。")),
+        bool, option("No stick will ever come back from inside.", "内网端不会送回任何 U 盘。", "--one-way")
     ] = False,
     home: HomeOption = None,
     as_json: JsonOption = False,
@@ -82,7 +67,7 @@ def init(
     introduce(made, as_json=as_json)
 
 
-@app.command(help=tr("Write what is new to a stick.", "把新内容写入 U 盘。"))
+@command(app, "Write what is new to a stick.", "把新内容写入 U 盘。")
 def export(
     media: options.MediaArgument = None,
     kind: options.KindOption = None,
@@ -105,9 +90,7 @@ def export(
     transfer.finish_export(status)
 
 
-@app.command(
-    "import", help=tr("Read return bundles: receipts, requests and releases.", "读取回程包：回执、请求和外发内容。")
-)
+@command(app, "Read return bundles: receipts, requests and releases.", "读取回程包：回执、请求和外发内容。", "import")
 def import_bundles(
     path: options.BundlesArgument = None,
     dry_run: options.DryRunOption = False,
@@ -124,12 +107,10 @@ def import_bundles(
     raise typer.Exit(status or (ATTENTION if to_do else 0))
 
 
-@app.command(help=tr("Take an article back from every portal, for good.", "从所有门户永久撤回一篇文章。"))
+@command(app, "Take an article back from every portal, for good.", "从所有门户永久撤回一篇文章。")
 def retract(
-    url: Annotated[str, typer.Argument(help=tr("The article's original address.", "文章的原始网址。"))],
-    reason: Annotated[
-        str, typer.Option(help=tr("Why. It crosses with the retraction.", "撤回原因，随撤回记录一同摆渡。"))
-    ] = "",
+    url: Annotated[str, argument("The article's original address.", "文章的原始网址。")],
+    reason: Annotated[str, option("Why. It crosses with the retraction.", "撤回原因，随撤回记录一同摆渡。")] = "",
     yes: YesOption = False,
     home: HomeOption = None,
 ) -> None:
@@ -146,11 +127,10 @@ def retract(
             show(Message("It was retracted before.", "它此前已被撤回。"))
 
 
-@app.command(help=tr("Free the disk of old articles that have crossed.", "清理已摆渡的旧文章，释放磁盘空间。"))
+@command(app, "Free the disk of old articles that have crossed.", "清理已摆渡的旧文章，释放磁盘空间。")
 def prune(
     keep_days: Annotated[
-        int | None,
-        typer.Option(min=0, max=36_500, help=tr("In place of the setting of this name.", "代替同名的设置项。")),
+        int | None, option("In place of the setting of this name.", "代替同名的设置项。", min=0, max=36_500)
     ] = None,
     dry_run: options.DryRunOption = False,
     yes: YesOption = False,
@@ -161,28 +141,20 @@ def prune(
 
     with opened(home) as agent:
         result = pruning.prune(agent, keep_days=keep_days, dry_run=True)
-    count = result.articles
-    if not count:
-        say(
-            Message(
+        if not (count := result.articles):
+            tell(
                 "No article is both old enough and acknowledged by every portal (on a one-way site: exported).",
                 "没有既已到期、又已被所有门户确认（单向摆渡时：已导出）的文章。",
             )
-        )
-    elif dry_run:
-        say(Message(f"Articles that would be pruned: {count}.", f"将会清理 {count} 篇文章。"))
-    else:
-        confirm(
-            Message(
-                f"Prune {count} articles? They can never be sent again.", f"确定清理 {count} 篇文章？它们将无法再重发。"
-            ),
-            yes=yes,
-        )
-    if not dry_run:
-        with opened(home) as agent:
+        elif dry_run:
+            tell(f"Articles that would be pruned: {count}.", f"将会清理 {count} 篇文章。")
+        else:
+            question = Message(f"Prune {count} articles?", f"确定清理 {count} 篇文章？")
+            confirm(question + Message("They can never be sent again.", "它们将无法再重发。"), yes=yes)
+        if not dry_run:
             result = pruning.prune(agent, keep_days=keep_days)
-        count, freed = result.articles, f"{result.freed_bytes / 2**20:.1f} MiB"
-        if count or result.freed_bytes:
-            say(Message(f"Articles pruned: {count}; space freed: {freed}.", f"已清理 {count} 篇文章，释放 {freed}。"))
+            count, freed = result.articles, f"{result.freed_bytes / 2**20:.1f} MiB"
+            if count or result.freed_bytes:
+                tell(f"Articles pruned: {count}; space freed: {freed}.", f"已清理 {count} 篇文章，释放 {freed}。")
     if as_json:
         emit(vars(result))

@@ -4,21 +4,18 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.agent.common import opened
+from gapferry.cli.agent.common import command, opened, option, tell
 from gapferry.cli.agent.process_setup import log_file, stop_on_signal
-from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, progress, say, show, tr
+from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, progress, say, show
 from shared.messages import Message
 
 app = typer.Typer()
 
 
-@app.command(help=tr("Poll every source now, fetch what is new, then stop.", "立即轮询所有信息源，抓取新内容后退出。"))
+@command(app, "Poll every source now, fetch what is new, then stop.", "立即轮询所有信息源，抓取新内容后退出。")
 def gather(
     retry: Annotated[
-        bool,
-        typer.Option(
-            "--retry", help=tr("Also try again every page that could not be had.", "同时重试所有未能获取的页面。")
-        ),
+        bool, option("Also try again every page that could not be had.", "同时重试所有未能获取的页面。", "--retry")
     ] = False,
     home: HomeOption = None,
     as_json: JsonOption = False,
@@ -27,11 +24,9 @@ def gather(
 
     with opened(home) as agent, log_file(agent.home, "gather"), stop_on_signal() as stop:
         if not gathering.has_sources(agent):
-            say(
-                Message(
-                    "There are no sources. Add one with `gapferry agent source add`.",
-                    "还没有信息源。请用 `gapferry agent source add` 添加。",
-                )
+            tell(
+                "There are no sources. Add one with `gapferry agent source add`.",
+                "还没有信息源。请用 `gapferry agent source add` 添加。",
             )
         with progress(Message("Gathering", "正在采集")) as advance:
             tally = gathering.gather(agent, retry=retry, stop=stop, progress=advance)
@@ -42,8 +37,8 @@ def gather(
     else:
         show(tally.summary())
     if tally.failed or tally.dropped or tally.postponed:
-        say(Message("`gapferry agent lead list` gives the reasons.", "原因可用 `gapferry agent lead list` 查看。"))
+        tell("`gapferry agent lead list` gives the reasons.", "原因可用 `gapferry agent lead list` 查看。")
     if tally.stopped:
-        say(Message("Stopped. The next gathering goes on from here.", "已停止。下次采集将从此处继续。"))
+        tell("Stopped. The next gathering goes on from here.", "已停止。下次采集将从此处继续。")
     if tally.problems or tally.stopped:
         raise typer.Exit(ATTENTION)

@@ -3,9 +3,7 @@
 from enum import StrEnum
 from typing import Annotated
 
-import typer
-
-from gapferry.cli.agent.common import group, opened, print_list
+from gapferry.cli.agent.common import argument, command, group, opened, option, print_list
 from gapferry.cli.terminal import HomeOption, JsonOption, show, tr
 from shared.messages import Message
 
@@ -20,10 +18,10 @@ class Shown(StrEnum):
     WAITING = "waiting"
 
 
-@app.command("list", help=tr("Show each, with its reason and its next try.", "列出各线索及其原因和下次重试时间。"))
+@command(app, "Show each, with its reason and its next try.", "列出各线索及其原因和下次重试时间。", "list")
 def list_leads(
-    state: Annotated[Shown | None, typer.Option(help=tr("Only those in this state.", "只列出此状态的线索。"))] = None,
-    limit: Annotated[int, typer.Option(min=1, max=10**9, help=tr("The most to show.", "最多显示的条数。"))] = 100,
+    state: Annotated[Shown | None, option("Only those in this state.", "只列出此状态的线索。")] = None,
+    limit: Annotated[int, option("The most to show.", "最多显示的条数。", min=1, max=10**9)] = 100,
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -43,14 +41,13 @@ def list_leads(
     print_list(as_json, records, headings, rows, Message("There are none.", "没有此类线索。"))
 
 
-@app.command(
-    help=tr(
-        "Fetch leads at the next gathering, whatever their sources' terms and filters say.",
-        "下次采集时抓取这些线索，不受信息源的包含词、排除词和过滤器限制。",
-    )
+@command(
+    app,
+    "Fetch leads at the next gathering, whatever their sources' terms and filters say.",
+    "下次采集时抓取这些线索，不受信息源的包含词、排除词和过滤器限制。",
 )
 def retry(
-    names: Annotated[list[str], typer.Argument(metavar="LEAD...", help=tr("Ids or addresses.", "编号或地址。"))],
+    names: Annotated[list[str], argument("Ids or addresses.", "编号或地址。", metavar="LEAD...")],
     home: HomeOption = None,
 ) -> None:
     from extranet_agent.operations import leads

@@ -4,36 +4,27 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.agent.common import opened
-from gapferry.cli.terminal import HomeOption, say, show, tr
-from shared.messages import Message
+from gapferry.cli.agent.common import command, opened, option, tell
+from gapferry.cli.terminal import HomeOption, show
 
 app = typer.Typer()
 
 
-@app.command(help=tr("Print metrics for Prometheus, or serve them.", "输出供 Prometheus 采集的指标，或持续提供。"))
+@command(app, "Print metrics for Prometheus, or serve them.", "输出供 Prometheus 采集的指标，或持续提供。")
 def metrics(
     port: Annotated[
         int | None,
-        typer.Option(
-            min=0,
-            max=65535,
-            help=tr("Serve /metrics and /health on this port.", "在此端口提供 /metrics 和 /health。"),
-        ),
+        option("Serve /metrics and /health on this port.", "在此端口提供 /metrics 和 /health。", min=0, max=65535),
     ] = None,
     host: Annotated[
-        str, typer.Option(help=tr("The address to listen on. There is no sign-in.", "监听的地址。访问无需登录。"))
+        str, option("The address to listen on. There is no sign-in.", "监听的地址。访问无需登录。")
     ] = "127.0.0.1",
     home: HomeOption = None,
 ) -> None:
     from extranet_agent.service import monitoring
 
     def announce(address: str) -> None:
-        say(
-            Message(
-                f"Metrics are at {address}/metrics (Ctrl+C stops).", f"指标地址：{address}/metrics （按 Ctrl+C 停止）。"
-            )
-        )
+        tell(f"Metrics are at {address}/metrics (Ctrl+C stops).", f"指标地址：{address}/metrics （按 Ctrl+C 停止）。")
 
     with opened(home) as agent:
         if port is None:

@@ -2,20 +2,16 @@
 
 from typing import Annotated
 
-import typer
-
-from gapferry.cli.agent.common import group, opened, print_list
+from gapferry.cli.agent.common import argument, command, group, opened, print_list
 from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, show, tr
 from shared.messages import Message
 
 app = group("quarantine", "Files that the security check kept off the stick.", "未通过安全检查、不予摆渡的文件。")
 
-Number = Annotated[
-    int, typer.Argument(help=tr("Its number in `quarantine list`.", "它在 `quarantine list` 中的编号。"))
-]
+Number = Annotated[int, argument("Its number in `quarantine list`.", "它在 `quarantine list` 中的编号。")]
 
 
-@app.command("list", help=tr("Show the files that are held, and why.", "列出被隔离的文件及原因。"))
+@command(app, "Show the files that are held, and why.", "列出被隔离的文件及原因。", "list")
 def list_held(home: HomeOption = None, as_json: JsonOption = False) -> None:
     from extranet_agent.operations import quarantine
 
@@ -31,9 +27,7 @@ def list_held(home: HomeOption = None, as_json: JsonOption = False) -> None:
     print_list(as_json, records, headings, rows, Message("No file is in quarantine.", "隔离区没有文件。"))
 
 
-@app.command(
-    help=tr("Let a file cross as it is. The portal checks it again.", "允许文件按原样摆渡。门户仍会再次检查。")
-)
+@command(app, "Let a file cross as it is. The portal checks it again.", "允许文件按原样摆渡。门户仍会再次检查。")
 def release(number: Number, yes: YesOption = False, home: HomeOption = None) -> None:
     from extranet_agent.operations import quarantine
 
@@ -44,7 +38,7 @@ def release(number: Number, yes: YesOption = False, home: HomeOption = None) -> 
     show(Message(f"{entry.label} will cross with the next export.", f"{entry.label} 将随下次导出摆渡。"))
 
 
-@app.command(help=tr("Destroy a file. Its article keeps the reason.", "销毁文件。文章中仍会显示原因。"))
+@command(app, "Destroy a file. Its article keeps the reason.", "销毁文件。文章中仍会显示原因。")
 def delete(number: Number, yes: YesOption = False, home: HomeOption = None) -> None:
     from extranet_agent.operations import quarantine
 

@@ -4,27 +4,22 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.agent.common import opened
-from gapferry.cli.terminal import HomeOption, JsonOption, emit, progress, show, tr
+from gapferry.cli.agent.common import command, opened, option
+from gapferry.cli.terminal import HomeOption, JsonOption, emit, progress, show
 from shared.messages import Message
 
 app = typer.Typer()
 
 FitOption = Annotated[
-    bool,
-    typer.Option(
-        "--fit",
-        help=tr("First learn word weights from the articles held here.", "先根据本端已有的文章学习词语权重。"),
-    ),
+    bool, option("First learn word weights from the articles held here.", "先根据本端已有的文章学习词语权重。", "--fit")
 ]
 
 
-@app.command(
-    help=tr(
-        "Fingerprint every article again and regroup the stories, after an upgrade or a change to the duplicates "
-        "settings. Stop gathering first.",
-        "在升级或更改 duplicates 设置后，重新计算所有文章的信息指纹并重新归并报道。请先停止采集。",
-    )
+@command(
+    app,
+    "Fingerprint every article again and regroup the stories, after an upgrade or a change to the duplicates "
+    "settings. Stop gathering first.",
+    "在升级或更改 duplicates 设置后，重新计算所有文章的信息指纹并重新归并报道。请先停止采集。",
 )
 def reindex(fit: FitOption = False, home: HomeOption = None, as_json: JsonOption = False) -> None:
     from extranet_agent.operations import care

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.agent.common import opened, print_list
+from gapferry.cli.agent.common import command, opened, option, print_list, tell
 from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table, tr
 from shared.messages import Message
 
@@ -25,7 +25,7 @@ _STATES = {
 }
 
 
-@request.command("list", help=tr("Show each request, and how it is doing.", "显示各请求及其状态。"))
+@command(request, "Show each request, and how it is doing.", "显示各请求及其状态。", "list")
 def list_requests(home: HomeOption = None, as_json: JsonOption = False) -> None:
     from extranet_agent.operations import requests
 
@@ -39,16 +39,14 @@ def list_requests(home: HomeOption = None, as_json: JsonOption = False) -> None:
         if as_json:
             emit({**dict(report), "portal": taken.portal, "wish": wish.model_dump(mode="json") if wish else None})
     if not rows:
-        say(Message("No portal has asked for anything.", "各门户均未发来请求。"))
+        tell("No portal has asked for anything.", "各门户均未发来请求。")
     elif not as_json:
         table([tr("Id", "编号"), tr("Asks for", "请求内容"), tr("State", "状态"), tr("Articles", "文章"), ""], rows)
 
 
-@request.command(
-    help=tr("List the terms to register as Google Alerts, or to delete.", "列出需要登记或删除的 Google 快讯。")
-)
+@command(request, "List the terms to register as Google Alerts, or to delete.", "列出需要登记或删除的 Google 快讯。")
 def alerts(
-    done: Annotated[bool, typer.Option("--done", help=tr("Record that you have done so.", "记录为已办理。"))] = False,
+    done: Annotated[bool, option("Record that you have done so.", "记录为已办理。", "--done")] = False,
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -67,25 +65,21 @@ def alerts(
                 else:
                     show(f"{label} {query}")
         if not work.reminder():
-            say(Message("There is nothing to register or delete.", "没有需要登记或删除的快讯。"))
+            tell("There is nothing to register or delete.", "没有需要登记或删除的快讯。")
         elif done:
             requests.mark_alerts_done(agent, work)
-            say(Message("Recorded as done.", "已记录为办理完毕。"))
+            tell("Recorded as done.", "已记录为办理完毕。")
         else:
-            say(
-                Message(
-                    "Do so in Google Alerts, with delivery to a mailbox or feed that is a source here. "
-                    "Then run this again with --done.",
-                    "请在 Google 快讯中办理，并投递到已添加为信息源的邮箱或订阅源。办理后加上 --done 再运行本命令。",
-                )
+            tell(
+                "Do so in Google Alerts, with delivery to a mailbox or feed that is a source here. "
+                "Then run this again with --done.",
+                "请在 Google 快讯中办理，并投递到已添加为信息源的邮箱或订阅源。办理后加上 --done 再运行本命令。",
             )
 
 
-@app.command(help=tr("Show the releases that have come out.", "显示已送出的外发内容。"))
+@command(app, "Show the releases that have come out.", "显示已送出的外发内容。")
 def outbox(
-    retry: Annotated[
-        bool, typer.Option("--retry", help=tr("Try those that failed again now.", "立即重试失败的项目。"))
-    ] = False,
+    retry: Annotated[bool, option("Try those that failed again now.", "立即重试失败的项目。", "--retry")] = False,
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -96,7 +90,7 @@ def outbox(
             requests.retry_releases(agent)
         found, problems = requests.list_releases(agent), requests.release_problems(agent)
     if not found:
-        say(Message("No release has come out.", "尚无外发内容。"))
+        tell("No release has come out.", "尚无外发内容。")
     print_list(
         as_json,
         (one.manifest | {"state": one.state, "problem": one.problem, "path": one.path} for one in found),

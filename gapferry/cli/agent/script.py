@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gapferry.cli.agent.common import group, opened
+from gapferry.cli.agent.common import argument, command, group, opened, option, tell
 from gapferry.cli.terminal import ATTENTION, REFUSED, HomeOption, JsonOption, emit, has_terminal, say, show, tr
-from shared.messages import Message
 
 if TYPE_CHECKING:
     from extranet_agent.model.lead import Lead
@@ -20,28 +19,23 @@ app = group(
     "浏览器脚本，用于依赖 JavaScript、表单或登录的网站。",
 )
 
-File = Annotated[Path, typer.Argument(help=tr("The script's XML file.", "脚本的 XML 文件。"))]
+File = Annotated[Path, argument("The script's XML file.", "脚本的 XML 文件。")]
 
 
-@app.command(help=tr("Run a script and print the rows that it saves.", "运行脚本并输出其保存的数据行。"))
+@command(app, "Run a script and print the rows that it saves.", "运行脚本并输出其保存的数据行。")
 def run(
     file: File,
     output: Annotated[
         Path | None,
-        typer.Option(
-            help=tr(
-                "The folder for saved rows and files. Default: one in the home.",
-                "保存数据行和文件的文件夹。默认位于数据目录中。",
-            )
+        option(
+            "The folder for saved rows and files. Default: one in the home.",
+            "保存数据行和文件的文件夹。默认位于数据目录中。",
         ),
     ] = None,
     record: Annotated[
-        Path | None,
-        typer.Option(help=tr("Keep the site's replies in this new file.", "把网站的响应录制到这个新文件中。")),
+        Path | None, option("Keep the site's replies in this new file.", "把网站的响应录制到这个新文件中。")
     ] = None,
-    replay: Annotated[
-        Path | None, typer.Option(help=tr("Run offline, from a recording.", "使用录制文件离线运行。"))
-    ] = None,
+    replay: Annotated[Path | None, option("Run offline, from a recording.", "使用录制文件离线运行。")] = None,
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -59,7 +53,7 @@ def run(
             show("  ".join([f"[{table}]", *(f"{name}: {text}" for name, text in row.items())]))
 
     def print_lead(lead: "Lead") -> None:
-        say(Message(f"Lead: {lead.title} {lead.url}", f"线索：{lead.title} {lead.url}"))
+        tell(f"Lead: {lead.title} {lead.url}", f"线索：{lead.title} {lead.url}")
 
     with opened(home) as agent:
         ran = scripts.run(agent, file, print_row, print_lead, say, output=output, record=record, replay=replay)
@@ -67,25 +61,21 @@ def run(
     for message in (*report.notes, *report.problems):
         say(message)
     for path in ran.written:
-        say(Message(f"Saved: {path}", f"已保存：{path}"))
-    say(
-        Message(
-            f"Pages: {report.pages}. Rows: {ran.rows}. Leads: {ran.leads}. Requests sent: {report.requests}.",
-            f"页面 {report.pages} 个，数据 {ran.rows} 行，线索 {ran.leads} 条，发出请求 {report.requests} 次。",
-        )
+        tell(f"Saved: {path}", f"已保存：{path}")
+    tell(
+        f"Pages: {report.pages}. Rows: {ran.rows}. Leads: {ran.leads}. Requests sent: {report.requests}.",
+        f"页面 {report.pages} 个，数据 {ran.rows} 行，线索 {ran.leads} 条，发出请求 {report.requests} 次。",
     )
     if ran.leads:
-        say(
-            Message(
-                "Leads are gathered only when the script is a source: see `gapferry agent source add`.",
-                "只有把脚本添加为信息源后才会采集这些线索，见 `gapferry agent source add`。",
-            )
+        tell(
+            "Leads are gathered only when the script is a source: see `gapferry agent source add`.",
+            "只有把脚本添加为信息源后才会采集这些线索，见 `gapferry agent source add`。",
         )
     if report.problems:
         raise typer.Exit(ATTENTION)
 
 
-@app.command(help=tr("List a script's mistakes by line, without running it.", "不运行脚本，按行列出其中的错误。"))
+@command(app, "List a script's mistakes by line, without running it.", "不运行脚本，按行列出其中的错误。")
 def check(file: File, home: HomeOption = None, as_json: JsonOption = False) -> None:
     from extranet_agent.operations import scripts
 
@@ -98,24 +88,22 @@ def check(file: File, home: HomeOption = None, as_json: JsonOption = False) -> N
             show(mistake.message)
     if mistakes:
         raise typer.Exit(REFUSED)
-    say(Message("No mistakes were found.", "未发现错误。"))
+    tell("No mistakes were found.", "未发现错误。")
 
 
-@app.command(help=tr("Make or change a script by pointing and clicking.", "通过点选来创建或修改脚本。"))
+@command(app, "Make or change a script by pointing and clicking.", "通过点选来创建或修改脚本。")
 def edit(
     file: Annotated[
         Path | None,
-        typer.Argument(
-            help=tr(
-                "The script's file, new or not. Default: a new one in the home.",
-                "脚本文件，可以是新文件。默认在数据目录中新建。",
-            )
+        argument(
+            "The script's file, new or not. Default: a new one in the home.",
+            "脚本文件，可以是新文件。默认在数据目录中新建。",
         ),
     ] = None,
-    url: Annotated[str, typer.Option(help=tr("Where a new script starts.", "新脚本的起始网址。"))] = "",
-    port: Annotated[int, typer.Option(min=0, max=65535, help=tr("0 picks a free one.", "端口。0 表示自动选择。"))] = 0,
+    url: Annotated[str, option("Where a new script starts.", "新脚本的起始网址。")] = "",
+    port: Annotated[int, option("0 picks a free one.", "端口。0 表示自动选择。", min=0, max=65535)] = 0,
     open_page: Annotated[
-        bool, typer.Option("--open/--no-open", help=tr("Open the editor in your browser.", "在浏览器中打开编辑器。"))
+        bool, option("Open the editor in your browser.", "在浏览器中打开编辑器。", "--open/--no-open")
     ] = True,
     home: HomeOption = None,
 ) -> None:
@@ -125,11 +113,7 @@ def edit(
 
     with open_editor(opened(home).home, file, url, port) as editor:
         show(editor.address)
-        say(
-            Message(
-                "The editor is at that address. Press Ctrl-C to stop it.", "编辑器已在上述地址启动。按 Ctrl-C 退出。"
-            )
-        )
+        tell("The editor is at that address. Press Ctrl-C to stop it.", "编辑器已在上述地址启动。按 Ctrl-C 退出。")
         if open_page and has_terminal():
             webbrowser.open(editor.address)
         with contextlib.suppress(KeyboardInterrupt):

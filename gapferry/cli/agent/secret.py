@@ -6,24 +6,24 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.agent.common import group, opened, print_list
+from gapferry.cli.agent.common import argument, command, group, opened, option, print_list
 from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, has_terminal, show, tr
 from shared.messages import Message
 
 app = group("secret", "Passwords and tokens, kept by name.", "按名称保存的密码和令牌。")
 
-Name = Annotated[str, typer.Argument(help=tr("Its name, such as mail-password.", "密钥的名称，如 mail-password。"))]
+Name = Annotated[str, argument("Its name, such as mail-password.", "密钥的名称，如 mail-password。")]
 
 
-@app.command(
+@command(
+    app,
+    "Store a secret. It is asked for, or read from standard input.",
+    "保存密钥。按提示输入，或从标准输入读取。",
     "set",
-    help=tr(
-        "Store a secret. It is asked for, or read from standard input.", "保存密钥。按提示输入，或从标准输入读取。"
-    ),
 )
 def set_secret(
     name: Name,
-    file: Annotated[Path | None, typer.Option(help=tr("Read it from this file.", "从此文件读取。"))] = None,
+    file: Annotated[Path | None, option("Read it from this file.", "从此文件读取。")] = None,
     home: HomeOption = None,
 ) -> None:
     from extranet_agent.operations import secrets
@@ -40,7 +40,7 @@ def set_secret(
     show(Message(f"Stored the secret {name}.", f"已保存密钥 {name}。"))
 
 
-@app.command("list", help=tr("List the names, and the sources that use each.", "列出密钥名称及使用它的信息源。"))
+@command(app, "List the names, and the sources that use each.", "列出密钥名称及使用它的信息源。", "list")
 def list_secrets(home: HomeOption = None, as_json: JsonOption = False) -> None:
     from extranet_agent.operations import secrets
 
@@ -51,7 +51,7 @@ def list_secrets(home: HomeOption = None, as_json: JsonOption = False) -> None:
     print_list(as_json, records, headings, rows, Message("No secret is stored.", "尚未保存任何密钥。"))
 
 
-@app.command(help=tr("Delete a secret.", "删除密钥。"))
+@command(app, "Delete a secret.", "删除密钥。")
 def remove(name: Name, yes: YesOption = False, home: HomeOption = None) -> None:
     from extranet_agent.operations import secrets
 

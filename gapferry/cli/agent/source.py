@@ -8,42 +8,40 @@ from typing import Annotated, Any
 import typer
 
 from extranet_agent.model.options import OPTIONS, as_text, parse_options
-from gapferry.cli.agent.common import Reference, opened, print_list
+from gapferry.cli.agent.common import Reference, argument, command, opened, option, print_list
 from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show, table, tr
 from shared.messages import Message
 
 app = typer.Typer()
 
 
-def with_options(command: Callable[..., None]) -> Callable[..., None]:
+def with_options(function: Callable[..., None]) -> Callable[..., None]:
     """Give a command a flag for each of a source's options, in place of its **given."""
-    *own, _ = inspect.signature(command).parameters.values()
-    for option in OPTIONS:
-        if option.help:
-            flag = typer.Option(f"--{option.name}", help=str(option.help), metavar="TEXT")
-            annotation = Annotated[list[str] | None, flag] if option.repeats else Annotated[str | None, flag]
+    *own, _ = inspect.signature(function).parameters.values()
+    for each in OPTIONS:
+        if each.help:
+            flag = typer.Option(f"--{each.name}", help=str(each.help), metavar="TEXT")
+            annotation = Annotated[list[str] | None, flag] if each.repeats else Annotated[str | None, flag]
             own.append(
-                inspect.Parameter(option.field, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+                inspect.Parameter(each.field, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
             )
-    vars(command)["__signature__"] = inspect.Signature(own)
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
-    return command
+    vars(function)["__signature__"] = inspect.Signature(own)
+    function.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
+    return function
 
 
-@app.command(
-    help=tr(
-        "Add a feed, site, page, mailbox, mail folder or keyword.", "添加订阅源、网站、网页、邮箱、邮件文件夹或关键词。"
-    )
+@command(
+    app,
+    "Add a feed, site, page, mailbox, mail folder or keyword.",
+    "添加订阅源、网站、网页、邮箱、邮件文件夹或关键词。",
 )
 @with_options
 def add(
     location: Annotated[
         str,
-        typer.Argument(
-            help=tr(
-                "A web address, imaps://USER@HOST/FOLDER, a file or folder, or the words for --kind keyword.",
-                "网址、imaps://用户名@服务器/文件夹、文件或文件夹；加 --kind keyword 时为要搜索的词。",
-            )
+        argument(
+            "A web address, imaps://USER@HOST/FOLDER, a file or folder, or the words for --kind keyword.",
+            "网址、imaps://用户名@服务器/文件夹、文件或文件夹；加 --kind keyword 时为要搜索的词。",
         ),
     ],
     home: HomeOption = None,
@@ -62,7 +60,7 @@ def add(
     say(added.advice or Message(f"See what it gives with {test}.", f"可用 {test} 查看它能采集到什么。"))
 
 
-@app.command("list", help=tr("List the sources, and how each is doing.", "列出信息源及其状态。"))
+@command(app, "List the sources, and how each is doing.", "列出信息源及其状态。", "list")
 def list_sources(home: HomeOption = None, as_json: JsonOption = False) -> None:
     from extranet_agent.operations import sources
 
@@ -80,7 +78,7 @@ def list_sources(home: HomeOption = None, as_json: JsonOption = False) -> None:
     )
 
 
-@app.command("show", help=tr("Show a source's options and its last problem.", "显示信息源的选项和最近的问题。"))
+@command(app, "Show a source's options and its last problem.", "显示信息源的选项和最近的问题。", "show")
 def show_source(reference: Reference, home: HomeOption = None, as_json: JsonOption = False) -> None:
     from extranet_agent.operations import sources
 
@@ -90,18 +88,16 @@ def show_source(reference: Reference, home: HomeOption = None, as_json: JsonOpti
     if as_json:
         emit(row)
         return
-    lines = [(str(Message(option.name, option.chinese)), as_text(row[option.field])) for option in OPTIONS]
+    lines = [(str(Message(each.name, each.chinese)), as_text(row[each.field])) for each in OPTIONS]
     lines += [(tr("state", "状态"), str(found.state)), (tr("detail", "详情"), as_text(row["detail"]))]
     table([tr("id", "编号"), row["id"]], [line for line in lines if line[1]])
 
 
-@app.command(
-    help=tr('Change options. An empty value ("") returns one to its default.', '修改选项。空值（""）表示恢复默认。')
-)
+@command(app, 'Change options. An empty value ("") returns one to its default.', '修改选项。空值（""）表示恢复默认。')
 @with_options
 def edit(
     reference: Reference,
-    location: Annotated[str | None, typer.Option(help=tr("Its new location.", "新的地址。"))] = None,
+    location: Annotated[str | None, option("Its new location.", "新的地址。")] = None,
     home: HomeOption = None,
     **given: Any,
 ) -> None:
@@ -112,13 +108,13 @@ def edit(
     show(Message(f"Changed {name}.", f"已修改 {name}。"))
 
 
-@app.command(help=tr("Stop polling a source for now.", "暂停采集某个信息源。"))
+@command(app, "Stop polling a source for now.", "暂停采集某个信息源。")
 def pause(reference: Reference, home: HomeOption = None) -> None:
     name = _change(reference, {"paused": True}, home)
     show(Message(f"Paused {name}.", f"已暂停 {name}。"))
 
 
-@app.command(help=tr("Poll a paused source again, from where it stopped.", "从暂停处继续采集某个信息源。"))
+@command(app, "Poll a paused source again, from where it stopped.", "从暂停处继续采集某个信息源。")
 def resume(reference: Reference, home: HomeOption = None) -> None:
     name = _change(reference, {"paused": False}, home)
     show(Message(f"Resumed {name}.", f"已恢复 {name}。"))
@@ -134,7 +130,7 @@ def _change(reference: str, changes: dict[str, Any], home: Path | None) -> str:
     return changed.source.name
 
 
-@app.command(help=tr("Remove a source. What it gathered stays.", "删除信息源。已采集的内容会保留。"))
+@command(app, "Remove a source. What it gathered stays.", "删除信息源。已采集的内容会保留。")
 def remove(reference: Reference, home: HomeOption = None) -> None:
     from extranet_agent.operations import sources
 

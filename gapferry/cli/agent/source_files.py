@@ -5,16 +5,16 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.agent.common import opened
+from gapferry.cli.agent.common import argument, command, opened, option, tell
 from gapferry.cli.terminal import ATTENTION, REFUSED, HomeOption, JsonOption, YesOption, confirm, emit, say, show, tr
 from shared.messages import Message
 
 app = typer.Typer()
 
 
-@app.command("import", help=tr("Add the sources in an OPML or CSV file.", "从 OPML 或 CSV 文件添加信息源。"))
+@command(app, "Add the sources in an OPML or CSV file.", "从 OPML 或 CSV 文件添加信息源。", "import")
 def import_sources(
-    file: Annotated[Path, typer.Argument(help=tr("The OPML or CSV file.", "OPML 或 CSV 文件。"))],
+    file: Annotated[Path, argument("The OPML or CSV file.", "OPML 或 CSV 文件。")],
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -38,16 +38,11 @@ def import_sources(
         raise typer.Exit(ATTENTION if added or known else REFUSED)
 
 
-@app.command("export", help=tr("Write the sources to a CSV or OPML file.", "把信息源导出为 CSV 或 OPML 文件。"))
+@command(app, "Write the sources to a CSV or OPML file.", "把信息源导出为 CSV 或 OPML 文件。", "export")
 def export_sources(
-    file: Annotated[
-        Path, typer.Argument(help=tr("A name that ends in .csv or .opml.", "以 .csv 或 .opml 结尾的文件名。"))
-    ],
+    file: Annotated[Path, argument("A name that ends in .csv or .opml.", "以 .csv 或 .opml 结尾的文件名。")],
     private: Annotated[
-        bool,
-        typer.Option(
-            "--private", help=tr("Also write addresses that act as passwords.", "同时导出相当于密码的私有地址。")
-        ),
+        bool, option("Also write addresses that act as passwords.", "同时导出相当于密码的私有地址。", "--private")
     ] = False,
     yes: YesOption = False,
     home: HomeOption = None,
@@ -62,16 +57,12 @@ def export_sources(
         result = source_files.export_file(agent, file, private=private)
     show(Message(f"Sources written to {file}: {result.written}.", f"已将 {result.written} 个信息源写入 {file}。"))
     if count := result.unfit:
-        say(
-            Message(
-                f"Left out, since OPML holds only web addresses: {count}. CSV holds every kind and option.",
-                f"OPML 只能保存网址，因此略去 {count} 个。CSV 可保存所有类型和选项。",
-            )
+        tell(
+            f"Left out, since OPML holds only web addresses: {count}. CSV holds every kind and option.",
+            f"OPML 只能保存网址，因此略去 {count} 个。CSV 可保存所有类型和选项。",
         )
     if count := result.private:
-        say(
-            Message(
-                f"Left out, since the address acts as a password: {count}. Add --private to write them too.",
-                f"有 {count} 个信息源的地址相当于密码，已略去。如需导出，请加上 --private。",
-            )
+        tell(
+            f"Left out, since the address acts as a password: {count}. Add --private to write them too.",
+            f"有 {count} 个信息源的地址相当于密码，已略去。如需导出，请加上 --private。",
         )

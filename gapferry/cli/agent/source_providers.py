@@ -2,18 +2,16 @@
 
 from typing import Annotated
 
-import typer
-
-from gapferry.cli.agent.common import group, opened, print_list
+from gapferry.cli.agent.common import argument, command, group, opened, option, print_list
 from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, show, tr
 from shared.messages import Message
 
 app = group("provider", "The search services that keywords go to.", "接收关键词的搜索服务。")
 
-Name = Annotated[str, typer.Argument(help=tr("The provider's name.", "搜索服务的名称。"))]
+Name = Annotated[str, argument("The provider's name.", "搜索服务的名称。")]
 
 
-@app.command("list", help=tr("List the providers and their terms.", "列出搜索服务及其使用条件。"))
+@command(app, "List the providers and their terms.", "列出搜索服务及其使用条件。", "list")
 def list_providers(home: HomeOption = None, as_json: JsonOption = False) -> None:
     from extranet_agent.operations import providers
 
@@ -24,18 +22,14 @@ def list_providers(home: HomeOption = None, as_json: JsonOption = False) -> None
     print_list(as_json, map(vars, found), headings, rows)
 
 
-@app.command(
-    help=tr("Send keywords to a provider. Shows its terms and asks.", "启用搜索服务。会先显示使用条件并询问。")
-)
+@command(app, "Send keywords to a provider. Shows its terms and asks.", "启用搜索服务。会先显示使用条件并询问。")
 def enable(
     name: Name,
     url: Annotated[
         str,
-        typer.Option(
-            help=tr(
-                "For searxng, the instance. For a provider of your own, a feed address with {query} in it.",
-                "searxng 填写实例地址；自定义服务填写含 {query} 的订阅源地址。",
-            )
+        option(
+            "For searxng, the instance. For a provider of your own, a feed address with {query} in it.",
+            "searxng 填写实例地址；自定义服务填写含 {query} 的订阅源地址。",
         ),
     ] = "",
     yes: YesOption = False,
@@ -50,7 +44,7 @@ def enable(
     show(Message(f"Enabled {name}.", f"已启用 {name}。") + terms)
 
 
-@app.command(help=tr("Stop sending keywords to a provider.", "停用搜索服务。"))
+@command(app, "Stop sending keywords to a provider.", "停用搜索服务。")
 def disable(name: Name, home: HomeOption = None) -> None:
     from extranet_agent.operations import providers
 

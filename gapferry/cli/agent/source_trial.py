@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from extranet_agent.model.options import parse_options
-from gapferry.cli.agent.common import opened, print_list
+from gapferry.cli.agent.common import argument, command, opened, print_list, tell
 from gapferry.cli.agent.source import with_options
 from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, say, tr
 from shared.messages import Message
@@ -16,20 +16,20 @@ app = typer.Typer()
 _OUTCOMES = {"new": Message("new", "新"), "known": Message("known", "已知"), "dropped": Message("dropped", "丢弃")}
 
 
-@app.command(
+@command(
+    app,
+    "Show what a source would gather, and store nothing. Options are tried, not saved.",
+    "显示信息源会采集到什么，但不保存任何内容。所给选项仅用于本次测试。",
     "test",
-    help=tr(
-        "Show what a source would gather, and store nothing. Options are tried, not saved.",
-        "显示信息源会采集到什么，但不保存任何内容。所给选项仅用于本次测试。",
-    ),
 )
 @with_options
 def try_out(
     reference: Annotated[
         str,
-        typer.Argument(
+        argument(
+            "A source's id or name, or a location not yet added.",
+            "信息源的编号或名称，或尚未添加的地址。",
             metavar="SOURCE",
-            help=tr("A source's id or name, or a location not yet added.", "信息源的编号或名称，或尚未添加的地址。"),
         ),
     ],
     home: HomeOption = None,
@@ -49,11 +49,9 @@ def try_out(
     for message in (*trial.notes, *trial.problems):
         say(message)
     count = Counter(found.outcome for found in trial.leads)
-    say(
-        Message(
-            f"Kind: {trial.kind}. New: {count['new']}. Already known: {count['known']}. Dropped: {count['dropped']}.",
-            f"类型：{trial.kind}。新线索 {count['new']} 条，已知 {count['known']} 条，丢弃 {count['dropped']} 条。",
-        )
+    tell(
+        f"Kind: {trial.kind}. New: {count['new']}. Already known: {count['known']}. Dropped: {count['dropped']}.",
+        f"类型：{trial.kind}。新线索 {count['new']} 条，已知 {count['known']} 条，丢弃 {count['dropped']} 条。",
     )
     if trial.problems:
         raise typer.Exit(ATTENTION)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from gapferry.cli.agent.common import opened
+from gapferry.cli.agent.common import command, opened
 from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table, tr
 from shared.messages import Message
 
@@ -15,9 +15,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-@app.command(
-    help=tr("Show how each source is doing, and what waits for the ferry.", "显示各信息源的状况及待摆渡的内容。")
-)
+@command(app, "Show how each source is doing, and what waits for the ferry.", "显示各信息源的状况及待摆渡的内容。")
 def status(home: HomeOption = None, as_json: JsonOption = False) -> None:
     from extranet_agent.operations.status import read_status
 

@@ -3,22 +3,19 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from gapferry.cli.agent.common import group, opened, print_list
+from gapferry.cli.agent.common import argument, command, group, opened, option, print_list
 from gapferry.cli.terminal import HomeOption, JsonOption, choose_media, show, tr
 from shared.messages import Message
 
 app = group("stick", "Sticks that `agent run` exports to by itself.", "`agent run` 可自动导出到的 U 盘。")
 
 
-@app.command(help=tr("Make a stick known, by leaving a small file on it.", "登记 U 盘（会在其中写入一个小文件）。"))
+@command(app, "Make a stick known, by leaving a small file on it.", "登记 U 盘（会在其中写入一个小文件）。")
 def add(
     media: Annotated[
-        Path | None,
-        typer.Argument(help=tr("The stick. Default: the one plugged in.", "U 盘路径。默认为已插入的 U 盘。")),
+        Path | None, argument("The stick. Default: the one plugged in.", "U 盘路径。默认为已插入的 U 盘。")
     ] = None,
-    name: Annotated[str, typer.Option(help=tr("What to call it.", "为其命名。"))] = "",
+    name: Annotated[str, option("What to call it.", "为其命名。")] = "",
     home: HomeOption = None,
 ) -> None:
     from extranet_agent.operations import sticks
@@ -33,7 +30,7 @@ def add(
     )
 
 
-@app.command("list", help=tr("Show the known sticks.", "列出已登记的 U 盘。"))
+@command(app, "Show the known sticks.", "列出已登记的 U 盘。", "list")
 def list_sticks(home: HomeOption = None, as_json: JsonOption = False) -> None:
     from extranet_agent.operations import sticks
 
@@ -50,8 +47,8 @@ def list_sticks(home: HomeOption = None, as_json: JsonOption = False) -> None:
     )
 
 
-@app.command(help=tr("Stop exporting to a stick.", "不再自动导出到某个 U 盘。"))
-def remove(name: Annotated[str, typer.Argument(help=tr("Its name.", "它的名称。"))], home: HomeOption = None) -> None:
+@command(app, "Stop exporting to a stick.", "不再自动导出到某个 U 盘。")
+def remove(name: Annotated[str, argument("Its name.", "它的名称。")], home: HomeOption = None) -> None:
     from extranet_agent.operations import sticks
 
     with opened(home) as agent:

@@ -3,31 +3,25 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from gapferry.cli.agent.common import Reference, group, opened, print_list
-from gapferry.cli.terminal import HomeOption, JsonOption, say, show, tr
-from shared.messages import Message
+from gapferry.cli.agent.common import Reference, argument, command, group, opened, option, print_list, tell
+from gapferry.cli.terminal import HomeOption, JsonOption, show, tr
 
 app = group("template", "What was learned from the pages of list sources.", "从列表信息源的页面中学到的模板。")
 
 VersionOption = Annotated[
-    int | None,
-    typer.Option("--version", help=tr("Which one. The default is the newest.", "模板版本，默认为最新版本。")),
+    int | None, option("Which one. The default is the newest.", "模板版本，默认为最新版本。", "--version")
 ]
-SaveOption = Annotated[
-    Path | None, typer.Option("--save", help=tr("Also save it as a JSON file.", "同时将其保存为 JSON 文件。"))
-]
+SaveOption = Annotated[Path | None, option("Also save it as a JSON file.", "同时将其保存为 JSON 文件。", "--save")]
 
 
-@app.command("list", help=tr("List every source's templates and their fields.", "列出各信息源的模板及其字段。"))
+@command(app, "List every source's templates and their fields.", "列出各信息源的模板及其字段。", "list")
 def list_templates(home: HomeOption = None, as_json: JsonOption = False) -> None:
     from extranet_agent.operations import templates
 
     with opened(home) as agent:
         records = [vars(template) for template in templates.listing(agent)]
     if not records:
-        say(Message("No template has been learned yet.", "尚未学习任何模板。"))
+        tell("No template has been learned yet.", "尚未学习任何模板。")
     headings = [tr("Source", "信息源"), tr("Name", "名称"), tr("Version", "版本"), tr("Host", "主机")]
     headings += [tr("Learned", "学习日期"), tr("Pages", "样本页数"), tr("Fields", "字段")]
     print_list(
@@ -35,7 +29,7 @@ def list_templates(home: HomeOption = None, as_json: JsonOption = False) -> None
     )
 
 
-@app.command("show", help=tr("Show a source's template as an outline.", "以大纲形式显示信息源的模板。"))
+@command(app, "Show a source's template as an outline.", "以大纲形式显示信息源的模板。", "show")
 def show_template(
     reference: Reference, version: VersionOption = None, save: SaveOption = None, home: HomeOption = None
 ) -> None:
@@ -45,23 +39,23 @@ def show_template(
         show(templates.outline(agent, reference, version, save))
 
 
-@app.command(help=tr("Drop a source's templates, to be learned afresh.", "删除信息源的模板，以便重新学习。"))
+@command(app, "Drop a source's templates, to be learned afresh.", "删除信息源的模板，以便重新学习。")
 def forget(reference: Reference, home: HomeOption = None) -> None:
     from extranet_agent.operations import templates
 
     with opened(home) as agent:
         templates.forget(agent, reference)
-    say(Message("The templates will be learned again at the next gathering.", "下次采集时将重新学习模板。"))
+    tell("The templates will be learned again at the next gathering.", "下次采集时将重新学习模板。")
 
 
-@app.command(help=tr("Write the fields of a source's articles as CSV.", "将信息源各文章的字段导出为 CSV。"))
+@command(app, "Write the fields of a source's articles as CSV.", "将信息源各文章的字段导出为 CSV。")
 def export(
     reference: Reference,
-    file: Annotated[Path, typer.Argument(help=tr("The CSV file to write.", "要写入的 CSV 文件。"))],
+    file: Annotated[Path, argument("The CSV file to write.", "要写入的 CSV 文件。")],
     home: HomeOption = None,
 ) -> None:
     from extranet_agent.operations import templates
 
     with opened(home) as agent:
         count = templates.export_fields(agent, reference, file, [tr("Title", "标题"), tr("Address", "网址")])
-    say(Message(f"Articles written to {file}: {count}.", f"已将 {count} 篇文章写入 {file}。"))
+    tell(f"Articles written to {file}: {count}.", f"已将 {count} 篇文章写入 {file}。")

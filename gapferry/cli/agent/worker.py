@@ -5,29 +5,25 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.agent.common import opened
-from gapferry.cli.terminal import HomeOption, say, tr
-from shared.messages import Message
+from gapferry.cli.agent.common import command, opened, option, tell
+from gapferry.cli.terminal import HomeOption
 
 app = typer.Typer()
 
 
-@app.command(
-    help=tr(
-        "Fetch and extract for an agent, through Redis, until stopped.",
-        "通过 Redis 为采集端抓取和提取内容，直至被停止。",
-    )
+@command(
+    app,
+    "Fetch and extract for an agent, through Redis, until stopped.",
+    "通过 Redis 为采集端抓取和提取内容，直至被停止。",
 )
 def worker(
     settings: Annotated[
         Path | None,
-        typer.Option(
+        option(
+            "A copy of the agent's settings.toml. With it, a worker needs no home.",
+            "采集端 settings.toml 的副本。给出此文件后，工作进程无需数据目录。",
             exists=True,
             dir_okay=False,
-            help=tr(
-                "A copy of the agent's settings.toml. With it, a worker needs no home.",
-                "采集端 settings.toml 的副本。给出此文件后，工作进程无需数据目录。",
-            ),
         ),
     ] = None,
     home: HomeOption = None,
@@ -39,5 +35,5 @@ def worker(
 
     serve(
         settings or opened(home).home.settings_file,
-        ready=lambda: say(Message("The worker is ready. Stop it with Ctrl-C.", "工作进程已就绪。按 Ctrl-C 停止。")),
+        ready=lambda: tell("The worker is ready. Stop it with Ctrl-C.", "工作进程已就绪。按 Ctrl-C 停止。"),
     )

@@ -15,7 +15,7 @@ from extranet_agent.ferry.station import open_station
 from extranet_agent.operations import setup, sticks
 from extranet_agent.operations.status import read_status
 from extranet_agent.service.due import is_due
-from extranet_agent.service.loop import Service
+from extranet_agent.service.loop import Scheduler
 from extranet_agent.service.periodic import Chores
 from extranet_agent.settings.due_times import parse_schedule
 from extranet_agent.store import log, tasks
@@ -64,7 +64,7 @@ def test_a_failing_source_is_retried_soon_and_then_ever_more_rarely(schedule, fa
 @contextmanager
 def serving(agent):
     stop, told = threading.Event(), []
-    thread = threading.Thread(target=Service(agent, stop, told.append, tick_seconds=0.02).serve)
+    thread = threading.Thread(target=Scheduler(agent, stop, told.append, tick_seconds=0.02).serve)
     thread.start()
     try:
         yield told
