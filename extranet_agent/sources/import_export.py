@@ -14,9 +14,10 @@ from extranet_agent.model.source import Source
 from extranet_agent.polling.feeds.documents import document_text, is_cut_short, root_name
 from extranet_agent.polling.feeds.opml import Outline, read_outlines, write_outlines
 from extranet_agent.polling.locating import WEB_KINDS, web_address
-from shared.files import decode_saved, read_limited
+from shared.files import read_limited
 from shared.messages import Message, operator_language
 from shared.spreadsheets import csv_bytes, read_rows
+from shared.text.decoding import decode_saved
 from shared.urls import is_web_url
 
 MAX_FILE_BYTES = 20_000_000

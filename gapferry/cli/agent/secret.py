@@ -27,7 +27,8 @@ def set_secret(
     home: HomeOption = None,
 ) -> None:
     from extranet_agent.operations import secrets
-    from shared.files import decode_saved, read_saved
+    from shared.files import read_saved
+    from shared.text.decoding import decode_saved
 
     with opened(home) as agent:
         if file:
