@@ -39,7 +39,7 @@ TOKEN = re.compile(rf"[^\W{IDEOGRAPHS}]+|\w")
 
 def ours(data: bytes, url: str) -> Fields:
     found = extract_article(decode_foreign(data), url)
-    return {"body": found.text, "title": found.title, "date": str(found.published or "")}
+    return {"body": found.text, "title": found.title, "date": str(found.particulars.published or "")}
 
 
 def peer(data: bytes, url: str) -> Fields:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import httpx
 
 from extranet_agent.fetching.access import DIRECT, Access
-from extranet_agent.fetching.chromium import find_chromium, launch_failure, launch_options
+from extranet_agent.fetching.chromium import Chromium, find_chromium
 from extranet_agent.fetching.errors import AddressRefused, BrowserUnavailable, FetchError, TimedOut, TooLarge
 from extranet_agent.fetching.fetcher import Fetcher, Vet
 from extranet_agent.fetching.guard import REFUSAL_HEADER, Guard
@@ -33,12 +33,10 @@ class Renderer:
         self._fetcher = fetcher
         self._settings = fetcher.settings
         self._tabs = threading.Semaphore(_TABS)
-        self._lock = threading.Lock()
-        self._loop: asyncio.AbstractEventLoop | None = None
         self._launching = asyncio.Lock()
         self._browsers: dict[str, tuple[async_api.Browser, Guard]] = {}
-        self._playwright: async_api.Playwright | None = None
         self._opened = contextlib.ExitStack()
+        self._chromium = self._opened.enter_context(Chromium(self._settings))
 
     def __enter__(self) -> Self:
         return self
@@ -62,39 +60,13 @@ class Renderer:
         gap_seconds = self._fetcher.gap_seconds(target, access)
         with self._tabs, self._fetcher.pacer.turn(target.host, gap_seconds):
             visit = self._visit(url, access, httpx.Cookies() if cookies is None else cookies, vet)
-            return asyncio.run_coroutine_threadsafe(visit, self._running_loop()).result()
-
-    def _running_loop(self) -> asyncio.AbstractEventLoop:
-        """Playwright's asynchronous form, because only it can walk away from a page that never yields."""
-        with self._lock:
-            if self._loop is None:
-                loop = self._loop = asyncio.new_event_loop()
-                thread = threading.Thread(target=loop.run_forever, daemon=True)
-                thread.start()
-                self._opened.callback(loop.close)
-                self._opened.callback(thread.join)
-                self._opened.callback(loop.call_soon_threadsafe, loop.stop)
-                self._opened.callback(lambda: asyncio.run_coroutine_threadsafe(self._close(), loop).result())
-            return self._loop
-
-    async def _close(self) -> None:
-        if self._playwright:
-            # This also ends every browser. After Ctrl-C the driver may be gone already.
-            with contextlib.suppress(Exception):
-                await asyncio.wait_for(self._playwright.stop(), 30)
+            return self._chromium.submit(visit).result()
 
     async def _browser(self, proxy: str) -> "tuple[async_api.Browser, Guard]":
-        from playwright.async_api import Error, async_playwright
-
         async with self._launching:
             if proxy not in self._browsers or not self._browsers[proxy][0].is_connected():
-                self._playwright = self._playwright or await async_playwright().start()
                 guard = self._opened.enter_context(Guard(self._settings, proxy))
-                try:
-                    browser = await self._playwright.chromium.launch(**launch_options(self._settings, guard))
-                except Error as error:
-                    raise launch_failure() from error
-                self._browsers[proxy] = browser, guard
+                self._browsers[proxy] = await self._chromium.launch(guard), guard
             return self._browsers[proxy]
 
     async def _visit(self, url: str, access: Access, jar: httpx.Cookies, vet: Vet | None) -> Response:

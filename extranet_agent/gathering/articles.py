@@ -4,12 +4,11 @@ import sqlite3
 from collections.abc import Sequence
 from datetime import datetime
 
-from bundle_format.errors import RecordError
 from bundle_format.payloads.article import Article, Attachment, Finding, Picture, Revision
 from extranet_agent.model.stored_lead import StoredLead
 from extranet_agent.pages.documents import paragraphs
-from extranet_agent.pages.jobs import Content, File
-from extranet_agent.store import leads, log, quarantine, sources
+from extranet_agent.pages.jobs import Content, FetchedFile
+from extranet_agent.store import leads, quarantine, sources
 from shared.blobs import BlobStore
 from shared.disarm.markup import clean_body
 from shared.messages import Message
@@ -58,7 +57,9 @@ class Composer:
     def whole(self, content: Content, final_url: str, *, is_revision: bool) -> Article:
         """Unless `is_revision`, the content only completes the held article, and takes its place."""
         held = self._held
-        body = File(url=self._lead.url, name=content.title, data=content.body.encode(), withheld=content.body_withheld)
+        body = FetchedFile(
+            url=self._lead.url, name=content.title, data=content.body.encode(), withheld=content.body_withheld
+        )
         body_blob, objection = self._stored("body", body, {})
         before: list[Picture | Attachment] = [*held.current.pictures, *held.current.attachments] if held else []
         had = {file.url: file.blob for file in before}
@@ -78,17 +79,8 @@ class Composer:
             current = held.current
         elif held and is_revision:
             earlier = (*earlier, held.current)[-_MOST_EARLIER_REVISIONS:]
-        article = self._article(current, final_url)
-        return article.model_copy(
-            update={
-                "earlier": earlier,
-                "published": content.published or article.published,
-                "author": content.author or article.author,
-                "origin": content.origin or article.origin,
-                "document_number": content.document_number,
-                "snippet_only": objection,
-            }
-        )
+        facts = content.particulars.stated() | {"earlier": earlier, "snippet_only": objection}
+        return self._article(current, final_url).model_copy(update=facts)
 
     def _article(self, current: Revision, final_url: str) -> Article:
         lead, held = self._lead, self._held
@@ -105,7 +97,7 @@ class Composer:
         )
 
     def _stored(
-        self, part: quarantine.Part, file: File, had: dict[str, str | None]
+        self, part: quarantine.Part, file: FetchedFile, had: dict[str, str | None]
     ) -> tuple[str | None, Message | None]:
         """The file's blob, or why it does not cross."""
         if file.data is None:
@@ -118,14 +110,3 @@ class Composer:
         )
         self.quarantined += is_new
         return (self._blobs.put(file.data), None) if entry.state == "released" else (None, file.withheld)
-
-
-def put_within_limit(db: sqlite3.Connection, article: Article) -> bool:
-    """Log it, without its oldest revisions if the record would be too large. Raises RecordError."""
-    while True:
-        try:
-            return log.put(db, article)
-        except RecordError:
-            if not article.earlier:
-                raise
-            article = article.model_copy(update={"earlier": article.earlier[1:]})

@@ -15,6 +15,7 @@ from extranet_agent.extraction.templates.facts import facts_of
 from extranet_agent.extraction.templates.fields import Measure
 from extranet_agent.extraction.templates.stored import dump_template, load_template
 from extranet_agent.fetching.errors import Stopped
+from extranet_agent.gathering import logged
 from extranet_agent.html.parsing import parse_html
 from extranet_agent.pages.processes import Child, Overrun
 from extranet_agent.pages.sizes import measure_pages
@@ -136,4 +137,4 @@ class _Host:
         if isinstance(article, Article):
             body = body_text(self._home.blobs.get(article.current.body).decode())
             facts = facts_of(result.fields, result.columns, article.current.title, body)
-            log.put(self._db, article.model_copy(update={"fields": facts}))
+            logged.set_fields(self._db, article, facts)

@@ -77,7 +77,7 @@ class JobBuilder:
             repeated=hosts.repeated_marks(self._db, lead.host),
             etag=validated.etag if validated else "",
             last_modified=validated.last_modified if validated else "",
-            known_digest=known.digest if known and not lead.offer.fields else "",
+            known_hash=known.content_hash if known and not lead.offer.fields else "",
             known_files=lead.file_marks,
         )
 

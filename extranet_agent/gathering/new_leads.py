@@ -10,7 +10,7 @@ from pathlib import Path
 from bundle_format.errors import RecordError
 from bundle_format.payloads.article import Article, Retraction, article_item
 from extranet_agent.extraction.filters.filter_file import filter_mark
-from extranet_agent.gathering.articles import findings_of
+from extranet_agent.gathering import logged
 from extranet_agent.model.lead import Lead
 from extranet_agent.model.source import Source
 from extranet_agent.model.stored_lead import LeadState, Offer, StoredLead
@@ -89,7 +89,7 @@ def _credit(db: sqlite3.Connection, blobs: BlobStore, lead: StoredLead, source: 
         if not lead.forced and refusal(source, article.current.title, text, article.published, now):
             leads.set_refusal(db, lead.item, source.id, rules_mark(source))
             return False
-        log.put(db, article.model_copy(update={"findings": findings_of(db, lead.item, article.findings)}))
+        logged.add_later_finders(db, article)
     except (BlobError, RecordError):
         return False
     had_types = {kind for known in earlier for kind in known.types}

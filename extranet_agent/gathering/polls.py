@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from extranet_agent.model.lead import Batch
 from extranet_agent.model.source import Source
 from extranet_agent.polling.context import Context
-from extranet_agent.polling.pollers import poll
+from extranet_agent.polling.pollers import Poller
 from shared.errors import GapferryError
 from shared.messages import Message
 
@@ -42,8 +42,13 @@ class Ended:
 
 class Polls:
     def __init__(
-        self, context_for: Callable[[Source], Context], tell: Callable[[Found | Ended], None], stop: threading.Event
+        self,
+        poller: Poller,
+        context_for: Callable[[Source], Context],
+        tell: Callable[[Found | Ended], None],
+        stop: threading.Event,
     ) -> None:
+        self._poller = poller
         self._context_for = context_for
         self._tell = tell
         self._stop = stop
@@ -71,7 +76,7 @@ class Polls:
     def _poll(self, this: Poll, context: Context) -> None:
         failure = None
         try:
-            for batch in poll(this.source, context):
+            for batch in self._poller(this.source, context):
                 self._tell(Found(this, batch))
                 while not this.stored.acquire(timeout=0.2):
                     if self._stop.is_set():

@@ -8,13 +8,14 @@ from datetime import datetime, timedelta
 
 from bundle_format.errors import RecordError
 from bundle_format.payloads.article import Article, Retraction, article_item
-from extranet_agent.gathering.articles import Composer, put_within_limit
+from extranet_agent.gathering import logged
+from extranet_agent.gathering.articles import Composer
 from extranet_agent.gathering.new_leads import admit, rules_mark
 from extranet_agent.gathering.tally import Tally
 from extranet_agent.model import retries
 from extranet_agent.model.stored_lead import LeadState, Offer, StoredLead
 from extranet_agent.model.terms import refusal
-from extranet_agent.pages.jobs import Content, Job, Outcome, Result
+from extranet_agent.pages.jobs import Content, Job, JobOutcome, Result
 from extranet_agent.settings.gathering import Gathering
 from extranet_agent.store import hosts, leads, log, sources, stories, templates
 from extranet_agent.store.database import transaction
@@ -69,7 +70,7 @@ class Recorder:
         asked = {source.id for source in job.sources}
         if result.browser_helped:
             hosts.remember_browser(self._db, lead.host, now)
-        if not lead.had_at and result.outcome in (Outcome.ARTICLE, Outcome.DROPPED):
+        if not lead.had_at and result.outcome in (JobOutcome.ARTICLE, JobOutcome.DROPPED):
             for source in job.sources:
                 leads.set_refusal(
                     self._db, lead.item, source.id, rules_mark(source) if source.id in result.refusals else ""
@@ -94,21 +95,21 @@ class Recorder:
         leads.save(self._db, after)
 
     def _settled(self, job: Job, lead: StoredLead, held: Article | None, result: Result, now: datetime) -> StoredLead:
-        if result.outcome is Outcome.POSTPONED or (not result.tried and now - lead.first_seen < _PATIENCE):
+        if result.outcome is JobOutcome.POSTPONED or (not result.tried and now - lead.first_seen < _PATIENCE):
             self._tally.postponed += 1
-            if result.outcome is Outcome.POSTPONED and result.reason:
+            if result.outcome is JobOutcome.POSTPONED and result.reason:
                 self._tally.add_problem(result.reason)
                 self._tally.hindrance = result.reason
             wait = timedelta(seconds=result.retry_after_seconds) or _POSTPONEMENT
             return replace(lead, due_at=now + wait, reason=result.reason)
-        if result.outcome is Outcome.MOVED:
+        if result.outcome is JobOutcome.MOVED:
             return self._merged(lead, result.final_url, now)
-        if result.outcome is Outcome.DROPPED and not lead.had_at:
+        if result.outcome is JobOutcome.DROPPED and not lead.had_at:
             self._tally.dropped += 1
             return replace(lead, state=LeadState.DROPPED, due_at=None, reason=result.reason)
-        if result.outcome is Outcome.UNCHANGED:
+        if result.outcome is JobOutcome.UNCHANGED:
             if held and held.withdrawn_at:
-                log.put(self._db, held.model_copy(update={"withdrawn_at": None}))
+                logged.mark_back_on_site(self._db, held)
             lead = replace(
                 lead,
                 etag=result.etag or lead.etag,
@@ -127,14 +128,16 @@ class Recorder:
             twin = leads.follow(self._db, article_item(result.final_url))
             if twin is None:
                 leads.save(self._db, closed(StoredLead(result.final_url, Offer(), now), alias=lead.item))
-            elif twin.digest == content.digest and twin.state is LeadState.GATHERED:
+            elif twin.content_hash == content.content_hash and twin.state is LeadState.GATHERED:
                 return self._merged(lead, twin.url, now)
-        # The digest of an article is those of its pages, in order.
-        if content.cut_short and lead.digest.startswith(content.digest + " "):
+        # The hash of an article is those of its pages, in order.
+        if content.cut_short and lead.content_hash.startswith(content.content_hash + " "):
             return self._had(replace(lead, attempts=lead.attempts + 1), held, now)
-        completes = not lead.complete and content.digest.startswith(lead.digest)
-        replaced = any(lead.file_marks.get(key, mark).digest != mark.digest for key, mark in result.file_marks.items())
-        is_revision = bool(lead.had_at) and (replaced or (content.digest != lead.digest and not completes))
+        completes = not lead.complete and content.content_hash.startswith(lead.content_hash)
+        replaced = any(
+            lead.file_marks.get(key, mark).content_hash != mark.content_hash for key, mark in result.file_marks.items()
+        )
+        is_revision = bool(lead.had_at) and (replaced or (content.content_hash != lead.content_hash and not completes))
         composer = Composer(self._db, self._blobs, lead, held, now)
         article = composer.whole(content, result.final_url, is_revision=is_revision)
         changed = self._put(article, "" if article.snippet_only else content.body)
@@ -150,12 +153,12 @@ class Recorder:
         lead = replace(
             lead,
             attempts=0 if content.complete else 1 + (lead.attempts if lead.had_at else 0),
-            digest=content.digest,
+            content_hash=content.content_hash,
             complete=content.complete,
             etag=result.etag,
             last_modified=result.last_modified,
             # A file that did not answer this time keeps its mark, while the page lists the same files.
-            file_marks=(lead.file_marks if content.digest == lead.digest else {}) | result.file_marks,
+            file_marks=(lead.file_marks if content.content_hash == lead.content_hash else {}) | result.file_marks,
         )
         return self._had(lead, article, now)
 
@@ -180,7 +183,7 @@ class Recorder:
         attempts = lead.attempts + 1
         if lead.had_at:
             if result.gone and held and not held.withdrawn_at:
-                log.put(self._db, held.model_copy(update={"withdrawn_at": now}))
+                logged.mark_withdrawn(self._db, held, now)
                 self._tally.withdrawn += 1
             return self._had(replace(lead, attempts=attempts), held, now)
         assert result.reason
@@ -207,7 +210,7 @@ class Recorder:
         return closed(lead, alias=onward.item)
 
     def _put(self, article: Article, body: str) -> bool:
-        changed = put_within_limit(self._db, article)
+        changed = logged.put_within_limit(self._db, article)
         if changed:
             self._documents.append(Document(article.item(), article.current.title, body_text(body)))
         return changed

@@ -21,7 +21,9 @@ from extranet_agent.gathering.tally import Tally
 from extranet_agent.model.lead import Lead
 from extranet_agent.model.source import Source
 from extranet_agent.pages.jobs import Job, Result
+from extranet_agent.polling import pollers
 from extranet_agent.polling.context import Context
+from extranet_agent.polling.pollers import Poller
 from extranet_agent.returns import outbox, quota
 from extranet_agent.returns.reporting import publish_reports
 from extranet_agent.settings.gathering import Gathering
@@ -59,6 +61,7 @@ def gather(
     stop: threading.Event | None = None,
     progress: Progress = lambda done, total: None,
     clock: Clock = system_clock,
+    poller: Poller = pollers.poll,
 ) -> Tally:
     """Poll the sources that `choose` gives, else all that are active, and work until no lead is due.
 
@@ -66,7 +69,7 @@ def gather(
     Raises HomeError while another run is under way.
     """
     with home.lock(tasks.GATHER, wait_seconds=1), ExitStack() as opened:
-        run = _Run(home, db, opened, clock, stop or threading.Event())
+        run = _Run(home, db, opened, clock, stop or threading.Event(), poller)
         tasks.start(db, tasks.GATHER, clock())
         run.work(choose or (lambda now: active_sources(db, now)), scheduled, progress)
         run.publish()
@@ -80,7 +83,7 @@ def active_sources(db: sqlite3.Connection, now: datetime) -> list[Source]:
 
 class _Run:
     def __init__(
-        self, home: Home, db: sqlite3.Connection, opened: ExitStack, clock: Clock, stop: threading.Event
+        self, home: Home, db: sqlite3.Connection, opened: ExitStack, clock: Clock, stop: threading.Event, poller: Poller
     ) -> None:
         halt = threading.Event()
         self._home, self._db, self._clock, self._stop = home, db, clock, stop
@@ -93,7 +96,7 @@ class _Run:
         # However the run ends, its threads must hear of it before they are waited for.
         opened.callback(halt.set)
         self._backlog = Backlog(home.settings(Gathering).concurrency, self._executor.jobs_a_host)
-        self._polls = Polls(self._context_for, self._events.put, halt)
+        self._polls = Polls(poller, self._context_for, self._events.put, halt)
         self._leads_a_day = home.settings(Returns).max_leads_a_day
         self._jobs = JobBuilder(home, db)
         self._recorder = Recorder(home, db, self.tally)

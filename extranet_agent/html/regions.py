@@ -8,7 +8,7 @@ from lxml.html import HtmlElement
 UNSEEN_TAGS = frozenset(
     {"script", "style", "template", "svg", "iframe", "object", "select", "textarea", "button", "datalist", "link"}
 )
-_TAGS = frozenset({"nav", "footer", "aside"})
+MARGIN_TAGS = frozenset({"nav", "footer", "aside"})
 _ROLES = frozenset({"navigation", "contentinfo", "complementary", "menu", "menubar", "dialog", "search"})
 # Chinese sites often name these in pinyin: daohang is navigation, yqlj "friendly links", guanggao and gg advertising.
 _WORDS = re.compile(
@@ -18,7 +18,7 @@ _WORDS = re.compile(
     r"|daohang|yqlj|friendlinks?|guanggao|tuijian|xiangguan"
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
-_HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 
 
 @lru_cache(maxsize=4096)
@@ -28,7 +28,7 @@ def _names_margin(names: str) -> bool:
 
 def is_marginal(element: HtmlElement) -> bool:
     """A hint only: a wrapper round the whole page may be called "has-sidebar"."""
-    if element.tag in _TAGS or element.get("role") in _ROLES:
+    if element.tag in MARGIN_TAGS or element.get("role") in _ROLES:
         return True
     return element.tag not in ("html", "body") and _names_margin(
         f"{element.get('class', '')[:200]} {element.get('id', '')[:100]}"
@@ -36,4 +36,4 @@ def is_marginal(element: HtmlElement) -> bool:
 
 
 def is_hidden(element: HtmlElement) -> bool:
-    return element.get("hidden") is not None or bool(_HIDDEN.search(element.get("style", "")))
+    return element.get("hidden") is not None or bool(HIDING_STYLE.search(element.get("style", "")))

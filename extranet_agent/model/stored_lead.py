@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from typing import Annotated
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from bundle_format.payloads.article import article_item
 from shared.messages import Message
@@ -39,11 +40,12 @@ class Offer(BaseModel):
     """Set when the source brought the page along. Such a lead is never fetched."""
 
 
-@dataclass(frozen=True)
-class FileMark:
+class FileMark(BaseModel):
     """How an attachment was last seen, by which to notice that it has been replaced."""
 
-    digest: str
+    model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True)
+
+    content_hash: Annotated[str, Field(alias="digest")]
     etag: str = ""
     last_modified: str = ""
 
@@ -65,7 +67,7 @@ class StoredLead:
     forced: bool = False
     """The operator wants it, whatever the sources' terms and filters say."""
     alias: str = ""
-    digest: str = ""
+    content_hash: str = ""
     complete: bool = True
     """False while a page, picture or attachment of it is worth another try."""
     etag: str = ""

@@ -8,9 +8,8 @@ from functools import partial
 from bundle_format.engine.doctor import check_keys, station_checks
 from bundle_format.engine.station import Station
 from extranet_agent.ferry.station import station_of
-from extranet_agent.fetching.chromium import find_chromium, launch_failure, launch_options
+from extranet_agent.fetching.chromium import chromium_version, find_chromium
 from extranet_agent.fetching.errors import BrowserUnavailable
-from extranet_agent.fetching.guard import Guard
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.sections import SECTIONS
 from extranet_agent.store import blobs, sources, stories, tasks
@@ -24,7 +23,6 @@ from shared.messages import Message
 from shared.progress import Progress
 
 _FAULTS = (sqlite3.Error,)
-_LAUNCH_MILLISECONDS = 120_000
 
 
 def examine(home: Home, progress: Progress | None = None) -> Iterator[CheckResult]:
@@ -74,7 +72,6 @@ def _check_index(home: Home, db: sqlite3.Connection) -> Iterator[Verdict]:
 
 
 def _check_browser(home: Home, db: sqlite3.Connection) -> Iterator[Verdict]:
-    """Starts it as gathering would, and opens no page."""
     settings = home.settings(Fetching)
     try:
         path = find_chromium(settings)
@@ -84,13 +81,5 @@ def _check_browser(home: Home, db: sqlite3.Connection) -> Iterator[Verdict]:
         cost = Message("Pages that need JavaScript cannot be read.", "需要 JavaScript 的网页将无法读取。")
         yield "note", error.message + cost
         return
-    from playwright.sync_api import Error, sync_playwright
-
-    try:
-        with Guard(settings) as guard, sync_playwright() as playwright:
-            browser = playwright.chromium.launch(timeout=_LAUNCH_MILLISECONDS, **launch_options(settings, guard))
-            version = browser.version
-            browser.close()
-    except Error as error:
-        raise launch_failure() from error
+    version = chromium_version(settings)
     yield "ok", Message(f"{path} starts; version {version}.", f"{path} 可以启动，版本 {version}。")

@@ -1,8 +1,7 @@
 """An administrator's decisions about quarantined files."""
 
-from typing import TypeVar
-
-from bundle_format.payloads.article import Article, Attachment, Picture
+from bundle_format.payloads.article import Article
+from extranet_agent.gathering import logged
 from extranet_agent.operations.agent import Agent
 from extranet_agent.store import leads, log, quarantine, stories
 from extranet_agent.store.database import transaction
@@ -11,8 +10,6 @@ from shared.disarm.markup import body_text
 from shared.duplicates.storage import Document
 from shared.errors import InputError
 from shared.messages import Message
-
-_File = TypeVar("_File", Picture, Attachment)
 
 
 def listing(agent: Agent) -> list[tuple[QuarantinedFile, str]]:
@@ -40,7 +37,7 @@ def release(agent: Agent, number: int) -> None:
         original = agent.home.blobs.get(entry.blob)
         article = log.get(agent.db, entry.item)
         newest = quarantine.is_newest(agent.db, entry)
-        if not (newest and isinstance(article, Article) and log.put(agent.db, _with_original(article, entry))):
+        if not (newest and isinstance(article, Article) and logged.restore_original(agent.db, article, entry)):
             raise InputError(
                 Message(
                     "Its article has since been revised, retracted or pruned, so it can only be deleted.",
@@ -51,22 +48,6 @@ def release(agent: Agent, number: int) -> None:
             document = Document(entry.item, article.current.title, body_text(original.decode()))
             stories.open_finder(agent.home, agent.db).place([document])
         quarantine.decide(agent.db, entry, "released")
-
-
-def _with_original(article: Article, entry: QuarantinedFile) -> Article:
-    def restored(file: _File) -> _File:
-        is_it = file.url == entry.url and file.withheld == entry.reason
-        return file.model_copy(update={"blob": entry.blob, "withheld": None}) if is_it else file
-
-    current = article.current
-    if entry.part == "picture":
-        current = current.model_copy(update={"pictures": tuple(map(restored, current.pictures))})
-    elif entry.part == "attachment":
-        current = current.model_copy(update={"attachments": tuple(map(restored, current.attachments))})
-    elif article.snippet_only == entry.reason:
-        current = current.model_copy(update={"body": entry.blob})
-        article = article.model_copy(update={"snippet_only": None})
-    return article.model_copy(update={"current": current})
 
 
 def delete(agent: Agent, number: int) -> None:

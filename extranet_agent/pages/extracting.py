@@ -28,7 +28,7 @@ _MOST_PROCESSES = 4
 
 
 @dataclass(frozen=True)
-class Page:
+class PageToRead:
     url: str
     text: str
     sources: tuple[Source, ...]
@@ -37,19 +37,19 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadPage:
     article: Extracted
     refusals: dict[str, Message] = field(default_factory=dict)
     """Why a source, by its id, does not want a page that looks like this one."""
 
 
-def read_page(page: Page) -> Reading:
+def read_page(page: PageToRead) -> ReadPage:
     root = parse_html(page.text)
     article = extract_article(root, page.url, zone=page.zone, repeated=page.repeated)
-    return Reading(article, page_refusals(page, root, article))
+    return ReadPage(article, page_refusals(page, root, article))
 
 
-def page_refusals(page: Page, root: HtmlElement, article: Extracted) -> dict[str, Message]:
+def page_refusals(page: PageToRead, root: HtmlElement, article: Extracted) -> dict[str, Message]:
     """Where a source's page filter speaks: its id, and why it does not want the page.
 
     A page that every one of its sources refuses is dropped with that reason, before any picture is fetched.
@@ -81,7 +81,7 @@ class Reader:
         for child in self._children:
             self._idle.put(child)
 
-    def read(self, page: Page) -> Reading:
+    def read(self, page: PageToRead) -> ReadPage:
         """Raises FetchError when the page is too much for the extractor."""
         child = self._idle.get()
         try:

@@ -7,8 +7,8 @@ from extranet_agent.fetching.errors import FetchError, Hindered, StatusError
 from extranet_agent.fetching.fetcher import conditions
 from extranet_agent.fetching.response import Response
 from extranet_agent.model.stored_lead import FileMark, FileMarks
-from extranet_agent.pages.documents import file_digest
-from extranet_agent.pages.jobs import File
+from extranet_agent.pages.documents import file_hash
+from extranet_agent.pages.jobs import FetchedFile
 from extranet_agent.pages.visit import Visit
 from shared.disarm.disarmer import Disarmer
 from shared.disarm.filetypes import safe_name
@@ -22,10 +22,10 @@ TOO_MUCH = Message(
 )
 
 
-def checked_file(url: str, name: str, original: bytes, verdict: Verdict) -> File:
+def checked_file(url: str, name: str, original: bytes, verdict: Verdict) -> FetchedFile:
     if isinstance(verdict, Withheld):
-        return File(url=url, name=name, data=original, withheld=verdict.reason)
-    return File(url=url, name=safe_name(name, verdict.media_type) if name else "", data=verdict.data)
+        return FetchedFile(url=url, name=name, data=original, withheld=verdict.reason)
+    return FetchedFile(url=url, name=safe_name(name, verdict.media_type) if name else "", data=verdict.data)
 
 
 class Files:
@@ -41,13 +41,13 @@ class Files:
         self.complete = True
         self.marks: FileMarks = {}
 
-    def picture(self, url: str) -> File:
+    def picture(self, url: str) -> FetchedFile:
         response = self._fetch(url)
         if isinstance(response, Message):
-            return File(url=url, withheld=response)
+            return FetchedFile(url=url, withheld=response)
         return checked_file(url, "", response.body, self._disarmer.picture(response.body))
 
-    def attachments(self, offered: Sequence[tuple[str, str]]) -> list[File]:
+    def attachments(self, offered: Sequence[tuple[str, str]]) -> list[FetchedFile]:
         """Those at these (address, name) pairs. Fills `marks`."""
         return [self._attachment(place, url, name) for place, (url, name) in enumerate(offered)]
 
@@ -58,22 +58,24 @@ class Files:
                 response = self._fetch(url, conditions(mark.etag, mark.last_modified))
                 if isinstance(response, Response) and not response.not_modified:
                     self._marked(place, name, response)
-                if self.marks.get(key, mark).digest != mark.digest:
+                if self.marks.get(key, mark).content_hash != mark.content_hash:
                     return True
         return False
 
-    def _attachment(self, place: int, url: str, name: str) -> File:
+    def _attachment(self, place: int, url: str, name: str) -> FetchedFile:
         response = self._fetch(url)
         if isinstance(response, Message):
-            return File(url=url, name=name, withheld=response)
+            return FetchedFile(url=url, name=name, withheld=response)
         return checked_file(url, name or "attachment", response.body, self._marked(place, name, response))
 
     def _marked(self, place: int, name: str, response: Response) -> Verdict:
         verdict = self._disarmer.attachment(response.body)
         # A login or error page in the file's place does not replace it.
         if response.body and not response.is_page:
-            digest = file_digest(response.body, verdict.text if isinstance(verdict, Admitted) else "")
-            self.marks[_key(place, name)] = FileMark(digest, response.etag, response.last_modified)
+            content_hash = file_hash(response.body, verdict.text if isinstance(verdict, Admitted) else "")
+            self.marks[_key(place, name)] = FileMark(
+                content_hash=content_hash, etag=response.etag, last_modified=response.last_modified
+            )
         return verdict
 
     def _fetch(self, url: str, headers: Mapping[str, str] = {}) -> Response | Message:

@@ -3,23 +3,26 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from extranet_agent.fetching.access import DIRECT, Access
 from extranet_agent.fetching.fetcher import Fetcher
+from extranet_agent.model.particulars import Particulars
 from extranet_agent.model.source import Source
 from extranet_agent.model.stored_lead import FileMarks, Offer
 from shared.messages import Message
 
 
 class _Json(BaseModel):
-    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
+    model_config = ConfigDict(
+        frozen=True, ser_json_bytes="base64", val_json_bytes="base64", validate_by_name=True, serialize_by_alias=True
+    )
 
 
 class Job(_Json):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     url: str
     offer: Offer
     page: bytes | None = None
@@ -39,11 +42,11 @@ class Job(_Json):
     """Marks of the host's boilerplate lines."""
     etag: str = ""
     last_modified: str = ""
-    known_digest: str = ""
+    known_hash: Annotated[str, Field(alias="known_digest")] = ""
     known_files: FileMarks = {}
 
 
-class File(_Json):
+class FetchedFile(_Json):
     """A picture or attachment. `data` is harmless, unless `withheld` is set too: it is then for the quarantine."""
 
     url: str
@@ -56,15 +59,12 @@ class Content(_Json):
     title: str
     body: str
     """As `clean_body` leaves it."""
-    digest: str
+    content_hash: Annotated[str, Field(alias="digest")]
     """Changes with the words, and not with a view counter."""
-    published: AwareDatetime | None = None
-    author: str = ""
-    origin: str = ""
-    document_number: str = ""
+    particulars: Particulars
     line_marks: tuple[str, ...] = ()
-    pictures: tuple[File, ...] = ()
-    attachments: tuple[File, ...] = ()
+    pictures: tuple[FetchedFile, ...] = ()
+    attachments: tuple[FetchedFile, ...] = ()
     complete: bool = True
     """False when a part of it is missing that may be had later."""
     cut_short: bool = False
@@ -74,7 +74,7 @@ class Content(_Json):
     """The whole first page, for the template of a list source."""
 
 
-class Outcome(StrEnum):
+class JobOutcome(StrEnum):
     ARTICLE = "article"
     UNCHANGED = "unchanged"
     MOVED = "moved"
@@ -86,8 +86,8 @@ class Outcome(StrEnum):
 
 
 class Result(_Json):
-    format: Literal[1] = 1
-    outcome: Outcome
+    format: Literal[2] = 2
+    outcome: JobOutcome
     content: Content | None = None
     reason: Message | None = None
     refusals: dict[str, Message] = {}

@@ -9,7 +9,7 @@ from lxml import etree
 from lxml.html import HtmlElement, tostring
 
 from extranet_agent.extraction.templates.tree import MAX_NODES, Sizes
-from extranet_agent.fetching.chromium import find_chromium, launch_options
+from extranet_agent.fetching.chromium import Chromium
 from extranet_agent.fetching.errors import BrowserUnavailable
 from extranet_agent.fetching.guard import Guard
 from extranet_agent.settings.fetching import Fetching
@@ -31,9 +31,9 @@ def measure_pages(settings: Fetching, pages: Sequence[HtmlElement]) -> Sizes:
 
     elements: dict[str, HtmlElement] = {}
     try:
-        find_chromium(settings)
-        with Guard(settings) as guard:
-            answers = asyncio.run(_lay_out([_numbered(page, elements) for page in pages], settings, guard))
+        with Guard(settings) as guard, Chromium(settings) as chromium:
+            documents = [_numbered(page, elements) for page in pages]
+            answers = chromium.submit(_lay_out(documents, chromium, guard)).result()
     except (BrowserUnavailable, Error, OSError) as error:
         logger.info("learning a template without sizes: %s", type(error).__name__)
         return {}
@@ -51,11 +51,9 @@ def _numbered(page: HtmlElement, elements: dict[str, HtmlElement]) -> str:
     return tostring(copy, encoding="unicode")
 
 
-async def _lay_out(documents: list[str], settings: Fetching, guard: Guard) -> list[str]:
-    from playwright.async_api import async_playwright
-
-    async with async_playwright() as playwright, asyncio.timeout(_LIMIT_SECONDS):
-        browser = await playwright.chromium.launch(**launch_options(settings, guard))
+async def _lay_out(documents: list[str], chromium: Chromium, guard: Guard) -> list[str]:
+    async with asyncio.timeout(_LIMIT_SECONDS):
+        browser = await chromium.launch(guard)
         context = await browser.new_context(java_script_enabled=False, offline=True)
         tab = await context.new_page()
         answers = []

@@ -13,7 +13,7 @@ from extranet_agent.fetching.renderer import Renderer
 from extranet_agent.fetching.response import Response
 from extranet_agent.model.source import parse_zone
 from extranet_agent.pages.browser_fallback import is_shell
-from extranet_agent.pages.extracting import Page, Reader, Reading
+from extranet_agent.pages.extracting import PageToRead, Reader, ReadPage
 from extranet_agent.pages.jobs import Job
 from extranet_agent.pages.source_access import vet_hop
 from shared.messages import Message
@@ -34,7 +34,7 @@ class Obstructed(FetchError):
 @dataclass(frozen=True)
 class Opened:
     response: Response
-    reading: Reading | None = None
+    reading: ReadPage | None = None
     """None for a file that is no web page, and for a 304."""
 
 
@@ -97,9 +97,11 @@ class Visit:
         self.browser_helped = True
         return opened
 
-    def read(self, response: Response) -> Reading:
+    def read(self, response: Response) -> ReadPage:
         job = self._job
-        return self._reader.read(Page(response.url, response.text, job.sources, parse_zone(job.zone), job.repeated))
+        return self._reader.read(
+            PageToRead(response.url, response.text, job.sources, parse_zone(job.zone), job.repeated)
+        )
 
     def _render(self, url: str) -> Opened:
         response = self._renderer.render(url, access=self._job.access, cookies=self._cookies, vet=vet_hop)
@@ -126,14 +128,14 @@ class Visit:
                 failure = error
                 break
             # Some sites answer any page number with the last page.
-            if reading is None or any(reading.article.digest == page.digest for page in pages):
+            if reading is None or any(reading.article.content_hash == page.content_hash for page in pages):
                 break
             pages.append(reading.article)
         return replace(
             first,
             html="".join(page.html for page in pages),
             text="\n".join(page.text for page in pages),
-            digest=" ".join(page.digest for page in pages),
+            content_hash=" ".join(page.content_hash for page in pages),
             pictures=tuple(dict.fromkeys(picture for page in pages for picture in page.pictures)),
             attachments=tuple(dict(pair for page in pages for pair in page.attachments).items()),
         ), failure

@@ -15,12 +15,13 @@ from extranet_agent.fetching.errors import FetchError, Hindered, HostBusy, Statu
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.fetching.renderer import Renderer
 from extranet_agent.fetching.response import Response
+from extranet_agent.model.particulars import Particulars
 from extranet_agent.model.source import ContentType, Source
 from extranet_agent.model.terms import refusal
 from extranet_agent.pages import documents, hidden_links
-from extranet_agent.pages.extracting import Reader, Reading
+from extranet_agent.pages.extracting import Reader, ReadPage
 from extranet_agent.pages.files import TOO_MUCH, Files, checked_file
-from extranet_agent.pages.jobs import Content, File, Job, Outcome, Result
+from extranet_agent.pages.jobs import Content, FetchedFile, Job, JobOutcome, Result
 from extranet_agent.pages.source_access import AccountLink
 from extranet_agent.pages.visit import Obstructed, Opened, Visit
 from extranet_agent.settings.gathering import Gathering
@@ -70,15 +71,15 @@ class LeadProcessor:
         try:
             return self._work(job)
         except (Hindered, ScannerUnreachable, WorkerError) as error:
-            return Result(outcome=Outcome.POSTPONED, reason=error.message)
+            return Result(outcome=JobOutcome.POSTPONED, reason=error.message)
         except AccountLink as error:
-            return Result(outcome=Outcome.DROPPED, reason=error.message)
+            return Result(outcome=JobOutcome.DROPPED, reason=error.message)
         except GapferryError as error:
             return failure(error)
         except Exception:
             logger.exception("unexpected failure on a page of %s", host_of(job.url))
             reason = Message("Gapferry could not process the page; see its log.", "Gapferry 无法处理该页面，详见日志。")
-            return Result(outcome=Outcome.FAILED, reason=reason)
+            return Result(outcome=JobOutcome.FAILED, reason=reason)
 
     def _work(self, job: Job) -> Result:
         if job.must_scan and not self._scans:
@@ -90,7 +91,7 @@ class LeadProcessor:
             )
         url = hidden_links.resolve(job, self._fetcher)
         if job.offer.opaque and job.may_move:
-            return Result(outcome=Outcome.MOVED, final_url=canonical(url))
+            return Result(outcome=JobOutcome.MOVED, final_url=canonical(url))
         visit = Visit(job, self._fetcher, self._renderer, self._reader)
         if job.page is None:
             opened = visit.open(url, etag=job.etag, last_modified=job.last_modified)
@@ -98,7 +99,7 @@ class LeadProcessor:
             opened = _brought_along(job, job.page, visit)
         response = opened.response
         if response.not_modified:
-            result = Result(outcome=Outcome.UNCHANGED)
+            result = Result(outcome=JobOutcome.UNCHANGED)
         elif opened.reading:
             result = self._article(job, visit, response, opened.reading)
         else:
@@ -112,23 +113,25 @@ class LeadProcessor:
             }
         )
 
-    def _article(self, job: Job, visit: Visit, response: Response, reading: Reading) -> Result:
+    def _article(self, job: Job, visit: Visit, response: Response, reading: ReadPage) -> Result:
         settings, article, cut_short = self._settings, reading.article, None
         if job.page is None:
             article, cut_short = visit.with_later_pages(response.url, article, settings.max_pages)
-        if article.digest == job.known_digest:
+        if article.content_hash == job.known_hash:
             checked = self._files(visit, response)
             if not checked.any_replaced(article.attachments, job.known_files):
-                return Result(outcome=Outcome.UNCHANGED, file_marks=checked.marks)
+                return Result(outcome=JobOutcome.UNCHANGED, file_marks=checked.marks)
         title = article.title or job.offer.title
-        published = published_at(job, article.published)
+        published = published_at(job, article.particulars.published)
         screening = _screen(job, title, article.text, published, reading.refusals)
         if not screening.takers:
             return _dropped(screening)
         files = self._files(visit, response)
         offered = article.attachments if screening.wants("attachments") else ()
         attachments = files.attachments(offered[: settings.max_attachments])
-        attachments += [File(url=url, name=name, withheld=TOO_MUCH) for url, name in offered[len(attachments) : 200]]
+        attachments += [
+            FetchedFile(url=url, name=name, withheld=TOO_MUCH) for url, name in offered[len(attachments) : 200]
+        ]
         shown = article.pictures[: settings.max_pictures] if screening.wants("pictures") else ()
         markup = article.html if screening.wants("text") else "".join(f'<img src="{escape(url)}">' for url in shown)
         if cut_short:
@@ -139,11 +142,8 @@ class LeadProcessor:
         content = Content(
             title=title,
             body=body,
-            digest=article.digest,
-            published=published,
-            author=article.author,
-            origin=article.origin,
-            document_number=article.document_number,
+            content_hash=article.content_hash,
+            particulars=article.particulars.model_copy(update={"published": published}),
             line_marks=article.line_marks,
             pictures=pictures,
             attachments=tuple(attachments),
@@ -152,7 +152,7 @@ class LeadProcessor:
             body_withheld=self._objection(body),
             page=response.text if any(s.kind == "list" for s in screening.takers) else "",
         )
-        return Result(outcome=Outcome.ARTICLE, content=content, refusals=screening.refusals, file_marks=files.marks)
+        return Result(outcome=JobOutcome.ARTICLE, content=content, refusals=screening.refusals, file_marks=files.marks)
 
     def _files(self, visit: Visit, page: Response) -> Files:
         file_bytes = self._fetcher.settings.max_file_bytes
@@ -161,9 +161,9 @@ class LeadProcessor:
     def _document(self, job: Job, response: Response) -> Result:
         verdict = self._disarmer.attachment(response.body)
         text = verdict.text if isinstance(verdict, Admitted) else ""
-        digest = documents.file_digest(response.body, text)
-        if digest == job.known_digest:
-            return Result(outcome=Outcome.UNCHANGED)
+        content_hash = documents.file_hash(response.body, text)
+        if content_hash == job.known_hash:
+            return Result(outcome=JobOutcome.UNCHANGED)
         name = response.file_name
         title, text = job.offer.title or name, text or job.offer.snippet
         screening = _screen(job, title, text, job.offer.published, {})
@@ -176,12 +176,12 @@ class LeadProcessor:
         content = Content(
             title=title,
             body=clean_body(markup, {"file": 0}),
-            digest=digest,
-            published=job.offer.published,
+            content_hash=content_hash,
+            particulars=Particulars(published=job.offer.published),
             pictures=pictures,
             attachments=(file,) if not is_picture and screening.wants("attachments") else (),
         )
-        return Result(outcome=Outcome.ARTICLE, content=content, refusals=screening.refusals)
+        return Result(outcome=JobOutcome.ARTICLE, content=content, refusals=screening.refusals)
 
     def _objection(self, body: str) -> Message | None:
         objection = self._disarmer.scan(body.encode())
@@ -197,7 +197,7 @@ def failure(error: GapferryError) -> Result:
     elif isinstance(error, Obstructed):
         gone = error.obstacle is Obstacle.NOT_FOUND
     return Result(
-        outcome=Outcome.FAILED,
+        outcome=JobOutcome.FAILED,
         reason=error.message,
         lasting=isinstance(error, FetchError) and error.lasting,
         gone=gone,
@@ -238,4 +238,4 @@ def _screen(
 
 def _dropped(screening: _Screening) -> Result:
     reason = next(iter(screening.refusals.values()))
-    return Result(outcome=Outcome.DROPPED, reason=reason, refusals=screening.refusals)
+    return Result(outcome=JobOutcome.DROPPED, reason=reason, refusals=screening.refusals)

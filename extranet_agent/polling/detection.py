@@ -12,6 +12,7 @@ from extranet_agent.extraction.templates.records import find_list
 from extranet_agent.fetching.access import Access
 from extranet_agent.fetching.errors import AddressRefused, RobotsRefused, StatusError, TooLarge, WrongCharset
 from extranet_agent.fetching.response import Response
+from extranet_agent.html.metadata import Metadata
 from extranet_agent.html.parsing import base_url, parse_html
 from extranet_agent.model.clean_leads import tidy
 from extranet_agent.model.errors import NotAFeed, SourceError
@@ -128,7 +129,7 @@ def _is_one_article(root: HtmlElement, body: str) -> bool:
     ]
     size = len(body.encode())
     teasers = len(root.xpath("//*[self::h1 or self::h2 or self::h3][.//a[@href] or parent::a]"))
-    declared = bool(root.xpath("//meta[@property='og:type'][@content='article']"))
+    declared = Metadata(root).open_graph_type == "article"
     is_teaser_list = teasers >= 3 and not declared and (len(headlines) >= 3 or size < 600 * teasers)
     return (
         size >= MIN_ARTICLE_BYTES and sum(len(label.encode()) for label in headlines) * 4 < size and not is_teaser_list

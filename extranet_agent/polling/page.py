@@ -30,9 +30,9 @@ def poll(source: Source, context: Context) -> Iterator[Batch]:
     if obstacle:
         # As a lead it would only fail, and the source would look healthy while nothing is watched.
         raise SourceError((Obstacle.EMPTY if obstacle is Obstacle.SCRIPT_SHELL else obstacle).reason)
-    digest = sha256(response.body).hexdigest()
+    content_hash = sha256(response.body).hexdigest()
     lead = Lead(canonical(source.location), page=response.body, content_type=response.content_type)
-    yield Batch(() if digest == context.cursor.get("digest") else (lead,), mark | {"digest": digest})
+    yield Batch(() if content_hash == context.cursor.get("digest") else (lead,), mark | {"digest": content_hash})
 
 
 def _obstacle(response: Response) -> Obstacle | None:

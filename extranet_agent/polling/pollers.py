@@ -1,6 +1,6 @@
 """Polls a source of any kind."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +20,8 @@ from extranet_agent.polling.mail import files, imap
 from shared.errors import GapferryError
 from shared.messages import Message
 
+Poller = Callable[[Source, Context], Iterable[Batch]]
+
 
 def _poll_as_detected(source: Source, context: Context) -> Iterator[Batch]:
     """Each cursor carries what was detected, and the store applies it to the source along with the cursor."""
@@ -32,7 +34,7 @@ def _poll_as_detected(source: Source, context: Context) -> Iterator[Batch]:
         )
 
 
-POLLERS: dict[Kind, Callable[[Source, Context], Iterator[Batch]]] = {
+POLLERS: dict[Kind, Poller] = {
     "auto": _poll_as_detected,
     "feed": feed.poll,
     "sitemap": sitemap.poll,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from extranet_agent.scripts.browsing.trail import Action, State, Trail
+from extranet_agent.scripts.browsing.trail import Action, PageState, Trail
 from extranet_agent.scripts.errors import LimitReached, Mistake, StepFailed
 from extranet_agent.scripts.events import action_for
 from extranet_agent.scripts.language import Step, event_type, pages_of
@@ -19,7 +19,7 @@ from shared.messages import Message
 class Performer(Protocol):
     problems: list[Message]
 
-    def perform(self, before: Trail | None, action: Action, deadline: float) -> State: ...
+    def perform(self, before: Trail | None, action: Action, deadline: float) -> PageState: ...
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ class Interpreter:
                     return None
                 raise StepFailed(_NOTHING_FOUND)
             before, acting.state = acting.state, self._perform(event, acting.state.trail, action)
-            if event["repeat"] and acting.state.snapshot.digest == before.snapshot.digest:
+            if event["repeat"] and acting.state.snapshot.content_hash == before.snapshot.content_hash:
                 break
         if event_type(event["type"]) == "DOWNLOAD" and not acting.state.snapshot.download:
             raise StepFailed(Message("No file was downloaded. Check the XPath.", "没有下载到文件。请检查 XPath。"))
@@ -141,7 +141,7 @@ class Interpreter:
         if xpath and step["optional"] != "true" and not scope.state.snapshot.select(xpath, frame):
             raise StepFailed(_NOTHING_FOUND)
 
-    def _perform(self, step: Step, before: Trail | None, action: Action) -> State:
+    def _perform(self, step: Step, before: Trail | None, action: Action) -> PageState:
         if step["page"] and self.pages >= self._limits.max_pages:
             raise LimitReached("max_pages")
         state = self._browser.perform(before, action, self._deadline)
@@ -150,7 +150,7 @@ class Interpreter:
             self.problems[Mistake(step.line, cause).message] = None
         return state
 
-    def _call(self, event: Step, state: State, caller: Scope) -> Call | None:
+    def _call(self, event: Step, state: PageState, caller: Scope) -> Call | None:
         if (name := event["page"]) not in self._page_scripts:
             raise StepFailed(Message(f"No PAGE is named {name}.", f"没有名为 {name} 的 PAGE。"))
         page, scope = self._page_scripts[name], Scope(state, dict(caller.variables), depth=caller.depth)
@@ -180,10 +180,10 @@ _NOTHING_FOUND = Message(
 )
 
 
-def _marks(page: Step, state: State) -> set[bytes]:
+def _marks(page: Step, state: PageState) -> set[bytes]:
     """A page is the same if it reads the same; or, as counters and clocks change, if its address and data are."""
     snapshot = state.snapshot
-    marks = [snapshot.digest.hex()]
+    marks = [snapshot.content_hash.hex()]
     if state.trail.fetched:
         readers = [
             step for step in page.children if step.tag in ("VAR", "FOREACH") and step["xpath"] and not step["onvar"]

@@ -15,11 +15,11 @@ from lxml import etree
 
 from extranet_agent.model.lead import Lead
 from extranet_agent.scripts.errors import LimitReached, ScriptError, StepFailed
-from extranet_agent.scripts.snapshot import xml_text
 from shared.files import write_atomic
 from shared.home import newer_home
 from shared.messages import Message
 from shared.spreadsheets import csv_bytes
+from shared.text.xml import xml_text
 
 DATABASE = "rows.sqlite3"
 _FORMAT = 1

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from extranet_agent.scripts import xpaths
-from extranet_agent.scripts.browsing.trail import State
+from extranet_agent.scripts.browsing.trail import PageState
 from extranet_agent.scripts.errors import StepFailed, already_set
 from extranet_agent.scripts.language import VARIABLE_REFERENCE, Step
 from extranet_agent.scripts.snapshot import Found
@@ -17,7 +17,7 @@ Values = tuple[Found, ...]
 class Scope:
     """A PAGE, or one turn of a FOREACH. It starts with a copy of the outer variables, so nothing leaks outwards."""
 
-    state: State
+    state: PageState
     variables: dict[str, Values] = field(default_factory=dict)
     columns: list[str] = field(default_factory=list)
     """The variables that this page has set, in order."""

@@ -12,19 +12,15 @@ from lxml.html import HtmlElement, html_parser
 
 from extranet_agent.html.parsing import absolute
 from extranet_agent.scripts import xpaths
+from shared.text.xml import xml_text
 
 Entry = tuple[int, str] | tuple[int, str, dict[str, str], int, int]
 """In document order: (parent's index, text), or (parent's index, tag, attributes, number, signature)."""
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NAME = re.compile(r"[a-z_][a-z0-9_.-]*")
 _UNSEEN = frozenset(("script", "style", "noscript", "template"))
 _BLOCK_NAMES = "article br dd div dt h1 h2 h3 h4 h5 h6 li ol option p section table td th tr ul"
 _BLOCKS = frozenset(_BLOCK_NAMES.split())
-
-
-def xml_text(text: str) -> str:
-    return _NOT_XML.sub("", text)
 
 
 class Tree:
@@ -221,7 +217,7 @@ class Snapshot:
         return None
 
     @cached_property
-    def digest(self) -> bytes:
+    def content_hash(self) -> bytes:
         """Of what a reader sees: the words and the pictures."""
         roots = [document.plain.root for document in self.documents]
         seen = [*map(text_of, roots), *(picture.get("src", "") for root in roots for picture in root.iter("img"))]

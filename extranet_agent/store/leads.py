@@ -37,10 +37,11 @@ def _lead(row: sqlite3.Row) -> StoredLead:
         due_at=moment_of(row["due_at"]),
         had_at=moment_of(row["had_at"]),
         reason=message_of(row["reason"]),
+        content_hash=row["digest"],
         forced=bool(row["forced"]),
         complete=bool(row["complete"]),
         file_marks=_FILE_MARKS.validate_json(row["file_marks"]),
-        **{name: row[name] for name in ("attempts", "alias", "digest", "etag", "last_modified", "page")},
+        **{name: row[name] for name in ("attempts", "alias", "etag", "last_modified", "page")},
     )
 
 
@@ -53,6 +54,7 @@ def save(db: sqlite3.Connection, lead: StoredLead) -> None:
         "reason": text_of(lead.reason),
         **{name: seconds_of(getattr(lead, name)) for name in ("first_seen", "due_at", "had_at")},
     }
+    values["digest"] = values.pop("content_hash")
     updates = ", ".join(f"{name} = :{name}" for name in values if name != "item")
     db.execute(
         f"INSERT INTO leads ({', '.join(values)}) VALUES (:{', :'.join(values)}) ON CONFLICT DO UPDATE SET {updates}",

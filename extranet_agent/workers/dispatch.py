@@ -17,7 +17,7 @@ from pydantic import ValidationError
 from redis import Redis, RedisError
 
 from extranet_agent.fetching.fetcher import Fetcher
-from extranet_agent.pages.jobs import Deliver, Executor, Job, Outcome, Result
+from extranet_agent.pages.jobs import Deliver, Executor, Job, JobOutcome, Result
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.workers import Workers
 from extranet_agent.workers import broker
@@ -78,7 +78,7 @@ class _Dispatcher:
 
     def submit(self, job: Job) -> None:
         if self._given_up:
-            self._deliver(job, Result(outcome=Outcome.POSTPONED, reason=self._given_up))
+            self._deliver(job, Result(outcome=JobOutcome.POSTPONED, reason=self._given_up))
             return
         if not self._sent:
             self._heard_at = time.monotonic()
@@ -109,7 +109,7 @@ class _Dispatcher:
             if self._sent and time.monotonic() - self._heard_at > self._settings.wait_seconds:
                 self._given_up = trouble
                 for ticket in list(self._sent):
-                    self._finish(ticket, Result(outcome=Outcome.POSTPONED, reason=trouble))
+                    self._finish(ticket, Result(outcome=JobOutcome.POSTPONED, reason=trouble))
         with suppress(RedisError):
             self._client.delete(broker.results_key(self._name), *map(broker.wanted_key, list(self._sent)))
 
@@ -119,7 +119,7 @@ class _Dispatcher:
         try:
             result = Result.model_validate_json(text)
         except ValidationError:
-            result = Result(outcome=Outcome.POSTPONED, reason=_UNREADABLE)
+            result = Result(outcome=JobOutcome.POSTPONED, reason=_UNREADABLE)
         self._finish(ticket.decode(errors="replace"), result)
 
     def _finish(self, ticket: str, result: Result) -> None:
@@ -149,4 +149,4 @@ class _Dispatcher:
                 if sent.deaths < _MOST_DEATHS:
                     self._send(ticket, sent.job)
                 else:
-                    self._finish(ticket, Result(outcome=Outcome.FAILED, reason=_DEADLY))
+                    self._finish(ticket, Result(outcome=JobOutcome.FAILED, reason=_DEADLY))

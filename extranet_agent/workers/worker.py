@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from redis import Redis, RedisError
 
 from extranet_agent.fetching.fetcher import Fetcher
-from extranet_agent.pages.jobs import Job, Outcome, Result
+from extranet_agent.pages.jobs import Job, JobOutcome, Result
 from extranet_agent.pages.work import LeadProcessor
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.gathering import Gathering
@@ -95,7 +95,7 @@ class _Desk:
                 return
             self._claims.add(claim)
             result = self._result(job_json)
-            if self._stop.is_set() and result.outcome is Outcome.POSTPONED:
+            if self._stop.is_set() and result.outcome is JobOutcome.POSTPONED:
                 client.delete(claim)  # For another worker to take.
                 return
             with client.pipeline() as together:
@@ -112,7 +112,7 @@ class _Desk:
         try:
             job = Job.model_validate_json(job_json)
         except ValidationError:
-            return Result(outcome=Outcome.POSTPONED, reason=_OTHER_VERSION)
+            return Result(outcome=JobOutcome.POSTPONED, reason=_OTHER_VERSION)
         return self._processor.work(job)
 
     def keep_leases(self) -> None:

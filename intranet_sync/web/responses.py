@@ -1,6 +1,5 @@
 """How views answer: tell the reader something, go back, send a file."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -16,7 +15,6 @@ from shared.errors import GapferryError
 from shared.messages import Message
 
 _LONGEST_ADDRESS = 8000
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _Response = TypeVar("_Response", bound=HttpResponseBase)
 
@@ -24,11 +22,6 @@ _Response = TypeVar("_Response", bound=HttpResponseBase)
 def said(message: Message) -> str:
     """In the language of the page. `str(message)` would give the operator's."""
     return message.in_language(get_language() or "en")
-
-
-def xml_text(text: str) -> str:
-    """Without the characters that XML, and so Atom and Word, cannot hold."""
-    return _NOT_XML.sub("", text)
 
 
 def notify(request: HttpRequest, message: Message) -> None:

@@ -7,6 +7,8 @@ from html import escape, unescape
 import nh3
 from lxml import etree, html
 
+from shared.text.xml import NOT_XML
+
 _BLOCKS = (
     *("p", "div", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "hr", "br"),
     *("ul", "ol", "li", "dl", "dt", "dd", "figure", "figcaption", "table", "caption", "tr"),
@@ -28,7 +30,7 @@ _MANY_TAGS = 4000
 
 _NEEDS_REWRITE = re.compile(r"\s(?:href|src)\s*=|<h1", re.IGNORECASE)
 _WEB_URL = re.compile(r"https?://[^\x00-\x1f]{1,4000}", re.IGNORECASE)
-_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+_CONTROLS = re.compile(f"[{NOT_XML}\x7f]")
 _TAG = re.compile(r"<(/?\w+)(?:[^<>\"]|\"[^\"]*\")*+>")
 _SEPARATORS = {**dict.fromkeys([*_BLOCKS, *(f"/{tag}" for tag in _BLOCKS)], "\n"), "/td": " ", "/th": " "}
 

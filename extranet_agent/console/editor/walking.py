@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator, Sequence
 
 from extranet_agent.scripts.browsing.browser import Browser
-from extranet_agent.scripts.browsing.trail import Action, State, Trail, trail_id
+from extranet_agent.scripts.browsing.trail import Action, PageState, Trail, trail_id
 from extranet_agent.scripts.errors import StepFailed
 from extranet_agent.scripts.interpreter import Interpreter
 from extranet_agent.scripts.language import Step, pages_of
@@ -27,9 +27,9 @@ class Walker:
         self.problems = browser.problems
         self._browser = browser
         self._limits = limits
-        self._states: dict[str, State] = {}
+        self._states: dict[str, PageState] = {}
 
-    def perform(self, before: Trail | None, action: Action, deadline: float) -> State:
+    def perform(self, before: Trail | None, action: Action, deadline: float) -> PageState:
         key = trail_id(before, action)
         if key not in self._states:
             try:

@@ -3,8 +3,8 @@
 import hashlib
 import re
 from collections.abc import Container
-from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
 from html import escape
 
 from lxml.html import HtmlElement
@@ -15,12 +15,13 @@ from extranet_agent.extraction.article.layout import Layout, Line, lay_out
 from extranet_agent.extraction.article.main_box import select_body
 from extranet_agent.extraction.article.obstacles import Obstacle, find_obstacle
 from extranet_agent.extraction.article.paging import find_next_page
-from extranet_agent.extraction.article.particulars import Particulars
+from extranet_agent.extraction.article.particulars import ParticularsReader
 from extranet_agent.extraction.article.repeats import line_marks, without_repeats
 from extranet_agent.extraction.article.titles import find_headline, headline_above
 from extranet_agent.extraction.article.trimming import story_lines
-from extranet_agent.html.metadata import Declared
+from extranet_agent.html.metadata import Metadata
 from extranet_agent.html.parsing import base_url, meta_refresh, parse_html, script_redirect
+from extranet_agent.model.particulars import Particulars
 
 _SHORT_STORY_BYTES = 300
 _DOMAIN = re.compile(r"//(?:[^/?#]*?\.)??([\w-]+\.(?:(?:com?|org|net|gov|edu|ac)\.)?\w+)(?:[:/?#]|$)")
@@ -35,10 +36,7 @@ _COUNTER = re.compile(
 @dataclass(frozen=True)
 class Extracted:
     title: str = ""
-    published: datetime | None = None
-    author: str = ""
-    origin: str = ""
-    document_number: str = ""
+    particulars: Particulars = field(default_factory=Particulars)
     html: str = ""
     """The body, with absolute addresses. It has yet to be disarmed."""
     text: str = ""
@@ -53,7 +51,7 @@ class Extracted:
     """Set when the page is not an article, and must not be stored as one."""
     line_marks: tuple[str, ...] = ()
     """Marks of the lines that may be the site's boilerplate; see `repeats`."""
-    digest: str = ""
+    content_hash: str = ""
     """Changes when the story does, and not when a view counter or the site's known boilerplate does."""
 
 
@@ -65,14 +63,14 @@ def extract_article(
     `zone` is the source's, for times that name none. `repeated` holds the site's boilerplate marks.
     """
     root = parse_html(page) if isinstance(page, str) else page
-    base, declared, layout = base_url(root, url), Declared(root), lay_out(root)
+    base, declared, layout = base_url(root, url), Metadata(root), lay_out(root)
     site = domain[1] if (domain := _DOMAIN.search(url[:300])) else ""
     headline = find_headline(layout, declared)
     body = select_body(layout, headline.line)
     if not headline.text:
         headline = headline_above(layout, body)
     story = story_lines(layout, body, headline, site)
-    particulars = Particulars(layout, declared, body, headline.line, story)
+    particulars = ParticularsReader(layout, declared, body, headline.line, story).read(headline.text, url, zone)
     attachments = find_attachments(layout, body, headline.line, base)
     stored = _stored_body(root, declared) if _size(story) < _SHORT_STORY_BYTES else None
     if stored and stored.boxes[0].prose > 2 * _size(story):
@@ -80,21 +78,17 @@ def extract_article(
         attachments = tuple(dict(find_attachments(stored, body, None, base) + attachments).items())
 
     rendered = render(body, without_repeats(story, repeated), base)
-    published = particulars.published(url, zone)
     obstacle = find_obstacle(
         layout,
         [headline.text, *declared.each("<title>")],
         story,
-        dated=published is not None,
-        has_files=bool(attachments or (rendered.pictures and (headline.line or published))),
+        dated=particulars.published is not None,
+        has_files=bool(attachments or (rendered.pictures and (headline.line or particulars.published))),
     )
     is_slight = obstacle is not None or _size(story) < _SHORT_STORY_BYTES
     return Extracted(
         title=headline.text,
-        published=published,
-        author=particulars.author(headline.text),
-        origin=particulars.origin(),
-        document_number=particulars.document_number(headline.text),
+        particulars=particulars,
         html=rendered.html,
         text=rendered.text,
         pictures=rendered.pictures,
@@ -103,7 +97,7 @@ def extract_article(
         refresh=(meta_refresh(root, url) or script_redirect(root, url)) if is_slight else "",
         obstacle=obstacle,
         line_marks=line_marks(story),
-        digest=_digest(headline.text, story, attachments),
+        content_hash=_content_hash(headline.text, story, attachments),
     )
 
 
@@ -111,7 +105,7 @@ def _size(story: list[Line]) -> int:
     return sum(line.size for line in story)
 
 
-def _stored_body(root: HtmlElement, declared: Declared) -> Layout | None:
+def _stored_body(root: HtmlElement, declared: Metadata) -> Layout | None:
     """The body that a page keeps for its scripts to show, as JSON-LD or as markup in a textarea."""
     stated = declared.raw("ld:articlebody")
     if "</" not in stated:
@@ -120,7 +114,7 @@ def _stored_body(root: HtmlElement, declared: Declared) -> Layout | None:
     return lay_out(parse_html(markup)) if markup else None
 
 
-def _digest(title: str, story: list[Line], attachments: tuple[tuple[str, str], ...]) -> str:
+def _content_hash(title: str, story: list[Line], attachments: tuple[tuple[str, str], ...]) -> str:
     # In a sentence or a table, "5,000 views" is a fact of the story's.
     texts = (
         line.text if (line.prose or line.box.tag == "td") and not offers_file(line) else _COUNTER.sub("", line.text)

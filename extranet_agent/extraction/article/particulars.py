@@ -10,7 +10,8 @@ from itertools import chain, islice
 from extranet_agent.extraction.article.layout import Box, Layout, Line, visible
 from extranet_agent.extraction.article.phrases import is_byline
 from extranet_agent.extraction.article.roles import BYLINE, COMMENTS, FOOTER
-from extranet_agent.html.metadata import Declared
+from extranet_agent.html.metadata import Metadata
+from extranet_agent.model.particulars import Particulars
 from shared.text.dates import parse_date
 
 _DATE_NAMES = (
@@ -71,10 +72,10 @@ _LONE_NUMBER = re.compile(rf"[(（]?({_NUMBER})[)）]?(?:\s*签发人.*)?|({_ORD
 _TITLE_NUMBER = re.compile(rf"[(（]({_NUMBER})[)）]$")
 
 
-class Particulars:
+class ParticularsReader:
     """Reads what the page declares, and the short lines around the headline and at the story's two ends."""
 
-    def __init__(self, layout: Layout, declared: Declared, body: Box, headline: Line | None, story: list[Line]) -> None:
+    def __init__(self, layout: Layout, declared: Metadata, body: Box, headline: Line | None, story: list[Line]) -> None:
         self._declared, self._layout, self._story = declared, layout, [line for line in story if line.size]
         first = next((line.number for line in story if line.prose and body.holds(line)), body.start)
         top = headline.number if headline and headline.number <= first else max(0, first - 8)
@@ -97,7 +98,15 @@ class Particulars:
         pieces = (" " * bool(_LABEL.match(run.text)) + run.text for run in line.runs)
         return " ".join(visible("".join(pieces)).split())
 
-    def published(self, url: str, zone: tzinfo) -> datetime | None:
+    def read(self, title: str, url: str, zone: tzinfo) -> Particulars:
+        return Particulars(
+            published=self._published(url, zone),
+            author=self._author(title),
+            origin=self._origin(),
+            document_number=self._document_number(title),
+        )
+
+    def _published(self, url: str, zone: tzinfo) -> datetime | None:
         # A source whose zone was never set says nothing of its country, so the page's language must.
         month_first = str(zone) == "UTC" and self._layout.boxes[0].element.get("lang", "").lower() in ("en", "en-us")
 
@@ -143,7 +152,7 @@ class Particulars:
             yield "-".join(in_address.groups())
         yield from self._declared.each(*_CHANGE_DATE_NAMES)
 
-    def author(self, title: str) -> str:
+    def _author(self, title: str) -> str:
         shown = chain(
             self._labelled(_AUTHOR),
             (found[1] for line in self._story[:2] + self._story[-2:] if (found := _REPORTER.search(line.text))),
@@ -157,7 +166,7 @@ class Particulars:
         )
         return next(filter(None, chain(shown, stated, by)), "")[:200]
 
-    def origin(self) -> str:
+    def _origin(self) -> str:
         stated = self._declared.each("contentsource", "source")
         return next(chain(self._labelled(_ORIGIN), stated, self._labelled(_ISSUER), self._labelled(_SOURCE)), "")[:200]
 
@@ -166,7 +175,7 @@ class Particulars:
             if (found := pattern.search(text)) and (value := _NEXT_LABEL.sub("", found[1]).strip("。 ")):
                 yield value
 
-    def document_number(self, title: str) -> str:
+    def _document_number(self, title: str) -> str:
         """The document's own number. One that a sentence cites is another document's."""
         own = [line.text for line in self._head + self._story[:6] + self._above[:3]]
         joined = [" ".join(own[at : at + 2]) for at, text in enumerate(own) if text.endswith(("令", "公告", "通告"))]

@@ -5,16 +5,15 @@ from functools import lru_cache
 
 from lxml.html import HtmlElement
 
+from extranet_agent.html.regions import HIDING_STYLE, MARGIN_TAGS
+
 BODY, ASIDE, FURNITURE, COMMENTS, HIDDEN, BYLINE, CAPTION, FOOTER, SUMMARY = (1 << bit for bit in range(9))
 """ASIDE may be clutter, and its text decides. FURNITURE (menus, share bars, adverts) nearly always is."""
 CLUTTER = FURNITURE | COMMENTS | HIDDEN | FOOTER
 
 _TAG_ROLES = {
-    "nav": FURNITURE,
+    **dict.fromkeys((*MARGIN_TAGS, "dialog", "menu"), FURNITURE),
     "footer": FOOTER,
-    "aside": FURNITURE,
-    "dialog": FURNITURE,
-    "menu": FURNITURE,
     "form": ASIDE,
     "header": ASIDE,
     "noscript": HIDDEN,
@@ -72,7 +71,6 @@ _NAME_ROLES = tuple(
 _DESCRIPTIVE = re.compile(r"^(?:tag|category|format|type|status)[-_].|\b(?:has|with|no|not)[-_].|[:\[]")
 _GENERATED = re.compile(r"(?<![a-z])(?=[a-f]*+\d)[\da-f]{4,40}(?![a-z])")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+")
-_HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _MAX_NAME_CHARACTERS = 300
 
 
@@ -81,7 +79,7 @@ def role_of(element: HtmlElement, tag: str) -> int:
     for name, value in element.items():
         if name in ("class", "id"):
             role |= _named_role(value[:_MAX_NAME_CHARACTERS])
-        elif name == "hidden" or (name == "style" and _HIDING_STYLE.search(value)):
+        elif name == "hidden" or (name == "style" and HIDING_STYLE.search(value)):
             role |= HIDDEN
         elif name == "role":
             role |= _ARIA_ROLES.get(value, 0)

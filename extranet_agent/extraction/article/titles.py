@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from extranet_agent.extraction.article.layout import HEADINGS, Box, Layout, Line
 from extranet_agent.extraction.article.phrases import is_byline, is_control, sounds_like_footer
 from extranet_agent.extraction.article.roles import BYLINE, CAPTION, CLUTTER
-from extranet_agent.html.metadata import Declared
+from extranet_agent.html.metadata import Metadata
 
 MAX_TITLE_CHARACTERS = 300
 
@@ -32,7 +32,7 @@ def squeezed(text: str) -> str:
     return _NOT_WORD.sub("", text).lower()
 
 
-def find_headline(layout: Layout, declared: Declared) -> Headline:
+def find_headline(layout: Layout, declared: Metadata) -> Headline:
     titles = [
         title[:MAX_TITLE_CHARACTERS]
         for title in declared.each("articletitle", "og:title", "ld:headline", "twitter:title", "<title>")
@@ -73,7 +73,7 @@ def _is_bold(line: Line) -> bool:
     return all("strong" in run.emphasis for run in line.runs if run.text.strip())
 
 
-def _site_names(layout: Layout, declared: Declared, titles: list[str]) -> set[str]:
+def _site_names(layout: Layout, declared: Metadata, titles: list[str]) -> set[str]:
     """The names that the page declares for its site, and the parts of its title that its footer signs with."""
     stated = declared.each("og:site_name", "sitename", "application-name", "ld:publisher")
     # Some pages give their headline as the site's name too.

@@ -9,7 +9,7 @@ from enum import Enum
 from urllib.parse import urlsplit
 
 from extranet_agent.extraction.filters.substance import DATE, Substance
-from extranet_agent.html.page_kind import Metadata
+from extranet_agent.html.metadata import Metadata
 from shared.messages import Message
 
 

@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 
 from extranet_agent.extraction.filters.clues import Clue, clues_in
 from extranet_agent.extraction.filters.substance import Substance, link_texts, size_of, text_of
-from extranet_agent.html.page_kind import Metadata
+from extranet_agent.html.metadata import Metadata, linked_data
 from extranet_agent.html.parsing import parse_html
 from shared.files import read_limited
 from shared.text.decoding import decode_foreign
@@ -32,9 +32,7 @@ class Page:
     def __init__(self, root: HtmlElement, url: str = "") -> None:
         """Reduces `root` in place, so whoever needs the whole tree goes first."""
         self.url = url
-        self._linked_data = [
-            script.text for script in root.iter("script") if "ld+json" in script.get("type", "") and script.text
-        ]
+        self._linked_data = linked_data(root)
         reduce_tags(root)
         self.root = root
 

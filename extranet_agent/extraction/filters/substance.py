@@ -7,12 +7,14 @@ from collections import Counter
 from lxml import etree
 from lxml.html import HtmlElement
 
+from extranet_agent.html.regions import MARGIN_TAGS
+
 DATE = re.compile(
     r"20\d\d(?:[-/.]\d\d?[-/.]| ?年 ?\d\d? ?月 ?)\d"
     r"|20\d\d(?:(?<=\d, 20\d\d)|(?<=[dhst], 20\d\d)|(?<=\d[/.]20\d\d)|(?<=\d [A-Z][a-z]{2} 20\d\d))"
 )
 _CONTROLS = ("title", "select", "textarea")
-_MENUS = ("nav", "footer", "aside", "dialog")
+_MENUS = (*MARGIN_TAGS, "dialog")
 _INLINE = ("span", "font", "b", "strong", "i", "em", "u", "sup", "sub", "code", "small", "mark", "time")
 _TITLES = ("h2", "h3", "h4", "h5")
 _PARAGRAPH_BYTES = 100

@@ -24,7 +24,7 @@ _Page = TypeVar("_Page")
 
 
 @dataclass(frozen=True)
-class Reading:
+class TemplateMatch:
     fields: Fields
     fit: float
     """From 0 to 1: how much of what the example pages had in common this page has too."""
@@ -61,7 +61,7 @@ def _prune(term: Term) -> bool:
     return bool(term.fields or term.parts)
 
 
-def read_fields(template: Template, page: HtmlElement) -> Reading:
+def read_fields(template: Template, page: HtmlElement) -> TemplateMatch:
     tree = build_tree(page)
     apply_vocabulary(tree, template.vocabulary)
     add_features(tree)
@@ -82,4 +82,4 @@ def read_fields(template: Template, page: HtmlElement) -> Reading:
         if column.name in found
     }
     usual = [column.name in fields for column in template.columns if column.usual]
-    return Reading(fields, sum(usual) / len(usual) if usual else 1.0)
+    return TemplateMatch(fields, sum(usual) / len(usual) if usual else 1.0)

@@ -14,10 +14,10 @@ from extranet_agent.model.lead import Lead
 from shared.messages import Message
 from shared.text.decoding import decode_foreign
 from shared.text.garbling import is_garbled, mended
+from shared.text.xml import xml_text
 
 MAX_DOCUMENT_BYTES = 52_428_800  # The sitemap protocol's own limit.
 
-_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff\ud800-\udfff]")
 _AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{1,32});)?", re.DOTALL)
 _PROLOG = re.compile(
     r"(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?!\s+html)[^\[>]*+(?:\[.*?\]\s*)?>)*+", re.DOTALL | re.IGNORECASE
@@ -51,7 +51,7 @@ def document_text(data: bytes) -> str:
 
 
 def _trimmed(text: str) -> str:
-    return _FORBIDDEN.sub("", mended(text)).lstrip("\ufeff \t\r\n")
+    return xml_text(mended(text)).lstrip("\ufeff \t\r\n")
 
 
 def _unpacked(data: bytes) -> bytes:
@@ -100,7 +100,7 @@ def _repair(found: re.Match[str]) -> str:
         return found[0]
     if name and name.startswith("#"):
         code = int(name[2:], 16) if name[1] in "xX" else int(name[1:])
-        return "" if code > 0x10FFFF or _FORBIDDEN.match(chr(code)) else f"&#{code};"
+        return "" if code > 0x10FFFF or not xml_text(chr(code)) else f"&#{code};"
     if name and f"{name};" in html5:
         return "".join(f"&#{ord(character)};" for character in html5[f"{name};"])
     return "&amp;" + found[0][1:]

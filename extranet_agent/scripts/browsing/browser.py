@@ -8,7 +8,6 @@ import asyncio
 import concurrent.futures
 import contextlib
 import json
-import threading
 import time
 from collections.abc import Coroutine
 from importlib.resources import files
@@ -18,7 +17,7 @@ from playwright import async_api
 from playwright.async_api import Error
 
 from extranet_agent.fetching.access import Access
-from extranet_agent.fetching.chromium import launch_failure, launch_options
+from extranet_agent.fetching.chromium import Chromium
 from extranet_agent.fetching.errors import Stopped
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.fetching.guard import Guard
@@ -27,7 +26,7 @@ from extranet_agent.scripts.browsing.exchange import Exchange
 from extranet_agent.scripts.browsing.recording import Recording
 from extranet_agent.scripts.browsing.replica import Replica
 from extranet_agent.scripts.browsing.traffic import Traffic, respond
-from extranet_agent.scripts.browsing.trail import Action, State, Trail
+from extranet_agent.scripts.browsing.trail import Action, PageState, Trail
 from extranet_agent.scripts.errors import LimitReached, StepFailed
 from extranet_agent.scripts.vault import Vault
 from extranet_agent.settings.scripts import Scripts
@@ -39,8 +38,6 @@ _Result = TypeVar("_Result")
 
 
 class Browser:
-    """Playwright's asynchronous form runs in a thread, because only it can walk away from a page that never yields."""
-
     def __init__(self, fetcher: Fetcher, access: Access, recording: Recording, vault: Vault, limits: Scripts) -> None:
         self.exchange = Exchange(fetcher, access, recording, vault)
         self.problems: list[Message] = []
@@ -50,21 +47,16 @@ class Browser:
         self._access = access
         self.vault = vault
         self._limits = limits
-        self._loop = asyncio.new_event_loop()
+        self._chromium = Chromium(fetcher.settings)
         self._opened = contextlib.ExitStack()
-        self._playwright: async_api.Playwright | None = None
-        self._chromium: tuple[async_api.Browser, async_api.CDPSession] | None = None
+        self._running: tuple[async_api.Browser, async_api.CDPSession] | None = None
         self._replica: Replica | None = None
         self._earlier_loads = 0
 
     def __enter__(self) -> Self:
-        thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-        thread.start()
-        self._opened.callback(self._loop.close)
-        self._opened.callback(thread.join)
-        self._opened.callback(self._loop.call_soon_threadsafe, self._loop.stop)
         self._guard = self._opened.enter_context(Guard(self._fetcher.settings, self._access.proxy))
-        self._opened.callback(lambda: asyncio.run_coroutine_threadsafe(self._close(), self._loop).result())
+        self._opened.enter_context(self._chromium)
+        self._opened.callback(lambda: self._chromium.submit(self._let_go()).result())
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -75,9 +67,9 @@ class Browser:
         """Documents that a window has loaded, from the site or from the recording."""
         return self._earlier_loads + (self._replica.traffic.loads if self._replica else 0)
 
-    def perform(self, before: Trail | None, action: Action, deadline: float) -> State:
+    def perform(self, before: Trail | None, action: Action, deadline: float) -> PageState:
         """Raises StepFailed, or another GapferryError that ends the run. `deadline` is by `time.monotonic`."""
-        future = asyncio.run_coroutine_threadsafe(self._perform(before, action), self._loop)
+        future = self._chromium.submit(self._perform(before, action))
         try:
             while not concurrent.futures.wait([future], 0.2).done:
                 if self._fetcher.stop.is_set():
@@ -88,7 +80,7 @@ class Browser:
         finally:
             future.cancel()
 
-    async def _perform(self, before: Trail | None, action: Action) -> State:
+    async def _perform(self, before: Trail | None, action: Action) -> PageState:
         try:
             replica = await self._reach(before)
             state = await self._in_time(replica.perform(action), action)
@@ -173,13 +165,8 @@ class Browser:
                 await asyncio.wait_for(replica.context.close(), _CLOSING_SECONDS)
 
     async def _launched(self) -> tuple[async_api.Browser, async_api.CDPSession]:
-        if not self._chromium or not self._chromium[0].is_connected():
-            options = launch_options(self._fetcher.settings, self._guard)
-            self._playwright = self._playwright or await async_api.async_playwright().start()
-            try:
-                chromium = await self._playwright.chromium.launch(**options)
-            except Error as error:
-                raise launch_failure() from error
+        if not self._running or not self._running[0].is_connected():
+            chromium = await self._chromium.launch(self._guard)
             # The browser's own session sees every window, frame and worker from its first request.
             session = await chromium.new_browser_cdp_session()
             session.on("Fetch.requestPaused", lambda event: self._serve(session, event))
@@ -187,8 +174,8 @@ class Browser:
             session.on("Target.targetDestroyed", self._window_closed)
             await session.send("Fetch.enable", {"patterns": [{"urlPattern": "http*"}]})
             await session.send("Target.setDiscoverTargets", {"discover": True})
-            self._chromium = chromium, session
-        return self._chromium
+            self._running = chromium, session
+        return self._running
 
     async def _serve(self, session: async_api.CDPSession, event: dict[str, Any]) -> None:
         await (self._replica.traffic.serve(event) if self._replica else respond(session, event, None))
@@ -201,16 +188,8 @@ class Browser:
         if self._replica:
             self._replica.traffic.windows.discard(event["targetId"])
 
-    async def _close(self) -> None:
+    async def _let_go(self) -> None:
         self._earlier_loads, self._replica = self.loads, None
-        if self._playwright:
-            # This also ends Chromium. After Ctrl-C the driver may be gone already.
-            with contextlib.suppress(Exception):
-                await asyncio.wait_for(self._playwright.stop(), _CLOSING_SECONDS)
-        left = asyncio.all_tasks() - {asyncio.current_task()}
-        for task in left:
-            task.cancel()
-        await asyncio.gather(*left, return_exceptions=True)
 
 
 def _init_script(given: dict[str, Any]) -> str:

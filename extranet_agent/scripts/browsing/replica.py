@@ -15,7 +15,7 @@ from extranet_agent.scripts.browsing import actions
 from extranet_agent.scripts.browsing.exchange import Turn
 from extranet_agent.scripts.browsing.recording import Recording, Reply
 from extranet_agent.scripts.browsing.traffic import Traffic
-from extranet_agent.scripts.browsing.trail import Action, Landing, State, Trail, trail_id
+from extranet_agent.scripts.browsing.trail import Action, Landing, PageState, Trail, trail_id
 from extranet_agent.scripts.errors import StepFailed
 from extranet_agent.scripts.snapshot import Document, Download, Entry, Snapshot
 from extranet_agent.scripts.vault import Vault
@@ -74,7 +74,7 @@ class Replica:
         """A lazy or refused frame has no document, and would be waited for without end."""
         return {place: frame for place, frame in enumerate(self._page.frames[:_MAX_FRAMES]) if frame.url or not place}
 
-    async def perform(self, action: Action) -> State:
+    async def perform(self, action: Action) -> PageState:
         """Raises GapferryError, or Playwright's Error."""
         identity = trail_id(self.trail, action)
         turn = Turn(identity, self._recording.begin(identity), self.trail.history if self.trail else 0)
@@ -88,7 +88,7 @@ class Replica:
         landing = await self._landing() if is_new and length > _ALWAYS_REPLAYED and not outcome.download else None
         before, fetched = None if landing else self.trail, is_new and outcome.method == "GET"
         self.trail = Trail(identity, before, length, action, look, turn.history, fetched, landing)
-        return State(self.trail, snapshot)
+        return PageState(self.trail, snapshot)
 
     async def repeat(self, trail: Trail) -> None:
         """Do the trail's last action again, asking the site nothing."""

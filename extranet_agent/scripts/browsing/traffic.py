@@ -23,7 +23,7 @@ _TEXTS = ("text/plain", "text/xml", "application/xml", "application/json")
 
 
 @dataclass
-class Outcome:
+class ActionOutcome:
     """What the requests of one action came to."""
 
     failure: Message | None = None
@@ -43,7 +43,7 @@ class Traffic:
         self._session = session
         self._context = context
         self.turn = Turn("", live=False, history=0)
-        self.outcome = Outcome()
+        self.outcome = ActionOutcome()
         self.windows: set[str] = set()
         """Chromium's ids of the open windows, which are also those of their main frames."""
         self.staged: list[Reply] = []
@@ -57,7 +57,7 @@ class Traffic:
         self._shown: tuple[str, ...] = _PAGES
 
     def begin(self, turn: Turn, *, wants_file: bool = False) -> None:
-        self.turn, self.outcome = turn, Outcome()
+        self.turn, self.outcome = turn, ActionOutcome()
         self._shown = _PAGES if wants_file else _PAGES + _TEXTS
 
     async def serve(self, event: dict[str, Any]) -> None:

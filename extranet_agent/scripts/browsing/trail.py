@@ -55,6 +55,6 @@ def trail_id(before: Trail | None, action: Action) -> str:
 
 
 @dataclass(frozen=True)
-class State:
+class PageState:
     trail: Trail
     snapshot: Snapshot

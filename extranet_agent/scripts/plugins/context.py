@@ -197,7 +197,7 @@ class PageContext:
         else:
             page = markup.tostring(state.snapshot.documents[0].full.root, encoding="unicode").encode()
         if not key and not state.trail.fetched:
-            key = title or state.snapshot.digest.hex()
+            key = title or state.snapshot.content_hash.hex()
         url, page = canonical(self._vault.masked_url(url)), self._vault.masked_file(page, content_type)
         if key:
             url = f"{url.partition('#')[0]}#{hashlib.sha256((url + key).encode()).hexdigest()[:16]}"

@@ -70,20 +70,22 @@ def article(
 
 
 def _row(found: "Extracted") -> dict[str, object]:
-    names = ("title", "published", "author", "origin", "document_number", "text", "html", "pictures")
     return {
-        **{name: getattr(found, name) for name in (*names, "next_page", "refresh", "obstacle")},
+        "title": found.title,
+        **dict(found.particulars),
+        **{name: getattr(found, name) for name in ("text", "html", "pictures", "next_page", "refresh", "obstacle")},
         "attachments": [{"url": address, "name": name} for address, name in found.attachments],
     }
 
 
 def _show(found: "Extracted") -> None:
+    particulars = found.particulars
     facts = [
         (tr("Title", "标题"), found.title),
-        (tr("Published", "发布时间"), found.published.isoformat(" ", "minutes") if found.published else ""),
-        (tr("Author", "作者"), found.author),
-        (tr("Origin", "来源"), found.origin),
-        (tr("Document number", "发文字号"), found.document_number),
+        (tr("Published", "发布时间"), particulars.published.isoformat(" ", "minutes") if particulars.published else ""),
+        (tr("Author", "作者"), particulars.author),
+        (tr("Origin", "来源"), particulars.origin),
+        (tr("Document number", "发文字号"), particulars.document_number),
         *((tr("Picture", "图片"), address) for address in found.pictures),
         *((tr("Attachment", "附件"), f"{name}  {address}") for address, name in found.attachments),
         (tr("Next page", "下一页"), found.next_page),

@@ -5,13 +5,19 @@ from datetime import timedelta
 import pytest
 
 from bundle_format.payloads.article import Retraction
+from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.gathering.backlog import Backlog
 from extranet_agent.gathering.new_leads import insist
+from extranet_agent.gathering.run import gather
 from extranet_agent.model.lead import Batch, Lead
 from extranet_agent.model.source import Source
-from extranet_agent.pages import extracting
+from extranet_agent.model.stored_lead import FileMark, Offer
+from extranet_agent.pages.jobs import Job, JobOutcome
+from extranet_agent.pages.work import LeadProcessor
+from extranet_agent.settings.fetching import Fetching
+from extranet_agent.settings.gathering import Gathering
 from extranet_agent.store import log, sources, stories
-from shared.messages import Message
+from shared.disarm.settings import Disarming
 from tests.support.gathering import page, prose
 from tests.support.web import Web
 
@@ -89,19 +95,25 @@ def test_one_bad_page_or_source_costs_only_itself(agent, web):
     assert agent.lead(hanging).due_at and not agent.lead(huge).due_at
 
 
-def test_a_bug_on_one_page_costs_only_that_page(agent, web, monkeypatch):
-    monkeypatch.setattr(extracting, "page_refusals", lambda page, root, article: {} if "good" in page.url else 1 / 0)
-    agent.follow(web.put("/good", page("Bridge opens")), web.put("/bad", page("Canal shuts")))
-    tally = agent.gather()
-    assert (tally.articles, tally.failed) == (1, 1)
+def test_a_bug_on_one_page_costs_only_that_page(agent, web):
+    class Faulty(Fetcher):
+        def request(self, method, url, **options):
+            return 1 / 0 if "bad" in url else super().request(method, url, **options)
+
+    urls = web.put("/bad", page("Canal shuts")), web.put("/good", page("Bridge opens"))
+    jobs = [Job(url=url, offer=Offer(), sources=(Source(location=web.origin),)) for url in urls]
+    with (
+        Faulty(agent.home.settings(Fetching)) as fetcher,
+        LeadProcessor(fetcher, Gathering(), Disarming()) as processor,
+    ):
+        assert [processor.work(job).outcome for job in jobs] == [JobOutcome.FAILED, JobOutcome.ARTICLE]
 
 
-def test_a_lead_or_page_that_cannot_be_stored_costs_only_itself(agent, web, monkeypatch):
+def test_a_lead_or_page_that_cannot_be_stored_costs_only_itself(agent, web):
     good, oversized = web.put("/a.html", page("Bridge opens")), web.put("/b.html", page("Canal shuts"))
     found = Lead(web.url("/c.html"), "\ud800"), Lead(oversized, fields={"notes": ("x" * 2_000_000,)}), Lead(good)
-    monkeypatch.setattr("extranet_agent.gathering.polls.poll", lambda source, context: [Batch(found)])
     agent.follow()
-    tally = agent.gather()
+    tally = gather(agent.home, agent.db, poller=lambda source, context: [Batch(found)])
     assert (agent.urls(), tally.failed, len(tally.problems)) == ([good], 1, 1)
     assert agent.lead(oversized).reason and agent.lead(oversized).due_at is None
 
@@ -185,14 +197,13 @@ def test_a_redirect_to_an_unsubscribe_link_is_not_followed(agent, web):
 
 
 @pytest.mark.parametrize("follows", [True, False])
-def test_a_click_tracker_stands_for_its_target_if_it_may_be_followed(agent, web, monkeypatch, follows):
+def test_a_click_tracker_stands_for_its_target_if_it_may_be_followed(agent, web, follows):
     agent.home.write_settings("sources", {"follow_trackers": follows})
     target = web.put("/a.html", page("Bridge opens"))
     trackers = [web.put(f"/click/{number}", status=302, headers={"Location": target}) for number in (1, 2)]
     found = Batch(tuple(Lead(url, "Bridge", opaque="tracker") for url in trackers))
-    monkeypatch.setattr("extranet_agent.gathering.polls.poll", lambda source, context: [found])
     agent.follow()
-    agent.gather()
+    gather(agent.home, agent.db, poller=lambda source, context: [found])
     assert agent.urls() == ([target] if follows else trackers)
     assert web.hits["/click/1"] == web.hits["/a.html"] == follows
 
@@ -226,13 +237,12 @@ def test_a_lead_refused_by_its_title_is_listed_unfetched_and_can_be_insisted_on(
     assert agent.gather().articles == 1 and agent.article(url).findings
 
 
-def test_a_page_filter_drops_a_page_before_its_pictures_are_fetched(agent, web, monkeypatch):
-    reason = Message("It is an index page.", "这是索引页。")
-    monkeypatch.setattr(extracting, "page_refusals", lambda page, root, article: {"news": reason})
+def test_a_page_filter_drops_a_page_before_its_pictures_are_fetched(agent, web, tmp_path):
+    (rules := tmp_path / "filter.toml").write_text('[models.words]\nkind = "strings"\nany = ["光伏"]\n', "utf-8")
     url = web.put("/a.html", page("Bridge opens", inside='<img src="/a.png" width="400" height="300">'))
-    agent.follow(url)
+    agent.follow(url, filter_file=str(rules))
     agent.gather()
-    assert agent.lead(url).reason == reason and not agent.urls() and not web.hits["/a.png"]
+    assert "page filter dropped it" in agent.lead(url).reason.en and not agent.urls() and not web.hits["/a.png"]
 
 
 def test_nothing_is_fetched_for_a_paused_or_removed_source_or_a_retracted_article(agent, web):
@@ -246,6 +256,12 @@ def test_nothing_is_fetched_for_a_paused_or_removed_source_or_a_retracted_articl
     agent.gather(days=1)
     assert [web.hits[f"/{name}"] for name in urls] == [1, 1, 1]
     assert [bool(agent.lead(url).due_at) for url in urls.values()] == [True, False, False]
+
+
+def test_an_attachments_mark_keeps_its_stored_form():
+    stored = '{"digest":"ab","etag":"1","last_modified":""}'
+    assert FileMark.model_validate_json(stored).content_hash == "ab"
+    assert FileMark(content_hash="ab", etag="1").model_dump_json() == stored
 
 
 def test_hosts_take_turns_and_a_slow_one_holds_only_its_share():

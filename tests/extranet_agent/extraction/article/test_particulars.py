@@ -3,7 +3,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from bundle_format.payloads.article import Article
 from extranet_agent.extraction.article.extract import extract_article
+from extranet_agent.model.particulars import Particulars
 from tests.support.articles import ENGLISH_HEADLINE, HEADLINE, MENU, STORY, chinese, english, page, paragraphs
 
 SHANGHAI = ZoneInfo("Asia/Shanghai")
@@ -56,7 +58,7 @@ def test_a_headline_declared_as_the_sites_name_is_still_the_headline():
 )
 def test_a_chinese_byline_is_read_in_the_sources_zone(byline):
     found = extract_article(chinese(byline=byline), zone=SHANGHAI)
-    assert (found.published.isoformat(), found.origin, found.author) == (
+    assert (found.particulars.published.isoformat(), found.particulars.origin, found.particulars.author) == (
         "2026-03-05T09:30:00+08:00",
         "河湾日报",
         "某某",
@@ -66,8 +68,8 @@ def test_a_chinese_byline_is_read_in_the_sources_zone(byline):
 
 def test_an_english_byline_is_read():
     found = extract_article(english(byline="By Sample Writer | March 5, 2026 at 2:15 pm EST"))
-    assert (found.title, found.author) == (ENGLISH_HEADLINE, "Sample Writer")
-    assert found.published.isoformat() == "2026-03-05T14:15:00-05:00"
+    assert (found.title, found.particulars.author) == (ENGLISH_HEADLINE, "Sample Writer")
+    assert found.particulars.published.isoformat() == "2026-03-05T14:15:00-05:00"
 
 
 @pytest.mark.parametrize(
@@ -90,21 +92,21 @@ def test_an_english_byline_is_read():
     ],
 )
 def test_the_date_of_publication_is_found(parts):
-    assert extract_article(english(**parts)).published.date().isoformat() == "2026-03-05"
+    assert extract_article(english(**parts)).particulars.published.date().isoformat() == "2026-03-05"
 
 
 def test_the_address_gives_the_date_when_nothing_else_does():
-    assert extract_article(english(), "https://news.example/2026/03/05/bridges").published.day == 5
+    assert extract_article(english(), "https://news.example/2026/03/05/bridges").particulars.published.day == 5
 
 
 def test_todays_date_and_dates_in_the_story_are_not_the_date():
     html = chinese(byline="今天是2026年3月9日 星期一", before="<p>2025年1月2日，市议会首次讨论了建桥的方案。</p>")
-    assert extract_article(html).published is None
+    assert extract_article(html).particulars.published is None
 
 
 def test_a_declared_author_is_read():
     head = linked_data(author=[{"name": "Sample Writer"}, {"name": "Other Writer"}])
-    assert extract_article(english(head=head)).author == "Sample Writer, Other Writer"
+    assert extract_article(english(head=head)).particulars.author == "Sample Writer, Other Writer"
 
 
 @pytest.mark.parametrize(
@@ -118,10 +120,16 @@ def test_a_declared_author_is_read():
     ],
 )
 def test_the_documents_own_number_is_read(parts, number):
-    assert extract_article(chinese(**parts)).document_number == number
+    assert extract_article(chinese(**parts)).particulars.document_number == number
 
 
 def test_an_english_origin_may_follow_the_date():
     assert (
-        extract_article(english(byline="2026-03-05 09:30 <span>Source: Harbour Post</span>")).origin == "Harbour Post"
+        extract_article(english(byline="2026-03-05 09:30 <span>Source: Harbour Post</span>")).particulars.origin
+        == "Harbour Post"
     )
+
+
+def test_every_fact_has_a_field_to_cross_in():
+    for name, fact in Particulars.model_fields.items():
+        assert Article.model_fields[name].annotation == fact.annotation

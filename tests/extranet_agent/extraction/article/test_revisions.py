@@ -8,8 +8,8 @@ from tests.support.articles import STORY, chinese
 SLOGAN = "河湾的大事小事，尽在掌上河湾客户端，欢迎各位读者投稿爆料。"
 
 
-def digest(**parts):
-    return extract_article(chinese(**parts)).digest
+def content_hash(**parts):
+    return extract_article(chinese(**parts)).content_hash
 
 
 def marks_shared_with_another_story(ending):
@@ -30,7 +30,7 @@ def marks_shared_with_another_story(ending):
 )
 def test_a_counter_is_no_revision(parts):
     before, after = ({name: markup.format(count) for name, markup in parts.items()} for count in (12, 3456))
-    assert digest(**before) == digest(**after)
+    assert content_hash(**before) == content_hash(**after)
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_a_counter_is_no_revision(parts):
     ],
 )
 def test_a_changed_fact_is_a_revision(markup):
-    assert digest(within=markup.format(12)) != digest(within=markup.format(13))
+    assert content_hash(within=markup.format(12)) != content_hash(within=markup.format(13))
 
 
 def test_a_slogan_goes_once_it_is_known_to_repeat_and_that_is_no_revision():
@@ -51,7 +51,7 @@ def test_a_slogan_goes_once_it_is_known_to_repeat_and_that_is_no_revision():
     later = extract_article(html, repeated=marks_shared_with_another_story(f"<p>{SLOGAN}</p>"))
     assert first.text.split("\n") == [*STORY, SLOGAN]
     assert later.text.split("\n") == STORY
-    assert later.digest == first.digest
+    assert later.content_hash == first.content_hash
 
 
 def test_an_offices_repeated_closing_words_stay():
