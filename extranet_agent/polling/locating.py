@@ -11,7 +11,7 @@ from extranet_agent.model.clean_leads import one_line
 from extranet_agent.model.errors import SourceError
 from extranet_agent.model.mailbox import is_mailbox, parse_mailbox
 from extranet_agent.model.source import Kind
-from extranet_agent.polling.feeds.documents import MAX_DOCUMENT_BYTES, document_text, root_name
+from extranet_agent.polling.feeds.documents import MAX_DOCUMENT_BYTES, root_name, saved_document
 from extranet_agent.polling.feeds.listing import read_listing
 from extranet_agent.polling.mail.files import holds_mail
 from shared.files import read_limited
@@ -104,7 +104,7 @@ def _kind_of_path(path: Path) -> Kind:
         return "mail"
     if path.suffix.lower() == ".csv":
         raise SourceError(OPML_IS_NO_SOURCE)
-    text = document_text(read_limited(path, MAX_DOCUMENT_BYTES))
+    text = saved_document(read_limited(path, MAX_DOCUMENT_BYTES))
     if root_name(text) == "boded":
         return "script"
     listing = read_listing(text, UTC)

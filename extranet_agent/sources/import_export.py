@@ -11,7 +11,7 @@ from extranet_agent.model.errors import SourceError
 from extranet_agent.model.mailbox import is_mailbox
 from extranet_agent.model.options import OPTIONS, as_text
 from extranet_agent.model.source import Source
-from extranet_agent.polling.feeds.documents import document_text, is_cut_short, root_name
+from extranet_agent.polling.feeds.documents import is_cut_short, root_name, saved_document
 from extranet_agent.polling.feeds.opml import Outline, read_outlines, write_outlines
 from extranet_agent.polling.locating import WEB_KINDS, web_address
 from shared.files import read_limited
@@ -75,7 +75,7 @@ def _read_entries(data: bytes, result: SourceList) -> list[ListedSource]:
     text = decode_saved(data)
     if not text.lstrip().startswith("<"):
         return list(_csv_entries(read_rows(text), result))
-    text = document_text(data)
+    text = saved_document(data)
     if root_name(text) != "opml":
         raise SourceError(
             Message(

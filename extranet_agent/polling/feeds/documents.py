@@ -40,7 +40,7 @@ def served_document(response: Response) -> str:
     return _trimmed(replace(response, body=_unpacked(response.body)).text)
 
 
-def document_text(data: bytes) -> str:
+def saved_document(data: bytes) -> str:
     """The same for a file."""
     text = decode_foreign(_unpacked(data))
     if text.lstrip().startswith(("<", "{")) and is_garbled(text):

@@ -10,7 +10,7 @@ from extranet_agent.model.source import Source, zone_of
 from extranet_agent.pages.source_access import access_for
 from extranet_agent.polling.conditional import fetch_changed
 from extranet_agent.polling.context import Context
-from extranet_agent.polling.feeds.documents import MAX_DOCUMENT_BYTES, Listing, document_text, served_document
+from extranet_agent.polling.feeds.documents import MAX_DOCUMENT_BYTES, Listing, saved_document, served_document
 from extranet_agent.polling.feeds.listing import read_listing
 from extranet_agent.polling.locating import OPML_IS_NO_SOURCE
 from shared.files import read_limited
@@ -52,7 +52,7 @@ def fetch_listing(
             return None, mark
         listing = read_listing(served_document(response), zone, response.url)
     else:
-        listing = read_listing(document_text(read_limited(Path(location), MAX_DOCUMENT_BYTES)), zone)
+        listing = read_listing(saved_document(read_limited(Path(location), MAX_DOCUMENT_BYTES)), zone)
     if listing.form == "opml":
         raise SourceError(OPML_IS_NO_SOURCE)
     # With its validators kept, the missing end of a cut document would never be seen.

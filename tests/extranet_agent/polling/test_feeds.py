@@ -15,7 +15,7 @@ from extranet_agent.fetching.response import Response
 from extranet_agent.model.clean_leads import tidy
 from extranet_agent.model.errors import NotAFeed, SourceError
 from extranet_agent.polling.feeds import documents
-from extranet_agent.polling.feeds.documents import document_text, served_document
+from extranet_agent.polling.feeds.documents import saved_document, served_document
 from extranet_agent.polling.feeds.listing import read_listing
 from tests.support.sources import SAMPLES, item, rss, story, urls
 
@@ -26,7 +26,7 @@ FEED = rss(item(story(1), TITLE))
 
 def read(document, **options):
     data = document.encode() if isinstance(document, str) else document
-    return read_listing(document_text(data), SHANGHAI, **options)
+    return read_listing(saved_document(data), SHANGHAI, **options)
 
 
 def tidy_urls(document):
