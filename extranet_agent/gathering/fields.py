@@ -17,7 +17,6 @@ from extranet_agent.extraction.templates.stored import dump_template, load_templ
 from extranet_agent.fetching.errors import Stopped
 from extranet_agent.gathering import logged
 from extranet_agent.html.parsing import parse_html
-from extranet_agent.pages.processes import Child, Overrun
 from extranet_agent.pages.sizes import measure_pages
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.lists import Lists
@@ -27,6 +26,8 @@ from extranet_agent.store.templates import MISFIT, KeptPage, StoredTemplate
 from shared.disarm.markup import body_text
 from shared.home import Home
 from shared.messages import Message
+from shared.processes.errors import Interrupted, Overrun
+from shared.processes.pool import Child
 from shared.urls import host_of
 
 logger = logging.getLogger(__name__)
@@ -51,7 +52,7 @@ def fill_fields(home: Home, db: sqlite3.Connection, now: datetime, stop: threadi
                     continue
                 try:
                     _Host(home, db, source_id, host, now).read(pages, child)
-                except Stopped:
+                except (Interrupted, Stopped):
                     return
                 except Overrun:
                     sources.record_notice(db, source_id, now, [_TOO_SLOW])

@@ -1,8 +1,6 @@
 """From a page's text to its article. This is the heavy part, so a large run spreads it over processes."""
 
 import itertools
-import os
-import queue
 import threading
 from dataclasses import dataclass, field
 from datetime import tzinfo
@@ -14,17 +12,17 @@ from extranet_agent.extraction.article.extract import Extracted, extract_article
 from extranet_agent.extraction.filters import page as filtered
 from extranet_agent.extraction.filters.filter_file import load_filter
 from extranet_agent.extraction.filters.model import FilterError
-from extranet_agent.fetching.errors import FetchError, Hindered
+from extranet_agent.fetching.errors import FetchError, Hindered, Stopped
 from extranet_agent.html.parsing import parse_html
 from extranet_agent.model.source import Source
-from extranet_agent.pages.processes import Child, Overrun
 from shared.messages import Message
+from shared.processes.errors import Interrupted, Overrun
+from shared.processes.pool import Child, Pool
 
 # A larger page is read in a process even in a small run, where time can be limited and memory is given back.
 _LARGE_PAGE_CHARACTERS = 1_000_000
 _SMALL_RUN_PAGES = 24
 _SECONDS_A_PAGE = 60
-_MOST_PROCESSES = 4
 
 
 @dataclass(frozen=True)
@@ -76,27 +74,23 @@ class Reader:
 
     def __init__(self, processes: int, stop: threading.Event) -> None:
         self._pages = itertools.count()
-        self._children = [Child(stop) for _ in range(processes or min(os.cpu_count() or 1, _MOST_PROCESSES))]
-        self._idle = queue.LifoQueue[Child]()
-        for child in self._children:
-            self._idle.put(child)
+        self._pool = Pool(lambda: Child(stop), processes)
 
     def read(self, page: PageToRead) -> ReadPage:
         """Raises FetchError when the page is too much for the extractor."""
-        child = self._idle.get()
         try:
-            if next(self._pages) < _SMALL_RUN_PAGES and len(page.text) < _LARGE_PAGE_CHARACTERS:
-                return read_page(page)
-            return child.call(_SECONDS_A_PAGE, read_page, page)
+            with self._pool.borrow() as child:
+                if next(self._pages) < _SMALL_RUN_PAGES and len(page.text) < _LARGE_PAGE_CHARACTERS:
+                    return read_page(page)
+                return child.call(_SECONDS_A_PAGE, read_page, page)
+        except Interrupted as error:
+            raise Stopped from error
         except Overrun as error:
             raise FetchError(
                 Message(
                     "Reading the page took more time or memory than allowed.", "解析该页面所需的时间或内存超过上限。"
                 )
             ) from error
-        finally:
-            self._idle.put(child)
 
     def close(self) -> None:
-        for child in self._children:
-            child.close()
+        self._pool.close()

@@ -32,7 +32,7 @@ from shared.disarm.settings import Disarming
 from shared.disarm.verdicts import Admitted
 from shared.errors import GapferryError
 from shared.messages import Message
-from shared.processes.confined import WorkerError
+from shared.processes.errors import StartError
 from shared.urls import canonical, host_of
 
 logger = logging.getLogger(__name__)
@@ -70,7 +70,7 @@ class LeadProcessor:
         """Never raises: whatever goes wrong costs this lead alone."""
         try:
             return self._work(job)
-        except (Hindered, ScannerUnreachable, WorkerError) as error:
+        except (Hindered, ScannerUnreachable, StartError) as error:
             return Result(outcome=JobOutcome.POSTPONED, reason=error.message)
         except AccountLink as error:
             return Result(outcome=JobOutcome.DROPPED, reason=error.message)

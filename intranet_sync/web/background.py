@@ -1,105 +1,66 @@
-"""Long work that a page starts: a preview, an import or expiry.
+"""The long work that the portal's pages start: a preview, an import or expiry."""
 
-It runs in a process of its own, so that it takes no time from readers and outlives the browser's tab. Its state is a
-file in the home, which every web process can read even while the import holds the database.
-"""
-
-import os
-import subprocess
 import sys
-import threading
-from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
 from typing import Literal
 
-import psutil
-from pydantic import BaseModel, ValidationError
-
-from shared.errors import HomeError
-from shared.files import write_atomic
+from bundle_format.engine.reports import Outcome
+from intranet_sync.database import open_portal
 from shared.home import Home
 from shared.messages import Message
-
-LOCK = "web-job"
-LOCK_WAIT_SECONDS = 30
-_FILE = "web-job.json"
-_CLOCK_SLACK_SECONDS = 5
-
-Tone = Literal["good", "warn", "bad"]
+from shared.processes.background import Background, ResultLine, Tone
+from shared.progress import Progress
 
 
-class Line(BaseModel):
-    tone: Tone
-    headline: Message
-    details: list[Message] = []
-
-
-class Job(BaseModel):
-    format: Literal[1] = 1
+class Job(Background):
     task: Literal["preview", "import", "expire"]
-    actor: str
     path: str = ""
     older_than_days: float | None = None
     max_bytes: int | None = None
-    process: int = 0
-    process_started: float = 0
-    done: int = 0
-    total: int = 0
-    finished_at: datetime | None = None
-    lines: list[Line] = []
     importable: bool = False
     """A preview found something to take."""
 
-    def save(self, home: Home) -> None:
-        # Windows cannot replace a file that a reader has open.
-        with home.lock(LOCK, wait_seconds=LOCK_WAIT_SECONDS):
-            _write(home, self)
-
-
-def latest_job(home: Home) -> Job | None:
-    with home.lock(LOCK, wait_seconds=LOCK_WAIT_SECONDS):
-        return _read(home)
-
 
 def start(home: Home, job: Job) -> None:
-    """Raises HomeError while another is running."""
-    with home.lock(LOCK, wait_seconds=LOCK_WAIT_SECONDS):
-        if (latest := _read(home)) and not latest.finished_at:
-            raise HomeError(
-                Message(
-                    f"{latest.actor} has started other work here. Wait until it has finished.",
-                    f"{latest.actor} 已启动了另一项任务。请等它结束。",
-                )
-            )
-        command = [sys.executable, "-P", "-m", "intranet_sync.web.background_runner", os.fspath(home.path)]
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
-        job.process, job.process_started = process.pid, psutil.Process(process.pid).create_time()
-        threading.Thread(target=process.wait, name="web-job", daemon=True).start()
-        _write(home, job)
+    job.start(home, __name__)
 
 
-def _write(home: Home, job: Job) -> None:
-    write_atomic(home.path / _FILE, job.model_dump_json().encode())
+def _work(home: Home, job: Job, progress: Progress) -> list[ResultLine]:
+    open_portal(home)
+    return (_expire if job.task == "expire" else _import)(home, job, progress)
 
 
-def _read(home: Home) -> Job | None:
-    try:
-        job = Job.model_validate_json((home.path / _FILE).read_bytes())
-    except (FileNotFoundError, ValidationError):
-        return None  # It is only a report of the last run. The audit log is the record.
-    if not job.finished_at and not _is_running(job):
-        cut_off = Message(
-            "The work was cut off. Nothing is damaged: start it again. If it stops again, see the portal's log.",
-            "任务被中断。数据没有损坏，请重新开始。如果再次中断，请查看门户的日志。",
-        )
-        job.finished_at, job.lines = datetime.now(UTC), [Line(tone="bad", headline=cut_off)]
-        _write(home, job)
-    return job
+def _import(home: Home, job: Job, progress: Progress) -> list[ResultLine]:
+    from intranet_sync.ferry.importer import import_path
+
+    report = import_path(home, Path(job.path), actor=job.actor, dry_run=job.task == "preview", progress=progress)
+    job.importable = any(outcome.state == "previewed" for outcome in report.outcomes)
+    lines = [
+        ResultLine(tone=_tone(one), headline=one.headline, details=[*filter(None, [one.description]), *one.notes])
+        for one in report.outcomes
+    ]
+    return lines + [ResultLine(tone="warn", headline=note) for note in (*report.notes, *report.warnings)]
 
 
-def _is_running(job: Job) -> bool:
-    try:
-        process = psutil.Process(job.process)
-        same = abs(process.create_time() - job.process_started) < _CLOCK_SLACK_SECONDS
-        return same and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
+def _tone(outcome: Outcome) -> Tone:
+    if outcome.state in ("refused", "quarantined"):
+        return "bad"
+    return "warn" if outcome.attention or outcome.state in ("partial", "unfinished", "passed") else "good"
+
+
+def _expire(home: Home, job: Job, progress: Progress) -> list[ResultLine]:
+    from intranet_sync.library.upkeep.expiry import expire
+
+    expired = expire(home, job.older_than_days, job.max_bytes, actor=job.actor, progress=progress)
+    summary = Message(
+        f"Articles removed: {expired.articles:,}. Starred and spared: {expired.spared:,}.",
+        f"已删除 {expired.articles:,} 篇文章，保留了 {expired.spared:,} 篇已收藏的文章。",
+    )
+    return [ResultLine(tone="good", headline=summary)]
+
+
+if __name__ == "__main__":
+    _home = Home.open("portal", Path(sys.argv[1]))
+    if _job := Job.latest(_home):
+        _job.run(_home, partial(_work, _home, _job))

@@ -20,9 +20,9 @@ from intranet_sync.database import open_portal
 from intranet_sync.settings.directory import Directory
 from intranet_sync.settings.web import Web
 from intranet_sync.web.application import configure, make_application
-from intranet_sync.web.processes import supervise
 from shared.home import Home
 from shared.listening import address_of, is_loopback, listen
+from shared.processes.supervising import supervise
 
 _LARGEST_REQUEST_BYTES = 128 << 20
 _MOST_CONNECTIONS = 500

@@ -1,4 +1,4 @@
-"""Chooses the check for a file by its real type. Runs only in the worker, and loads each parser when needed."""
+"""Chooses the check for a file by its real type. Runs only in a confined process, and loads each parser when needed."""
 
 import codecs
 import re

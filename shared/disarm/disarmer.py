@@ -1,26 +1,27 @@
 """The check of pictures and attachments, as the two sides call it."""
 
-import os
-import threading
-from typing import Self
+from dataclasses import asdict, replace
+from typing import Any, Self
 
 from shared.disarm import clamd
+from shared.disarm.checks import check
 from shared.disarm.filetypes import sniff
 from shared.disarm.settings import Disarming
-from shared.disarm.verdicts import Verdict, Withheld
+from shared.disarm.verdicts import TOO_COSTLY, Admitted, Verdict, Withheld
 from shared.messages import Message
-from shared.processes.confined import Worker
+from shared.processes.confined import Confined, Packet, serve
+from shared.processes.errors import Overrun
+from shared.processes.pool import Pool
 
-_MAX_WORKERS = 4
+_MAX_TEXT_CHARACTERS = 2_000_000
 
 
 class Disarmer:
-    """Safe to share between threads. Workers start when first needed. Every check may raise ScannerUnreachable."""
+    """Safe to share between threads. Every check may raise ScannerUnreachable or StartError."""
 
     def __init__(self, limits: Disarming) -> None:
         self._limits = limits
-        self._idle: list[Worker] = []
-        self._places = threading.Semaphore(min(os.cpu_count() or 1, _MAX_WORKERS))
+        self._pool = Pool(lambda: Confined(__name__, limits.timeout_seconds, limits.memory_megabytes))
 
     def __enter__(self) -> Self:
         return self
@@ -29,8 +30,7 @@ class Disarmer:
         self.close()
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
+        self._pool.close()
 
     def scan(self, data: bytes) -> Withheld | None:
         """The virus scanner's objection, if one is configured and has any."""
@@ -50,22 +50,24 @@ class Disarmer:
             return Withheld(Message(f"It is larger than {limit} MB.", f"文件大于 {limit} MB。"), sniff(data))
         if objection := self.scan(data):
             return objection
-        with self._places:
-            worker = self._take_worker()
+        with self._pool.borrow() as child:
             try:
-                verdict = worker.check(data, picture_only=picture_only)
-            except BaseException:
-                worker.close()
-                raise
-            self._idle.append(worker)
-        return verdict
+                reply, harmless = child.ask({"limits": self._limits.model_dump(), "picture_only": picture_only}, data)
+                if "reason" in reply:
+                    return Withheld(Message(**reply["reason"]), reply["media_type"])
+                return Admitted(**{**reply, "data": harmless, "note": reply["note"] and Message(**reply["note"])})
+            except (Overrun, KeyError, TypeError):
+                child.close()
+                return Withheld(TOO_COSTLY)
 
-    def _take_worker(self) -> Worker:
-        while True:
-            try:
-                worker = self._idle.pop()
-            except IndexError:
-                return Worker(self._limits)
-            if worker.alive:
-                return worker
-            worker.close()
+
+def _answer(request: dict[str, Any], data: bytes) -> Packet:
+    verdict = check(data, Disarming(**request["limits"]), picture_only=request["picture_only"])
+    if isinstance(verdict, Withheld):
+        return asdict(verdict), b""
+    text = verdict.text[:_MAX_TEXT_CHARACTERS].replace("\0", "").encode("utf-8", "replace").decode()
+    return {**asdict(replace(verdict, text=text)), "data": None}, verdict.data
+
+
+if __name__ == "__main__":
+    serve(_answer)

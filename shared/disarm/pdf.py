@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from contextlib import closing
 
 import pikepdf
 import pypdfium2
@@ -76,13 +77,13 @@ def _is_active_action(dictionary: Object) -> bool:
     return any(kind == Name(action) for action in _ACTIVE_ACTIONS)
 
 
-def _text(data: bytes) -> str:
-    document = pypdfium2.PdfDocument(data)
-    try:
-        pages = []
+def pages(data: bytes) -> Iterator[pypdfium2.PdfPage]:
+    """Each is closed before the next, so that a long document takes no more memory than a page."""
+    with closing(pypdfium2.PdfDocument(data)) as document:
         for page in document:
-            pages.append(page.get_textpage().get_text_bounded())
+            yield page
             page.close()
-        return "\n\n".join(pages).replace("\r\n", "\n")
-    finally:
-        document.close()
+
+
+def _text(data: bytes) -> str:
+    return "\n\n".join(page.get_textpage().get_text_bounded() for page in pages(data)).replace("\r\n", "\n")

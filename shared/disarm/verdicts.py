@@ -27,7 +27,7 @@ Verdict = Admitted | Withheld
 
 
 class Unsafe(Exception):
-    """Ends the check of one file, inside the worker."""
+    """Ends the check of one file, inside the confined process."""
 
     def __init__(self, reason: Message) -> None:
         super().__init__(reason.en)

@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pikepdf
@@ -13,7 +13,7 @@ from PIL import Image, UnidentifiedImageError
 
 from shared.disarm import filetypes, packages
 from shared.disarm.checks import check
-from shared.disarm.pdf import dictionaries
+from shared.disarm.pdf import dictionaries, pages
 from shared.disarm.settings import Disarming
 from shared.disarm.verdicts import Unsafe, Withheld
 from shared.messages import Message
@@ -176,17 +176,15 @@ def _pdf(data: bytes) -> Contents:
         document.flatten_annotations()
         flat = io.BytesIO()
         document.save(flat)
-    with closing(pypdfium2.PdfDocument(flat.getvalue())) as pages:
-        for page in pages:
-            # Unlike the bounded text, this includes what lies beyond the page's edge.
-            text = page.get_textpage().get_text_range()
-            if len(re.findall("[\x00\x01\x03-\x08\ue000-\uf8ff\ufffd]", text)) * 10 > len(text):
-                raise Unsafe(_NO_TEXT)
-            kinds = {drawn.type for drawn in page.get_objects()}
-            # A page that is drawn on and has no text is a scan, or has its letters as outlines.
-            has_pictures |= pypdfium2.raw.FPDF_PAGEOBJ_IMAGE in kinds or bool(kinds and not text.strip())
-            lines.append(text.replace("\r\n", "\n"))
-            page.close()
+    for page in pages(flat.getvalue()):
+        # Unlike the bounded text, this includes what lies beyond the page's edge.
+        text = page.get_textpage().get_text_range()
+        if len(re.findall("[\x00\x01\x03-\x08\ue000-\uf8ff\ufffd]", text)) * 10 > len(text):
+            raise Unsafe(_NO_TEXT)
+        kinds = {drawn.type for drawn in page.get_objects()}
+        # A page that is drawn on and has no text is a scan, or has its letters as outlines.
+        has_pictures |= pypdfium2.raw.FPDF_PAGEOBJ_IMAGE in kinds or bool(kinds and not text.strip())
+        lines.append(text.replace("\r\n", "\n"))
     return Contents(data, filetypes.PDF, "\n".join(dict.fromkeys(lines)), has_pictures)
 
 

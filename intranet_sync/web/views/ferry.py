@@ -39,7 +39,7 @@ _SOURCE_STATES = {
 
 @requires(Role.OPERATOR)
 def ferry(request: HttpRequest) -> HttpResponse:
-    status, sticks, job = ferry_status(current_home()), offered_sticks(), background.latest_job(current_home())
+    status, sticks, job = ferry_status(current_home()), offered_sticks(), background.Job.latest(current_home())
     context = {
         "status": status,
         "found": [(stick, bundle_count(stick)) for stick in sticks],
@@ -64,7 +64,7 @@ def begin(request: HttpRequest) -> HttpResponse:
 @requires(Role.OPERATOR)
 def progress(request: HttpRequest) -> HttpResponse:
     """What the page's script asks while work runs. No content means that it has ended."""
-    job = background.latest_job(current_home())
+    job = background.Job.latest(current_home())
     return (
         HttpResponse(f"{job.done}/{job.total}", "text/plain")
         if job and not job.finished_at

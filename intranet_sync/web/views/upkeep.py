@@ -105,7 +105,7 @@ def expiry(request: HttpRequest) -> HttpResponse:
                     home, background.Job(task="expire", actor=actor, older_than_days=days, max_bytes=max_bytes)
                 )
                 return redirect("expiry")
-    job = None if due else background.latest_job(home)
+    job = None if due else background.Job.latest(home)
     context = {"typed": typed, "due": due, "totals": totals(), "job": job if job and job.task == "expire" else None}
     return render(request, "portal/manage/expiry.html", context)
 

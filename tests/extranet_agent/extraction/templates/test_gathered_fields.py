@@ -137,7 +137,7 @@ def test_inspect_records_prints_a_line_for_each_page(gapferry, tmp_path):
 
 
 def test_learning_that_overruns_costs_only_the_fields_and_is_tried_again(agent, monkeypatch):
-    monkeypatch.setattr("extranet_agent.pages.processes._GLANCE_SECONDS", 0.001)
+    monkeypatch.setattr("shared.processes.pool._GLANCE_SECONDS", 0.001)
     agent.home.write_settings("lists", {"learning_seconds": 0.001})
     assert agent.gather(range(4)) == {number: {} for number in range(4)}
     assert "learning_seconds" in agent.health().detail.en

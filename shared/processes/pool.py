@@ -1,17 +1,23 @@
-"""Work on outside pages in a child process, where its time can be limited."""
+"""Heavy work in child processes, where its time can be limited.
+
+A `Child` answers in pickles, so a parser that a file could subvert belongs in `confined` instead.
+"""
 
 import gc
 import multiprocessing
 import os
+import queue
 import signal
 import threading
 import time
 import traceback
-from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar, cast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Generic, ParamSpec, Protocol, TypeVar, cast
 
-from extranet_agent.fetching.errors import Stopped
+from shared.processes.errors import Interrupted, Overrun
 
+_USUAL_MOST_PROCESSES = 4
 _GLANCE_SECONDS = 0.5
 # A page is a great many small objects, all alive until it is done. By default they would be scanned every 700.
 _OBJECTS_A_COLLECTION = 100_000
@@ -20,8 +26,34 @@ _Arguments = ParamSpec("_Arguments")
 _Value = TypeVar("_Value")
 
 
-class Overrun(Exception):
-    """The work took too long, or its process died."""
+class _Closing(Protocol):
+    def close(self) -> None: ...
+
+
+_Member = TypeVar("_Member", bound=_Closing)
+
+
+class Pool(Generic[_Member]):
+    """Lends each of its children to one thread at a time. A size of 0 means one for each core, up to four."""
+
+    def __init__(self, make: Callable[[], _Member], size: int = 0) -> None:
+        self._members = [make() for _ in range(size or min(os.cpu_count() or 1, _USUAL_MOST_PROCESSES))]
+        # Last in, first out, so that light work starts only one process.
+        self._idle = queue.LifoQueue[_Member]()
+        for member in self._members:
+            self._idle.put(member)
+
+    @contextmanager
+    def borrow(self) -> Iterator[_Member]:
+        member = self._idle.get()
+        try:
+            yield member
+        finally:
+            self._idle.put(member)
+
+    def close(self) -> None:
+        for member in self._members:
+            member.close()
 
 
 class Child:
@@ -42,13 +74,13 @@ class Child:
         *args: _Arguments.args,
         **kwargs: _Arguments.kwargs,
     ) -> _Value:
-        """Raises Overrun, Stopped, or whatever `function` raised."""
+        """Raises Overrun, Interrupted, or whatever `function` raised."""
         ends_at, pipe = time.monotonic() + seconds, self._pipe()
         try:
             pipe.send((function, args, kwargs))
             while not pipe.poll(_GLANCE_SECONDS):
                 if self._stop.is_set():
-                    raise Stopped
+                    raise Interrupted
                 if time.monotonic() > ends_at:
                     raise Overrun
             value, failure = pipe.recv()
@@ -56,7 +88,7 @@ class Child:
             self.close()
             if isinstance(error, EOFError | OSError):
                 # A service manager's signal reaches the child too.
-                raise (Stopped if self._stop.wait(_GLANCE_SECONDS) else Overrun) from error
+                raise (Interrupted if self._stop.wait(_GLANCE_SECONDS) else Overrun) from error
             raise
         if failure:
             raise failure
@@ -83,8 +115,7 @@ class Child:
 
 
 def _serve(pipe: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent.
-    threading.Thread(target=_follow_parent, daemon=True).start()
+    follow_parent(lambda: os._exit(1))
     gc.set_threshold(_OBJECTS_A_COLLECTION)
     while True:
         try:
@@ -98,8 +129,13 @@ def _serve(pipe: Any) -> None:
             pipe.send((None, error))
 
 
-def _follow_parent() -> None:
-    """Do not outlive a parent that is killed."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def follow_parent(end: Callable[[], object]) -> None:
+    """For a child: leave Ctrl-C to the parent, and call `end` if the parent is killed."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            end()
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

@@ -4,11 +4,12 @@ import logging
 import multiprocessing
 import os
 import signal
-import threading
 import time
 from collections.abc import Callable
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
+
+from shared.processes.pool import follow_parent
 
 _RESTART_PAUSE_SECONDS = 1
 _STOP_WAIT_SECONDS = 10
@@ -48,12 +49,5 @@ def supervise(count: int, work: Callable[[], None]) -> None:
 
 def _until_orphaned(work: Callable[[], None]) -> None:
     """A process that outlived a killed parent would keep the port from the next `serve`."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os.kill(os.getpid(), signal.SIGTERM)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl+C for all.
-    threading.Thread(target=watch, name="orphan-watch", daemon=True).start()
+    follow_parent(lambda: os.kill(os.getpid(), signal.SIGTERM))
     work()
