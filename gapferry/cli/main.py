@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.terminal import REFUSED, HomeOption, say, tr
+from gapferry.cli.terminal import REFUSED, HomeOption, say, show, tr
 from shared.errors import GapferryError
 from shared.messages import Message
 
@@ -97,7 +97,7 @@ def _demo(
 ) -> None:
     from gapferry.demo.tour import run_demo
 
-    run_demo(folder, port, serve=not no_serve)
+    run_demo(folder, port, show, serve=not no_serve)
 
 
 def build(words: list[str]) -> typer.Typer:

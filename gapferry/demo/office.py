@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bundle_format.payloads.release import Parcel
 from bundle_format.payloads.request import Wish
-from gapferry.cli.terminal import show
+from gapferry.demo.stage import Show
 from intranet_sync.database import open_portal
 from shared.home import Home
 from shared.messages import Message
@@ -19,7 +19,8 @@ _NOTES = (
 
 
 class Office:
-    def __init__(self, inside: Path) -> None:
+    def __init__(self, inside: Path, show: Show) -> None:
+        self._show = show
         self._home = Home.open("portal", inside)
         open_portal(self._home)
 
@@ -39,9 +40,9 @@ class Office:
         from intranet_sync.outbound.models import RELEASE, Submission
         from intranet_sync.outbound.progress import overview
 
-        show(Message("  The reader sees:", "  读者看到："))
+        self._show(Message("  The reader sees:", "  读者看到："))
         for note, grade, at in overview(self._home, Submission.objects.filter(kind=RELEASE).order_by("id")):
-            show(f"    {note.name} [{grade.label}] {at.label}  {joined(at.reasons)}".rstrip())
+            self._show(f"    {note.name} [{grade.label}] {at.label}  {joined(at.reasons)}".rstrip())
         # Windows could not remove the demo's folder while its database is open.
         connections.close_all()
 

@@ -6,20 +6,24 @@ import shutil
 import subprocess
 import sys
 import textwrap
+from collections.abc import Callable
 from pathlib import Path
 
-from gapferry.cli.terminal import ATTENTION, show
 from shared.errors import GapferryError, InputError
 from shared.messages import Message
 
 _MARK = ".gapferry-demo"
 _PARTS = ("outside", "inside", "stick", "mail")
+# Done, and done with something to attend to.
+_GOOD_STATUSES = (0, 3)
+
+Show = Callable[[Message | str], None]
 
 
 class Stage:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, show: Show) -> None:
         """Raises InputError unless the folder is empty, or holds an earlier demo, which is replaced."""
-        self.folder = folder
+        self.folder, self.show = folder, show
         self.outside, self.inside, self.stick, self.mail = (folder / name for name in _PARTS)
         folder.mkdir(parents=True, exist_ok=True)
         if any(folder.iterdir()) and not (folder / _MARK).exists():
@@ -44,7 +48,7 @@ class Stage:
     def run(self, *words: str | Path, typed: str = "", quiet: bool = False) -> None:
         """Show a command and what it says. Paths are given from the demo's folder, to keep the lines short."""
         arguments = [word.relative_to(self.folder).as_posix() if isinstance(word, Path) else word for word in words]
-        show(f"  $ gapferry {shlex.join(arguments)}")
+        self.show(f"  $ gapferry {shlex.join(arguments)}")
         result = subprocess.run(
             [sys.executable, "-m", "gapferry", *arguments],
             cwd=self.folder,
@@ -56,8 +60,8 @@ class Stage:
         )
         said = result.stdout.replace(f"{self.folder}{os.sep}", "").rstrip()
         if said and (result.returncode or not quiet):
-            show(textwrap.indent(said, "    "))
-        if result.returncode not in (0, ATTENTION):
+            self.show(textwrap.indent(said, "    "))
+        if result.returncode not in _GOOD_STATUSES:
             raise GapferryError(
                 Message(
                     "The demo stopped at that command. Put right what it says, then run the demo again.",

@@ -10,11 +10,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from bundle_format.stick import find_bundles
-from gapferry.cli.terminal import show
 from gapferry.demo.newsroom import Newsroom
 from gapferry.demo.office import Office
 from gapferry.demo.site import news_site
-from gapferry.demo.stage import Stage
+from gapferry.demo.stage import Show, Stage
 from shared.errors import GapferryError
 from shared.home import Home
 from shared.messages import Message
@@ -23,13 +22,13 @@ _HOST = "127.0.0.1"
 _LOOK_SECONDS = 1
 
 
-def run_demo(folder: Path | None, port: int, *, serve: bool) -> None:
+def run_demo(folder: Path | None, port: int, show: Show, *, serve: bool) -> None:
     # So that a stop request removes the temporary folder and ends the portal, as Ctrl+C does.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
     with ExitStack() as stack:
         folder = folder or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gapferry-demo-")))
-        stage, newsroom = Stage(folder.resolve()), stack.enter_context(news_site())
-        show(
+        stage, newsroom = Stage(folder.resolve(), show), stack.enter_context(news_site())
+        stage.show(
             Message(
                 f"An invented news site is running at {newsroom.origin}. The demo's files are in {stage.folder}.",
                 f"虚构的新闻网站已在 {newsroom.origin} 运行。演示文件位于 {stage.folder}。",
@@ -45,15 +44,17 @@ def run_demo(folder: Path | None, port: int, *, serve: bool) -> None:
         if serve:
             _serve(stage, port, password)
         else:
-            _tell_accounts(password)
+            _tell_accounts(stage, password)
 
 
-def _heading(text: Message) -> None:
-    show(f"\n{text}")
+def _heading(stage: Stage, text: Message) -> None:
+    stage.show(f"\n{text}")
 
 
 def _pair(stage: Stage) -> None:
-    _heading(Message("1. Each side makes its keys, and trusts the other's.", "1. 两端各自生成密钥，并互相登记。"))
+    _heading(
+        stage, Message("1. Each side makes its keys, and trusts the other's.", "1. 两端各自生成密钥，并互相登记。")
+    )
     stage.run("agent", "init", "--name", "outside", "--allow-host", _HOST, "--host-delay", "0", quiet=True)
     stage.run("portal", "init", "--name", "inside", "--open-reading", quiet=True)
     Home.open("portal", stage.inside).write_settings("web", {"stick_folders": [f"../{stage.stick.name}"]})
@@ -63,10 +64,11 @@ def _pair(stage: Stage) -> None:
 
 def _gather(stage: Stage, newsroom: Newsroom) -> None:
     _heading(
+        stage,
         Message(
             "2. Outside, the agent reads two feeds, alert mails, and a paged notice list that has no feed.",
             "2. 外网端读取两个订阅源、快讯邮件，以及一个没有订阅源的分页通知列表。",
-        )
+        ),
     )
     for name, mail in newsroom.alerts().items():
         (stage.mail / name).write_bytes(mail)
@@ -80,10 +82,11 @@ def _gather(stage: Stage, newsroom: Newsroom) -> None:
 
 def _carry_in(stage: Stage) -> None:
     _heading(
+        stage,
         Message(
             "3. A signed bundle crosses on the stick. Inside, it is verified, checked again and indexed.",
             "3. 签名的摆渡包随 U 盘过网。内网端校验、再次检查并建立索引。",
-        )
+        ),
     )
     stage.run("agent", "export", stage.stick)
     stage.run("portal", "import", stage.stick)
@@ -92,10 +95,11 @@ def _carry_in(stage: Stage) -> None:
 
 def _request(stage: Stage, newsroom: Newsroom) -> None:
     _heading(
+        stage,
         Message(
             "4. The office asks for another feed. The request goes out with a receipt, and its news comes back.",
             "4. 内网申请一个新的订阅源。申请随回执一同送出，相应的新闻再摆渡回来。",
-        )
+        ),
     )
     stage.run("portal", "source", "add", f"{newsroom.origin}/requested.xml")
     stage.run("portal", "export", stage.stick)
@@ -111,7 +115,7 @@ def _work_outside(stage: Stage) -> None:
 
 
 def _make_accounts(stage: Stage) -> str:
-    _heading(Message("5. Accounts, with a password made for this run.", "5. 创建账号，密码为本次演示随机生成。"))
+    _heading(stage, Message("5. Accounts, with a password made for this run.", "5. 创建账号，密码为本次演示随机生成。"))
     password = secrets.token_urlsafe(12)
     for name, role in (("admin", "administrator"), ("approver", "approver"), ("reader", "reader")):
         stage.run("portal", "user", "add", name, "--role", role, typed=f"{password}\n", quiet=True)
@@ -120,12 +124,13 @@ def _make_accounts(stage: Stage) -> str:
 
 def _release(stage: Stage) -> None:
     _heading(
+        stage,
         Message(
             "6. On the portal, a reader submits four notes for release, and a second person approves.",
             "6. 读者在门户上提交四份外发内容，由另一人审批。",
-        )
+        ),
     )
-    office = Office(stage.inside)
+    office = Office(stage.inside, stage.show)
     office.submit_notes()
     stage.run("portal", "export", stage.stick)
     stage.run("agent", "import", stage.stick)
@@ -139,22 +144,24 @@ def _release(stage: Stage) -> None:
 
 def _leave_a_bundle(stage: Stage, newsroom: Newsroom) -> None:
     _heading(
+        stage,
         Message(
             "7. A late story and a correction wait on the stick. Import them yourself, on the portal's Ferry page.",
             "7. U 盘上还有一篇最新报道和一处更正，请在门户的“摆渡”页面自行导入。",
-        )
+        ),
     )
     stage.run("agent", "lead", "retry", newsroom.late_edition(), quiet=True)
     stage.run("agent", "gather")
     stage.run("agent", "export", stage.stick)
 
 
-def _tell_accounts(password: str) -> None:
+def _tell_accounts(stage: Stage, password: str) -> None:
     _heading(
+        stage,
         Message(
             f"Anyone can read. To do more, sign in as admin, approver or reader, with the password {password}",
             f"阅读无需登录。如需更多功能，请以 admin、approver 或 reader 登录，密码为 {password}",
-        )
+        ),
     )
 
 
@@ -177,8 +184,8 @@ def _serve(stage: Stage, wanted_port: int, password: str) -> None:
             while portal.poll() is None and not _listens(port):
                 time.sleep(0.1)
             if portal.poll() is None:
-                _tell_accounts(password)
-                show(
+                _tell_accounts(stage, password)
+                stage.show(
                     Message(
                         f"The portal is at http://{_HOST}:{port}/ until you press Ctrl+C. When you write a return "
                         f"bundle to {stage.stick}, the demo does the outside operator's part.",

@@ -78,7 +78,8 @@ def test_a_kit_installs_imports_serves_and_upgrades_with_no_network(kit, tmp_pat
     served = offline(sys.executable, "-c", READ_THE_PORTAL, gapferry, *run)
     assert '{"status": "ok"}' in served and "离线通知 修订 0" in served
     assert "Stop it first" in served
-    assert "leaves out" in offline(gapferry, "agent", "gather", exits=1)
+    for command in (("agent", "gather"), ("inspect", "links", "feed.xml"), ("demo",)):
+        assert "leaves out" in offline(gapferry, *command, exits=1)
 
     forged = shutil.copytree(kit, tmp_path / "forged", copy_function=os.link)
     (forged / install.SIGNATURE).unlink()
@@ -110,7 +111,9 @@ def test_the_bill_lists_every_wheel_and_none_is_a_network_client(kit):
     names = {part["name"] for part in parts}
     assert {"jieba", "django", "pip"} <= names and not names & WEB_CLIENTS
     with zipfile.ZipFile(next(kit.glob("wheels/gapferry-*"))) as wheel:
-        assert not [name for name in wheel.namelist() if name.startswith("extranet_agent")]
+        outside = ("extranet_agent", "gapferry/cli/agent", "gapferry/cli/inspect", "gapferry/demo", "gapferry/plugins")
+        assert not [name for name in wheel.namelist() if name.startswith(outside)]
+        assert "gapferry/cli/portal/table.py" in wheel.namelist()
         assert "shared/hashtrie/_compiled.abi3.so" in wheel.namelist()
 
 
