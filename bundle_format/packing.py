@@ -23,9 +23,9 @@ LARGEST_CONTENT = limits.VOLUME_BYTES - limits.VOLUME_BYTES // 100
 class UnusableBlob(Exception):
     """A stored blob is missing, too big or not what its name says. No reader would accept a volume with it."""
 
-    def __init__(self, digest: str) -> None:
-        super().__init__(digest)
-        self.digest = digest
+    def __init__(self, content_hash: str) -> None:
+        super().__init__(content_hash)
+        self.content_hash = content_hash
 
 
 @dataclass

@@ -122,7 +122,7 @@ class Spool:
                 pack(contents, self.blob_path, path, self.packaging.age_recipients)
                 break
             except UnusableBlob as unusable:
-                contents, dropped = contents.without(unusable.digest)
+                contents, dropped = contents.without(unusable.content_hash)
                 self.skipped += dropped
         layout = parity.Layout.choose(path.stat().st_size, self.packaging.parity_percent)
         self.sums[path.name] = file_hash(path)

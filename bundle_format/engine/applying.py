@@ -33,7 +33,7 @@ def supersedes(record: Record, generation: int, held: Held | None) -> bool:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedRecord:
     """What this release makes of a record."""
 
     payload: Payload | None
@@ -61,7 +61,7 @@ class Applier:
         rows: list[Held] = []
         payloads: list[Payload] = []
         for record in records:
-            reading, held = self.read(record), known.get(record.item)
+            parsed, held = self.read(record), known.get(record.item)
             if not supersedes(record, generation, held):
                 continue
             row = Held(record.item, generation, record.sequence, record.kind, record.digest(), origin.bundle)
@@ -69,28 +69,28 @@ class Applier:
             if held and held.digest == row.digest and (record.kind != Receipt.kind or held.generation == generation):
                 rows.append(replace(row, understood=held.understood, line=held.line))
                 continue
-            if not reading.whole:
-                row = replace(row, understood=reading.understood, line=record.line.decode())
+            if not parsed.whole:
+                row = replace(row, understood=parsed.understood, line=record.line.decode())
                 for digest in record.blobs:
                     self.kept_blobs.put(read_blob(digest))
             rows.append(row)
-            if reading.payload:
-                payloads.append(reading.payload)
+            if parsed.payload:
+                payloads.append(parsed.payload)
         self.kept_blobs.sync()
         return self._commit(rows, payloads, read_blob, origin)
 
-    def read(self, record: Record) -> Reading:
+    def read(self, record: Record) -> ParsedRecord:
         """Raises BundleError for a critical record that cannot be read, or an envelope that belies its payload."""
-        model, reading = self.models.get(record.kind), Reading(None, whole=False)
+        model, parsed = self.models.get(record.kind), ParsedRecord(None, whole=False)
         if model and record.version <= model.version:
             data = record.data()
             for whole in (True, False):
                 try:
-                    reading = Reading(model.model_validate(data, extra="forbid" if whole else "ignore"), whole)
+                    parsed = ParsedRecord(model.model_validate(data, extra="forbid" if whole else "ignore"), whole)
                     break
                 except ValidationError:
                     continue
-        if reading.payload is None and (record.critical or record.final):
+        if parsed.payload is None and (record.critical or record.final):
             raise BundleError(
                 Message(
                     f"It holds a critical {record.kind} record (version {record.version}) that this release cannot "
@@ -99,10 +99,10 @@ class Applier:
                     "请升级本端的 Gapferry，然后重新导入。",
                 )
             )
-        payload = reading.payload
+        payload = parsed.payload
         if payload and (payload.item() != record.item or not set(payload.blobs()) <= set(record.blobs)):
             raise malformed(ValueError(f"record {record.sequence} does not match its envelope"))
-        return reading
+        return parsed
 
     def catch_up(self) -> list[Message]:
         """Process the kept records that an upgrade has made readable. Returns what went wrong."""
@@ -125,20 +125,20 @@ class Applier:
         return list(dict.fromkeys(problems))
 
     def _retry(self, peer: Peer, row: Held, record: Record) -> bool:
-        store, reading = self.station.store, self.read(record)
-        if reading.payload is None or (not reading.whole and reading.understood == row.understood):
+        store, parsed = self.station.store, self.read(record)
+        if parsed.payload is None or (not parsed.whole and parsed.understood == row.understood):
             return False
         arrival = Arrival.load(store, peer.id, row.bundle)
         if arrival is None or not peer.enrolled or any(key.id == arrival.key for key in peer.revoked):
             return False
-        row = replace(row, understood=reading.understood, line=None if reading.whole else row.line)
+        row = replace(row, understood=parsed.understood, line=None if parsed.whole else row.line)
         origin = Origin(peer.id, peer.statement.name, row.bundle, arrival.key)
-        commit = self._commit([row], [reading.payload], self.kept_blobs.get, origin)
+        commit = self._commit([row], [parsed.payload], self.kept_blobs.get, origin)
         with store.transaction():
             store.audit(
                 "import", "kept record read", sender=peer.id, bundle=row.bundle, item=row.item, changes=commit()
             )
-        return reading.whole
+        return parsed.whole
 
     def _commit(self, rows: list[Held], payloads: list[Payload], read_blob: ReadBlob, origin: Origin) -> Commit:
         batches: dict[Handler, list[Payload]] = {}

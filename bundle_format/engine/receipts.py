@@ -1,7 +1,6 @@
 """Receipts: each side tells the other what it holds, and resends what it is told is missing."""
 
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
 from typing import Annotated, ClassVar
 
 from pydantic import Field
@@ -90,7 +89,7 @@ def _acknowledge(station: Station, receipt: Receipt, origin: Origin) -> None:
     Acknowledgement(
         epoch=receipt.epoch,
         held=held,
-        received_at=datetime.now(UTC),
+        received_at=station.clock(),
         line=following.line,
         resend_from=missing[0][0] if missing and not rolled_back else None,
         rolled_back=rolled_back,

@@ -12,7 +12,7 @@ from bundle_format.engine import lineage
 from bundle_format.engine.applying import CLOSED, Applier
 from bundle_format.engine.notes import Acknowledgement, Arrival, Following
 from bundle_format.engine.receipts import Receipt, receipt_handler
-from bundle_format.engine.reports import Outcome, Report, State, describe, facts
+from bundle_format.engine.reports import BundleOutcome, BundleState, Report, describe, facts
 from bundle_format.engine.sending import passage_of
 from bundle_format.engine.standing import (
     awaiting_upgrade_warning,
@@ -118,15 +118,15 @@ class _Import:
         if self.applier:
             self.store.audit("import", outcome, **details)
 
-    def _end(self, outcome: Outcome, state: State, *notes: Message) -> Outcome:
+    def _end(self, outcome: BundleOutcome, state: BundleState, *notes: Message) -> BundleOutcome:
         outcome.state = state
         outcome.notes += notes
         if state != "passed":
             self._audit(state, path=str(outcome.path), **outcome.facts, notes=outcome.notes)
         return outcome
 
-    def _bundle(self, folder: Folder, advance: Callable[[float], None]) -> Outcome:
-        outcome = Outcome(folder.path)
+    def _bundle(self, folder: Folder, advance: Callable[[float], None]) -> BundleOutcome:
+        outcome = BundleOutcome(folder.path)
         try:
             try:
                 bundle = open_bundle(folder, self.peers)
@@ -148,9 +148,10 @@ class _Import:
                 self._audit("failed", path=str(folder.path), **outcome.facts, reason=str(error))
             raise
 
-    def _signed(self, bundle: Bundle, outcome: Outcome, advance: Callable[[float], None]) -> Outcome:
+    def _signed(self, bundle: Bundle, outcome: BundleOutcome, advance: Callable[[float], None]) -> BundleOutcome:
+        now = self.station.clock()
         sender, placement = bundle.peer.id, lineage.place(self.store, self.own.role, bundle)
-        arrival = Arrival.load(self.store, sender, bundle.id) or _arrival(bundle)
+        arrival = Arrival.load(self.store, sender, bundle.id) or _arrival(bundle, now)
         arrival.folder = str(bundle.folder.path).encode(errors="replace").decode()
         if placement.objection:
             if arrival.state == "dismissed":
@@ -164,7 +165,7 @@ class _Import:
         if damaged := damaged_small_files(bundle):
             outcome.notes.append(repaired_warning(damaged))
         latest = Arrival.load(self.store, sender, Following.of(self.store, sender).latest)
-        outcome.notes += _clock_warnings(arrival, latest)
+        outcome.notes += _clock_warnings(arrival, latest, now)
         if placement.late:
             outcome.attention = True
             outcome.notes.append(_late_warning(bundle))
@@ -187,7 +188,7 @@ class _Import:
         return self._end(outcome, "imported" if complete else "partial" if arrival.applied else "refused")
 
     def _volume(
-        self, applier: Applier, bundle: Bundle, number: int, arrival: Arrival, generation: int, outcome: Outcome
+        self, applier: Applier, bundle: Bundle, number: int, arrival: Arrival, generation: int, outcome: BundleOutcome
     ) -> None:
         volume, name = bundle.head.volumes[number - 1], volume_name(number, bundle.head.encrypted)
         origin = Origin(bundle.peer.id, bundle.peer.statement.name, bundle.id, bundle.key.id)
@@ -219,12 +220,12 @@ class _Import:
             outcome.notes.append(repaired_warning([name]))
 
 
-def _arrival(bundle: Bundle) -> Arrival:
+def _arrival(bundle: Bundle, now: datetime) -> Arrival:
     return Arrival(
         **passage_of(bundle.manifest),
         key=bundle.key.id,
         sender=bundle.peer.id,
-        seen_at=datetime.now(UTC),
+        seen_at=now,
         folder="",
         pruned_below=bundle.head.pruned_below,
     )
@@ -241,10 +242,10 @@ def _check_space(folder: Path, needed_bytes: int) -> None:
         )
 
 
-def _clock_warnings(arrival: Arrival, latest: Arrival | None) -> list[Message]:
+def _clock_warnings(arrival: Arrival, latest: Arrival | None, now: datetime) -> list[Message]:
     later = latest is not None and (arrival.epoch, arrival.export) > (latest.epoch, latest.export)
     backwards = latest is not None and later and arrival.sent_at < latest.sent_at
-    if not backwards and _EARLIEST_TRUE_TIME <= arrival.sent_at <= datetime.now(UTC) + _CLOCK_SLACK:
+    if not backwards and _EARLIEST_TRUE_TIME <= arrival.sent_at <= now + _CLOCK_SLACK:
         return []
     when = f"{arrival.sent_at:%Y-%m-%d %H:%M %Z}"
     return [

@@ -10,11 +10,11 @@ from bundle_format.head import Head
 from bundle_format.reading import Bundle
 from shared.messages import Message
 
-State = Literal[
+BundleState = Literal[
     "imported", "already", "previewed", "partial", "refused", "unfinished", "quarantined", "passed", "verified"
 ]
 
-_STATES: dict[State, Message] = {
+_STATES: dict[BundleState, Message] = {
     "imported": Message("imported", "已导入"),
     "already": Message("already imported", "此前已导入"),
     "previewed": Message("would be imported", "将会导入"),
@@ -95,9 +95,9 @@ def facts(bundle: Bundle) -> dict[str, Any]:
 
 
 @dataclass
-class Outcome:
+class BundleOutcome:
     path: Path
-    state: State = "refused"
+    state: BundleState = "refused"
     facts: dict[str, Any] = field(default_factory=dict)
     """Empty unless the signature held."""
     description: Message | None = None
@@ -131,7 +131,7 @@ class Outcome:
 
 @dataclass
 class Report:
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[BundleOutcome] = field(default_factory=list)
     notes: list[Message] = field(default_factory=list)
     warnings: list[Message] = field(default_factory=list)
     """About the state after the whole stick: gaps, above all."""

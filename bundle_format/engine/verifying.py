@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from bundle_format.engine.reports import Outcome, Report, describe, facts
+from bundle_format.engine.reports import BundleOutcome, Report, describe, facts
 from bundle_format.errors import BundleError, UnfinishedError
 from bundle_format.head import BLOCKS_FILE, parity_name, volume_name
 from bundle_format.peers import OTHER_SIDE, Peer
@@ -46,8 +46,8 @@ def verify_bundles(path: Path, sender: Statement, age_identities: Sequence[Any] 
     return report
 
 
-def _verify(folder: Folder, peer: Peer, age_identities: Sequence[Any] | None) -> Outcome:
-    outcome = Outcome(folder.path)
+def _verify(folder: Folder, peer: Peer, age_identities: Sequence[Any] | None) -> BundleOutcome:
+    outcome = BundleOutcome(folder.path)
     try:
         bundle = open_bundle(folder, [peer])
         outcome.facts, outcome.description = facts(bundle), describe(bundle)
@@ -57,7 +57,9 @@ def _verify(folder: Folder, peer: Peer, age_identities: Sequence[Any] | None) ->
             damaged = _damaged_files(bundle, Path(staging), age_identities)
     except BundleError as error:
         if isinstance(error, UnknownSigner) and claims_sender(folder, OTHER_SIDE[peer.statement.role]):
-            return Outcome(folder.path, "passed", notes=[Message("It is going the other way.", "它是反方向的摆渡包。")])
+            return BundleOutcome(
+                folder.path, "passed", notes=[Message("It is going the other way.", "它是反方向的摆渡包。")]
+            )
         outcome.state = "unfinished" if isinstance(error, UnfinishedError) else "refused"
         outcome.notes.append(error.message)
         return outcome

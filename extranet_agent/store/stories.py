@@ -14,7 +14,7 @@ from extranet_agent.store import audit
 from extranet_agent.store.database import transaction
 from shared.duplicates.finder import StoryFinder
 from shared.duplicates.settings import Duplicates
-from shared.duplicates.storage import Document, Entry, Placement
+from shared.duplicates.storage import Document, FingerprintRow, Placement
 from shared.home import Home
 from shared.messages import Message
 from shared.progress import Progress
@@ -95,20 +95,20 @@ class SqliteStories:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def _select(self, condition: str, *values: Any) -> list[Entry]:
+    def _select(self, condition: str, *values: Any) -> list[FingerprintRow]:
         query = f"SELECT number, stamp, item, story, fingerprint, reason FROM fingerprints WHERE {condition}"
         return [
-            Entry(number, stamp, item, story, fingerprint, _reason(reason))
+            FingerprintRow(number, stamp, item, story, fingerprint, _reason(reason))
             for number, stamp, item, story, fingerprint, reason in self._db.execute(query, values)
         ]
 
-    def entries_from(self, number: int, limit: int) -> list[Entry]:
+    def entries_from(self, number: int, limit: int) -> list[FingerprintRow]:
         return self._select("number >= ? ORDER BY number LIMIT ?", number, limit)
 
-    def entries(self, numbers: Collection[int]) -> list[Entry]:
+    def entries(self, numbers: Collection[int]) -> list[FingerprintRow]:
         return self._select(f"number IN ({_marks(numbers)})", *numbers)
 
-    def reprints(self, story: str) -> list[Entry]:
+    def reprints(self, story: str) -> list[FingerprintRow]:
         return self._select("story = ? AND reason IS NOT NULL ORDER BY number", story)
 
     def documents(self, items: Collection[str]) -> list[Document]:
@@ -121,7 +121,7 @@ class SqliteStories:
             for item, title, text, time in rows
         ]
 
-    def append(self, entries: Sequence[Entry], documents: Sequence[Document]) -> None:
+    def append(self, entries: Sequence[FingerprintRow], documents: Sequence[Document]) -> None:
         self._db.executemany(
             "INSERT INTO fingerprints VALUES (?, ?, ?, ?, ?, ?)",
             [

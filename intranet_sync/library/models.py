@@ -281,7 +281,7 @@ class Mark(models.Model):
 
 
 class Fingerprint(models.Model):
-    """A row of `shared.duplicates.storage.Entry`. Its story is the finder's opinion, before any ruling."""
+    """A row of `shared.duplicates.storage.FingerprintRow`. Its story is the finder's opinion, before any ruling."""
 
     number = models.BigIntegerField(primary_key=True)
     stamp = models.BigIntegerField()

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from bundle_format.engine.reports import Outcome
+from bundle_format.engine.reports import BundleOutcome
 from intranet_sync.database import open_portal
 from shared.home import Home
 from shared.messages import Message
@@ -43,7 +43,7 @@ def _import(home: Home, job: Job, progress: Progress) -> list[ResultLine]:
     return lines + [ResultLine(tone="warn", headline=note) for note in (*report.notes, *report.warnings)]
 
 
-def _tone(outcome: Outcome) -> Tone:
+def _tone(outcome: BundleOutcome) -> Tone:
     if outcome.state in ("refused", "quarantined"):
         return "bad"
     return "warn" if outcome.attention or outcome.state in ("partial", "unfinished", "passed") else "good"

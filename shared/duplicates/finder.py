@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from shared.duplicates.fingerprints import fitting
-from shared.duplicates.fingerprints.fingerprint import Fingerprint, Fingerprinter, digest, update_mark
+from shared.duplicates.fingerprints.fingerprint import Fingerprint, Fingerprinter, content_hash, update_mark
 from shared.duplicates.fingerprints.scheme import Scheme
 from shared.duplicates.index import KeyIndex
 from shared.duplicates.matching import Batch, Matcher
 from shared.duplicates.settings import Duplicates
-from shared.duplicates.storage import Document, Entry, Placement, StoryStore
+from shared.duplicates.storage import Document, FingerprintRow, Placement, StoryStore
 from shared.errors import InputError
 from shared.messages import Message
 
@@ -25,15 +25,15 @@ def _chunks(things: Sequence[_Thing]) -> Iterator[Sequence[_Thing]]:
     return (things[start : start + _CHUNK] for start in range(0, len(things), _CHUNK))
 
 
-def _placement(entry: Entry) -> Placement:
+def _placement(entry: FingerprintRow) -> Placement:
     return Placement(entry.item, entry.story, entry.reason)
 
 
-def _is_unchanged(entry: Entry, document: Document) -> bool:
+def _is_unchanged(entry: FingerprintRow, document: Document) -> bool:
     known = Fingerprint.unpack(entry.fingerprint)
     if document.updated_at and update_mark(document.updated_at) == known.updated:
         return True
-    return digest(document.title, document.text) == known.digest
+    return content_hash(document.title, document.text) == known.content_hash
 
 
 class StoryFinder:
@@ -143,7 +143,7 @@ class StoryFinder:
             yield from (entry.item for entry in page if entry.item)
             number = page[-1].number
 
-    def _entries_of(self, items: Sequence[str]) -> list[Entry]:
+    def _entries_of(self, items: Sequence[str]) -> list[FingerprintRow]:
         numbers = sorted(set(self._index.numbers_of(items)))
         return [entry for chunk in _chunks(numbers) for entry in self._store.entries(chunk) if entry.item]
 
@@ -151,7 +151,7 @@ class StoryFinder:
         found = {document.item: document for document in self._store.documents(items)}
         return [found[item] for item in items if item in found]
 
-    def _retire(self, entries: list[Entry]) -> list[tuple[Entry, Document]]:
+    def _retire(self, entries: list[FingerprintRow]) -> list[tuple[FingerprintRow, Document]]:
         """Retire these rows, and those of the reprints that were compared with them. Returns those reprints."""
         numbers = {entry.number for entry in entries}
         behind = (reprint for entry in entries if entry.reason is None for reprint in self._store.reprints(entry.item))
@@ -161,7 +161,7 @@ class StoryFinder:
             self._store.retire(chunk)
         return [(orphans[document.item], document) for document in documents]
 
-    def _place_again(self, matcher: Matcher, orphans: list[tuple[Entry, Document]]) -> dict[str, Placement]:
+    def _place_again(self, matcher: Matcher, orphans: list[tuple[FingerprintRow, Document]]) -> dict[str, Placement]:
         placements = self._add(matcher, [document for _, document in orphans])
         return {
             entry.item: placements[entry.item] for entry, _ in orphans if placements[entry.item] != _placement(entry)
@@ -178,7 +178,9 @@ class StoryFinder:
                     # Nothing is compared with a reprint, so only its whole text is worth finding.
                     fingerprint = fingerprint._replace(sketch=(), keys=fingerprint.keys[:1])
                 number = self._index.number + 1
-                entry = Entry(number, stamp, document.item, placement.story, fingerprint.pack(), placement.reason)
+                entry = FingerprintRow(
+                    number, stamp, document.item, placement.story, fingerprint.pack(), placement.reason
+                )
                 self._index.add(entry, fingerprint.keys)
                 batch[number] = entry, document
                 placements[document.item] = placement

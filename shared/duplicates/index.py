@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from shared.duplicates.fingerprints.fingerprint import Fingerprint, item_key
-from shared.duplicates.storage import Entry, StoryStore
+from shared.duplicates.storage import FingerprintRow, StoryStore
 from shared.hashtrie import HashTrie, SnapshotError
 
 SNAPSHOT = "fingerprints.trie"
@@ -61,7 +61,7 @@ class KeyIndex:
             if len(page) < _PAGE_ROWS:
                 return True
 
-    def add(self, entry: Entry, keys: Sequence[bytes]) -> None:
+    def add(self, entry: FingerprintRow, keys: Sequence[bytes]) -> None:
         trie, number = self._trie, entry.number
         # If this is interrupted, the next `follow` starts again.
         self.number, self._stamp = number, _INCOMPLETE

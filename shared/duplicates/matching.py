@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from shared.duplicates.fingerprints.body import Body
-from shared.duplicates.fingerprints.fingerprint import Fingerprint, Fingerprinter, digest, update_mark
+from shared.duplicates.fingerprints.fingerprint import Fingerprint, Fingerprinter, content_hash, update_mark
 from shared.duplicates.index import KeyIndex
 from shared.duplicates.settings import Duplicates
-from shared.duplicates.storage import Document, Entry, Placement, StoryStore
+from shared.duplicates.storage import Document, FingerprintRow, Placement, StoryStore
 from shared.duplicates.verifier import Copy, verify
 from shared.messages import Message
 
-Batch = dict[int, tuple[Entry, Document]]
+Batch = dict[int, tuple[FingerprintRow, Document]]
 """The rows that are in the index but not yet in the database, by number."""
 
 # These two limits keep a document's cost the same in a library of any size.
@@ -32,7 +32,9 @@ class Matcher:
     def match(self, document: Document, stamp: int, batch: Batch) -> tuple[Fingerprint, Placement]:
         body = document.body
         sketch, keys = self.fingerprinter.sketch_and_keys(body)
-        fingerprint = Fingerprint(update_mark(document.updated_at), digest(document.title, document.text), sketch, keys)
+        fingerprint = Fingerprint(
+            update_mark(document.updated_at), content_hash(document.title, document.text), sketch, keys
+        )
         if self._settings.mode == "paper":
             found = self._by_keywords(fingerprint, body, batch)
         else:
@@ -69,27 +71,27 @@ class Matcher:
         self._remember(stamp, copy)
         return None
 
-    def _rows(self, numbers: list[int], batch: Batch) -> Iterator[Entry]:
+    def _rows(self, numbers: list[int], batch: Batch) -> Iterator[FingerprintRow]:
         stored = [number for number in numbers if number not in batch]
         found = {entry.number: entry for entry in self._store.entries(stored)} if stored else {}
         rows = (batch[number][0] if number in batch else found.get(number) for number in numbers)
         return (entry for entry in rows if entry and entry.item)
 
-    def _first_copies(self, numbers: list[int], batch: Batch) -> list[Entry]:
+    def _first_copies(self, numbers: list[int], batch: Batch) -> list[FingerprintRow]:
         """A reprint stands for its story's first copy, so that stories never grow by a chain of near misses."""
-        firsts: dict[int, Entry] = {}
+        firsts: dict[int, FingerprintRow] = {}
         for entry in self._rows(numbers, batch):
             for first in self._rows(self._index.numbers_of([entry.story]), batch) if entry.reason else [entry]:
                 firsts.setdefault(first.number, first)
         return list(firsts.values())
 
-    def _copy(self, entry: Entry, fingerprint: Fingerprint, batch: Batch) -> Copy | None:
+    def _copy(self, entry: FingerprintRow, fingerprint: Fingerprint, batch: Batch) -> Copy | None:
         copy = self._copies.pop(entry.stamp, None)
         if copy is None:
             documents = [batch[entry.number][1]] if entry.number in batch else self._store.documents([entry.item])
             document = next(iter(documents), None)
             # The caller may have stored a revision that it has yet to place.
-            if document is None or digest(document.title, document.text) != fingerprint.digest:
+            if document is None or content_hash(document.title, document.text) != fingerprint.content_hash:
                 return None
             copy = Copy(document.title, document.body.lines, self.fingerprinter.segment)
         self._remember(entry.stamp, copy)

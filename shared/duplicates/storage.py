@@ -34,7 +34,7 @@ class Placement:
     """Why it joined the story. None for a first copy."""
 
 
-class Entry(NamedTuple):
+class FingerprintRow(NamedTuple):
     """One row of the fingerprint table. A retired row keeps its number and stamp, and is otherwise blank."""
 
     number: int
@@ -50,19 +50,19 @@ class Entry(NamedTuple):
 class StoryStore(Protocol):
     """The database's side of the finder. It uses the caller's transaction, and writers take turns."""
 
-    def entries_from(self, number: int, limit: int) -> Sequence[Entry]:
+    def entries_from(self, number: int, limit: int) -> Sequence[FingerprintRow]:
         """The first `limit` rows numbered `number` or higher, retired ones too, in order."""
 
-    def entries(self, numbers: Collection[int]) -> Iterable[Entry]:
+    def entries(self, numbers: Collection[int]) -> Iterable[FingerprintRow]:
         """The rows with these numbers, of which there are at most 500."""
 
-    def reprints(self, story: str) -> Iterable[Entry]:
+    def reprints(self, story: str) -> Iterable[FingerprintRow]:
         """The rows of this story that have a reason, in order."""
 
     def documents(self, items: Collection[str]) -> Iterable[Document]:
         """The present title and text of these items, of which there are at most 500."""
 
-    def append(self, entries: Sequence[Entry], documents: Sequence[Document]) -> None:
+    def append(self, entries: Sequence[FingerprintRow], documents: Sequence[Document]) -> None:
         """Insert rows. `documents` matches them one to one, for a store that has the text nowhere else."""
 
     def retire(self, numbers: Collection[int]) -> None:

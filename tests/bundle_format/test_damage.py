@@ -14,10 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bundle_format import parity, writing
-from bundle_format.engine import receiving
 from bundle_format.errors import FerryError
 from bundle_format.head import Manifest
-from bundle_format.payloads.article import Article, Attachment, Picture, Revision
+from bundle_format.payloads.article import Article, Attachment, Picture, Revision, article_item
+from bundle_format.reading import open_bundle, read_volume, stage_volume
 from bundle_format.stick import Folder
 from intranet_sync.ferry.importer import import_path
 from intranet_sync.library import models
@@ -86,24 +86,26 @@ def test_a_volume_and_its_parity_from_another_bundle_are_refused(agent, portal):
     assert (portal.take(first).status, portal.names()) == ("refused", "")
 
 
-def test_a_file_changed_after_hashing_does_not_matter(agent, portal, monkeypatch):
+def test_a_file_changed_after_hashing_does_not_matter(agent, portal, other_stick):
     first, second = agent.ship("a"), agent.ship("b")
-    stage = receiving.stage_volume
-
-    def stage_then_change(*args):
-        staged = stage(*args)
+    with portal.station() as station:
+        bundle = open_bundle(Folder(first.path), list(station.peers))
+        staged, _ = stage_volume(bundle, 1, other_stick)
         shutil.copy(second.path / "v0001.age", first.path)
-        return staged
-
-    monkeypatch.setattr(receiving, "stage_volume", stage_then_change)
-    assert (portal.take(first).status, portal.names()) == ("done", "a")
+        records = read_volume(bundle, 1, staged, station.keyring.age_identities()).records
+    assert [record.item for record in records if record.kind == "article"] == [article_item(url_of("a"))]
 
 
 @pytest.mark.parametrize("tail", ["empty", "cut", "zeroed"])
-def test_a_stick_pulled_at_any_write_is_unfinished_or_whole(agent, portal, other_stick, monkeypatch, tail):
-    order, copy = [], writing._copy
-    monkeypatch.setattr(writing, "_copy", lambda source, target: order.append(target) or copy(source, target))
-    exported = agent.ship("a")
+def test_a_stick_pulled_at_any_write_is_unfinished_or_whole(agent, portal, stick, other_stick, tail):
+    order = []
+
+    def note_new_file(done, total):
+        new = files_of(stick).keys() - order
+        assert len(new) <= 1
+        order.extend(new)
+
+    exported = agent.ship("a", progress=note_new_file)
     assert [path.name for path in order[-2:]] == ["head.sig", "head.bak"]
     (pulled := other_stick / exported.path.name).mkdir()
     for path in order:

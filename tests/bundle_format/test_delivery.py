@@ -2,13 +2,17 @@
 
 import itertools
 import os
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 
 import pytest
 
-from bundle_format.engine import sending
+from bundle_format.engine.planning import plan_export
+from bundle_format.engine.sending import Options, send
 from bundle_format.errors import FerryError
 from extranet_agent.operations.pruning import prune
+from extranet_agent.settings.ferry import Ferry
 from intranet_sync.library import models
 from intranet_sync.library.reading.statistics import totals
 from intranet_sync.library.upkeep.expiry import expire
@@ -202,11 +206,14 @@ def test_what_a_one_way_site_pruned_unseen_is_beyond_recovery_until_its_stick_tu
 
 
 @pytest.mark.parametrize("years", [(1970,), (2099,), (2025, 2024)], ids=["1970", "2099", "backwards"])
-def test_a_wrong_clock_warns_and_changes_nothing_else(agent, portal, monkeypatch, years):
+def test_a_wrong_clock_warns_and_changes_nothing_else(agent, portal, stick, years):
     for revision, year in enumerate(years):
-        clock = type("Clock", (), {"now": lambda zone, year=year: datetime(year, 1, 1, tzinfo=UTC)})
-        monkeypatch.setattr(sending, "datetime", clock)
         agent.gather("a", revision=revision)
-        report = portal.take(agent.export())
+        with agent.station() as station:
+            wrong = replace(station, clock=partial(datetime, year, 1, 1, tzinfo=UTC))
+            [(log, portals)] = station.logs()
+            options = Options.of(Ferry(), encrypt=True, most_bytes=None)
+            exported = send(wrong, plan_export(wrong, log, portals, None, None), stick, options, None)
+        report = portal.take(exported)
     assert "check the clocks" in said(report)
     assert (report.status, portal.titles()) == ("done", {"a": f"a 修订 {revision}"})

@@ -12,7 +12,7 @@ from intranet_sync.library.transactions import in_batches
 from shared.disarm.markup import body_text
 from shared.duplicates.finder import StoryFinder
 from shared.duplicates.settings import Duplicates
-from shared.duplicates.storage import Document, Entry, Placement
+from shared.duplicates.storage import Document, FingerprintRow, Placement
 from shared.home import Home
 from shared.messages import Message
 
@@ -55,10 +55,10 @@ def _rows(statement: str, values: Collection[int | str]) -> list[Any]:
         return list(cursor.fetchall())
 
 
-def _entries(where: str, values: Collection[int | str]) -> list[Entry]:
+def _entries(where: str, values: Collection[int | str]) -> list[FingerprintRow]:
     rows = _rows(f"SELECT {_COLUMNS} FROM library_fingerprint WHERE {where}", values)
     return [
-        Entry(number, stamp, item, story, bytes(fingerprint), reason and Message(**json.loads(reason)))
+        FingerprintRow(number, stamp, item, story, bytes(fingerprint), reason and Message(**json.loads(reason)))
         for number, stamp, item, story, fingerprint, reason in rows
     ]
 
@@ -66,13 +66,13 @@ def _entries(where: str, values: Collection[int | str]) -> list[Entry]:
 class _Store:
     """`shared.duplicates.storage.StoryStore` over the library's tables."""
 
-    def entries_from(self, number: int, limit: int) -> Sequence[Entry]:
+    def entries_from(self, number: int, limit: int) -> Sequence[FingerprintRow]:
         return _entries("number >= %s ORDER BY number LIMIT %s", (number, limit))
 
-    def entries(self, numbers: Collection[int]) -> Iterable[Entry]:
+    def entries(self, numbers: Collection[int]) -> Iterable[FingerprintRow]:
         return _entries("number IN (...)", numbers)
 
-    def reprints(self, story: str) -> Iterable[Entry]:
+    def reprints(self, story: str) -> Iterable[FingerprintRow]:
         return _entries("story = %s AND reason IS NOT NULL ORDER BY number", (story,))
 
     def documents(self, items: Collection[str]) -> Iterable[Document]:
@@ -83,7 +83,7 @@ class _Store:
         )
         return [Document(item, title, body_text(html)) for item, title, html in rows]
 
-    def append(self, entries: Sequence[Entry], documents: Sequence[Document]) -> None:
+    def append(self, entries: Sequence[FingerprintRow], documents: Sequence[Document]) -> None:
         rows = [(*entry[:-1], json.dumps(entry.reason.to_json()) if entry.reason else None) for entry in entries]
         with connection.cursor() as cursor:
             cursor.executemany(f"INSERT INTO library_fingerprint ({_COLUMNS}) VALUES (%s, %s, %s, %s, %s, %s)", rows)

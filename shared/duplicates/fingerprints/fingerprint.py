@@ -30,7 +30,7 @@ _PAIR = struct.Struct("<II")
 class Fingerprint(NamedTuple):
     updated: int
     """The document's update time, from `update_mark`."""
-    digest: bytes
+    content_hash: bytes
     """Of its title and text exactly as they were given."""
     sketch: tuple[int, ...]
     """A short hash of each of its main keywords. It dismisses most candidates without reading their text."""
@@ -40,15 +40,17 @@ class Fingerprint(NamedTuple):
     def pack(self) -> bytes:
         size = len(self.sketch)
         return (
-            _HEAD.pack(self.updated, self.digest, size) + struct.pack(f"<{size}H", *self.sketch) + b"".join(self.keys)
+            _HEAD.pack(self.updated, self.content_hash, size)
+            + struct.pack(f"<{size}H", *self.sketch)
+            + b"".join(self.keys)
         )
 
     @classmethod
     def unpack(cls, data: bytes) -> Self:
-        updated, digest, size = _HEAD.unpack_from(data)
+        updated, content_hash, size = _HEAD.unpack_from(data)
         keys = data[_HEAD.size + 2 * size :]
         sketch = struct.unpack_from(f"<{size}H", data, _HEAD.size)
-        return cls(updated, digest, sketch, struct.unpack(_KEY.format * (len(keys) // _KEY.size), keys))
+        return cls(updated, content_hash, sketch, struct.unpack(_KEY.format * (len(keys) // _KEY.size), keys))
 
 
 def update_mark(time: datetime | None) -> int:
@@ -64,7 +66,7 @@ def item_key(item: str) -> bytes:
     return _key(b"item", item, 12)
 
 
-def digest(title: str, text: str) -> bytes:
+def content_hash(title: str, text: str) -> bytes:
     return _key(b"exact", f"{title}\0{text}")
 
 
