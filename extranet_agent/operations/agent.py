@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Self
@@ -32,7 +32,7 @@ class Agent:
     @property
     def station(self) -> Station:
         """For what both sides do alike: trust, keys, epochs and the audit log."""
-        return station_of(self.home, self.db)
+        return replace(station_of(self.home, self.db), clock=self.clock)
 
     def for_thread(self) -> "Agent":
         """The same, with a connection of its own."""

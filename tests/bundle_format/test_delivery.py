@@ -2,17 +2,15 @@
 
 import itertools
 import os
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
 import pytest
 
-from bundle_format.engine.planning import plan_export
-from bundle_format.engine.sending import Options, send
 from bundle_format.errors import FerryError
+from extranet_agent.operations import agent as operations
+from extranet_agent.operations.ferry import export
 from extranet_agent.operations.pruning import prune
-from extranet_agent.settings.ferry import Ferry
 from intranet_sync.library import models
 from intranet_sync.library.reading.statistics import totals
 from intranet_sync.library.upkeep.expiry import expire
@@ -60,7 +58,7 @@ def test_a_repeated_import_changes_nothing_and_the_stick_is_only_read(agent, por
     before = files_of(stick)
     assert portal.take(stick).status == "done"
     state, again = portal.state(), portal.take(stick)
-    assert (again.status, states(again), portal.state()) == (0, ["already"] * 2, state)
+    assert (again.status, states(again), portal.state()) == ("done", ["already"] * 2, state)
     assert portal.titles() == {"a": "a 修订 1"}
     assert files_of(stick) == before
     assert audit.verify(portal.entries())
@@ -209,11 +207,7 @@ def test_what_a_one_way_site_pruned_unseen_is_beyond_recovery_until_its_stick_tu
 def test_a_wrong_clock_warns_and_changes_nothing_else(agent, portal, stick, years):
     for revision, year in enumerate(years):
         agent.gather("a", revision=revision)
-        with agent.station() as station:
-            wrong = replace(station, clock=partial(datetime, year, 1, 1, tzinfo=UTC))
-            [(log, portals)] = station.logs()
-            options = Options.of(Ferry(), encrypt=True, most_bytes=None)
-            exported = send(wrong, plan_export(wrong, log, portals, None, None), stick, options, None)
-        report = portal.take(exported)
+        with operations.Agent(agent.home, clock=partial(datetime, year, 1, 1, tzinfo=UTC)) as wrong:
+            report = portal.take(export(wrong, stick))
     assert "check the clocks" in said(report)
     assert (report.status, portal.titles()) == ("done", {"a": f"a 修订 {revision}"})

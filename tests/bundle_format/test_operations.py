@@ -7,8 +7,10 @@ import pytest
 from bundle_format.engine import auditing, custody, lineage, trusting, upkeep
 from bundle_format.statements import Identity
 from extranet_agent.ferry import station as agent_station
+from extranet_agent.operations import agent as operations
 from extranet_agent.operations import backups as agent_backups
 from extranet_agent.operations import doctor as agent_doctor
+from extranet_agent.operations.ferry import import_path
 from intranet_sync.operations import backups as portal_backups
 from shared.audit import AuditError
 from shared.errors import GapferryError, HomeError
@@ -43,7 +45,8 @@ def test_planning_an_enrolment_trusts_nobody(tmp_path, portal):
 
 def test_an_import_is_audited_by_name_on_either_side(agent, portal):
     portal.take(agent.ship("a"), actor="李明")
-    agent.take(portal.export(), actor="王芳")
+    with operations.Agent(agent.home, "王芳") as named:
+        import_path(named, portal.export().path)
     assert last_entries(agent, 1) == [("王芳", "import", "imported")]
     assert {entry.actor for entry in portal.do(auditing.find_entries, text="VOLUME APPLIED")} == {"李明"}
 
