@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from gapferry.cli.terminal import JsonOption, emit, say, show, tr
+from gapferry.cli.wording import argument, command, option, tell
 from gapferry.kit.targets import Machine, Side, Target
 from shared.messages import Message
 
@@ -26,33 +27,28 @@ def _python_version(typed: str | None) -> str:
     return typed or "{}.{}".format(*sys.version_info)
 
 
-@app.command(
-    help=tr(
-        "Build a signed kit that installs or upgrades Gapferry with no network.",
-        "制作带签名的安装包，用于在无网络的机器上安装或升级 Gapferry。",
-    )
+@command(
+    app,
+    "Build a signed kit that installs or upgrades Gapferry with no network.",
+    "制作带签名的安装包，用于在无网络的机器上安装或升级 Gapferry。",
 )
 def build(
-    folder: Annotated[Path, typer.Argument(help=tr("The kit's folder is made here.", "在此处生成安装包文件夹。"))],
+    folder: Annotated[Path, argument("The kit's folder is made here.", "在此处生成安装包文件夹。")],
     key: Annotated[
         Path,
-        typer.Option(
+        option(
+            "The private key that signs kits. Made if it is not there.",
+            "为安装包签名的私钥；不存在则新建。",
             metavar="FILE",
-            help=tr("The private key that signs kits. Made if it is not there.", "为安装包签名的私钥；不存在则新建。"),
         ),
     ],
-    side: Annotated[Side, typer.Option(help=tr("The side that it is for.", "用于哪一端。"))] = Side.INSIDE,
-    target: Annotated[
-        Machine, typer.Option(help=tr("The machine that it is for.", "目标机器的类型。"))
-    ] = Machine.LINUX_X86_64,
+    side: Annotated[Side, option("The side that it is for.", "用于哪一端。")] = Side.INSIDE,
+    target: Annotated[Machine, option("The machine that it is for.", "目标机器的类型。")] = Machine.LINUX_X86_64,
     python: Annotated[
-        str | None,
-        typer.Option(help=tr("Its Python, such as 3.12. Default: this one's.", "目标机器的 Python 版本，默认同本机。")),
+        str | None, option("Its Python, such as 3.12. Default: this one's.", "目标机器的 Python 版本，默认同本机。")
     ] = None,
-    extra: Annotated[list[Extra] | None, typer.Option(help=tr("Add an optional part.", "加入附加组件。"))] = None,
-    source: Annotated[
-        Path | None, typer.Option(help=tr("Gapferry's source folder.", "Gapferry 的源代码目录。"))
-    ] = None,
+    extra: Annotated[list[Extra] | None, option("Add an optional part.", "加入附加组件。")] = None,
+    source: Annotated[Path | None, option("Gapferry's source folder.", "Gapferry 的源代码目录。")] = None,
     as_json: JsonOption = False,
 ) -> None:
     from gapferry.kit import building, sealing
@@ -68,14 +64,12 @@ def build(
         )
     if not key.exists():
         sealing.new_key(key)
-        say(Message(f"Made the key {key}. Keep it safe for upgrades.", f"已生成密钥 {key}。请妥善保管，升级时要用。"))
+        tell(f"Made the key {key}. Keep it safe for upgrades.", f"已生成密钥 {key}。请妥善保管，升级时要用。")
     kit = building.build(found, folder, side, chosen, extra or (), sealing.load_key(key), say)
     if not kit.compiled:
-        say(
-            Message(
-                "The duplicate index has its slower Python core in this kit. docs/install.md says how to compile it.",
-                "本安装包的查重索引使用较慢的 Python 实现。docs/install.md 说明了如何编译。",
-            )
+        tell(
+            "The duplicate index has its slower Python core in this kit. docs/install.md says how to compile it.",
+            "本安装包的查重索引使用较慢的 Python 实现。docs/install.md 说明了如何编译。",
         )
     if as_json:
         emit(vars(kit))
@@ -88,17 +82,15 @@ def build(
         )
 
 
-@app.command(help=tr("Check a kit's signature, and every file in it.", "校验安装包的签名及其中每个文件。"))
+@command(app, "Check a kit's signature, and every file in it.", "校验安装包的签名及其中每个文件。")
 def verify(
-    kit: Annotated[Path, typer.Argument(help=tr("The kit's folder.", "安装包文件夹。"))],
+    kit: Annotated[Path, argument("The kit's folder.", "安装包文件夹。")],
     key: Annotated[
         Path | None,
-        typer.Option(
+        option(
+            "A public key. Default: that of the kit that installed this program.",
+            "公钥。默认为安装本程序的那个安装包的公钥。",
             metavar="FILE",
-            help=tr(
-                "A public key. Default: that of the kit that installed this program.",
-                "公钥。默认为安装本程序的那个安装包的公钥。",
-            ),
         ),
     ] = None,
 ) -> None:

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gapferry.cli.agent.common import argument, command, opened, option, tell
+from gapferry.cli.agent.common import opened
 from gapferry.cli.both import options, transfer
 from gapferry.cli.both.epochs import epoch_commands
 from gapferry.cli.both.keys import key_commands
 from gapferry.cli.both.trust import introduce, trust_commands
 from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, YesOption, choose_media, confirm, emit, say, show
+from gapferry.cli.wording import argument, command, option, tell
 from shared.messages import Message
 from shared.progress import Progress
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gapferry.cli.agent.common import Reference, argument, command, group, opened, option, tell
+from gapferry.cli.agent.common import Reference, opened
 from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table, tr
+from gapferry.cli.wording import argument, command, group, option, tell
 from shared.messages import Message
 
 if TYPE_CHECKING:

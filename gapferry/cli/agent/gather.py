@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.agent.common import command, opened, option, tell
+from gapferry.cli.agent.common import opened
 from gapferry.cli.agent.process_setup import log_file, stop_on_signal
 from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, progress, say, show
+from gapferry.cli.wording import command, option, tell
 from shared.messages import Message
 
 app = typer.Typer()

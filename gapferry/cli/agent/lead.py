@@ -3,8 +3,9 @@
 from enum import StrEnum
 from typing import Annotated
 
-from gapferry.cli.agent.common import argument, command, group, opened, option, print_list
+from gapferry.cli.agent.common import opened, print_list
 from gapferry.cli.terminal import HomeOption, JsonOption, show, tr
+from gapferry.cli.wording import argument, command, group, option
 from shared.messages import Message
 
 app = group("lead", "Leads that did not become articles.", "未成为文章的线索。")

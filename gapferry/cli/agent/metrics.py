@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.agent.common import command, opened, option, tell
+from gapferry.cli.agent.common import opened
 from gapferry.cli.terminal import HomeOption, show
+from gapferry.cli.wording import command, option, tell
 
 app = typer.Typer()
 

@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from gapferry.cli.agent.common import argument, command, group, opened, print_list
+from gapferry.cli.agent.common import opened, print_list
 from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, show, tr
+from gapferry.cli.wording import argument, command, group
 from shared.messages import Message
 
 app = group("quarantine", "Files that the security check kept off the stick.", "未通过安全检查、不予摆渡的文件。")

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.agent.common import command, opened, option
+from gapferry.cli.agent.common import opened
 from gapferry.cli.terminal import HomeOption, JsonOption, emit, progress, show
+from gapferry.cli.wording import command, option
 from shared.messages import Message
 
 app = typer.Typer()

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.agent.common import command, opened, option, print_list, tell
+from gapferry.cli.agent.common import opened, print_list
 from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table, tr
+from gapferry.cli.wording import command, option, tell
 from shared.messages import Message
 
 app = typer.Typer()

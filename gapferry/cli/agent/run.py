@@ -4,9 +4,10 @@ from datetime import datetime
 
 import typer
 
-from gapferry.cli.agent.common import command, opened
+from gapferry.cli.agent.common import opened
 from gapferry.cli.agent.process_setup import log_file, stop_on_signal
 from gapferry.cli.terminal import HomeOption, say
+from gapferry.cli.wording import command
 from shared.messages import Message
 
 app = typer.Typer()

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gapferry.cli.agent.common import argument, command, group, opened, option, tell
+from gapferry.cli.agent.common import opened
 from gapferry.cli.terminal import ATTENTION, REFUSED, HomeOption, JsonOption, emit, has_terminal, say, show, tr
+from gapferry.cli.wording import argument, command, group, option, tell
 
 if TYPE_CHECKING:
     from extranet_agent.model.lead import Lead

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.agent.common import argument, command, group, opened, option, print_list
+from gapferry.cli.agent.common import opened, print_list
 from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, has_terminal, show, tr
+from gapferry.cli.wording import argument, command, group, option
 from shared.messages import Message
 
 app = group("secret", "Passwords and tokens, kept by name.", "按名称保存的密码和令牌。")

@@ -8,8 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from extranet_agent.model.options import OPTIONS, as_text, parse_options
-from gapferry.cli.agent.common import Reference, argument, command, opened, option, print_list
+from gapferry.cli.agent.common import Reference, opened, print_list
 from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show, table, tr
+from gapferry.cli.wording import argument, command, option
 from shared.messages import Message
 
 app = typer.Typer()

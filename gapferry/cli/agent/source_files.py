@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from gapferry.cli.agent.common import argument, command, opened, option, tell
+from gapferry.cli.agent.common import opened
 from gapferry.cli.terminal import ATTENTION, REFUSED, HomeOption, JsonOption, YesOption, confirm, emit, say, show, tr
+from gapferry.cli.wording import argument, command, option, tell
 from shared.messages import Message
 
 app = typer.Typer()

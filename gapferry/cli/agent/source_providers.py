@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from gapferry.cli.agent.common import argument, command, group, opened, option, print_list
+from gapferry.cli.agent.common import opened, print_list
 from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, show, tr
+from gapferry.cli.wording import argument, command, group, option
 from shared.messages import Message
 
 app = group("provider", "The search services that keywords go to.", "接收关键词的搜索服务。")

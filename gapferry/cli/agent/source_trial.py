@@ -6,9 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from extranet_agent.model.options import parse_options
-from gapferry.cli.agent.common import argument, command, opened, print_list, tell
+from gapferry.cli.agent.common import opened, print_list
 from gapferry.cli.agent.source import with_options
 from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, say, tr
+from gapferry.cli.wording import argument, command, tell
 from shared.messages import Message
 
 app = typer.Typer()

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from gapferry.cli.agent.common import command, opened
+from gapferry.cli.agent.common import opened
 from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table, tr
+from gapferry.cli.wording import command
 from shared.messages import Message
 
 if TYPE_CHECKING:

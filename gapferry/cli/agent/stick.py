@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from gapferry.cli.agent.common import argument, command, group, opened, option, print_list
+from gapferry.cli.agent.common import opened, print_list
 from gapferry.cli.terminal import HomeOption, JsonOption, choose_media, show, tr
+from gapferry.cli.wording import argument, command, group, option
 from shared.messages import Message
 
 app = group("stick", "Sticks that `agent run` exports to by itself.", "`agent run` 可自动导出到的 U 盘。")

@@ -24,7 +24,7 @@ from gapferry.cli.agent import (
     template,
     worker,
 )
-from gapferry.cli.agent.common import group
+from gapferry.cli.wording import group
 
 _source = group("source", "What the agent polls.", "管理采集端的信息源。")
 for _part in (source.app, source_files.app, source_trial.app, source_providers.app):

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from gapferry.cli.agent.common import Reference, argument, command, group, opened, option, print_list, tell
+from gapferry.cli.agent.common import Reference, opened, print_list
 from gapferry.cli.terminal import HomeOption, JsonOption, show, tr
+from gapferry.cli.wording import argument, command, group, option, tell
 
 app = group("template", "What was learned from the pages of list sources.", "从列表信息源的页面中学到的模板。")
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from gapferry.cli.both.options import BundlesArgument, OpenStation
-from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, choose_media, emit, say, show, table, tr
+from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, choose_media, emit, show, table, tr
+from gapferry.cli.wording import command, group, option, tell
 from shared.messages import Message
 
 if TYPE_CHECKING:
@@ -25,20 +26,16 @@ _FILE_STATES = {
 
 
 def audit_commands(open_station: OpenStation) -> typer.Typer:
-    group = typer.Typer(
-        name="audit", help=tr("Read and check the audit log.", "查看和校验审计日志。"), no_args_is_help=True
-    )
+    app = group("audit", "Read and check the audit log.", "查看和校验审计日志。")
 
-    @group.command(help=tr("Check that no entry was changed or removed.", "校验日志条目是否被修改或删除。"))
+    @command(app, "Check that no entry was changed or removed.", "校验日志条目是否被修改或删除。")
     def verify(
         noted: Annotated[
             str,
-            typer.Option(
+            option(
+                "A hash noted at an earlier check. It must still be there.",
+                "此前校验时记下的哈希，它必须仍在日志中。",
                 "--hash",
-                help=tr(
-                    "A hash noted at an earlier check. It must still be there.",
-                    "此前校验时记下的哈希，它必须仍在日志中。",
-                ),
             ),
         ] = "",
         home: HomeOption = None,
@@ -53,23 +50,20 @@ def audit_commands(open_station: OpenStation) -> typer.Typer:
         else:
             show(_chain_holds(last))
 
-    @group.command("list", help=tr("Print the entries, oldest first.", "按时间顺序列出日志条目。"))
+    @command(app, "Print the entries, oldest first.", "按时间顺序列出日志条目。", "list")
     def list_entries(
         since: Annotated[
-            datetime | None,
-            typer.Option(formats=["%Y-%m-%d", "%Y/%m/%d"], help=tr("From this day on (UTC).", "从这一天（UTC）起。")),
+            datetime | None, option("From this day on (UTC).", "从这一天（UTC）起。", formats=["%Y-%m-%d", "%Y/%m/%d"])
         ] = None,
         find: Annotated[
             str,
-            typer.Option(
-                help=tr(
-                    "Only entries with this text: an action, a user or a bundle's id.",
-                    "只列出含有此文字的条目，如操作、用户或摆渡包编号。",
-                )
+            option(
+                "Only entries with this text: an action, a user or a bundle's id.",
+                "只列出含有此文字的条目，如操作、用户或摆渡包编号。",
             ),
         ] = "",
         csv: Annotated[
-            Path | None, typer.Option(help=tr("Write them to this file, for Excel.", "写入此文件，供 Excel 打开。"))
+            Path | None, option("Write them to this file, for Excel.", "写入此文件，供 Excel 打开。")
         ] = None,
         home: HomeOption = None,
         as_json: JsonOption = False,
@@ -81,18 +75,17 @@ def audit_commands(open_station: OpenStation) -> typer.Typer:
             if csv:
                 save_entries(station, chosen, csv)
         if csv:
-            say(Message(f"Entries written to {csv}: {len(chosen)}.", f"已把 {len(chosen)} 条日志写入 {csv}。"))
+            tell(f"Entries written to {csv}: {len(chosen)}.", f"已把 {len(chosen)} 条日志写入 {csv}。")
         elif as_json:
             for entry in chosen:
                 emit(_as_json(entry))
         else:
             _show_entries(chosen)
 
-    @group.command(
-        help=tr(
-            "Print a stick's custody record: each file's hash, and who handled it.",
-            "打印 U 盘的交接记录：每个文件的哈希，以及经手情况。",
-        )
+    @command(
+        app,
+        "Print a stick's custody record: each file's hash, and who handled it.",
+        "打印 U 盘的交接记录：每个文件的哈希，以及经手情况。",
     )
     def custody(path: BundlesArgument = None, home: HomeOption = None, as_json: JsonOption = False) -> None:
         from dataclasses import asdict
@@ -129,15 +122,13 @@ def audit_commands(open_station: OpenStation) -> typer.Typer:
                 show(f"  {_one_line(name)}")
             show(_chain_holds(last))
         if not all(record.sound for record in records):
-            say(
-                Message(
-                    "A bundle is not as it was signed. Show this record to the security officer.",
-                    "有摆渡包与签名时不符。请把此记录交给安全员。",
-                )
+            tell(
+                "A bundle is not as it was signed. Show this record to the security officer.",
+                "有摆渡包与签名时不符。请把此记录交给安全员。",
             )
             raise typer.Exit(ATTENTION)
 
-    return group
+    return app
 
 
 def _chain_holds(last: "Entry | None") -> Message:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gapferry.cli.terminal import ATTENTION, emit, progress, say, show, tr
+from gapferry.cli.terminal import ATTENTION, emit, progress, show, tr
+from gapferry.cli.wording import argument, option, tell
 from shared.messages import Message
 from shared.progress import Progress
 
@@ -23,22 +24,18 @@ RESTORE_HELP = tr(
 )
 FolderArgument = Annotated[
     Path,
-    typer.Argument(
-        metavar="DIR", help=tr("Each backup gets a dated folder in here.", "每次备份在此目录下新建一个带日期的文件夹。")
-    ),
+    argument("Each backup gets a dated folder in here.", "每次备份在此目录下新建一个带日期的文件夹。", metavar="DIR"),
 ]
 BackupArgument = Annotated[
     Path,
-    typer.Argument(
+    argument(
+        "One backup's folder, or their parent for the newest.",
+        "某次备份的文件夹；给出其上级目录则取最新的一次。",
         metavar="DIR",
-        help=tr(
-            "One backup's folder, or their parent for the newest.", "某次备份的文件夹；给出其上级目录则取最新的一次。"
-        ),
     ),
 ]
 KeepOption = Annotated[
-    int | None,
-    typer.Option(min=1, help=tr("Then delete all but the newest so many.", "备份完成后，只保留最新的这么多份。")),
+    int | None, option("Then delete all but the newest so many.", "备份完成后，只保留最新的这么多份。", min=1)
 ]
 
 
@@ -57,12 +54,10 @@ def run_backup(home: "Home", back_up: Callable[[Progress], "Made"], *, as_json: 
         )
     if made.damaged:
         count = len(made.damaged)
-        say(
-            Message(
-                f"Stored files that are damaged, and were left out: {count}. No older backup was deleted. "
-                f"Run `gapferry {home.role} doctor`.",
-                f"有 {count} 个存储的文件已损坏，未能备份；旧的备份均未删除。请运行 `gapferry {home.role} doctor`。",
-            )
+        tell(
+            f"Stored files that are damaged, and were left out: {count}. No older backup was deleted. "
+            f"Run `gapferry {home.role} doctor`.",
+            f"有 {count} 个存储的文件已损坏，未能备份；旧的备份均未删除。请运行 `gapferry {home.role} doctor`。",
         )
         raise typer.Exit(ATTENTION)
 
@@ -83,11 +78,9 @@ def run_restore(restore: Callable[[Progress], "Restored"]) -> None:
         )
     )
     if lost:
-        say(
-            Message(
-                f"Stored files that were damaged in the backup, and are now missing: {len(lost)}. "
-                f"Run `gapferry {home.role} doctor`.",
-                f"备份中有 {len(lost)} 个存储的文件已损坏，现已缺失。请运行 `gapferry {home.role} doctor`。",
-            )
+        tell(
+            f"Stored files that were damaged in the backup, and are now missing: {len(lost)}. "
+            f"Run `gapferry {home.role} doctor`.",
+            f"备份中有 {len(lost)} 个存储的文件已损坏，现已缺失。请运行 `gapferry {home.role} doctor`。",
         )
         raise typer.Exit(ATTENTION)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Protocol
 
 import typer
 
-from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, YesOption, confirm, emit, progress, say, show, tr
+from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, YesOption, confirm, emit, progress, show, tr
+from gapferry.cli.wording import command, option, tell
 from shared.messages import Message
 from shared.progress import Progress
 
@@ -30,39 +31,28 @@ class Doctor(Protocol):
 
 
 RebuildOption = Annotated[
-    bool,
-    typer.Option(
-        "--rebuild",
-        help=tr("First make the indexes, fingerprints and caches afresh.", "先重建索引、信息指纹和缓存。"),
-    ),
+    bool, option("First make the indexes, fingerprints and caches afresh.", "先重建索引、信息指纹和缓存。", "--rebuild")
 ]
 BackupOption = Annotated[
     Path | None,
-    typer.Option(
+    option(
+        "First copy missing and damaged stored files back from the backups in this folder.",
+        "先从此文件夹中的备份找回丢失或损坏的文件。",
         metavar="FOLDER",
-        help=tr(
-            "First copy missing and damaged stored files back from the backups in this folder.",
-            "先从此文件夹中的备份找回丢失或损坏的文件。",
-        ),
     ),
 ]
 LossOption = Annotated[
-    bool,
-    typer.Option(
-        "--accept-loss",
-        help=tr("Give up the stored files that cannot be mended.", "放弃无法修复的存储文件。"),
-    ),
+    bool, option("Give up the stored files that cannot be mended.", "放弃无法修复的存储文件。", "--accept-loss")
 ]
 
 
 def doctor_command(role: "Role", load: Callable[[], Doctor]) -> typer.Typer:
     app = typer.Typer()
 
-    @app.command(
-        help=tr(
-            "Check keys, database, stored files, index, disk, clock and more, and say how to mend what is wrong.",
-            "检查密钥、数据库、存储的文件、索引、磁盘、时钟等，并说明如何修复。",
-        )
+    @command(
+        app,
+        "Check keys, database, stored files, index, disk, clock and more, and say how to mend what is wrong.",
+        "检查密钥、数据库、存储的文件、索引、磁盘、时钟等，并说明如何修复。",
     )
     def doctor(
         rebuild: RebuildOption = False,
@@ -84,7 +74,7 @@ def doctor_command(role: "Role", load: Callable[[], Doctor]) -> typer.Typer:
         if rebuild:
             with progress(Message("Rebuilding", "正在重建")) as advance:
                 side.rebuild(opened, advance)
-            say(Message("The indexes were rebuilt.", "索引已重建。"))
+            tell("The indexes were rebuilt.", "索引已重建。")
         with progress(Message("Checking", "正在检查")) as advance:
             results = list(side.examine(opened, advance))
         _print(results, as_json=as_json)
@@ -97,7 +87,7 @@ def _repair(station: "Station", stock: "Stock", folder: Path) -> None:
 
     with progress(Message("Repairing", "正在修复")) as advance:
         mended = repair(station, stock, folder, advance)
-    say(Message(f"Stored files copied back: {len(mended)}.", f"已找回 {len(mended)} 个存储的文件。"))
+    tell(f"Stored files copied back: {len(mended)}.", f"已找回 {len(mended)} 个存储的文件。")
 
 
 def _accept_loss(station: "Station", stock: "Stock", *, yes: bool) -> None:
@@ -122,6 +112,6 @@ def _print(results: list["CheckResult"], *, as_json: bool) -> None:
         else:
             show(f"{marks[result.state]}  {SUBJECTS[result.check]}{tr(': ', '：')}{result.message}")
     if problems := sum(result.state == "problem" for result in results):
-        say(Message(f"Problems to mend: {problems}.", f"有 {problems} 个问题需要处理。"))
+        tell(f"Problems to mend: {problems}.", f"有 {problems} 个问题需要处理。")
         raise typer.Exit(ATTENTION)
-    say(Message("Nothing needs mending.", "没有需要处理的问题。"))
+    tell("Nothing needs mending.", "没有需要处理的问题。")

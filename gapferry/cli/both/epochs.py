@@ -7,25 +7,20 @@ import typer
 
 from gapferry.cli.both.options import OpenStation
 from gapferry.cli.both.transfer import Import, run_import
-from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, say, show, table, tr
+from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, show, table, tr
+from gapferry.cli.wording import argument, command, group, tell
 from shared.messages import Message
 
 BundleArgument = Annotated[
     str | None,
-    typer.Argument(
-        help=tr("Its id in `epoch list`. Left out, the newest.", "它在 `epoch list` 中的编号。省略则取最新的。")
-    ),
+    argument("Its id in `epoch list`. Left out, the newest.", "它在 `epoch list` 中的编号。省略则取最新的。"),
 ]
 
 
 def epoch_commands(open_station: OpenStation, take: Import) -> typer.Typer:
-    group = typer.Typer(
-        name="epoch",
-        help=tr("Carry on after a restore, on either side.", "任何一端恢复备份之后，继续摆渡。"),
-        no_args_is_help=True,
-    )
+    app = group("epoch", "Carry on after a restore, on either side.", "任何一端恢复备份之后，继续摆渡。")
 
-    @group.command("list", help=tr("Show the bundles that wait to be adopted.", "列出等待采纳的摆渡包。"))
+    @command(app, "Show the bundles that wait to be adopted.", "列出等待采纳的摆渡包。", "list")
     def list_waiting(home: HomeOption = None, as_json: JsonOption = False) -> None:
         from bundle_format.engine.lineage import set_aside
 
@@ -47,12 +42,10 @@ def epoch_commands(open_station: OpenStation, take: Import) -> typer.Typer:
                 [(each.bundle[:8], peer.label, each.epoch, each.export, states[each.state]) for peer, each in found],
             )
         else:
-            say(Message("No bundle is quarantined.", "没有被隔离的摆渡包。"))
+            tell("No bundle is quarantined.", "没有被隔离的摆渡包。")
 
-    @group.command(
-        help=tr(
-            "Follow a restored sender from now on, and import its bundle.", "今后跟随恢复后的发送方，并导入其摆渡包。"
-        )
+    @command(
+        app, "Follow a restored sender from now on, and import its bundle.", "今后跟随恢复后的发送方，并导入其摆渡包。"
     )
     def adopt(bundle: BundleArgument = None, yes: YesOption = False, home: HomeOption = None) -> None:
         from bundle_format.engine import lineage
@@ -74,11 +67,9 @@ def epoch_commands(open_station: OpenStation, take: Import) -> typer.Typer:
             )
             if Path(arrival.folder).is_dir():
                 raise typer.Exit(run_import(take, station.home, Path(arrival.folder).parent))
-        say(Message("Now import that stick again.", "现在请重新导入该 U 盘。"))
+        tell("Now import that stick again.", "现在请重新导入该 U 盘。")
 
-    @group.command(
-        help=tr("Set a clone's bundle aside, and stop warning about it.", "搁置克隆机的摆渡包，不再就此发出警告。")
-    )
+    @command(app, "Set a clone's bundle aside, and stop warning about it.", "搁置克隆机的摆渡包，不再就此发出警告。")
     def dismiss(bundle: BundleArgument = None, home: HomeOption = None) -> None:
         from bundle_format.engine import lineage
 
@@ -86,7 +77,7 @@ def epoch_commands(open_station: OpenStation, take: Import) -> typer.Typer:
             short = lineage.dismiss(station, bundle).bundle[:8]
         show(Message(f"Bundle {short} is set aside.", f"已搁置摆渡包 {short}。"))
 
-    @group.command(help=tr("Start this side's exports afresh, with a full bundle.", "以全量摆渡包重新开始本端的导出。"))
+    @command(app, "Start this side's exports afresh, with a full bundle.", "以全量摆渡包重新开始本端的导出。")
     def new(yes: YesOption = False, home: HomeOption = None) -> None:
         from bundle_format.engine.lineage import begin_epoch
 
@@ -103,4 +94,4 @@ def epoch_commands(open_station: OpenStation, take: Import) -> typer.Typer:
             )
         )
 
-    return group
+    return app

@@ -6,39 +6,32 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from gapferry.cli.both.options import OpenStation
-from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, say, show, table, tr
+from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, show, table, tr
+from gapferry.cli.wording import argument, command, group, option, tell
 from shared.messages import Message
 
 if TYPE_CHECKING:
     from bundle_format.engine.station import Station
 
-KeyArgument = Annotated[
-    str, typer.Argument(help=tr("A signing key's id in `key list`.", "签名密钥在 `key list` 中的编号。"))
-]
+KeyArgument = Annotated[str, argument("A signing key's id in `key list`.", "签名密钥在 `key list` 中的编号。")]
 RootOption = Annotated[
-    Path | None, typer.Option(help=tr("The root key's file, if it is offline.", "根密钥离线保管时，其文件的路径。"))
+    Path | None, option("The root key's file, if it is offline.", "根密钥离线保管时，其文件的路径。")
 ]
 
 
 def key_commands(open_station: OpenStation) -> typer.Typer:
-    group = typer.Typer(
-        name="key", help=tr("List, rotate and revoke keys.", "查看、更换和吊销密钥。"), no_args_is_help=True
-    )
+    app = group("key", "List, rotate and revoke keys.", "查看、更换和吊销密钥。")
 
-    @group.command(
-        "list", help=tr("Show the fingerprints and signing keys of both sides.", "显示两端的指纹和签名密钥。")
-    )
+    @command(app, "Show the fingerprints and signing keys of both sides.", "显示两端的指纹和签名密钥。", "list")
     def list_keys(home: HomeOption = None, as_json: JsonOption = False) -> None:
         with open_station(home) as station:
             _print_keys(station, as_json=as_json)
 
-    @group.command(
-        help=tr(
-            "Replace one of this side's keys. Sticks in flight stay good.", "更换本端的一个密钥。在途的 U 盘仍然有效。"
-        )
+    @command(
+        app, "Replace one of this side's keys. Sticks in flight stay good.", "更换本端的一个密钥。在途的 U 盘仍然有效。"
     )
     def rotate(
-        which: Annotated[Literal["signing", "age", "root"], typer.Argument(help=tr("Which key.", "哪一个密钥。"))],
+        which: Annotated[Literal["signing", "age", "root"], argument("Which key.", "哪一个密钥。")],
         root_key: RootOption = None,
         home: HomeOption = None,
     ) -> None:
@@ -49,18 +42,15 @@ def key_commands(open_station: OpenStation) -> typer.Typer:
         show(Message(f"The new {which} key is in use.", f"已启用新的 {which} 密钥。") + _carried())
         if which == "root":
             show(Message(f"The fingerprint is now {new.fingerprint}", f"新的指纹是 {new.fingerprint}"))
-            say(
-                Message(
-                    "The new root key is in the home; `key offline` moves it out.",
-                    "新的根密钥在数据目录中；可用 `key offline` 移出。",
-                )
+            tell(
+                "The new root key is in the home; `key offline` moves it out.",
+                "新的根密钥在数据目录中；可用 `key offline` 移出。",
             )
 
-    @group.command(
-        help=tr(
-            "Refuse, for good, all that a key signs: ours, or the other side's.",
-            "永久拒绝某个密钥（本端或对端的）签名的一切内容。",
-        )
+    @command(
+        app,
+        "Refuse, for good, all that a key signs: ours, or the other side's.",
+        "永久拒绝某个密钥（本端或对端的）签名的一切内容。",
     )
     def revoke(key: KeyArgument, root_key: RootOption = None, yes: YesOption = False, home: HomeOption = None) -> None:
         from bundle_format.engine import trusting
@@ -79,15 +69,15 @@ def key_commands(open_station: OpenStation) -> typer.Typer:
             else:
                 show(done + _carried() + Message("Send again whatever is in flight.", "在途的内容请重新导出。"))
 
-    @group.command(help=tr("List what arrived under one of the other side's keys.", "列出对端某个密钥送来的内容。"))
+    @command(app, "List what arrived under one of the other side's keys.", "列出对端某个密钥送来的内容。")
     def delivered(key: KeyArgument, home: HomeOption = None, as_json: JsonOption = False) -> None:
         with open_station(home) as station:
             _print_deliveries(station, key, as_json=as_json)
 
-    @group.command(
-        help=tr(
-            "Print a signing key's public half as PEM, for openssl.", "以 PEM 格式输出签名密钥的公钥，供 openssl 使用。"
-        )
+    @command(
+        app,
+        "Print a signing key's public half as PEM, for openssl.",
+        "以 PEM 格式输出签名密钥的公钥，供 openssl 使用。",
     )
     def pem(key: KeyArgument, home: HomeOption = None) -> None:
         from bundle_format.engine.trusting import find_key
@@ -95,14 +85,13 @@ def key_commands(open_station: OpenStation) -> typer.Typer:
         with open_station(home) as station:
             show(find_key(station, key)[1].pem().decode().strip())
 
-    @group.command(
-        help=tr(
-            "Move the root key out of the home. Only changing keys needs it.",
-            "把根密钥移出数据目录。只有更换密钥时才需要它。",
-        )
+    @command(
+        app,
+        "Move the root key out of the home. Only changing keys needs it.",
+        "把根密钥移出数据目录。只有更换密钥时才需要它。",
     )
     def offline(
-        target: Annotated[Path, typer.Argument(help=tr("A folder, or a new file.", "文件夹，或新文件的路径。"))],
+        target: Annotated[Path, argument("A folder, or a new file.", "文件夹，或新文件的路径。")],
         home: HomeOption = None,
     ) -> None:
         from bundle_format.engine.trusting import take_root_offline
@@ -116,7 +105,7 @@ def key_commands(open_station: OpenStation) -> typer.Typer:
             )
         )
 
-    return group
+    return app
 
 
 def _carried() -> Message:
@@ -159,4 +148,4 @@ def _print_deliveries(station: "Station", key: str, *, as_json: bool) -> None:
             [(str(row["bundle"])[:8], str(row["seen_at"])[:10], row["kind"], row["item"]) for row in rows],
         )
     else:
-        say(Message("Nothing here rests on that key.", "本端没有依赖该密钥的内容。"))
+        tell("Nothing here rests on that key.", "本端没有依赖该密钥的内容。")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from gapferry.cli.terminal import ATTENTION, REFUSED, emit, has_terminal, progress, say, show, tr
+from gapferry.cli.wording import tell
 from shared.messages import Message
 from shared.progress import Progress
 
@@ -38,18 +39,18 @@ def run_export(write: Write, media: Path, *, as_json: bool) -> tuple[int, Path]:
             status = ATTENTION
         if exported.complete:
             return status, media
-        say(Message("The rest did not fit. This stick is safe to remove.", "其余内容放不下。此 U 盘可以安全拔出。"))
+        tell("The rest did not fit. This stick is safe to remove.", "其余内容放不下。此 U 盘可以安全拔出。")
         if not (
             has_terminal() and typer.confirm(tr("Go on with another stick?", "换一个 U 盘继续吗？"), True, err=True)
         ):
-            say(Message("Export again, with no options, onto another stick.", "请换一个 U 盘，不带选项再次导出。"))
+            tell("Export again, with no options, onto another stick.", "请换一个 U 盘，不带选项再次导出。")
             raise typer.Exit(ATTENTION)
         typed = typer.prompt(tr("Plug it in, and give its path", "请插入 U 盘并给出路径"), str(media), err=True)
         media, continuing = Path(typed.strip().strip('"')), True
 
 
 def finish_export(status: int) -> None:
-    say(Message("Written and read back. The stick is safe to remove.", "已写入并回读校验。U 盘可以安全拔出。"))
+    tell("Written and read back. The stick is safe to remove.", "已写入并回读校验。U 盘可以安全拔出。")
     raise typer.Exit(status)
 
 

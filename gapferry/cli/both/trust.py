@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gapferry.cli.both.options import OpenStation
-from gapferry.cli.terminal import HomeOption, YesOption, confirm, emit, say, show, tr
+from gapferry.cli.terminal import HomeOption, YesOption, confirm, emit, show
+from gapferry.cli.wording import argument, command, tell
 from shared.messages import Message
 
 if TYPE_CHECKING:
@@ -25,20 +26,18 @@ def introduce(home: "Home", *, as_json: bool) -> None:
         return
     show(Message(f"{own.label} is set up in {home.path}.", f"{own.label} 已在 {home.path} 设置完毕。"))
     show(Message(f"Fingerprint: {own.fingerprint}", f"指纹：{own.fingerprint}"))
-    say(
-        Message(
-            f"Write the fingerprint down. Then carry {file} to the {other}, and run `gapferry {other} trust` on it.",
-            f"请抄下指纹，然后把 {file} 带到 {other} 所在的机器，对它运行 `gapferry {other} trust`。",
-        )
+    tell(
+        f"Write the fingerprint down. Then carry {file} to the {other}, and run `gapferry {other} trust` on it.",
+        f"请抄下指纹，然后把 {file} 带到 {other} 所在的机器，对它运行 `gapferry {other} trust`。",
     )
 
 
 def trust_commands(open_station: OpenStation) -> typer.Typer:
     app = typer.Typer()
 
-    @app.command(help=tr("Enrol the other side, by comparing fingerprints.", "核对指纹，登记对端的身份。"))
+    @command(app, "Enrol the other side, by comparing fingerprints.", "核对指纹，登记对端的身份。")
     def trust(
-        identity: Annotated[Path, typer.Argument(help=tr("The other side's identity.json.", "对端的 identity.json。"))],
+        identity: Annotated[Path, argument("The other side's identity.json.", "对端的 identity.json。")],
         yes: YesOption = False,
         home: HomeOption = None,
     ) -> None:
@@ -48,11 +47,8 @@ def trust_commands(open_station: OpenStation) -> typer.Typer:
         with open_station(home) as station:
             offered = Identity.read(identity)
             found = plan_enrolment(station, offered)
-            say(
-                Message(
-                    f"{found.label} has the fingerprint {found.fingerprint}",
-                    f"{found.label} 的指纹是 {found.fingerprint}",
-                )
+            tell(
+                f"{found.label} has the fingerprint {found.fingerprint}", f"{found.label} 的指纹是 {found.fingerprint}"
             )
             question = Message(
                 f"Is that exactly what `gapferry {found.role} key list` shows on its own machine?",
@@ -62,13 +58,11 @@ def trust_commands(open_station: OpenStation) -> typer.Typer:
             enrol(station, offered)
         show(Message(f"{found.label} is trusted.", f"已信任 {found.label}。"))
 
-    @app.command(
-        help=tr("Stop exchanging bundles with someone. What has arrived stays.", "停止与某一方摆渡。已收到的内容保留。")
+    @command(
+        app, "Stop exchanging bundles with someone. What has arrived stays.", "停止与某一方摆渡。已收到的内容保留。"
     )
     def distrust(
-        who: Annotated[
-            str, typer.Argument(help=tr("Its name or id in `key list`.", "它在 `key list` 中的名称或编号。"))
-        ],
+        who: Annotated[str, argument("Its name or id in `key list`.", "它在 `key list` 中的名称或编号。")],
         yes: YesOption = False,
         home: HomeOption = None,
     ) -> None:

@@ -6,32 +6,25 @@ from typing import Annotated
 import typer
 
 from gapferry.cli.both.transfer import print_report
-from gapferry.cli.terminal import JsonOption, progress, tr
+from gapferry.cli.terminal import JsonOption, progress
+from gapferry.cli.wording import argument, command, option
 from shared.messages import Message
 
 app = typer.Typer()
 
 
-@app.command(
-    help=tr("Check each bundle's signature and every byte of its files.", "校验每个摆渡包的签名及其文件的每个字节。")
-)
+@command(app, "Check each bundle's signature and every byte of its files.", "校验每个摆渡包的签名及其文件的每个字节。")
 def verify(
-    path: Annotated[Path, typer.Argument(help=tr("A stick, or one bundle's folder.", "U 盘，或某个摆渡包的文件夹。"))],
+    path: Annotated[Path, argument("A stick, or one bundle's folder.", "U 盘，或某个摆渡包的文件夹。")],
     identity: Annotated[
         Path,
-        typer.Option(
-            help=tr(
-                "The sender's identity.json; never one from the stick.", "发送方的 identity.json；切勿使用 U 盘上的。"
-            )
-        ),
+        option("The sender's identity.json; never one from the stick.", "发送方的 identity.json；切勿使用 U 盘上的。"),
     ],
     age_key: Annotated[
         Path | None,
-        typer.Option(
-            help=tr(
-                "Either side's keys/age.txt, to check inside encrypted volumes too.",
-                "任一端的 keys/age.txt，用于同时校验加密分卷的内容。",
-            )
+        option(
+            "Either side's keys/age.txt, to check inside encrypted volumes too.",
+            "任一端的 keys/age.txt，用于同时校验加密分卷的内容。",
         ),
     ] = None,
     as_json: JsonOption = False,

@@ -6,6 +6,7 @@ import typer
 
 from gapferry.cli.inspect.saved_pages import BatchOption, PagesArgument, list_pages
 from gapferry.cli.terminal import ATTENTION, JsonOption, emit, say, show, tr
+from gapferry.cli.wording import command, option
 from shared.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,23 +15,20 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 UrlOption = Annotated[
-    str,
-    typer.Option("--url", help=tr("The address that the page was saved from.", "网页的原始网址。"), show_default=False),
+    str, option("The address that the page was saved from.", "网页的原始网址。", "--url", show_default=False)
 ]
 ZoneOption = Annotated[
     str,
-    typer.Option(
+    option(
+        "Time zone for times that name none, such as Asia/Shanghai or +08:00.",
+        "未注明时区的时间所用的时区，如 Asia/Shanghai 或 +08:00。",
         "--zone",
-        help=tr(
-            "Time zone for times that name none, such as Asia/Shanghai or +08:00.",
-            "未注明时区的时间所用的时区，如 Asia/Shanghai 或 +08:00。",
-        ),
     ),
 ]
 
 
-@app.command(
-    help=tr("Show the article that the agent would take from saved pages.", "显示采集端会从已保存的网页中提取的文章。")
+@command(
+    app, "Show the article that the agent would take from saved pages.", "显示采集端会从已保存的网页中提取的文章。"
 )
 def article(
     files: PagesArgument = None,

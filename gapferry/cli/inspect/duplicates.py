@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gapferry.cli.terminal import ATTENTION, JsonOption, emit, progress, say, table, tr
+from gapferry.cli.wording import argument, command, option, tell
 from shared.messages import Message
 
 if TYPE_CHECKING:
@@ -22,24 +23,19 @@ class Mode(StrEnum):
 
 
 FileArgument = Annotated[
-    Path,
-    typer.Argument(
-        help=tr('JSON Lines of {"id", "title", "text"}.', '每行一个 {"id", "title", "text"} 的 JSON 文件。')
-    ),
+    Path, argument('JSON Lines of {"id", "title", "text"}.', '每行一个 {"id", "title", "text"} 的 JSON 文件。')
 ]
 ModeOption = Annotated[
     Mode,
-    typer.Option(
+    option(
+        "verified compares the texts. paper merges on the top keywords alone.",
+        "verified 会比对正文；paper 仅凭主要关键词合并。",
         "--mode",
-        help=tr(
-            "verified compares the texts. paper merges on the top keywords alone.",
-            "verified 会比对正文；paper 仅凭主要关键词合并。",
-        ),
     ),
 ]
 
 
-@app.command(help=tr("Group a file of documents into stories, and say why.", "将文件中的文档归并为报道，并说明原因。"))
+@command(app, "Group a file of documents into stories, and say why.", "将文件中的文档归并为报道，并说明原因。")
 def duplicates(file: FileArgument, mode: ModeOption = Mode.VERIFIED, as_json: JsonOption = False) -> None:
     from extranet_agent.store.stories import group
     from gapferry.cli.inspect.documents import read_documents
@@ -65,11 +61,9 @@ def duplicates(file: FileArgument, mode: ModeOption = Mode.VERIFIED, as_json: Js
             emit({"id": document.id, "story": usable[placed.story].id, "reason": placed.reason})
     if not as_json:
         table([tr("Story", "报道"), tr("Document", "文档"), tr("Title", "标题"), tr("Why", "原因")], _rows(stories))
-    say(
-        Message(
-            f"Documents: {len(usable):,}. Stories: {len(stories):,}.",
-            f"文档 {len(usable):,} 篇，报道 {len(stories):,} 条。",
-        )
+    tell(
+        f"Documents: {len(usable):,}. Stories: {len(stories):,}.",
+        f"文档 {len(usable):,} 篇，报道 {len(stories):,} 条。",
     )
     if len(usable) < len(listed):
         raise typer.Exit(ATTENTION)

@@ -8,6 +8,7 @@ import typer
 from gapferry.cli.inspect.article import UrlOption
 from gapferry.cli.inspect.saved_pages import BatchOption, PagesArgument, json_lines, list_pages, listed_page
 from gapferry.cli.terminal import ATTENTION, JsonOption, emit, say, show, tr
+from gapferry.cli.wording import command, option
 from shared.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,30 +18,28 @@ app = typer.Typer()
 
 ExamplesOption = Annotated[
     Path | None,
-    typer.Option(
+    option(
+        "Keep pages that are like these: a list as for --batch, or a folder of pages.",
+        "保留与这些示例相似的页面：格式同 --batch 的列表，或存放网页的文件夹。",
         "--examples",
         metavar="LIST",
-        help=tr(
-            "Keep pages that are like these: a list as for --batch, or a folder of pages.",
-            "保留与这些示例相似的页面：格式同 --batch 的列表，或存放网页的文件夹。",
-        ),
     ),
 ]
 FilterOption = Annotated[
     Path | None,
-    typer.Option(
+    option(
+        "A filter file. With --examples, both must hold.",
+        "过滤文件。与 --examples 同用时须同时满足。",
         "--filter",
         metavar="FILE",
-        help=tr("A filter file. With --examples, both must hold.", "过滤文件。与 --examples 同用时须同时满足。"),
     ),
 ]
 
 
-@app.command(
-    help=tr(
-        "Show which saved pages are targets, and why. By default a target is one article, notice or product.",
-        "显示哪些已保存的网页是目标页面及其原因。默认的目标页面是单篇文章、通知或单个商品的详情页。",
-    )
+@command(
+    app,
+    "Show which saved pages are targets, and why. By default a target is one article, notice or product.",
+    "显示哪些已保存的网页是目标页面及其原因。默认的目标页面是单篇文章、通知或单个商品的详情页。",
 )
 def pages(
     files: PagesArgument = None,

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from gapferry.cli.terminal import tr
+from gapferry.cli.wording import argument, option
 from shared.errors import InputError
 from shared.files import read_limited, read_saved
 from shared.messages import Message
@@ -16,14 +17,10 @@ from shared.messages import Message
 _MAX_PAGE_BYTES = 32 << 20
 _MAX_LIST_BYTES = 1 << 30
 
-PagesArgument = Annotated[
-    list[Path] | None, typer.Argument(metavar="PAGE...", help=tr("Saved HTML pages.", "已保存的 HTML 网页。"))
-]
+PagesArgument = Annotated[list[Path] | None, argument("Saved HTML pages.", "已保存的 HTML 网页。", metavar="PAGE...")]
 BatchOption = Annotated[
     Path | None,
-    typer.Option(
-        "--batch", metavar="LIST", help=tr('JSON Lines of {"file", "url"}.', '每行一个 {"file", "url"} 的 JSON 文件。')
-    ),
+    option('JSON Lines of {"file", "url"}.', '每行一个 {"file", "url"} 的 JSON 文件。', "--batch", metavar="LIST"),
 ]
 
 

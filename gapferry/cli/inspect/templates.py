@@ -8,8 +8,8 @@ import typer
 
 from gapferry.cli.inspect.saved_pages import BatchOption, PageFile, PagesArgument, list_pages
 from gapferry.cli.terminal import ATTENTION, JsonOption, emit, say, show, table, tr
+from gapferry.cli.wording import command, option, tell
 from shared.errors import InputError
-from shared.messages import Message
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement
@@ -22,17 +22,14 @@ _MAX_TEMPLATE_BYTES = 32 << 20
 _MAX_SHOWN_CHARACTERS = 200
 
 TemplateOption = Annotated[
-    Path | None,
-    typer.Option("--template", help=tr("Apply this saved template; learn none.", "使用这个已保存的模板，不再学习。")),
+    Path | None, option("Apply this saved template; learn none.", "使用这个已保存的模板，不再学习。", "--template")
 ]
-SaveOption = Annotated[Path | None, typer.Option("--save", help=tr("Save the template here.", "将模板保存到该文件。"))]
+SaveOption = Annotated[Path | None, option("Save the template here.", "将模板保存到该文件。", "--save")]
 CsvOption = Annotated[
-    Path | None,
-    typer.Option("--csv", help=tr("Also write the fields to this CSV file.", "同时将字段写入该 CSV 文件。")),
+    Path | None, option("Also write the fields to this CSV file.", "同时将字段写入该 CSV 文件。", "--csv")
 ]
 NoBrowserOption = Annotated[
-    bool,
-    typer.Option("--no-browser", help=tr("Learn without sizes from Chromium.", "学习时不使用 Chromium 给出的尺寸。")),
+    bool, option("Learn without sizes from Chromium.", "学习时不使用 Chromium 给出的尺寸。", "--no-browser")
 ]
 
 
@@ -58,7 +55,7 @@ def _each(pages: list[PageFile], as_json: bool) -> Iterator[tuple[PageFile, "Htm
         yield page, root
 
 
-@app.command(help=tr("Show the records and the next page of saved list pages.", "显示已保存的列表页中的记录和下一页。"))
+@command(app, "Show the records and the next page of saved list pages.", "显示已保存的列表页中的记录和下一页。")
 def records(files: PagesArgument = None, batch: BatchOption = None, as_json: JsonOption = False) -> None:
     from dataclasses import asdict
 
@@ -72,7 +69,7 @@ def records(files: PagesArgument = None, batch: BatchOption = None, as_json: Jso
         if root is None:
             continue
         if not found:
-            say(Message(f"{page.path}: no list of links was found.", f"{page.path}：未找到链接列表。"))
+            tell(f"{page.path}: no list of links was found.", f"{page.path}：未找到链接列表。")
         onward = next_list_page(root, page.url, 1)
         if as_json:
             emit({"file": page.path, "url": page.url, "records": list(map(asdict, found)), "next_page": onward})
@@ -85,11 +82,10 @@ def records(files: PagesArgument = None, batch: BatchOption = None, as_json: Jso
         raise typer.Exit(ATTENTION)
 
 
-@app.command(
-    help=tr(
-        "Learn one template from saved detail pages of one site, and show each page's fields.",
-        "从同一网站的已保存详情页中学习一个模板，并显示各页的字段。",
-    )
+@command(
+    app,
+    "Learn one template from saved detail pages of one site, and show each page's fields.",
+    "从同一网站的已保存详情页中学习一个模板，并显示各页的字段。",
 )
 def fields(
     files: PagesArgument = None,
@@ -122,7 +118,7 @@ def fields(
             rows.append(((str(page.path), page.url), reading.fields))
         if reading.fit < MIN_FIT:
             all_fit = False
-            say(Message(f"{page.path} fits the template poorly.", f"{page.path} 与模板不太相符。"))
+            tell(f"{page.path} fits the template poorly.", f"{page.path} 与模板不太相符。")
         if as_json:
             emit({"file": page.path, "url": page.url, "fields": reading.fields, "fit": round(reading.fit, 2)})
         else:

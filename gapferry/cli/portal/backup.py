@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from gapferry.cli.both import backups
-from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, tr
+from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm
+from gapferry.cli.wording import option
 
 app = typer.Typer()
 
@@ -32,11 +33,10 @@ def restore(
     path: backups.BackupArgument,
     database: Annotated[
         str | None,
-        typer.Option(
+        option(
+            "For a PostgreSQL portal: an empty database to fill.",
+            "用于 PostgreSQL 门户：要恢复到的空数据库。",
             metavar="URL",
-            help=tr(
-                "For a PostgreSQL portal: an empty database to fill.", "用于 PostgreSQL 门户：要恢复到的空数据库。"
-            ),
         ),
     ] = None,
     home: HomeOption = None,

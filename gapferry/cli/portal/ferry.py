@@ -23,8 +23,8 @@ from gapferry.cli.terminal import (
     has_terminal,
     say,
     show,
-    tr,
 )
+from gapferry.cli.wording import command, option, tell
 from shared.errors import GapferryError, HomeError
 from shared.messages import Message
 from shared.progress import Progress
@@ -47,14 +47,12 @@ app.add_typer(key_commands(open_side))
 app.add_typer(epoch_commands(open_side, _take))
 
 
-@app.command(help=tr("Set up this portal's home and keys.", "建立门户的数据目录和密钥。"))
+@command(app, "Set up this portal's home and keys.", "建立门户的数据目录和密钥。")
 def init(
     name: options.NameOption = "portal",
-    open_reading: Annotated[
-        bool, typer.Option("--open-reading", help=tr("Reading needs no account.", "阅读无需账号。"))
-    ] = False,
+    open_reading: Annotated[bool, option("Reading needs no account.", "阅读无需账号。", "--open-reading")] = False,
     one_way: Annotated[
-        bool, typer.Option("--one-way", help=tr("Never write to a stick from inside.", "内网端永不写入 U 盘。"))
+        bool, option("Never write to a stick from inside.", "内网端永不写入 U 盘。", "--one-way")
     ] = False,
     home: HomeOption = None,
     as_json: JsonOption = False,
@@ -64,15 +62,12 @@ def init(
     introduce(initialise(home, name=name, open_reading=open_reading, one_way=one_way), as_json=as_json)
 
 
-@app.command("import", help=tr("Verify a stick, and take in what is new.", "校验 U 盘，并导入新内容。"))
+@command(app, "Verify a stick, and take in what is new.", "校验 U 盘，并导入新内容。", "import")
 def import_bundles(
     path: options.BundlesArgument = None,
     dry_run: options.DryRunOption = False,
     watch: Annotated[
-        bool,
-        typer.Option(
-            "--watch", help=tr("Keep running, and import sticks as they appear.", "持续运行，插入 U 盘即导入。")
-        ),
+        bool, option("Keep running, and import sticks as they appear.", "持续运行，插入 U 盘即导入。", "--watch")
     ] = False,
     home: HomeOption = None,
     as_json: JsonOption = False,
@@ -82,28 +77,26 @@ def import_bundles(
     run = partial(transfer.run_import, _take, open_home(home), dry_run=dry_run, as_json=as_json)
     if not watch:
         raise typer.Exit(run(choose_media(path)))
-    say(Message("Waiting for sticks. Ctrl+C stops.", "正在等待 U 盘。按 Ctrl+C 停止。"))
+    tell("Waiting for sticks. Ctrl+C stops.", "正在等待 U 盘。按 Ctrl+C 停止。")
     watcher = Watcher(path)
     with suppress(KeyboardInterrupt):
         for place in watcher:
             try:
                 run(place)
-                say(Message(f"Finished with {place}. It is safe to remove.", f"{place} 已处理完毕，可以安全拔出。"))
+                tell(f"Finished with {place}. It is safe to remove.", f"{place} 已处理完毕，可以安全拔出。")
             except (GapferryError, OSError) as error:
                 say(str(error))
                 if isinstance(error, HomeError):
                     watcher.try_again(place)
 
 
-@app.command(
-    help=tr(
-        "Write a return bundle: a receipt, and what is approved to leave.", "写入回程包：回执，以及获准外发的内容。"
-    )
+@command(
+    app, "Write a return bundle: a receipt, and what is approved to leave.", "写入回程包：回执，以及获准外发的内容。"
 )
 def export(
     media: options.MediaArgument = None,
     agent: Annotated[
-        str | None, typer.Option(help=tr("Only for the agent with this name or id.", "只发给此名称或编号的采集端。"))
+        str | None, option("Only for the agent with this name or id.", "只发给此名称或编号的采集端。")
     ] = None,
     kind: options.KindOption = None,
     since: options.SinceOption = None,
@@ -149,7 +142,7 @@ def export(
     transfer.finish_export(status)
 
 
-@app.command(help=tr("Show what the library holds, and what is missing.", "显示资料库的内容数量，以及缺失的部分。"))
+@command(app, "Show what the library holds, and what is missing.", "显示资料库的内容数量，以及缺失的部分。")
 def status(home: HomeOption = None, as_json: JsonOption = False) -> None:
     from bundle_format.engine.planning import nobody_trusted
 

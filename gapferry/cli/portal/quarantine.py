@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from gapferry.cli.portal.opening import open_home
-from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, say, show, table, tr
+from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, show, table, tr
+from gapferry.cli.wording import argument, command, tell
 from shared.messages import Message
 
 app = typer.Typer()
@@ -14,10 +15,10 @@ group = typer.Typer(
 )
 app.add_typer(group, name="quarantine")
 
-Number = Annotated[int, typer.Argument(help=tr("Its number in the list.", "它在列表中的编号。"))]
+Number = Annotated[int, argument("Its number in the list.", "它在列表中的编号。")]
 
 
-@group.command("list", help=tr("Show what is held, and why.", "列出被隔离的内容及原因。"))
+@command(group, "Show what is held, and why.", "列出被隔离的内容及原因。", "list")
 def list_held(home: HomeOption = None, as_json: JsonOption = False) -> None:
     open_home(home)
     from intranet_sync.library.intake.quarantine import held
@@ -33,10 +34,10 @@ def list_held(home: HomeOption = None, as_json: JsonOption = False) -> None:
             [(row.id, row.name, row.reason_message, row.article_url) for row in rows],
         )
     else:
-        say(Message("Nothing is in quarantine.", "隔离区是空的。"))
+        tell("Nothing is in quarantine.", "隔离区是空的。")
 
 
-@group.command(help=tr("Let readers download it as it is.", "允许读者按原样下载。"))
+@command(group, "Let readers download it as it is.", "允许读者按原样下载。")
 def release(number: Number, yes: YesOption = False, home: HomeOption = None) -> None:
     opened = open_home(home)
     from intranet_sync.library.intake import quarantine
@@ -48,7 +49,7 @@ def release(number: Number, yes: YesOption = False, home: HomeOption = None) -> 
     show(Message(f"Released {row.name}.", f"已放行 {row.name}。"))
 
 
-@group.command(help=tr("Destroy it. The article keeps the reason.", "将其销毁。文章中仍会显示原因。"))
+@command(group, "Destroy it. The article keeps the reason.", "将其销毁。文章中仍会显示原因。")
 def delete(number: Number, yes: YesOption = False, home: HomeOption = None) -> None:
     opened = open_home(home)
     from intranet_sync.library.intake import quarantine

@@ -7,6 +7,7 @@ import typer
 
 from gapferry.cli.portal.opening import open_home
 from gapferry.cli.terminal import HomeOption, JsonOption, emit, say, show, tr
+from gapferry.cli.wording import argument, option, tell
 from shared.errors import InputError
 from shared.messages import Message
 
@@ -26,29 +27,23 @@ _DAY = ["%Y-%m-%d", "%Y/%m/%d"]
     context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},
 )
 def search(
-    query: Annotated[list[str], typer.Argument(help=tr("What to look for.", "要查找的内容。"))],
+    query: Annotated[list[str], argument("What to look for.", "要查找的内容。")],
     source: Annotated[
-        list[str] | None, typer.Option(help=tr("Only what this source found, by name.", "只查此信息源（填名称）。"))
+        list[str] | None, option("Only what this source found, by name.", "只查此信息源（填名称）。")
     ] = None,
-    category: Annotated[
-        list[str] | None, typer.Option(help=tr("Only sources of this category.", "只查此分类的信息源。"))
-    ] = None,
+    category: Annotated[list[str] | None, option("Only sources of this category.", "只查此分类的信息源。")] = None,
     kind: Annotated[
         list[str] | None,
-        typer.Option(
+        option(
+            "Only this type: text, pictures, tables, attachments, notice, record or snippet.",
+            "只查此类型：text、pictures、tables、attachments、notice、record 或 snippet。",
             "--type",
-            help=tr(
-                "Only this type: text, pictures, tables, attachments, notice, record or snippet.",
-                "只查此类型：text、pictures、tables、attachments、notice、record 或 snippet。",
-            ),
         ),
     ] = None,
-    since: Annotated[datetime | None, typer.Option(formats=_DAY, help=tr("The first day.", "起始日期。"))] = None,
-    until: Annotated[datetime | None, typer.Option(formats=_DAY, help=tr("The last day.", "截止日期。"))] = None,
-    by_date: Annotated[
-        bool, typer.Option("--by-date", help=tr("Newest first, not by relevance.", "按日期而非相关度排序。"))
-    ] = False,
-    limit: Annotated[int, typer.Option(min=1, max=5000, help=tr("The most stories to show.", "最多显示几条。"))] = 20,
+    since: Annotated[datetime | None, option("The first day.", "起始日期。", formats=_DAY)] = None,
+    until: Annotated[datetime | None, option("The last day.", "截止日期。", formats=_DAY)] = None,
+    by_date: Annotated[bool, option("Newest first, not by relevance.", "按日期而非相关度排序。", "--by-date")] = False,
+    limit: Annotated[int, option("The most stories to show.", "最多显示几条。", min=1, max=5000)] = 20,
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -79,11 +74,9 @@ def search(
     for card in page.cards:
         (_emit if as_json else _show)(card, card.article.date.astimezone(zone))
     if page.loosened:
-        say(
-            Message(
-                "Nothing has it as one phrase; these have all its words.",
-                "没有完整包含它的文章；以上结果含有其中的每个词。",
-            )
+        tell(
+            "Nothing has it as one phrase; these have all its words.",
+            "没有完整包含它的文章；以上结果含有其中的每个词。",
         )
     total = f"{page.total:,}{'+' * page.capped}"
     say(index_trouble() or Message(f"Stories found: {total}.", f"共找到 {total} 条报道。"))

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gapferry.cli.terminal import ATTENTION, HomeOption, say, show, tr
+from gapferry.cli.terminal import ATTENTION, HomeOption, show
+from gapferry.cli.wording import command, option, tell
 from shared.messages import Message
 
 if TYPE_CHECKING:
@@ -13,28 +14,21 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-@app.command(help=tr("Serve the portal to readers' browsers.", "启动门户，供读者用浏览器访问。"))
+@command(app, "Serve the portal to readers' browsers.", "启动门户，供读者用浏览器访问。")
 def serve(
     port: Annotated[
         int | None,
-        typer.Option(
-            min=0, max=65535, help=tr("The port, in place of [web] port (8080).", "端口，代替 [web] port（8080）。")
-        ),
+        option("The port, in place of [web] port (8080).", "端口，代替 [web] port（8080）。", min=0, max=65535),
     ] = None,
     host: Annotated[
         str | None,
-        typer.Option(
-            help=tr(
-                "The address to listen on, in place of [web] host (this machine only). 0.0.0.0 admits the office.",
-                "监听的地址，代替 [web] host（仅限本机）。填 0.0.0.0 则允许其他计算机访问。",
-            )
+        option(
+            "The address to listen on, in place of [web] host (this machine only). 0.0.0.0 admits the office.",
+            "监听的地址，代替 [web] host（仅限本机）。填 0.0.0.0 则允许其他计算机访问。",
         ),
     ] = None,
     check: Annotated[
-        bool,
-        typer.Option(
-            "--check", help=tr("Only run Django's deployment checks.", "只运行 Django 的部署检查，不启动门户。")
-        ),
+        bool, option("Only run Django's deployment checks.", "只运行 Django 的部署检查，不启动门户。", "--check")
     ] = False,
     home: HomeOption = None,
 ) -> None:
@@ -46,11 +40,9 @@ def serve(
         server.serve(opened, _announce, host=host, port=port)
     elif warnings := server.deployment_warnings(opened):
         show("\n".join(warnings))
-        say(
-            Message(
-                "Put a TLS proxy in front and set [web] public_url to its https address, as docs/install.md shows.",
-                "请按 docs/install.md 在门户前部署 TLS 代理，并把 [web] public_url 设为其 https 地址。",
-            )
+        tell(
+            "Put a TLS proxy in front and set [web] public_url to its https address, as docs/install.md shows.",
+            "请按 docs/install.md 在门户前部署 TLS 代理，并把 [web] public_url 设为其 https 地址。",
         )
         raise typer.Exit(ATTENTION)
     else:
@@ -60,11 +52,9 @@ def serve(
 def _announce(listening: "Listening") -> None:
     address = listening.address
     if listening.unencrypted:
-        say(
-            Message(
-                "Passwords will cross the network unencrypted. docs/install.md shows how to put TLS in front.",
-                "密码将在网络上明文传输。docs/install.md 说明了如何启用 TLS。",
-            )
+        tell(
+            "Passwords will cross the network unencrypted. docs/install.md shows how to put TLS in front.",
+            "密码将在网络上明文传输。docs/install.md 说明了如何启用 TLS。",
         )
     show(Message(f"The portal is at {address}/ (Ctrl+C stops it).", f"门户地址：{address}/ （按 Ctrl+C 停止）。"))
     if path := listening.setup_path:

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from gapferry.cli.portal.opening import open_home
-from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, progress, show, tr
+from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, progress, show
+from gapferry.cli.wording import argument, command, option
 from shared.messages import Message
 
 app = typer.Typer()
@@ -13,16 +14,14 @@ app = typer.Typer()
 _GIGABYTE = 1 << 30
 
 
-@app.command(
-    help=tr(
-        "Rebuild the search index, fingerprints and stories. What was split, merged or hidden stays so.",
-        "重建搜索索引、信息指纹和报道归并。已做的拆分、合并和隐藏保持不变。",
-    )
+@command(
+    app,
+    "Rebuild the search index, fingerprints and stories. What was split, merged or hidden stays so.",
+    "重建搜索索引、信息指纹和报道归并。已做的拆分、合并和隐藏保持不变。",
 )
 def reindex(
     fit: Annotated[
-        bool,
-        typer.Option("--fit", help=tr("First fit word weights on this library.", "先根据本文库拟合词语权重。")),
+        bool, option("First fit word weights on this library.", "先根据本文库拟合词语权重。", "--fit")
     ] = False,
     home: HomeOption = None,
 ) -> None:
@@ -34,21 +33,19 @@ def reindex(
     show(Message(f"Articles reindexed: {count:,}.", f"已为 {count:,} 篇文章重建索引。"))
 
 
-@app.command(
-    help=tr(
-        "Remove the articles held longest, sparing starred ones. With no limit given, uses the [expiry] settings.",
-        "删除入库最久的文章，加星的除外。未指定限度时，使用 [expiry] 设置。",
-    )
+@command(
+    app,
+    "Remove the articles held longest, sparing starred ones. With no limit given, uses the [expiry] settings.",
+    "删除入库最久的文章，加星的除外。未指定限度时，使用 [expiry] 设置。",
 )
 def expire(
     older_than_days: Annotated[
-        float | None, typer.Option(help=tr("Remove what arrived before then.", "删除入库超过此天数的文章。"))
+        float | None, option("Remove what arrived before then.", "删除入库超过此天数的文章。")
     ] = None,
     max_gigabytes: Annotated[
-        float | None,
-        typer.Option(max=1e6, help=tr("Remove until the rest fits this.", "删除到其余内容不超过此容量（GB）为止。")),
+        float | None, option("Remove until the rest fits this.", "删除到其余内容不超过此容量（GB）为止。", max=1e6)
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help=tr("Only count.", "只统计，不删除。"))] = False,
+    dry_run: Annotated[bool, option("Only count.", "只统计，不删除。", "--dry-run")] = False,
     yes: YesOption = False,
     home: HomeOption = None,
     as_json: JsonOption = False,
@@ -84,20 +81,17 @@ def expire(
     )
 
 
-@app.command(
-    help=tr(
-        "Move the whole database from SQLite to an empty PostgreSQL database. Stop the portal first.",
-        "把整个数据库从 SQLite 迁移到一个空的 PostgreSQL 数据库。请先停止门户。",
-    )
+@command(
+    app,
+    "Move the whole database from SQLite to an empty PostgreSQL database. Stop the portal first.",
+    "把整个数据库从 SQLite 迁移到一个空的 PostgreSQL 数据库。请先停止门户。",
 )
 def move_to_postgresql(
     url: Annotated[
         str,
-        typer.Argument(
-            help=tr(
-                "The database, as postgresql://USER:PASSWORD@HOST:PORT/NAME.",
-                "数据库地址，格式为 postgresql://USER:PASSWORD@HOST:PORT/NAME。",
-            )
+        argument(
+            "The database, as postgresql://USER:PASSWORD@HOST:PORT/NAME.",
+            "数据库地址，格式为 postgresql://USER:PASSWORD@HOST:PORT/NAME。",
         ),
     ],
     home: HomeOption = None,

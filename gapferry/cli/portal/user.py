@@ -7,6 +7,7 @@ import typer
 
 from gapferry.cli.portal.opening import open_home
 from gapferry.cli.terminal import HomeOption, JsonOption, emit, has_terminal, show, table, tr
+from gapferry.cli.wording import argument, command, option
 from shared.errors import InputError
 from shared.messages import Message
 
@@ -19,22 +20,19 @@ app.add_typer(group, name="user")
 
 _LONGEST_INPUT_BYTES = 4096
 
-Name = Annotated[str, typer.Argument(help=tr("The name to sign in with.", "登录用的用户名。"))]
+Name = Annotated[str, argument("The name to sign in with.", "登录用的用户名。")]
 Roles = Annotated[
     list[str] | None,
-    typer.Option(
+    option(
+        "reader, operator, approver or administrator. Repeat it for several.",
+        "reader（读者）、operator（操作员）、approver（审批员）或 administrator（管理员）。可重复指定。",
         "--role",
-        help=tr(
-            "reader, operator, approver or administrator. Repeat it for several.",
-            "reader（读者）、operator（操作员）、approver（审批员）或 administrator（管理员）。可重复指定。",
-        ),
     ),
 ]
 Groups = Annotated[
-    list[str] | None,
-    typer.Option("--group", help=tr("A group to belong to. Repeat it for several.", "所属的用户组。可重复指定。")),
+    list[str] | None, option("A group to belong to. Repeat it for several.", "所属的用户组。可重复指定。", "--group")
 ]
-FullName = Annotated[str | None, typer.Option(help=tr("The person's name.", "姓名。"))]
+FullName = Annotated[str | None, option("The person's name.", "姓名。")]
 
 
 def _roles(names: list[str]) -> "list[Role]":
@@ -71,11 +69,10 @@ def _ask_password() -> str:
     )
 
 
-@group.command(
-    help=tr(
-        "Make an account. The password is asked for, or read from standard input.",
-        "创建账号。密码由终端询问，或从标准输入读取。",
-    )
+@command(
+    group,
+    "Make an account. The password is asked for, or read from standard input.",
+    "创建账号。密码由终端询问，或从标准输入读取。",
 )
 def add(
     name: Name, role: Roles = None, groups: Groups = None, full_name: FullName = None, home: HomeOption = None
@@ -88,7 +85,7 @@ def add(
     show(Message(f"{user.username} can now sign in.", f"{user.username} 现在可以登录了。"))
 
 
-@group.command("list", help=tr("List the accounts.", "列出全部账号。"))
+@command(group, "List the accounts.", "列出全部账号。", "list")
 def list_accounts(home: HomeOption = None, as_json: JsonOption = False) -> None:
     open_home(home)
     from intranet_sync.people.accounts.management import all_accounts, describe
@@ -120,20 +117,17 @@ def list_accounts(home: HomeOption = None, as_json: JsonOption = False) -> None:
     )
 
 
-@group.command(
-    help=tr(
-        "Change an account. Roles or groups that are given replace those that it had.",
-        "修改账号。指定的角色或用户组将取代原有的。",
-    )
+@command(
+    group,
+    "Change an account. Roles or groups that are given replace those that it had.",
+    "修改账号。指定的角色或用户组将取代原有的。",
 )
 def change(
     name: Name,
     role: Roles = None,
     groups: Groups = None,
     full_name: FullName = None,
-    active: Annotated[
-        bool | None, typer.Option("--enable/--disable", help=tr("Allow or stop its use.", "启用或停用该账号。"))
-    ] = None,
+    active: Annotated[bool | None, option("Allow or stop its use.", "启用或停用该账号。", "--enable/--disable")] = None,
     home: HomeOption = None,
 ) -> None:
     open_home(home)
@@ -150,11 +144,10 @@ def change(
     show(Message(f"{user.username} was saved.", f"已保存 {user.username}。"))
 
 
-@group.command(
-    help=tr(
-        "Set a new password, sign the account out everywhere and end its wait after wrong passwords.",
-        "重设密码，使该账号在各处退出登录，并解除输错密码后的等待。",
-    )
+@command(
+    group,
+    "Set a new password, sign the account out everywhere and end its wait after wrong passwords.",
+    "重设密码，使该账号在各处退出登录，并解除输错密码后的等待。",
 )
 def password(name: Name, home: HomeOption = None) -> None:
     open_home(home)
