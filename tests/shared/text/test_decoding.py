@@ -4,6 +4,7 @@ from shared.disarm.checks import check
 from shared.disarm.settings import Disarming
 from shared.disarm.verdicts import Withheld
 from shared.text.decoding import decode_saved
+from shared.text.garbling import is_mislabelled
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
@@ -38,3 +39,30 @@ def test_a_text_attachment_is_admitted_with_its_own_words(data, text):
 def test_a_text_attachment_that_would_be_garbled_is_withheld():
     verdict = check("Мост открыт для движения с понедельника".encode("cp1251"), Disarming(), picture_only=False)
     assert isinstance(verdict, Withheld) and "encoding" in verdict.reason.en
+
+
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [
+        ("“Café”… “José”— “Beyoncé”…", "cp1252"),
+        ("Größe, Füße, „süß“, Grüße", "cp1252"),
+        ("Það þýðir að þú þáðir", "cp1252"),
+        ("Küçük öğrenci üçüncü ölçüyü düşünüyor", "cp1254"),
+        ("It\ufffd\ufffd\ufffds the writer\ufffds own slip", "utf-8"),
+    ],
+)
+def test_a_right_label_is_believed(text, codec):
+    assert not is_mislabelled(f"<p>{text}</p>".encode(codec) * 20, codec)
+
+
+@pytest.mark.parametrize("label", ["cp1252", "utf-8"])
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [
+        ("关于在河湾市新建步行桥的通知", "gbk"),
+        ("關於在河灣市新建步行橋的通知", "big5"),
+        ("Мост уже был для нас", "cp1251"),
+    ],
+)
+def test_another_script_under_a_servers_default_label_is_noticed(text, codec, label):
+    assert is_mislabelled(f"<p>{text}</p>".encode(codec), label)
