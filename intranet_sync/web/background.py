@@ -13,7 +13,7 @@ from shared.processes.background import Background, ResultLine, Tone
 from shared.progress import Progress
 
 
-class Job(Background):
+class PortalWork(Background):
     task: Literal["preview", "import", "expire"]
     path: str = ""
     older_than_days: float | None = None
@@ -22,20 +22,20 @@ class Job(Background):
     """A preview found something to take."""
 
 
-def start(home: Home, job: Job) -> None:
-    job.start(home, __name__)
+def start(home: Home, work: PortalWork) -> None:
+    work.start(home, __name__)
 
 
-def _work(home: Home, job: Job, progress: Progress) -> list[ResultLine]:
+def _perform(home: Home, work: PortalWork, progress: Progress) -> list[ResultLine]:
     open_portal(home)
-    return (_expire if job.task == "expire" else _import)(home, job, progress)
+    return (_expire if work.task == "expire" else _import)(home, work, progress)
 
 
-def _import(home: Home, job: Job, progress: Progress) -> list[ResultLine]:
+def _import(home: Home, work: PortalWork, progress: Progress) -> list[ResultLine]:
     from intranet_sync.ferry.importer import import_path
 
-    report = import_path(home, Path(job.path), actor=job.actor, dry_run=job.task == "preview", progress=progress)
-    job.importable = any(outcome.state == "previewed" for outcome in report.outcomes)
+    report = import_path(home, Path(work.path), actor=work.actor, dry_run=work.task == "preview", progress=progress)
+    work.importable = any(outcome.state == "previewed" for outcome in report.outcomes)
     lines = [
         ResultLine(tone=_tone(one), headline=one.headline, details=[*filter(None, [one.description]), *one.notes])
         for one in report.outcomes
@@ -49,10 +49,10 @@ def _tone(outcome: BundleOutcome) -> Tone:
     return "warn" if outcome.attention or outcome.state in ("partial", "unfinished", "passed") else "good"
 
 
-def _expire(home: Home, job: Job, progress: Progress) -> list[ResultLine]:
+def _expire(home: Home, work: PortalWork, progress: Progress) -> list[ResultLine]:
     from intranet_sync.library.upkeep.expiry import expire
 
-    expired = expire(home, job.older_than_days, job.max_bytes, actor=job.actor, progress=progress)
+    expired = expire(home, work.older_than_days, work.max_bytes, actor=work.actor, progress=progress)
     summary = Message(
         f"Articles removed: {expired.articles:,}. Starred and spared: {expired.spared:,}.",
         f"已删除 {expired.articles:,} 篇文章，保留了 {expired.spared:,} 篇已收藏的文章。",
@@ -62,5 +62,5 @@ def _expire(home: Home, job: Job, progress: Progress) -> list[ResultLine]:
 
 if __name__ == "__main__":
     _home = Home.open("portal", Path(sys.argv[1]))
-    if _job := Job.latest(_home):
-        _job.run(_home, partial(_work, _home, _job))
+    if _work := PortalWork.latest(_home):
+        _work.run(_home, partial(_perform, _home, _work))

@@ -43,7 +43,7 @@ _BAD_TEXT = Message(
 
 
 @dataclass(frozen=True)
-class Contents:
+class ScannedFile:
     data: bytes
     """What would leave. A document is written afresh, which sheds the bytes that no parser looked at."""
     media_type: str
@@ -51,15 +51,15 @@ class Contents:
     has_pictures: bool = False
 
 
-def read_contents(data: bytes, limits: Disarming) -> Contents:
+def read_contents(data: bytes, limits: Disarming) -> ScannedFile:
     """Raises Unsafe for a file that cannot be read in full."""
     if filetypes.sniff(data) == filetypes.TEXT:
-        return Contents(data, filetypes.TEXT, "\n".join(_readings(data)))
+        return ScannedFile(data, filetypes.TEXT, "\n".join(_readings(data)))
     verdict = check(data, limits, picture_only=False)
     if isinstance(verdict, Withheld):
         raise Unsafe(verdict.reason)
     if verdict.media_type.startswith("image/"):
-        return Contents(verdict.data, verdict.media_type, "", has_pictures=True)
+        return ScannedFile(verdict.data, verdict.media_type, "", has_pictures=True)
     if verdict.media_type == filetypes.PDF:
         return _pdf(verdict.data)
     if verdict.media_type in (filetypes.DOC, filetypes.XLS):
@@ -88,7 +88,7 @@ def _readings(data: bytes) -> set[str]:
     return readings
 
 
-def _package(data: bytes, media_type: str, shown_text: str) -> Contents:
+def _package(data: bytes, media_type: str, shown_text: str) -> ScannedFile:
     parts, lines, has_pictures = packages.unpack(data), [_without_fractions(shown_text)], False
     for name, part in parts.items():
         lines.append(name)
@@ -109,7 +109,7 @@ def _package(data: bytes, media_type: str, shown_text: str) -> Contents:
             is_printer = "printersettings" in name.lower()
             has_pictures |= not is_printer
             lines += _words(part) if is_printer else _strings(part)
-    return Contents(packages.pack(parts), media_type, "\n".join(dict.fromkeys(lines)), has_pictures)
+    return ScannedFile(packages.pack(parts), media_type, "\n".join(dict.fromkeys(lines)), has_pictures)
 
 
 def _without_fractions(text: str) -> str:
@@ -158,7 +158,7 @@ def _blank_picture() -> bytes:
     return output.getvalue()
 
 
-def _pdf(data: bytes) -> Contents:
+def _pdf(data: bytes) -> ScannedFile:
     lines: list[str] = []
     has_pictures = False
     with pikepdf.open(io.BytesIO(data)) as document:
@@ -185,7 +185,7 @@ def _pdf(data: bytes) -> Contents:
         # A page that is drawn on and has no text is a scan, or has its letters as outlines.
         has_pictures |= pypdfium2.raw.FPDF_PAGEOBJ_IMAGE in kinds or bool(kinds and not text.strip())
         lines.append(text.replace("\r\n", "\n"))
-    return Contents(data, filetypes.PDF, "\n".join(dict.fromkeys(lines)), has_pictures)
+    return ScannedFile(data, filetypes.PDF, "\n".join(dict.fromkeys(lines)), has_pictures)
 
 
 def _pdf_strings(value: object) -> Iterator[str]:

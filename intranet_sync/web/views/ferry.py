@@ -39,11 +39,11 @@ _SOURCE_STATES = {
 
 @requires(Role.OPERATOR)
 def ferry(request: HttpRequest) -> HttpResponse:
-    status, sticks, job = ferry_status(current_home()), offered_sticks(), background.Job.latest(current_home())
+    status, sticks, work = ferry_status(current_home()), offered_sticks(), background.PortalWork.latest(current_home())
     context = {
         "status": status,
         "found": [(stick, bundle_count(stick)) for stick in sticks],
-        "job": job if job and (job.task != "expire" or not job.finished_at) else None,
+        "work": work if work and (work.task != "expire" or not work.finished_at) else None,
     }
     return _tab(request, "ferry", context)
 
@@ -54,20 +54,20 @@ def begin(request: HttpRequest) -> HttpResponse:
     with reporting_refusal(request):
         if not (path := posted_path(request, "path")):
             raise InputError(Message("Give the path of the stick or folder.", "请填写 U 盘或文件夹的路径。"))
-        job = background.Job(task="preview", actor=signed_in(request).username, path=path)
+        work = background.PortalWork(task="preview", actor=signed_in(request).username, path=path)
         if request.POST.get("task") == "import":
-            job.task = "import"
-        background.start(current_home(), job)
+            work.task = "import"
+        background.start(current_home(), work)
     return redirect("ferry")
 
 
 @requires(Role.OPERATOR)
 def progress(request: HttpRequest) -> HttpResponse:
     """What the page's script asks while work runs. No content means that it has ended."""
-    job = background.Job.latest(current_home())
+    work = background.PortalWork.latest(current_home())
     return (
-        HttpResponse(f"{job.done}/{job.total}", "text/plain")
-        if job and not job.finished_at
+        HttpResponse(f"{work.done}/{work.total}", "text/plain")
+        if work and not work.finished_at
         else HttpResponse(status=204)
     )
 

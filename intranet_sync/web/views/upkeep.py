@@ -102,11 +102,11 @@ def expiry(request: HttpRequest) -> HttpResponse:
             if "confirmed" in request.POST:
                 actor = signed_in(request).username
                 background.start(
-                    home, background.Job(task="expire", actor=actor, older_than_days=days, max_bytes=max_bytes)
+                    home, background.PortalWork(task="expire", actor=actor, older_than_days=days, max_bytes=max_bytes)
                 )
                 return redirect("expiry")
-    job = None if due else background.Job.latest(home)
-    context = {"typed": typed, "due": due, "totals": totals(), "job": job if job and job.task == "expire" else None}
+    work = None if due else background.PortalWork.latest(home)
+    context = {"typed": typed, "due": due, "totals": totals(), "work": work if work and work.task == "expire" else None}
     return render(request, "portal/manage/expiry.html", context)
 
 

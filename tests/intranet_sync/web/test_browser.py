@@ -94,9 +94,9 @@ def test_an_operator_previews_imports_and_heals_a_gap(browser, portal_home, pers
             page.goto("/ferry/")
             page.get_by_label("Or a folder").fill(str(later))
             press(page, "Preview")
-            expect(page.locator("#job")).to_contain_text("would be imported")
+            expect(page.locator("#work")).to_contain_text("would be imported")
             press(page, "Import this now")
-            expect(page.locator("#job")).to_contain_text("imported (new: 1)")
+            expect(page.locator("#work")).to_contain_text("imported (new: 1)")
             expect(page.locator("main")).to_contain_text("Records are missing")
             expect(page.locator("main")).to_contain_text("gapferry agent export --since 0")
         with visiting(browser, origin, client=client, locale="zh-CN") as page:

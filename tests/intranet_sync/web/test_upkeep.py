@@ -67,7 +67,7 @@ def test_expiry_is_shown_first_and_spares_stars(person, plain):
 def test_work_takes_turns_and_a_killed_run_is_reported(portal_home, person, tmp_path):
     operator, form = person("li", "operator"), {"path": f'"{tmp_path / "absent"}"', "task": "import"}
     operator.post("/ferry/begin/", form)
-    runner = psutil.Process(background.Job.latest(portal_home).process)
+    runner = psutil.Process(background.PortalWork.latest(portal_home).process)
     runner.suspend()
     assert "li has started other work" in notices(operator.post("/ferry/begin/", form, follow=True))
     runner.kill()
