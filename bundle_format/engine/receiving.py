@@ -38,7 +38,7 @@ from bundle_format.reading import (
 from bundle_format.stick import Folder, find_bundles
 from shared.errors import GapferryError
 from shared.messages import Message
-from shared.progress import Progress
+from shared.progress import Progress, unwatched
 
 _RESERVE_BYTES = 16 * limits.MIB
 _CLOCK_SLACK = timedelta(days=1)
@@ -51,7 +51,7 @@ def receive(
     handlers: AbstractContextManager[Handlers],
     *,
     dry_run: bool = False,
-    progress: Progress | None = None,
+    progress: Progress = unwatched,
 ) -> Report:
     """Import every bundle at `path` that is for us. One bad bundle or volume never stops the rest.
 
@@ -63,7 +63,7 @@ def receive(
         if not dry_run:
             stack.enter_context(station.lock())
             applier = Applier(station, {**stack.enter_context(handlers), Receipt: receipt_handler(station)})
-        return _Import(station, applier).run(path, folders, progress or (lambda done, total: None))
+        return _Import(station, applier).run(path, folders, progress)
 
 
 class _Import:

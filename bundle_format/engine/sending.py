@@ -19,7 +19,7 @@ from bundle_format.spool import Packaging, Spool, fixed_bytes
 from bundle_format.writing import folder_for, remove_unfinished, top_folder, write_bundle
 from shared.errors import GapferryError
 from shared.messages import Message
-from shared.progress import Progress
+from shared.progress import Progress, unwatched
 
 _STEPS = 1000
 # The database must still have room to record the export.
@@ -93,10 +93,10 @@ class Exported:
         }
 
 
-def send(station: Station, plan: Plan, media: Path, options: Options, progress: Progress | None = None) -> Exported:
+def send(station: Station, plan: Plan, media: Path, options: Options, progress: Progress = unwatched) -> Exported:
     """Write one bundle with as much of the plan as fits. Raises FerryError; a failed export changes no range."""
     try:
-        return _send(station, plan, media.absolute(), options, progress or (lambda done, total: None))
+        return _send(station, plan, media.absolute(), options, progress)
     except Exception as error:
         reason = error.message if isinstance(error, GapferryError) else str(error)
         # The database may be the very thing that failed.

@@ -32,7 +32,7 @@ from extranet_agent.store import leads, sources, tasks
 from extranet_agent.store.database import transaction
 from shared.home import Home
 from shared.messages import Message
-from shared.progress import Progress
+from shared.progress import Progress, unwatched
 
 logger = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ def gather(
     *,
     scheduled: bool = False,
     stop: threading.Event | None = None,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = unwatched,
     clock: Clock = system_clock,
     poller: Poller = pollers.poll,
 ) -> Tally:

@@ -10,7 +10,7 @@ from extranet_agent.settings.gathering import Gathering
 from extranet_agent.store import hosts, leads, stories
 from extranet_agent.store.database import transaction
 from extranet_agent.store.quarantine import held
-from shared.progress import Progress
+from shared.progress import Progress, unwatched
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ class Reindexed:
     version: str
 
 
-def reindex(agent: Agent, *, fit: bool = False, progress: Progress | None = None) -> Reindexed:
+def reindex(agent: Agent, *, fit: bool = False, progress: Progress = unwatched) -> Reindexed:
     """All or nothing. With `fit`, word weights are first learned from the articles held here."""
     version = stories.reindex(agent.home, agent.db, fit=fit, progress=progress)
     return Reindexed(stories.count_articles(agent.db), stories.count(agent.db), version)

@@ -20,12 +20,12 @@ from shared.doctor.checks import CheckResult, Verdict, run_checks, run_vital
 from shared.doctor.sqlite import check_sqlite
 from shared.home import Home
 from shared.messages import Message
-from shared.progress import Progress
+from shared.progress import Progress, unwatched
 
 _FAULTS = (sqlite3.Error,)
 
 
-def examine(home: Home, progress: Progress | None = None) -> Iterator[CheckResult]:
+def examine(home: Home, progress: Progress = unwatched) -> Iterator[CheckResult]:
     readable = yield from machine.check_home(home, SECTIONS, partial(check_keys, home))
     if readable and (yield from run_vital("database", partial(_check_database, home), _FAULTS)):
         with closing(connect(home)) as db:

@@ -10,7 +10,7 @@ from bundle_format.head import Kind
 from extranet_agent.ferry.handlers import open_handlers
 from extranet_agent.operations.agent import Agent
 from extranet_agent.settings.ferry import Ferry
-from shared.progress import Progress
+from shared.progress import Progress, unwatched
 
 
 def export(
@@ -20,7 +20,7 @@ def export(
     kind: Kind | None = None,
     since: int | None = None,
     most_bytes: int | None = None,
-    progress: Progress | None = None,
+    progress: Progress = unwatched,
 ) -> Exported:
     """One bundle. If it is not `complete`, a plain export to another stick carries on. Raises FerryError."""
     settings, station = agent.home.settings(Ferry), agent.station
@@ -32,6 +32,6 @@ def export(
         return send(station, plan_export(station, log, portals, kind, since), media, options, progress)
 
 
-def import_path(agent: Agent, path: Path, *, dry_run: bool = False, progress: Progress | None = None) -> Report:
+def import_path(agent: Agent, path: Path, *, dry_run: bool = False, progress: Progress = unwatched) -> Report:
     """A bad bundle is an outcome in the report. Raises GapferryError for a bad path, or while another ferry runs."""
     return receive(agent.station, path, open_handlers(agent.home, agent.db), dry_run=dry_run, progress=progress)

@@ -6,7 +6,7 @@ from extranet_agent.gathering import run
 from extranet_agent.gathering.tally import Tally
 from extranet_agent.operations.agent import Agent
 from extranet_agent.store import leads, sources
-from shared.progress import Progress
+from shared.progress import Progress, unwatched
 
 
 def has_sources(agent: Agent) -> bool:
@@ -18,7 +18,7 @@ def gather(
     *,
     retry: bool = False,
     stop: threading.Event | None = None,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = unwatched,
 ) -> Tally:
     """With `retry`, also every page that could not be had. Raises HomeError while another run is under way."""
     if retry:

@@ -17,7 +17,7 @@ from shared.duplicates.settings import Duplicates
 from shared.duplicates.storage import Document, FingerprintRow, Placement
 from shared.home import Home
 from shared.messages import Message
-from shared.progress import Progress
+from shared.progress import Progress, unwatched
 
 _TABLES = Path(__file__).with_name("migrations") / "0005_stories.sql"
 _GROUPED_AT_ONCE = 500
@@ -27,7 +27,7 @@ def open_finder(home: Home, db: sqlite3.Connection) -> StoryFinder:
     return StoryFinder(SqliteStories(db), home.settings(Duplicates), home.path / "index")
 
 
-def reindex(home: Home, db: sqlite3.Connection, *, fit: bool = False, progress: Progress | None = None) -> str:
+def reindex(home: Home, db: sqlite3.Connection, *, fit: bool = False, progress: Progress = unwatched) -> str:
     """All or nothing. Returns the new fingerprints' version."""
     finder = open_finder(home, db)
     with transaction(db):
@@ -37,7 +37,7 @@ def reindex(home: Home, db: sqlite3.Connection, *, fit: bool = False, progress: 
     return finder.version()
 
 
-def group(documents: Sequence[Document], settings: Duplicates, progress: Progress | None = None) -> list[Placement]:
+def group(documents: Sequence[Document], settings: Duplicates, progress: Progress = unwatched) -> list[Placement]:
     """Where a new agent would place these documents, each of which has its own item. Nothing is kept."""
     placements: list[Placement] = []
     with TemporaryDirectory() as folder, closing(sqlite3.connect(":memory:")) as db:
@@ -45,8 +45,7 @@ def group(documents: Sequence[Document], settings: Duplicates, progress: Progres
         finder = StoryFinder(SqliteStories(db), settings, Path(folder))
         for start in range(0, len(documents), _GROUPED_AT_ONCE):
             placements += finder.place(documents[start : start + _GROUPED_AT_ONCE])
-            if progress:
-                progress(len(placements), len(documents))
+            progress(len(placements), len(documents))
     return placements
 
 

@@ -14,7 +14,7 @@ import typer
 from shared.errors import InputError
 from shared.media import removable_media
 from shared.messages import Message
-from shared.progress import Progress
+from shared.progress import Progress, unwatched
 
 REFUSED, USAGE, ATTENTION = 1, 2, 3
 
@@ -130,7 +130,7 @@ def choose_media(given: Path | None) -> Path:
 def progress(label: Message) -> Iterator[Progress]:
     """A progress bar on a terminal; silence elsewhere."""
     if not sys.stderr.isatty():
-        yield lambda done, total: None
+        yield unwatched
         return
     from rich.console import Console
     from rich.markup import escape

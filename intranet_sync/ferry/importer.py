@@ -17,11 +17,11 @@ from intranet_sync.ledger.station import station_of
 from intranet_sync.library.intake.records import Intake
 from intranet_sync.outbound.reports import take_reports
 from shared.home import Home
-from shared.progress import Progress
+from shared.progress import Progress, unwatched
 
 
 def import_path(
-    home: Home, path: Path, *, actor: str | None = None, dry_run: bool = False, progress: Progress | None = None
+    home: Home, path: Path, *, actor: str | None = None, dry_run: bool = False, progress: Progress = unwatched
 ) -> Report:
     """A bad bundle is an outcome in the report. Raises GapferryError for a bad path, or while another import runs."""
     return receive(station_of(home, actor), path, open_handlers(home), dry_run=dry_run, progress=progress)

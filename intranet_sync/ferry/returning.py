@@ -25,7 +25,7 @@ from intranet_sync.outbound.models import Submission
 from intranet_sync.settings.ferry import Ferry
 from shared.home import Home
 from shared.messages import Message
-from shared.progress import Progress
+from shared.progress import Progress, unwatched
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def export(
     since: int | None = None,
     most_bytes: int | None = None,
     actor: str | None = None,
-    progress: Progress | None = None,
+    progress: Progress = unwatched,
 ) -> Exported:
     """One return bundle. Raises FerryError, as when it would hold more than the preview whose hashes are `shown`."""
     station = station_of(home, actor)

@@ -9,7 +9,7 @@ from shared.blobs import BlobError, BlobStore
 from shared.doctor.checks import Verdict
 from shared.home import Home
 from shared.messages import Message
-from shared.progress import Progress
+from shared.progress import Progress, unwatched
 
 _LOST = "lost"
 _ARTICLES_NAMED = 10
@@ -24,18 +24,17 @@ class Stock:
     articles_of: Callable[[Collection[str]], list[str]]
     """The addresses of the articles that use any of these files."""
 
-    def faulty(self, progress: Progress | None = None) -> set[str]:
+    def faulty(self, progress: Progress = unwatched) -> set[str]:
         blobs, found = self.home.blobs, set()
         for done, digest in enumerate(every := self.needed().union(blobs), 1):
             if hash_file(blobs.path(digest)) != digest:
                 found.add(digest)
-            if progress:
-                progress(done, len(every))
+            progress(done, len(every))
         # The side may be running, and have deleted some meanwhile.
         needed = self.needed() if found else set()
         return {digest for digest in found if digest in needed or blobs.has(digest)}
 
-    def check(self, progress: Progress | None = None) -> Iterator[Verdict]:
+    def check(self, progress: Progress = unwatched) -> Iterator[Verdict]:
         faulty = self.faulty(progress)
         lost = {digest for digest in faulty if self._grave(digest).exists() and not self.home.blobs.has(digest)}
         if fresh := faulty - lost:
@@ -53,7 +52,7 @@ class Stock:
         if not faulty:
             yield "ok", Message("Each is there, and matches its hash.", "全部存在，且与哈希一致。")
 
-    def repair(self, folder: Path, progress: Progress | None = None) -> list[str]:
+    def repair(self, folder: Path, progress: Progress = unwatched) -> list[str]:
         """Copy faulty files back from one backup, or from any in a folder. Returns those that were mended."""
         backups = [folder] if (folder / LABEL).exists() else [each.path for each in backups_in(folder, self.home.role)]
         if not backups:
@@ -68,7 +67,7 @@ class Stock:
         self.home.blobs.sync()
         return mended
 
-    def accept_loss(self, progress: Progress | None = None) -> list[str]:
+    def accept_loss(self, progress: Progress = unwatched) -> list[str]:
         """Move what is left of faulty files aside, so that backups are complete and rotate again."""
         accepted = []
         for digest in sorted(self.faulty(progress)):

@@ -15,6 +15,7 @@ from shared.duplicates.settings import Duplicates
 from shared.duplicates.storage import Document, FingerprintRow, Placement, StoryStore
 from shared.errors import InputError
 from shared.messages import Message
+from shared.progress import Progress, unwatched
 
 _CHUNK = 500
 
@@ -75,7 +76,7 @@ class StoryFinder:
         *,
         fit: bool = False,
         placed: Callable[[list[Placement]], object] | None = None,
-        progress: Callable[[int, int], object] | None = None,
+        progress: Progress = unwatched,
     ) -> None:
         """Fingerprint and place everything afresh under the present settings: `items` in order, else all that is held.
 
@@ -94,8 +95,7 @@ class StoryFinder:
             done += len(chunk)
             if placed:
                 placed(list(placements.values()))
-            if progress:
-                progress(done, len(ordered))
+            progress(done, len(ordered))
 
     def save(self) -> None:
         """Keep a snapshot of the index, if enough was added, so that the next start is quick. Call after committing."""

@@ -9,7 +9,7 @@ import typer
 from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, YesOption, confirm, emit, progress, show, tr
 from gapferry.cli.wording import command, option, tell
 from shared.messages import Message
-from shared.progress import Progress
+from shared.progress import Progress, unwatched
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class Doctor(Protocol):
     """A side's `doctor` module."""
 
-    def examine(self, home: "Home", progress: Progress | None = None) -> Iterable["CheckResult"]: ...
+    def examine(self, home: "Home", progress: Progress = unwatched) -> Iterable["CheckResult"]: ...
 
     def rebuild(self, home: "Home", progress: Progress) -> None: ...
 

@@ -2,23 +2,17 @@
 
 from typing import Annotated
 
-import typer
-
 from gapferry.cli.portal.opening import open_home
 from gapferry.cli.terminal import HomeOption, JsonOption, YesOption, confirm, emit, show, table, tr
-from gapferry.cli.wording import argument, command, tell
+from gapferry.cli.wording import argument, command, group, tell
 from shared.messages import Message
 
-app = typer.Typer()
-group = typer.Typer(
-    help=tr("Content that failed the security check here.", "未通过内网端安全检查的内容。"), no_args_is_help=True
-)
-app.add_typer(group, name="quarantine")
+app = group("quarantine", "Content that failed the security check here.", "未通过内网端安全检查的内容。")
 
 Number = Annotated[int, argument("Its number in the list.", "它在列表中的编号。")]
 
 
-@command(group, "Show what is held, and why.", "列出被隔离的内容及原因。", "list")
+@command(app, "Show what is held, and why.", "列出被隔离的内容及原因。", "list")
 def list_held(home: HomeOption = None, as_json: JsonOption = False) -> None:
     open_home(home)
     from intranet_sync.library.intake.quarantine import held
@@ -37,7 +31,7 @@ def list_held(home: HomeOption = None, as_json: JsonOption = False) -> None:
         tell("Nothing is in quarantine.", "隔离区是空的。")
 
 
-@command(group, "Let readers download it as it is.", "允许读者按原样下载。")
+@command(app, "Let readers download it as it is.", "允许读者按原样下载。")
 def release(number: Number, yes: YesOption = False, home: HomeOption = None) -> None:
     opened = open_home(home)
     from intranet_sync.library.intake import quarantine
@@ -49,7 +43,7 @@ def release(number: Number, yes: YesOption = False, home: HomeOption = None) -> 
     show(Message(f"Released {row.name}.", f"已放行 {row.name}。"))
 
 
-@command(group, "Destroy it. The article keeps the reason.", "将其销毁。文章中仍会显示原因。")
+@command(app, "Destroy it. The article keeps the reason.", "将其销毁。文章中仍会显示原因。")
 def delete(number: Number, yes: YesOption = False, home: HomeOption = None) -> None:
     opened = open_home(home)
     from intranet_sync.library.intake import quarantine

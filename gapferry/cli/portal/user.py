@@ -7,16 +7,14 @@ import typer
 
 from gapferry.cli.portal.opening import open_home
 from gapferry.cli.terminal import HomeOption, JsonOption, emit, has_terminal, show, table, tr
-from gapferry.cli.wording import argument, command, option
+from gapferry.cli.wording import argument, command, group, option
 from shared.errors import InputError
 from shared.messages import Message
 
 if TYPE_CHECKING:
     from intranet_sync.people.accounts.roles import Role
 
-app = typer.Typer()
-group = typer.Typer(help=tr("Manage the portal's accounts.", "管理门户的账号。"), no_args_is_help=True)
-app.add_typer(group, name="user")
+app = group("user", "Manage the portal's accounts.", "管理门户的账号。")
 
 _LONGEST_INPUT_BYTES = 4096
 
@@ -70,7 +68,7 @@ def _ask_password() -> str:
 
 
 @command(
-    group,
+    app,
     "Make an account. The password is asked for, or read from standard input.",
     "创建账号。密码由终端询问，或从标准输入读取。",
 )
@@ -85,7 +83,7 @@ def add(
     show(Message(f"{user.username} can now sign in.", f"{user.username} 现在可以登录了。"))
 
 
-@command(group, "List the accounts.", "列出全部账号。", "list")
+@command(app, "List the accounts.", "列出全部账号。", "list")
 def list_accounts(home: HomeOption = None, as_json: JsonOption = False) -> None:
     open_home(home)
     from intranet_sync.people.accounts.management import all_accounts, describe
@@ -118,7 +116,7 @@ def list_accounts(home: HomeOption = None, as_json: JsonOption = False) -> None:
 
 
 @command(
-    group,
+    app,
     "Change an account. Roles or groups that are given replace those that it had.",
     "修改账号。指定的角色或用户组将取代原有的。",
 )
@@ -145,7 +143,7 @@ def change(
 
 
 @command(
-    group,
+    app,
     "Set a new password, sign the account out everywhere and end its wait after wrong passwords.",
     "重设密码，使该账号在各处退出登录，并解除输错密码后的等待。",
 )
