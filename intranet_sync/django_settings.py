@@ -28,6 +28,7 @@ INSTALLED_APPS = [
     "intranet_sync.outbound",
     "intranet_sync.people",
     "intranet_sync.web",
+    "shared.web.apps.SharedWeb",
 ]
 DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -51,13 +52,17 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "intranet_sync.web.middleware.RefusalMiddleware",
 ]
-_TAGS = ("wording", "layout", "stories", "outbound")
+_TAGS = ("layout", "stories", "outbound")
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": [f"intranet_sync.web.templatetags.{name}" for name in _TAGS],
+            "builtins": [
+                "shared.web.wording",
+                "shared.web.layout",
+                *(f"intranet_sync.web.templatetags.{name}" for name in _TAGS),
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.messages.context_processors.messages",

@@ -21,9 +21,9 @@ from intranet_sync.people.accounts.signing_in import check_credentials
 from intranet_sync.people.accounts.tokens import owner_of
 from intranet_sync.web.application import current_home, web_settings
 from intranet_sync.web.forms import address_of
-from intranet_sync.web.responses import said
 from shared.messages import Message
 from shared.urls import canonical, is_web_url
+from shared.web.responses import said
 
 View = Callable[..., HttpResponseBase]
 

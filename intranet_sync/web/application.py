@@ -4,20 +4,18 @@ import os
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
 from wsgiref.types import WSGIApplication
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
-from whitenoise import WhiteNoise
 
 from intranet_sync.settings.web import Web
 from shared.files import write_atomic
 from shared.home import Home
 from shared.listening import is_loopback
 from shared.media import FindSticks, removable_media
+from shared.web.layout import with_static_files
 
-STATIC_FOLDER = Path(__file__).with_name("static")
 _SECRET_FILE = "web.key"
 _SECRET_BYTES = 48
 _YEAR_SECONDS = 365 * 24 * 3600
@@ -71,8 +69,8 @@ def configure(home: Home, web: Web | None = None, find_sticks: FindSticks = remo
 
 
 def make_application() -> WSGIApplication:
-    """Call `configure` first. Pages name each static file with its hash, so a browser may keep it for good."""
-    return cast(WSGIApplication, WhiteNoise(WSGIHandler(), root=STATIC_FOLDER, prefix="static/", max_age=_YEAR_SECONDS))
+    """Call `configure` first."""
+    return with_static_files(WSGIHandler())
 
 
 def _allowed_hosts(web: Web) -> list[str]:

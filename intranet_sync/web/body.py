@@ -11,8 +11,8 @@ from django.utils.safestring import SafeString
 
 from intranet_sync.library.models import Picture
 from intranet_sync.web.forms import whole_number
-from intranet_sync.web.responses import said
 from shared.messages import Message
+from shared.web.responses import said
 
 # The allow-list writes every attribute in double quotes, and every other "<" as a reference.
 _TAG = re.compile(r'<(/?\w+)((?:[^<>"]|"[^"]*")*+)>')

@@ -9,8 +9,8 @@ from django.utils.translation import get_language
 from intranet_sync.ledger.one_way import is_one_way
 from intranet_sync.people.accounts.roles import roles_of
 from intranet_sync.web.application import current_home, web_settings
-from intranet_sync.web.responses import lasting_cookie
 from shared.errors import GapferryError
+from shared.web.responses import lasting_cookie
 
 PREFERENCES = {"theme": ("light", "dark", "system"), "keys": ("on", "off")}
 

@@ -9,8 +9,8 @@ from intranet_sync.library.models import KIND_LABELS
 from intranet_sync.library.reading.statistics import category_counts, source_counts
 from intranet_sync.people.personal import tag_counts
 from intranet_sync.web.list_query import ListQuery
-from intranet_sync.web.responses import said
 from shared.messages import Message
+from shared.web.responses import said
 
 _SHOWN_CHOICES = 8
 _MOST_CHOICES = 300

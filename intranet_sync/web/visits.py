@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse
 
 from intranet_sync.people.models import Account
 from intranet_sync.people.personal import set_visit
-from intranet_sync.web.responses import lasting_cookie, set_lasting_cookie
+from shared.web.responses import lasting_cookie, set_lasting_cookie
 
 _FORMAT = "1"
 _PAUSE_BETWEEN_VISITS = timedelta(minutes=30)

@@ -14,12 +14,12 @@ from docx.shared import Cm, Pt, RGBColor
 from intranet_sync.library.reading.article import FullArticle
 from intranet_sync.people.models import Briefing
 from intranet_sync.web.exports.word_body import BodyWriter
-from intranet_sync.web.responses import said
 from intranet_sync.web.templatetags.stories import origin_of
-from intranet_sync.web.templatetags.wording import day
 from shared.blobs import BlobStore
 from shared.messages import Message
 from shared.text.xml import xml_text
+from shared.web.responses import said
+from shared.web.wording import day
 
 _INK = RGBColor(0x0C, 0x5C, 0x66)
 _HEADING_STYLES = ("Title", "Subtitle", "Heading 1", "Heading 2", "Caption", "Intense Quote")

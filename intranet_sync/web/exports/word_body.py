@@ -12,10 +12,10 @@ from PIL import Image
 from intranet_sync.library.models import Picture
 from intranet_sync.web.exports.word_text import WordLine
 from intranet_sync.web.forms import whole_number
-from intranet_sync.web.responses import said
 from shared.blobs import BlobError, BlobStore
 from shared.messages import Message
 from shared.text.xml import xml_text
+from shared.web.responses import said
 
 _WIDEST, _TALLEST = Cm(15), Cm(16)
 _EMU_PER_PIXEL = 9525

@@ -10,10 +10,10 @@ from django.utils.translation import get_language
 from intranet_sync.library.models import Article
 from intranet_sync.library.reading.cards import Card
 from intranet_sync.people.personal import Marks
-from intranet_sync.web.responses import said
-from intranet_sync.web.templatetags.layout import icon
 from shared.messages import Message
 from shared.urls import host_of
+from shared.web.layout import icon
+from shared.web.responses import said
 
 register = template.Library()
 

@@ -12,8 +12,8 @@ from intranet_sync.people.accounts.roles import Role, granted_roles, has_role, l
 from intranet_sync.people.models import Token
 from intranet_sync.web.access import authenticated, requires, signed_in
 from intranet_sync.web.forms import new_password, posted, posted_id
-from intranet_sync.web.responses import notify, reporting_refusal
 from shared.messages import Message
+from shared.web.responses import notify, reporting_refusal
 
 _GRANTABLE = [role for role in Role if role != Role.READER]
 

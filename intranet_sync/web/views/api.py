@@ -15,13 +15,13 @@ from intranet_sync.web.access import reading_by_token
 from intranet_sync.web.application import web_settings
 from intranet_sync.web.forms import page_number, whole_number
 from intranet_sync.web.list_query import PAGE_SIZE, ListQuery
-from intranet_sync.web.responses import said
 from intranet_sync.web.templatetags.stories import origin_of
 from intranet_sync.web.views.articles import full_article
 from shared.disarm.markup import body_text
 from shared.errors import InputError
 from shared.messages import Message
 from shared.text.xml import xml_text
+from shared.web.responses import said
 
 _LARGEST_PAGE = 100
 _FEED_ENTRIES = 100

@@ -13,9 +13,9 @@ from intranet_sync.web.access import article_at, curating_viewer, reading, readi
 from intranet_sync.web.application import current_home
 from intranet_sync.web.body import body_html
 from intranet_sync.web.forms import whole_number
-from intranet_sync.web.responses import as_download
 from shared.disarm.filetypes import safe_name
 from shared.urls import is_web_url
+from shared.web.responses import as_download
 
 
 def full_article(viewer: Viewer, item: str) -> FullArticle:

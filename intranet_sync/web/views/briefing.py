@@ -12,8 +12,8 @@ from intranet_sync.people.models import Briefing
 from intranet_sync.web.access import signed_in
 from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import posted, whole_number
-from intranet_sync.web.responses import download, notify, said
 from shared.messages import Message
+from shared.web.responses import download, notify, said
 
 _WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 _UNTITLED = Message("Briefing", "信息简报")

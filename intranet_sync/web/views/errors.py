@@ -4,8 +4,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.html import format_html
 
-from intranet_sync.web.responses import said
 from shared.messages import Message
+from shared.web.responses import said
 
 
 def _explain(request: HttpRequest, status: int, heading: Message, advice: Message) -> HttpResponse:

@@ -19,9 +19,9 @@ from intranet_sync.web import background
 from intranet_sync.web.access import curating_viewer, requires, signed_in
 from intranet_sync.web.application import current_home, offered_sticks
 from intranet_sync.web.forms import page_number, posted_path
-from intranet_sync.web.responses import notify, reporting_refusal
 from shared.errors import InputError
 from shared.messages import Message
+from shared.web.responses import notify, reporting_refusal
 
 _ROWS = 50
 _ARRIVAL_STATES = {

@@ -12,8 +12,8 @@ from intranet_sync.people.models import SavedSearch
 from intranet_sync.web.access import curating_viewer, signed_in, visible_article
 from intranet_sync.web.forms import page_number, posted, posted_id
 from intranet_sync.web.list_query import PAGE_SIZE, ListQuery
-from intranet_sync.web.responses import go_back, notify, reporting_refusal
 from shared.messages import Message
+from shared.web.responses import go_back, notify, reporting_refusal
 
 _SWITCHES = {"read": personal.set_read, "star": personal.set_starred, "pick": briefings.set_picked}
 

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from intranet_sync.web.access import reading
 from intranet_sync.web.context import PREFERENCES
-from intranet_sync.web.responses import go_back, set_lasting_cookie
+from shared.web.responses import go_back, set_lasting_cookie
 
 
 @require_POST

@@ -13,8 +13,8 @@ from intranet_sync.people.accounts import first_administrator, management
 from intranet_sync.people.accounts.signing_in import record_sign_in
 from intranet_sync.web.access import authenticated
 from intranet_sync.web.forms import address_of, new_password, posted
-from intranet_sync.web.responses import go_back, notify, reporting_refusal
 from shared.messages import Message
+from shared.web.responses import go_back, notify, reporting_refusal
 
 
 @login_not_required

@@ -12,11 +12,11 @@ from intranet_sync.web.access import curating_viewer, reading, reading_by_token,
 from intranet_sync.web.exports.records import Records, record_ids
 from intranet_sync.web.forms import page_number
 from intranet_sync.web.list_query import ListQuery
-from intranet_sync.web.responses import download, said
 from intranet_sync.web.templatetags.stories import origin_of
-from intranet_sync.web.templatetags.wording import local
 from shared.messages import Message
 from shared.spreadsheets import csv_bytes
+from shared.web.responses import download, said
+from shared.web.wording import local
 
 MOST_STORIES = 2000
 MOST_RECORDS = 50_000

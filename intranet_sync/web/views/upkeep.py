@@ -21,9 +21,9 @@ from intranet_sync.web import background
 from intranet_sync.web.access import article_at, curating_viewer, requires, signed_in, visible_article
 from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import page_number, posted, posted_id
-from intranet_sync.web.responses import go_back, notify, reporting_refusal
 from shared.errors import InputError
 from shared.messages import Message
+from shared.web.responses import go_back, notify, reporting_refusal
 
 _ROWS = 50
 _LONGEST_ALIASES = 500_000

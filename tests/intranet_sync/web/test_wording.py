@@ -6,7 +6,7 @@ from string import Formatter
 
 from lxml import html
 
-TEMPLATES = sorted((Path(__file__).parents[3] / "intranet_sync").glob("*/templates/**/*.html"))
+TEMPLATES = sorted(Path(__file__).parents[3].glob("[a-z]*/*/templates/**/*.html"))
 SAY = re.compile(r"""{% say (["'])(.*?)\1 (["'])(.*?)\3(.*?)%}""")
 NAMES = {"CSV", "Atom", "English", "PBOC"}
 

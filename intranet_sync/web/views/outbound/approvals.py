@@ -12,9 +12,9 @@ from intranet_sync.people.accounts.roles import Role
 from intranet_sync.web.access import requires, signed_in, visible_submission
 from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import posted
-from intranet_sync.web.responses import notify, reporting_refusal, warn
 from intranet_sync.web.views.outbound import common
 from shared.messages import Message
+from shared.web.responses import notify, reporting_refusal, warn
 
 
 @requires(Role.APPROVER)

@@ -25,7 +25,7 @@ from intranet_sync.settings.outbound import Outbound
 from intranet_sync.web.access import View, signed_in, visible_submission
 from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import page_number, posted
-from intranet_sync.web.responses import reporting_refusal
+from shared.web.responses import reporting_refusal
 
 _ROWS = 50
 

@@ -17,9 +17,9 @@ from intranet_sync.settings.outbound import Outbound
 from intranet_sync.web.access import requires, signed_in
 from intranet_sync.web.application import current_home, offered_sticks
 from intranet_sync.web.forms import posted, posted_path
-from intranet_sync.web.responses import notify, reporting_refusal, warn
 from shared.errors import InputError
 from shared.messages import Message
+from shared.web.responses import notify, reporting_refusal, warn
 
 
 @requires(Role.OPERATOR)

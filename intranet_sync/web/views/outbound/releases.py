@@ -14,10 +14,10 @@ from intranet_sync.settings.outbound import Outbound
 from intranet_sync.web.access import signed_in, visible_submission
 from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import posted
-from intranet_sync.web.responses import download, go_back, notify, reporting_refusal
 from intranet_sync.web.views.outbound import common
 from shared.errors import InputError
 from shared.messages import Message
+from shared.web.responses import download, go_back, notify, reporting_refusal
 
 
 def listing(request: HttpRequest) -> HttpResponse:

@@ -16,8 +16,8 @@ from intranet_sync.people.accounts.roles import Role, has_role
 from intranet_sync.web.access import signed_in, visible_submission
 from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import page_number, posted
-from intranet_sync.web.responses import go_back, reporting_refusal
 from intranet_sync.web.views.outbound import common, subscription_form
+from shared.web.responses import go_back, reporting_refusal
 
 
 def listing(request: HttpRequest) -> HttpResponse:

@@ -10,9 +10,9 @@ from django.utils import timezone
 from django.utils.html import conditional_escape, escape, format_html
 from django.utils.safestring import SafeString
 
-from intranet_sync.web import responses
 from shared.messages import Message
 from shared.text.normalising import has_han
+from shared.web import responses
 
 register = template.Library()
 
