@@ -42,7 +42,7 @@ def repeat(turns: range) -> None:
     for turn in turns:
         days, later = turn * _TAKEN_IN // ARTICLES_A_DAY, turn * _TAKEN_IN
         changes = {
-            **{column: f"{column} + {later}" for column in ("id", "article", "article_id", "copy_id")},
+            **{column: f"{column} + {later}" for column in ("id", "arrival", "article", "article_id", "copy_id")},
             **{column: f"datetime({column}, '+{days} days')" for column in ("date", "published", "arrived_at")},
             "item": f"substr(item, 1, 20) || '{turn:012x}'",
             "story": f"story / 1024 * 1024 + {turn}",
@@ -56,6 +56,7 @@ def repeat(turns: range) -> None:
         database.execute(f"INSERT INTO library_index (rowid, tokens) SELECT {changes['position']}, tokens FROM first")
         database.execute("COMMIT")
         print(f"{later + _TAKEN_IN:,} articles", flush=True)
+    database.execute("REPLACE INTO library_mark SELECT 'arrival', max(arrival) FROM library_article")
     database.executemany(configure, {"automerge": 4, "hashsize": 1 << 26}.items())
     connection.close()
 

@@ -81,6 +81,7 @@ class Article(models.Model):
     published = models.DateTimeField(null=True)
     date = models.DateTimeField()  # When it was published; failing that, when it was first seen.
     arrived_at = models.DateTimeField()
+    arrival = models.BigIntegerField(default=0)  # Rises with each article that comes, whatever the clock says.
     kinds = models.TextField()  # Values of Kind, with spaces between.
     story = models.BigIntegerField()  # A label that the articles of one story share.
     hidden = models.BooleanField(default=False)
@@ -88,7 +89,7 @@ class Article(models.Model):
     class Meta:
         indexes = (
             Index(fields=("date", "id", "hidden", "story", "kinds"), name="article_by_date"),
-            Index(fields=("arrived_at", "date", "id", "hidden", "story"), name="article_by_arrival"),
+            Index(fields=("arrival", "id", "hidden", "story"), name="article_by_arrival"),
             Index(fields=("story", "id", "hidden"), name="article_by_story"),
         )
 

@@ -4,32 +4,37 @@ It goes by the newest arrival that the reader could have seen, not by the clock:
 during one visit is then new at the next.
 """
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 
+from intranet_sync.library.models import Article
 from intranet_sync.people.models import Account
 from intranet_sync.people.personal import set_visit
 from shared.web.responses import lasting_cookie, set_lasting_cookie
 
-_FORMAT = "1"
+_FORMAT = "2"
 _PAUSE_BETWEEN_VISITS = timedelta(minutes=30)
 _NOTE_EVERY = timedelta(minutes=5)
+_HIGHEST_ARRIVAL = 1 << 62
 
 
 @dataclass(frozen=True)
 class Visit:
-    since: datetime | None = None
-    """What arrived after this is new."""
-    seen: datetime | None = None
+    since: int = 0
+    """An article with a higher `arrival` is new. 0 on a first visit."""
+    seen: int = 0
     at: datetime | None = None
 
-    def continued(self, newest: datetime | None, now: datetime) -> "Visit":
-        if self.at is None or now - self.at > _PAUSE_BETWEEN_VISITS:
-            return Visit(self.seen, newest, now)
-        return self if newest == self.seen and now - self.at < _NOTE_EVERY else Visit(self.since, newest, now)
+    def continued(self, newest: int, now: datetime) -> "Visit":
+        """A restored library has fewer arrivals than a cookie remembers, and a clock may have been put back."""
+        if self.at is None or abs(now - self.at) > _PAUSE_BETWEEN_VISITS:
+            return Visit(min(self.seen, newest), newest, now)
+        if newest == self.seen and abs(now - self.at) < _NOTE_EVERY:
+            return self
+        return Visit(min(self.since, newest), newest, now)
 
 
 def last_visit(request: HttpRequest) -> Visit:
@@ -40,16 +45,29 @@ def last_visit(request: HttpRequest) -> Visit:
         stored = lasting_cookie(request, "visit")
     try:
         version, since, seen, at = stored.split("|")
-        moments = [datetime.fromisoformat(text) if text else None for text in (since, seen, at)]
-    except ValueError:
+        arrival = {_FORMAT: int, "1": _arrival_at}[version]
+        numbers = [min(max(arrival(text), 0), _HIGHEST_ARRIVAL) if text else 0 for text in (since, seen)]
+        return Visit(numbers[0], numbers[1], _moment(at) if at else None)
+    except (ValueError, KeyError):
         return Visit()
-    sound = all(moment is None or (moment.tzinfo and 1970 < moment.year < 9000) for moment in moments)
-    return Visit(*moments) if version == _FORMAT and sound else Visit()
 
 
 def remember(request: HttpRequest, response: HttpResponse, visit: Visit) -> None:
-    stored = "|".join([_FORMAT, *(moment.isoformat() if moment else "" for moment in astuple(visit))])
+    stored = f"{_FORMAT}|{visit.since}|{visit.seen}|{visit.at.isoformat() if visit.at else ''}"
     if isinstance(user := request.user, User):
         set_visit(user, stored)
     else:
         set_lasting_cookie(response, "visit", stored)
+
+
+def _arrival_at(text: str) -> int:
+    """Format 1 names an arrival by its time."""
+    earlier = Article.objects.filter(arrived_at__lte=_moment(text)).order_by("-arrived_at", "-arrival")
+    return earlier.values_list("arrival", flat=True).first() or 0
+
+
+def _moment(text: str) -> datetime:
+    moment = datetime.fromisoformat(text)
+    if not moment.tzinfo or not 1900 < moment.year < 9000:
+        raise ValueError(text)
+    return moment

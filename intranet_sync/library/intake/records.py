@@ -15,6 +15,7 @@ from bundle_format.engine.station import Origin, ReadBlob
 from bundle_format.payloads import article as crossing
 from bundle_format.payloads.base import Payload
 from bundle_format.payloads.health import SourceHealth
+from intranet_sync.library.arrivals import number_arrivals
 from intranet_sync.library.bulk_insert import insert_rows
 from intranet_sync.library.contents import insert_contents
 from intranet_sync.library.index import indexing
@@ -133,6 +134,7 @@ class Intake:
                 new.append(indexing.ShownArticle(known[item], copies[item], contents[item][0], numbers))
                 new[-1].describe()
                 new[-1].content.revision.shown = True
+        number_arrivals(one.article for one in new)
         insert_rows(one.article for one in new)
         for item, copy in copies.items():
             copy.article_id = known[item].id

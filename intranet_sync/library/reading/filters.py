@@ -21,7 +21,8 @@ class Filters:
     kinds: tuple[str, ...] = ()
     since: datetime | None = None
     before: datetime | None = None
-    arrived_after: datetime | None = None
+    arrived_after: int | None = None
+    """An `Article.arrival`."""
     where: Q | None = None
     """A further condition on Article, such as the reader's stars. It must not repeat a row."""
 
@@ -47,5 +48,5 @@ class Filters:
         if self.kinds:
             known = [Q(kinds__contains=kind) for kind in Kind if kind in self.kinds]
             articles = articles.filter(Q(*known, _connector=Q.OR)) if known else articles.none()
-        bounds = {"date__gte": self.since, "date__lt": self.before, "arrived_at__gt": self.arrived_after}
+        bounds = {"date__gte": self.since, "date__lt": self.before, "arrival__gt": self.arrived_after}
         return articles.filter(self.where or Q(), **{name: at for name, at in bounds.items() if at is not None})

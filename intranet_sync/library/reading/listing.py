@@ -24,7 +24,7 @@ def list_stories(
     filters, page = filters or Filters(), min(max(page, 1), LAST_PAGE)
     earlier = filters.articles(viewer, one_by_one=True).filter(story=OuterRef("story"), id__lt=OuterRef("id"))
     firsts = filters.articles(viewer).filter(~Exists(earlier))
-    ordering = ("-date", "-id") if order == "date" else ("-arrived_at", "-date", "-id")
+    ordering = ("-date", "-id") if order == "date" else ("-arrival", "-id")
     end = page * size
     counted = max(COUNTED_STORIES, end)
     ids = list(firsts.order_by(*ordering).values_list("id", flat=True)[: counted + 1])

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from intranet_sync.ferry.status import ferry_status
+from intranet_sync.library.arrivals import last_arrival
 from intranet_sync.library.models import Article
 from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.reading.listing import list_stories
@@ -29,13 +30,13 @@ _SIDE_LINKS = 8
 @reading
 def front(request: HttpRequest) -> HttpResponse:
     viewer, number, now = Viewer.of(request.user), page_number(request), timezone.now()
-    newest = Article.objects.order_by("-arrived_at").values_list("arrived_at", flat=True).first()
+    newest = Article.objects.order_by("-arrival").values_list("arrived_at", flat=True).first()
     before = visits.last_visit(request)
-    visit = before.continued(newest, now)
+    visit = before.continued(last_arrival(), now)
     page = list_stories(viewer, Filters(arrived_after=visit.since), order="arrival", page=number)
     earlier = []
     if visit.since and number == 1 and (room := PAGE_SIZE - len(page.cards)):
-        others = Q(arrived_at__lte=visit.since) & ~Q(story__in=[card.article.story for card in page.cards])
+        others = Q(arrival__lte=visit.since) & ~Q(story__in=[card.article.story for card in page.cards])
         earlier = list_stories(viewer, Filters(where=others), order="arrival", size=room).cards
     entries = personal.entries(request.user, page.cards + earlier)
     ferry = ferry_status(current_home())

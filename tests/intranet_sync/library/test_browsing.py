@@ -88,7 +88,7 @@ def test_listings_page_by_date_or_arrival(portal_home):
         (["0"], False, 4),
     ]
     assert names(list_stories(Viewer(), order="arrival").cards) == ["0", "3", "2", "1"]
-    assert find("", Filters(arrived_after=stored(url(1)).arrived_at)) == ["0"]
+    assert find("", Filters(arrived_after=stored(url(3)).arrival)) == ["0"]
     assert list_stories(Viewer(), page=10**30).cards == []
 
 

@@ -64,9 +64,26 @@ def test_the_front_page_parts_the_new_from_what_was_seen(portal_home, person, pl
 
 def test_a_visit_ends_after_a_pause():
     now, minute = timezone.now(), timedelta(minutes=1)
-    first = Visit().continued(WHEN, now)
-    assert first.continued(WHEN + minute, now + 10 * minute).since is None
-    assert first.continued(WHEN + minute, now + 31 * minute).since == WHEN
+    first = Visit().continued(5, now)
+    assert first.continued(6, now + 10 * minute).since == 0
+    assert first.continued(6, now + 31 * minute).since == 5
+    assert first.continued(6, now - 31 * minute).since == 5
+    assert first.continued(3, now + 31 * minute).since == 3
+
+
+@pytest.mark.parametrize("days", [365, -3650])
+def test_what_is_new_follows_the_order_of_arrival_and_not_the_clock(portal_home, person, monkeypatch, days):
+    reader, wrong = person("li"), timezone.now() + timedelta(days)
+    deliver(portal_home, article("https://news.example/1", "First", "One thing."))
+    with monkeypatch.context() as patch:
+        patch.setattr(timezone, "now", lambda: wrong)
+        deliver(portal_home, article("https://news.example/2", "Second", "Another matter."))
+    reader.get("/")
+    reader.post("/caught-up/")
+    deliver(portal_home, article("https://news.example/3", "Third", "Something else."))
+    page = reader.get("/")
+    assert texts(page, "//p[@class='divider']/preceding::h2/a") == ["Third"]
+    assert headlines(page) == ["Third", "Second", "First"]
 
 
 def test_filters_narrow_browsing_and_searching(each_database, person, plain):
