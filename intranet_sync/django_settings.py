@@ -50,6 +50,7 @@ MIDDLEWARE = [
     # A view that says nothing about access needs an account.
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "intranet_sync.web.takings.TakingsMiddleware",
     "intranet_sync.web.middleware.RefusalMiddleware",
 ]
 _TAGS = ("layout", "stories", "outbound")

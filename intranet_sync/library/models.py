@@ -61,6 +61,8 @@ class Source(models.Model):
     # A flag of its own, so that deleting the last group closes the source rather than opening it to all.
     limited = models.BooleanField(default=False)
     groups = models.ManyToManyField("auth.Group", related_name="sources")
+    places = models.JSONField(default=list)  # A hash of each address that it has had.
+    declared_limited = models.BooleanField(default=False)  # The outside has asked for it to be closed.
 
     class Meta:
         constraints = (UniqueConstraint(fields=("sender", "identifier"), name="one_source"),)

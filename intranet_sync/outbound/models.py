@@ -42,6 +42,7 @@ class Submission(models.Model):
     authorised_hash = models.TextField(default="")
     authorised_grade = models.TextField(default="")
     blocked = models.JSONField(default=list)  # Messages: why the last check stopped it.
+    cleared = models.JSONField(default=dict)  # The approver's reason for each passage under review, by its id.
 
     approver = models.ForeignKey(settings.AUTH_USER_MODEL, PROTECT, null=True, related_name="+")
     decided_at = models.DateTimeField(null=True)
@@ -101,6 +102,7 @@ class ReadFile(models.Model):
     text = models.TextField()
     has_pictures = models.BooleanField()
     unreadable = models.JSONField(null=True)
+    pieces = models.JSONField(null=True)  # [place, text] pairs. None for a file that release 1.0 read.
 
 
 class Preference(models.Model):

@@ -10,6 +10,7 @@ from django.db import IntegrityError, OperationalError, connection, transaction
 
 _WAIT_MILLISECONDS = 50
 _RETRY_SECONDS = 1
+_LOCK_NOT_AVAILABLE = "55P03"
 _MOST_WAITING = 10_000
 
 _log = logging.getLogger(__name__)
@@ -18,21 +19,25 @@ _waiting: dict[Hashable, Callable[[], object]] = {}
 
 
 def is_busy(error: Exception) -> bool:
-    return isinstance(error, OperationalError) and "locked" in str(error)
+    timed_out = getattr(error.__cause__, "sqlstate", "") == _LOCK_NOT_AVAILABLE
+    return isinstance(error, OperationalError) and (timed_out or "locked" in str(error))
 
 
-def write_when_free(key: Hashable, write: Callable[[], object]) -> None:
+def write_when_free(key: Hashable, write: Callable[[], object], *, must: bool = False) -> None:
     """Make an incidental write, such as a read mark: now if the database is free, otherwise once it is.
 
-    A later write with the same key replaces one that is still waiting.
+    A later write with the same key replaces one that is still waiting. When too many are waiting, it is dropped,
+    unless it `must` be made: then the caller waits for it.
     """
     if not _waiting and _attempt(write):
         return
     with _guard:
         if not _waiting:
             threading.Thread(target=_catch_up, name="waiting-writes", daemon=True).start()
-        if len(_waiting) < _MOST_WAITING:
+        if has_room := len(_waiting) < _MOST_WAITING:
             _waiting[key] = write
+    if not has_room and must:
+        write()
 
 
 def limit_waiting(milliseconds: int) -> int:
@@ -51,6 +56,9 @@ def _attempt(write: Callable[[], object]) -> bool:
     try:
         # The article may have expired meanwhile.
         with suppress(IntegrityError), transaction.atomic():
+            if connection.vendor == "postgresql":
+                with connection.cursor() as cursor:
+                    cursor.execute(f"SET LOCAL lock_timeout = {_WAIT_MILLISECONDS:d}")
             write()
     except OperationalError as error:
         if is_busy(error):

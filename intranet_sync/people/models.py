@@ -13,6 +13,7 @@ class Account(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, CASCADE, primary_key=True, related_name="account")
     roles = models.TextField(default="")  # Values of Role, with spaces between.
     from_directory = models.BooleanField(default=False)
+    sign_outs = models.IntegerField(default=0)  # A session holds the count that it began under, and ends with it.
     visit = models.TextField(default="")  # A `web.visits.Visit`.
 
 
