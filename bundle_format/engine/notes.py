@@ -105,6 +105,7 @@ class Arrival(Passage):
     pruned_below: int
     state: Literal["partial", "imported", "quarantined", "dismissed"] = "partial"
     reason: Message | None = None
+    """Why it is quarantined, or why a volume was refused."""
     line: int = 0
     applied: tuple[int, ...] = ()
     """The volumes that are committed."""

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from bundle_format.engine import lineage
 from bundle_format.engine.applying import CLOSED, Applier
 from bundle_format.engine.notes import Acknowledgement, Arrival, Following
 from bundle_format.engine.receipts import Receipt, receipt_handler
+from bundle_format.engine.rehearsal import Rehearsal
 from bundle_format.engine.reports import BundleOutcome, BundleState, Report, describe, facts
 from bundle_format.engine.sending import passage_of
 from bundle_format.engine.standing import (
@@ -43,6 +45,7 @@ from shared.progress import Progress, unwatched
 _RESERVE_BYTES = 16 * limits.MIB
 _CLOCK_SLACK = timedelta(days=1)
 _EARLIEST_TRUE_TIME = datetime(2020, 1, 1, tzinfo=UTC)
+_AFTERWARDS = Message("After this import:", "导入之后：")
 
 
 def receive(
@@ -55,19 +58,21 @@ def receive(
 ) -> Report:
     """Import every bundle at `path` that is for us. One bad bundle or volume never stops the rest.
 
-    `handlers` is entered under the lock, and not at all for a dry run.
+    `handlers` is entered under the lock, and not at all for a dry run, which reads every volume and writes nothing.
     """
     folders = find_bundles(path.absolute())
     with ExitStack() as stack:
+        stack.enter_context(station.lock())
         applier = None
-        if not dry_run:
-            stack.enter_context(station.lock())
+        if dry_run:
+            station = replace(station, store=Rehearsal(station.store))
+        else:
             applier = Applier(station, {**stack.enter_context(handlers), Receipt: receipt_handler(station)})
         return _Import(station, applier).run(path, folders, progress)
 
 
 class _Import:
-    """Without an applier it is a preview, and writes nothing."""
+    """Without an applier it is a preview, and its station's store is a rehearsal."""
 
     def __init__(self, station: Station, applier: Applier | None) -> None:
         self.station = station
@@ -99,9 +104,10 @@ class _Import:
         senders = {outcome.facts.get("sender") for outcome in report.outcomes if outcome.state != "passed"}
         for peer in (peer for peer in self.peers if peer.id in senders):
             following = Following.of(self.store, peer.id)
-            report.warnings += gap_warnings(self.station, peer, following)
+            missing = gap_warnings(self.station, peer, following)
             if ranges.without(following.beyond_recovery, lost_before[peer.id]):
-                report.warnings.append(beyond_recovery_warning(peer, following.beyond_recovery))
+                missing.append(beyond_recovery_warning(peer, following.beyond_recovery))
+            report.warnings += missing if self.applier else [_AFTERWARDS + warning for warning in missing]
             if (receipt := Acknowledgement.load(self.store, peer.id)) and receipt.rolled_back:
                 report.warnings.append(rolled_back_warning(self.own.role, peer))
             elif receipt and receipt.resend_from is not None:
@@ -115,8 +121,7 @@ class _Import:
         return report
 
     def _audit(self, outcome: str, **details: Any) -> None:
-        if self.applier:
-            self.store.audit("import", outcome, **details)
+        self.store.audit("import", outcome, **details)
 
     def _end(self, outcome: BundleOutcome, state: BundleState, *notes: Message) -> BundleOutcome:
         outcome.state = state
@@ -157,8 +162,7 @@ class _Import:
             if arrival.state == "dismissed":
                 return self._end(outcome, "passed", Message("It is a fork that was set aside.", "它是已被搁置的分叉。"))
             with self.store.transaction():
-                if self.applier:
-                    lineage.quarantine(self.store, bundle, placement.objection, arrival)
+                lineage.quarantine(self.store, bundle, placement.objection, arrival)
                 return self._end(outcome, "quarantined", placement.objection)
         if arrival.state == "imported" and arrival.line == placement.line:
             return self._end(outcome, "already")
@@ -169,36 +173,39 @@ class _Import:
         if placement.late:
             outcome.attention = True
             outcome.notes.append(_late_warning(bundle))
-        if self.applier is None:
-            return self._end(outcome, "previewed")
         lineage.admit(self.store, bundle, placement, arrival)
         total = len(bundle.head.volumes)
+        refusals: list[Message] = []
         for number in sorted(set(range(1, total + 1)) - set(arrival.applied)):
             try:
-                self._volume(self.applier, bundle, number, arrival, CLOSED if placement.late else arrival.line, outcome)
+                self._volume(bundle, number, arrival, CLOSED if placement.late else arrival.line, outcome)
             except GapferryError as error:
                 name = volume_name(number, bundle.head.encrypted)
                 self._audit("volume refused", **outcome.facts, volume=name, reason=error.message)
-                if error.message not in outcome.notes:
-                    outcome.notes.append(error.message)
+                refusals.append(error.message)
             advance(number / total)
         if outcome.changes["kept"]:
             outcome.notes.append(awaiting_upgrade_warning(outcome.changes["kept"]))
-        complete = len(arrival.applied) == total
-        return self._end(outcome, "imported" if complete else "partial" if arrival.applied else "refused")
+        if refusals:
+            with self.store.transaction():
+                arrival.reason = refusals[0]
+                arrival.save(self.store, sender, bundle.id)
+            outcome.notes += dict.fromkeys(refusals)
+            if not arrival.applied:
+                return self._end(outcome, "refused")
+        outcome.incomplete = bool(refusals)
+        return self._end(outcome, "previewed" if self.applier is None else "partial" if refusals else "imported")
 
-    def _volume(
-        self, applier: Applier, bundle: Bundle, number: int, arrival: Arrival, generation: int, outcome: BundleOutcome
-    ) -> None:
+    def _volume(self, bundle: Bundle, number: int, arrival: Arrival, generation: int, outcome: BundleOutcome) -> None:
         volume, name = bundle.head.volumes[number - 1], volume_name(number, bundle.head.encrypted)
         origin = Origin(bundle.peer.id, bundle.peer.statement.name, bundle.id, bundle.key.id)
         with self.station.staging() as staging:
             _check_space(staging, 2 * volume.packed + volume.layout.parity_bytes + 2 * volume.unpacked)
             staged, repaired = stage_volume(bundle, number, staging)
             unpacked = read_volume(bundle, number, staged, self.station.keyring.age_identities())
-            commit = applier.prepare(unpacked.records, unpacked.read_blob, origin, generation)
+            commit = self.applier and self.applier.prepare(unpacked.records, unpacked.read_blob, origin, generation)
             with self.store.transaction():
-                changes = commit()
+                changes = commit() if commit else {}
                 if generation != CLOSED:
                     following = Following.of(self.store, origin.sender)
                     # What the sender had pruned is not in this volume, whatever its range says.

@@ -105,14 +105,23 @@ class BundleOutcome:
     notes: list[Message] = field(default_factory=list)
     attention: bool = False
     """Something to act on, although the bundle was taken."""
+    incomplete: bool = False
+    """Some of its volumes are refused, and some taken."""
 
     @property
     def taken(self) -> bool:
         return self.state in ("imported", "already", "previewed", "partial", "verified")
 
     @property
+    def troubled(self) -> bool:
+        fine = ("imported", "already", "previewed", "passed", "verified")
+        return self.attention or self.incomplete or self.state not in fine
+
+    @property
     def headline(self) -> Message:
         state, name = _STATES[self.state], self.path.name
+        if self.state == "previewed" and self.incomplete:
+            state = Message("would be partly imported", "只能导入一部分")
         if self.state not in ("imported", "partial"):
             return Message(f"{name}: {state.en}.", f"{name}：{state.zh}。")
         changes = counted(self.changes)
@@ -141,6 +150,4 @@ class Report:
         """How the whole stick went. "attention": something was taken, and somebody has to act."""
         if not any(outcome.taken for outcome in self.outcomes):
             return "refused"
-        fine = ("imported", "already", "previewed", "passed", "verified")
-        troubled = any(outcome.attention or outcome.state not in fine for outcome in self.outcomes)
-        return "attention" if troubled or self.warnings else "done"
+        return "attention" if self.warnings or any(outcome.troubled for outcome in self.outcomes) else "done"

@@ -23,6 +23,8 @@ class Standing:
     gaps: Ranges
     beyond_recovery: Ranges
     latest: Arrival | None
+    latest_taken: Arrival | None
+    """The latest bundle of which any volume was imported."""
     quarantined: tuple[Arrival, ...]
     awaiting_upgrade: int
     """Records that are stored whole, because this release does not understand all of them."""
@@ -80,10 +82,11 @@ class Standing:
         if latest is None:
             return Message(f"{label}: nothing has arrived from it yet.", f"{label}：尚未收到它的摆渡包。")
         age = age_of(min(latest.sent_at, latest.seen_at))
+        fate = Message("", "") if latest == self.latest_taken else Message(", and not imported", "，未能导入")
         return Message(
-            f"{label}: the latest bundle is export {latest.export} of epoch {latest.epoch}, {age.en} old; "
+            f"{label}: the latest bundle is export {latest.export} of epoch {latest.epoch}, {age.en} old{fate.en}; "
             f"records held: {ranges.spelled(self.held)}.",
-            f"{label}：最新的摆渡包是第 {latest.epoch} 纪元的第 {latest.export} 次导出，距今 {age.zh}；"
+            f"{label}：最新的摆渡包是第 {latest.epoch} 纪元的第 {latest.export} 次导出，距今 {age.zh}{fate.zh}；"
             f"已有记录：{ranges.spelled(self.held)}。",
         )
 
@@ -115,13 +118,15 @@ def standing(station: Station, peer: Peer) -> Standing:
     ]
     if receipt and receipt.rolled_back:
         warnings.append(rolled_back_warning(station.home.role, peer))
+    latest = Arrival.load(store, peer.id, following.latest)
     return Standing(
         peer=peer,
         epoch=following.epoch,
         held=following.held,
         gaps=following.gaps,
         beyond_recovery=following.beyond_recovery,
-        latest=Arrival.load(store, peer.id, following.latest),
+        latest=latest,
+        latest_taken=_latest_taken(station, latest),
         quarantined=quarantined,
         awaiting_upgrade=store.count_kept(peer.id),
         own_epoch=sending.epoch,
@@ -131,6 +136,13 @@ def standing(station: Station, peer: Peer) -> Standing:
         receipt=receipt,
         warnings=tuple(warnings),
     )
+
+
+def _latest_taken(station: Station, latest: Arrival | None) -> Arrival | None:
+    if latest is None or latest.applied or latest.state == "imported":
+        return latest
+    taken = (each for each in Arrival.every(station.store, latest.sender) if each.applied)
+    return max(taken, key=lambda each: (each.line == latest.line, each.epoch, each.export), default=None)
 
 
 def gap_warnings(station: Station, peer: Peer, following: Following) -> list[Message]:

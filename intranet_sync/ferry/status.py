@@ -25,7 +25,7 @@ class FerryStatus:
     @property
     def latest_crossing(self) -> datetime | None:
         # The sender's clock may run ahead of ours.
-        arrived = (agent.latest for agent in self.agents if agent.latest)
+        arrived = (agent.latest_taken for agent in self.agents if agent.latest_taken)
         return max((min(latest.sent_at, latest.seen_at) for latest in arrived), default=None)
 
     @property

@@ -46,7 +46,7 @@ def _import(home: Home, work: PortalWork, progress: Progress) -> list[ResultLine
 def _tone(outcome: BundleOutcome) -> Tone:
     if outcome.state in ("refused", "quarantined"):
         return "bad"
-    return "warn" if outcome.attention or outcome.state in ("partial", "unfinished", "passed") else "good"
+    return "warn" if outcome.troubled or outcome.state == "passed" else "good"
 
 
 def _expire(home: Home, work: PortalWork, progress: Progress) -> list[ResultLine]:

@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from bundle_format import ranges
+from bundle_format.engine.notes import Arrival
 from bundle_format.engine.reports import counted, word_for
 from bundle_format.payloads.health import HEALTH_WORDS
 from intranet_sync.ferry.status import arrivals, ferry_status
@@ -27,6 +28,7 @@ _ROWS = 50
 _ARRIVAL_STATES = {
     "imported": ("good", Message("Imported", "已导入")),
     "partial": ("warn", Message("Partly imported", "部分导入")),
+    "refused": ("bad", Message("Refused", "已拒绝")),
     "quarantined": ("bad", Message("Not imported", "未导入")),
     "dismissed": ("", Message("Dismissed", "已忽略")),
 }
@@ -83,7 +85,7 @@ def history(request: HttpRequest) -> HttpResponse:
             "kind": word_for(arrival.kind),
             "records": ranges.spelled([arrival.range]),
             "contents": counted(arrival.counts),
-            "state": _ARRIVAL_STATES[arrival.state],
+            "state": _ARRIVAL_STATES[_state_of(arrival)],
         }
         for arrival in page
     ]
@@ -101,7 +103,7 @@ def health(request: HttpRequest) -> HttpResponse:
 @requires(Role.OPERATOR)
 def held(request: HttpRequest) -> HttpResponse:
     page = Paginator(quarantine.held_for(curating_viewer(request)), _ROWS).get_page(page_number(request))
-    return _tab(request, "quarantine", {"page": page})
+    return _tab(request, "quarantine", {"page": page, "unseen": quarantine.held().count() - page.paginator.count})
 
 
 @require_POST
@@ -120,7 +122,14 @@ def decide(request: HttpRequest, number: int) -> HttpResponse:
     return redirect("quarantine")
 
 
+def _state_of(arrival: Arrival) -> str:
+    if arrival.state != "partial" or arrival.applied:
+        return arrival.state
+    # With no reason, it was adopted and awaits its stick, or its import was cut off.
+    return "refused" if arrival.reason else "quarantined"
+
+
 def _tab(request: HttpRequest, name: str, context: Mapping[str, object]) -> HttpResponse:
     failing = Viewer.of(request.user).sources().filter(state="failing")
-    counts = {"held": quarantine.held_for(curating_viewer(request)).count(), "failing": failing.count()}
+    counts = {"held": quarantine.held().count(), "failing": failing.count()}
     return render(request, f"portal/ferry/{name}.html", {**context, **counts})
