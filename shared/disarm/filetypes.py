@@ -10,6 +10,7 @@ ARCHIVE = "application/x-archive"
 TEXT = "text/plain"
 UNKNOWN = "application/octet-stream"
 DOC, XLS, OFD = "application/msword", "application/vnd.ms-excel", "application/ofd"
+PPT, RTF = "application/vnd.ms-powerpoint", "application/rtf"
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
@@ -29,7 +30,7 @@ _SIGNATURES = [
         (rb"II\*\0|MM\0\*", "image/tiff"),
         (rb".{4}ftypavi[fs]", "image/avif"),
         (rb".{0,1019}%PDF-", PDF),
-        (rb"\{\\rt", "application/rtf"),
+        (rb"\{\\rt", RTF),
         (rb"\xff\xfe|\xfe\xff|[^\0-\x08\x0e-\x1a]+\Z", TEXT),
     )
 ]

@@ -6,7 +6,7 @@ import zipfile
 import docx
 import openpyxl
 import pikepdf
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 
 def picture_bytes(kind="PNG", size=(400, 300), mode="RGB", **options):
@@ -55,3 +55,27 @@ def zip_bytes(parts, base=None):
         for name, content in parts.items():
             package.writestr(name, content)
     return output.getvalue()
+
+
+def scan_bytes(*lines, kind="PNG", size=(420, 320), top=20):
+    """Printed lines as a picture. As a PDF, it is a page with no text."""
+    font = ImageFont.truetype("NotoSansCJK-Regular.ttc", 24, index=2)
+    picture, output = Image.new("RGB", size, "white"), io.BytesIO()
+    ImageDraw.Draw(picture).multiline_text((15, top), "\n".join(lines), "black", font, spacing=16)
+    picture.save(output, kind)
+    return output.getvalue()
+
+
+def ofd_bytes(*pages, parts=None):
+    """One line of text on each page. `parts` are laid over it."""
+    space = 'xmlns:ofd="http://www.ofdspec.org/2016"'
+    listed = "".join(f'<ofd:Page ID="{n + 1}" BaseLoc="Pages/Page_{n}/Content.xml"/>' for n in range(len(pages)))
+    contents = {
+        f"Doc_0/Pages/Page_{n}/Content.xml": f'<ofd:Page {space}><ofd:Content><ofd:Layer ID="90">'
+        f'<ofd:TextObject ID="91" Boundary="20 20 150 8" Size="4"><ofd:TextCode X="0" Y="4">{text}</ofd:TextCode>'
+        "</ofd:TextObject></ofd:Layer></ofd:Content></ofd:Page>"
+        for n, text in enumerate(pages)
+    }
+    root = f"<ofd:OFD {space}><ofd:DocBody><ofd:DocRoot>Doc_0/Document.xml</ofd:DocRoot></ofd:DocBody></ofd:OFD>"
+    document = f"<ofd:Document {space}><ofd:Pages>{listed}</ofd:Pages></ofd:Document>"
+    return zip_bytes({"OFD.xml": root, "Doc_0/Document.xml": document, **contents, **(parts or {})})

@@ -1,0 +1,77 @@
+"""Word, WPS, RTF and PowerPoint files, through anydoc."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+
+import anydoc
+from PIL import Image
+
+from shared.disarm.packages import parse_part
+from shared.documents import pictures
+from shared.documents.document import Document, Page, row_line
+
+# anydoc leaves these out, and a notice's number may stand in its header.
+_MARGINS = re.compile(r"word/(header|footer|comments)\d*\.xml")
+
+
+def read(data: bytes) -> Document:
+    """The text is the first page. If there is little of it, each large picture follows as a scanned page."""
+    document = anydoc.to_document(data)
+    lines = _lines(document.blocks)
+    for note in document.notes:
+        lines += _lines(note.blocks)
+    if data.startswith(b"PK"):
+        lines += dict.fromkeys(_margins(data))
+    text = "\n".join(filter(None, lines))
+    scans = len(_scans(document))
+    if len(text) > scans * pictures.CAPTION_CHARACTERS:
+        scans = 0
+    return Document((Page(text), *[Page(scanned=True)] * scans))
+
+
+def picture(data: bytes, number: int, side: int) -> Image.Image:
+    return pictures.picture(_scans(anydoc.to_document(data))[number - 1])
+
+
+def _scans(document: anydoc.Document) -> list[bytes]:
+    return pictures.page_sized(asset.data for asset in document.assets)
+
+
+def _lines(blocks: list[anydoc.Block]) -> list[str]:
+    lines = []
+    for block in blocks:
+        if (content := block.content) is not None:
+            lines.append(_words(content).replace("\t", " ").strip())
+        elif table := block.table:
+            lines += [row_line([_cell(slot.cell) for slot in row]) for row in table.grid]
+        elif listed := block.list:
+            for number, item in enumerate(listed.items, listed.start):
+                first, *rest = _lines(item.blocks) or [""]
+                marker = item.marker_label or ("•" if listed.marker == "bullet" else f"{number}.")
+                lines += [f"{marker} {first}", *rest]
+        else:
+            lines += _lines(block.blocks or []) or [block.text or ""]
+    return lines
+
+
+def _cell(cell: anydoc.Cell | None) -> str:
+    return " ".join(_lines(cell.blocks)) if cell else ""
+
+
+def _words(content: list[anydoc.Inline]) -> str:
+    return "".join([inline.text or _unworded(inline) for inline in content])
+
+
+def _unworded(inline: anydoc.Inline) -> str:
+    if inline.kind == "checkbox":
+        return "☑" if inline.checked else "☐"
+    return "\n" if inline.kind == "line_break" else _words(inline.content or [])
+
+
+def _margins(data: bytes) -> Iterator[str]:
+    with zipfile.ZipFile(io.BytesIO(data)) as package:
+        for name in filter(_MARGINS.fullmatch, package.namelist()):
+            for paragraph in parse_part(package.read(name)).iter("{*}p"):
+                yield "".join(run.text or "" for run in paragraph.iter("{*}t")).strip()
