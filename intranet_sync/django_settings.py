@@ -53,7 +53,7 @@ MIDDLEWARE = [
     "intranet_sync.web.takings.TakingsMiddleware",
     "intranet_sync.web.middleware.RefusalMiddleware",
 ]
-_TAGS = ("layout", "stories", "outbound")
+_TAGS = ("notices", "layout", "stories", "outbound")
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

@@ -1,5 +1,6 @@
 """An article, and its retraction."""
 
+import datetime as dt
 import hashlib
 from typing import ClassVar
 
@@ -51,6 +52,16 @@ class Revision(Part):
     attachments: tuple[Attachment, ...] = ()
 
 
+class Deadline(Part):
+    """A last day to act, with its sentence. `time` is by the issuer's clock."""
+
+    date: dt.date
+    text: str = ""
+    time: dt.time | None = None
+    counted: bool = False
+    """Worked out from a number of days."""
+
+
 class Article(Payload):
     kind: ClassVar[str] = "article"
 
@@ -72,6 +83,12 @@ class Article(Payload):
     """Why the page could not be had. The body is then the lead's snippet."""
     withdrawn_at: AwareDatetime | None = None
     """When the page was found to be gone from its site."""
+    issuers: tuple[str, ...] = ()
+    index_number: str = ""
+    written: dt.date | None = None
+    effective: dt.date | None = None
+    lapses: dt.date | None = None
+    deadlines: tuple[Deadline, ...] = ()
 
     def item(self) -> str:
         return article_item(self.url)

@@ -35,7 +35,7 @@ KIND_LABELS = {
     Kind.PICTURES: Message("With pictures", "含图片"),
     Kind.TABLES: Message("With tables", "含表格"),
     Kind.ATTACHMENTS: Message("With attachments", "含附件"),
-    Kind.NOTICE: Message("Numbered document", "带文号的公文"),
+    Kind.NOTICE: Message("Notice", "公文"),
     Kind.RECORD: Message("Data record", "数据记录"),
     Kind.SNIPPET: Message("Snippet only", "仅有摘要"),
 }
@@ -87,9 +87,17 @@ class Article(models.Model):
     kinds = models.TextField()  # Values of Kind, with spaces between.
     story = models.BigIntegerField()  # A label that the articles of one story share.
     hidden = models.BooleanField(default=False)
+    issuer = models.TextField(default="")  # Joint issuers, one a line.
+    document_number = models.TextField(default="")
+    number_key = models.TextField(default="")  # The number's normal form.
+    index_number = models.TextField(default="")
+    written = models.DateField(null=True)
+    effective = models.DateField(null=True)
+    lapses = models.DateField(null=True)
 
     class Meta:
         indexes = (
+            Index(fields=("number_key",), name="article_by_number"),
             Index(fields=("date", "id", "hidden", "story", "kinds"), name="article_by_date"),
             Index(fields=("arrival", "id", "hidden", "story"), name="article_by_arrival"),
             Index(fields=("story", "id", "hidden"), name="article_by_story"),
@@ -98,6 +106,47 @@ class Article(models.Model):
     @property
     def link(self) -> str:
         return ARTICLE_PATH.format(item=self.item)
+
+    @property
+    def is_notice(self) -> bool:
+        return Kind.NOTICE in self.kinds.split()
+
+    @property
+    def issuers(self) -> list[str]:
+        return self.issuer.splitlines()
+
+
+class Issuer(models.Model):
+    """One of an article's issuers, to filter and count by."""
+
+    article = models.ForeignKey(Article, CASCADE, related_name="+")
+    name = models.TextField()
+
+    class Meta:
+        indexes = (Index(fields=("name", "article"), name="issuer_by_name"),)
+
+
+class Deadline(models.Model):
+    """A last day to act. Made afresh whenever its article changes, so nothing may refer to the row."""
+
+    article = models.ForeignKey(Article, CASCADE, related_name="deadlines")
+    date = models.DateField(db_index=True)
+    time = models.TimeField(null=True)  # By the issuer's clock.
+    text = models.TextField()
+    counted = models.BooleanField(default=False)  # Worked out from a number of days.
+    earlier_date = models.DateField(null=True)  # What it was before a revision moved it.
+    earlier_time = models.TimeField(null=True)
+
+
+class Citation(models.Model):
+    """A document number in an article's text. The library need not have that document."""
+
+    article = models.ForeignKey(Article, CASCADE, related_name="+")
+    key = models.TextField()
+    repeals = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = (Index(fields=("key",), name="citation_by_key"),)
 
 
 class Copy(models.Model):
@@ -118,6 +167,7 @@ class Copy(models.Model):
     fields = models.JSONField(default=list)  # [name, [value, ...]] pairs: PostgreSQL would reorder an object.
     snippet_only = models.JSONField(null=True)
     withdrawn_at = models.DateTimeField(null=True)
+    facts = models.JSONField(null=True)  # A notice's facts as the agent read them: see `notice_facts`.
 
     class Meta:
         constraints = (UniqueConstraint(fields=("article", "sender"), name="one_copy"),)

@@ -34,6 +34,20 @@ class Tag(models.Model):
         constraints = (UniqueConstraint(fields=("user", "name", "article"), name="one_tag"),)
 
 
+class DeadlineMark(models.Model):
+    """A reader dismissed a deadline, or corrected it to `date` and `time`."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, CASCADE, related_name="+", db_index=False)
+    article = models.ForeignKey(Article, CASCADE, related_name="+")
+    stated = models.TextField()  # The day and time that the notice gives.
+    dismissed = models.BooleanField(default=False)
+    date = models.DateField(null=True)
+    time = models.TimeField(null=True)
+
+    class Meta:
+        constraints = (UniqueConstraint(fields=("user", "article", "stated"), name="one_deadline_mark"),)
+
+
 class SavedSearch(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, CASCADE, related_name="+", db_index=False)
     name = models.TextField()

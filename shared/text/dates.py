@@ -137,12 +137,14 @@ def _plain(text: str) -> str:
     if "月" not in text:
         return text
     text = _CHINESE_YEAR.sub(lambda found: found[0].translate(_DIGITS), text)
-    return _CHINESE_NUMBER.sub(_arabic, text)
+    return _CHINESE_NUMBER.sub(lambda found: str(arabic_number(found[0])), text)
 
 
-def _arabic(found: re.Match[str]) -> str:
-    tens, ten, units = found[0].replace("廿", "二十").replace("卅", "三十").translate(_DIGITS).partition("十")
-    return (tens or "1") + (units or "0") if ten else tens
+def arabic_number(figures: str) -> int:
+    """21, 二十一 and 廿一, or a year such as 二〇二六."""
+    plain = figures.replace("廿", "二十").replace("卅", "三十").replace("两", "二").translate(_DIGITS)
+    tens, ten, units = plain.partition("十")
+    return int((tens or "1") + (units.replace("十", "") or "0") if ten else tens)
 
 
 def _spelled(found: re.Match[str], zone: tzinfo, month_first: bool) -> datetime | None:

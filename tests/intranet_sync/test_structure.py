@@ -1,6 +1,7 @@
 """Rules of the inside that import-linter cannot hold."""
 
 import ast
+from dataclasses import fields
 from pathlib import Path
 
 from django.core.management import call_command
@@ -8,6 +9,7 @@ from django.core.management import call_command
 import intranet_sync
 from bundle_format.payloads.article import Article
 from intranet_sync.library.models import Copy
+from shared.notices.values import Facts
 
 ROOT = Path(intranet_sync.__file__).parent
 FOR_PAGES = tuple(f"django.{name}." for name in ("http", "urls", "template", "shortcuts", "views", "forms"))
@@ -33,4 +35,5 @@ def test_the_migrations_give_the_tables_that_the_models_describe(portal_home, ca
 
 def test_every_fact_of_an_article_has_a_column():
     with_tables_of_their_own = {"url", "current", "earlier", "findings"}
-    assert set(Article.model_fields) - {field.name for field in Copy._meta.fields} == with_tables_of_their_own
+    columns = {field.name for field in (*Copy._meta.fields, *fields(Facts))}  # `Copy.facts` holds a `Facts`.
+    assert set(Article.model_fields) - columns == with_tables_of_their_own

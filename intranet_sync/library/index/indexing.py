@@ -7,6 +7,7 @@ from functools import cached_property
 
 from django.utils import timezone
 
+from intranet_sync.library import notice_facts
 from intranet_sync.library.contents import RevisionContent, attachment_text, load_contents
 from intranet_sync.library.index.inverted import IndexEntry, open_index, position_of
 from intranet_sync.library.index.stories import assign_stories
@@ -15,10 +16,11 @@ from intranet_sync.library.models import LABELS, Article, Copy, Finding, Kind, Q
 from intranet_sync.library.unused_blobs import discard, discard_files
 from shared.duplicates.finder import StoryFinder
 from shared.duplicates.storage import Document
+from shared.notices.facts import is_notice
 
 _SUMMARY_CHARACTERS = 160
 _CLOCK_SLACK = timedelta(days=1)
-_DERIVED = ("title", "summary", "origin", "published", "date", "kinds")
+_DERIVED = ("title", "summary", "origin", "published", "date", "kinds", *notice_facts.COLUMNS)
 
 
 @dataclass
@@ -39,12 +41,13 @@ class ShownArticle:
         # A date in the future would hold the top of every listing.
         latest = timezone.now() + _CLOCK_SLACK
         article.date = next((at for at in (copy.published, copy.first_seen) if at and at <= latest), article.arrived_at)
+        self.derived.describe(article)
         kinds = {
             Kind.TEXT: not copy.snippet_only,
             Kind.PICTURES: any(picture.blob for picture in self.content.pictures),
             Kind.TABLES: "<table" in self.content.revision.html,
             Kind.ATTACHMENTS: self.content.attachments,
-            Kind.NOTICE: copy.document_number,
+            Kind.NOTICE: is_notice(article.title, self.derived.facts),
             Kind.RECORD: copy.fields,
             Kind.SNIPPET: copy.snippet_only,
         }
@@ -57,6 +60,12 @@ class ShownArticle:
         facets = [*self.article.kinds.split(), *map(str, self.sources)]
         tokens = document_tokens(self.content.revision.title, self.document.body, others, facets)
         return IndexEntry(position_of(self.article.date, self.article.id), tokens)
+
+    @cached_property
+    def derived(self) -> notice_facts.Derived:
+        """Its facts. A notice that is only a scan or a file has them in the text of that."""
+        file_texts = (file.text for file in self.content.attachments)
+        return notice_facts.derive(self.content.revision.title, self.content.text, self.copy, file_texts)
 
     @cached_property
     def document(self) -> Document:
@@ -78,8 +87,20 @@ def load_shown(articles: Collection[int]) -> list[ShownArticle]:
 def index_articles(shown: Sequence[ShownArticle], finder: StoryFinder) -> None:
     """Index saved articles, and place each in its story."""
     if shown:
+        notice_facts.store([(one.article, one.derived) for one in shown])
         open_index().put([one.entry() for one in shown])
         assign_stories(finder.place([one.document for one in shown]))
+
+
+def rederive(shown: Sequence[ShownArticle]) -> None:
+    """Read saved articles' facts again from the texts that they now have, and index them. Their stories stay."""
+    for one in shown:
+        before = [getattr(one.article, name) for name in _DERIVED]
+        one.describe()
+        if before != [getattr(one.article, name) for name in _DERIVED]:
+            one.article.save(update_fields=_DERIVED)
+    notice_facts.store([(one.article, one.derived) for one in shown])
+    open_index().put([one.entry() for one in shown])
 
 
 def refresh(articles: Collection[int], finder: StoryFinder) -> None:

@@ -25,6 +25,7 @@ from intranet_sync.library.intake.disarming import MAX_LABEL, MAX_URL, Disarmed,
 from intranet_sync.library.intake.quarantine import hold
 from intranet_sync.library.intake.sources import record_health, source_numbers
 from intranet_sync.library.models import LABELS, Article, Copy, Finding, Retracted, Revision, Ruling
+from intranet_sync.library.notice_facts import stated_facts
 from intranet_sync.library.transactions import in_batches, storable, writing
 from intranet_sync.library.unused_blobs import discard, discard_files, sweep
 from shared.disarm.disarmer import Disarmer
@@ -193,5 +194,6 @@ def _copy(payload: crossing.Article, origin: Origin) -> Copy:
         fields=[[storable(name), list(map(storable, values))] for name, values in payload.fields.items()],
         snippet_only=reason_json(payload.snippet_only),
         withdrawn_at=payload.withdrawn_at and moment(payload.withdrawn_at),
+        facts=stated_facts(payload),
         **{name: storable(getattr(payload, name), MAX_LABEL) for name in LABELS},
     )

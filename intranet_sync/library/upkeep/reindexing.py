@@ -1,13 +1,13 @@
-"""Rebuilds what is derived from the articles: the search index, the fingerprints and the stories."""
+"""Rebuilds what is derived from the articles: their facts, the search index, the fingerprints and the stories."""
 
 from intranet_sync.audit.trail import record
 from intranet_sync.database import IMPORT_LOCK
-from intranet_sync.library.index.indexing import load_shown
+from intranet_sync.library.index.indexing import load_shown, rederive
 from intranet_sync.library.index.inverted import open_index
 from intranet_sync.library.index.stories import assign_stories, open_finder
 from intranet_sync.library.index.version import index_trouble, note_index
 from intranet_sync.library.models import Article
-from intranet_sync.library.transactions import in_batches, writing
+from intranet_sync.library.transactions import in_batches, mark, set_mark, writing
 from shared.home import Home
 from shared.messages import Message
 from shared.progress import Progress, unwatched
@@ -29,14 +29,25 @@ def reindex(home: Home, *, fit: bool = False, actor: str | None = None, progress
         # In short transactions and newest first, so that readers can work and search meanwhile.
         for batch in in_batches(reversed(items)):
             with writing():
-                index.put([shown.entry() for shown in load_shown(batch)])
+                rederive(load_shown(batch))
             done += len(batch)
             progress(done, 2 * count)
         with writing():
             index.tidy()
             note_index(finished=True)
+            set_mark("facts", "")
             record("reindex", "finished", actor=actor, articles=count, fit=fit)
     return count
+
+
+def unread_facts() -> Message | None:
+    """While the library has articles from before it kept a notice's facts."""
+    if not mark("facts"):
+        return None
+    return Message(
+        "Older articles have no issuers or deadlines yet. Run `gapferry portal reindex`.",
+        "较早的文章尚未提取发文机关和截止日期。请运行 `gapferry portal reindex`。",
+    )
 
 
 def reason_to_reindex(home: Home) -> Message | None:

@@ -1,0 +1,110 @@
+"""The deadlines in a text, and how a revision moved them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date, time, timedelta
+from difflib import SequenceMatcher
+
+from shared.notices import chinese_deadlines, english_deadlines
+from shared.notices.values import Deadline, Occasion
+from shared.text.normalising import has_han
+
+MAX_DEADLINES = 100
+MAX_SENTENCE = 240
+_LONGEST_HEADING = 30
+_POSTED_LATE = timedelta(days=366)
+_FURTHEST = timedelta(days=3660)
+
+# Most lines name no day. Each of these starts with one of few characters, which the matcher skips to.
+_CHINESE_DAY = re.compile(
+    r"月\s*(?:[\d一二三四五六七八九十廿卅]|份?[底末])|[日天周月]\s*[之以]?[内內]|工作日|日起|公示[期时時]|[异異][议議]期"
+    r"|意[见見][期时時]|[-/.]\d\d?[-/.]\d"
+)
+_ENGLISH_DAY = re.compile(
+    r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:(?<=\d ...)|(?<=(?:st|nd|rd|th|of) ...)|[a-z.]* \d)"
+    r"|-\d\d-\d|/\d\d?/2|publication|this (?:notice|letter|announcement)"
+)
+_ENGLISH_CUES = ("by", "before", "due", "deadline", "clos", "until", "till", "through", "than", "within", "day", "open",
+                 "period", "extended", "accept", "date", "consultation")  # fmt: skip
+_CHINESE_STOP = re.compile(r"(?<=[。；;！？])")
+_ENGLISH_STOP = re.compile(r"(?<=[.!?;])(?<![ap]\.m\.)(?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)\s+(?=[A-Z“\"])")
+_FIGURES = re.compile(r"[\d\s]+")
+
+
+def read_deadlines(lines: Sequence[str], occasion: Occasion) -> tuple[Deadline, ...]:
+    """In order of date, one for each day and time. A day before the notice's own is history, and no deadline."""
+    found: dict[tuple[date, time | None], Deadline] = {}
+    own_day = min(filter(None, (occasion.written, occasion.published)), default=None)
+    for sentence, heading, is_chinese in _sentences(lines):
+        for due in (chinese_deadlines if is_chinese else english_deadlines).dues(sentence, heading, occasion):
+            slack = _POSTED_LATE if due.certain and not occasion.written else timedelta()
+            if own_day is None or own_day - slack <= due.day <= own_day + _FURTHEST:
+                shown = f"{heading} {sentence}" if due.at < 8 else sentence
+                text = _excerpt(shown, due.at)
+                found.setdefault((due.day, due.clock), Deadline(due.day, text, due.clock, due.counted))
+        if len(found) >= MAX_DEADLINES:
+            break
+    return tuple(sorted(found.values(), key=lambda one: (one.date, one.time or time.max)))[:MAX_DEADLINES]
+
+
+def _sentences(lines: Sequence[str]) -> Iterator[tuple[str, str, bool]]:
+    """Those that may name a day, each with what it stands under and whether it is Chinese."""
+    columns: list[str] = []
+    for number, line in enumerate(lines):
+        above = lines[number - 1] if number else ""
+        is_chinese = bool(has_han(line) or (len(line) < 60 and has_han(above)))
+        if "\t" in line and "\t" not in above:
+            columns = line.split("\t")
+        names_day = _CHINESE_DAY if is_chinese else _ENGLISH_DAY
+        if not names_day.search(line):
+            continue
+        is_heading = len(above) <= _LONGEST_HEADING and not above.endswith(("。", "；", "."))
+        heading = above if is_heading and not names_day.search(above) else ""
+        if not is_chinese and not any(map((heading + line).lower().__contains__, _ENGLISH_CUES)):
+            continue
+        if "\t" in line and "\t" in above and line.count("\t") + 1 == len(columns):
+            yield from _cells(line, columns, names_day, is_chinese)
+            continue
+        for sentence in (_CHINESE_STOP if is_chinese else _ENGLISH_STOP).split(line):
+            if names_day.search(sentence):
+                yield (" ".join(sentence.split()), heading, is_chinese)
+            heading = ""
+
+
+def _cells(
+    row: str, columns: list[str], names_day: re.Pattern[str], is_chinese: bool
+) -> Iterator[tuple[str, str, bool]]:
+    """A cell is named by its column, or by the cell before it."""
+    cells = row.split("\t")
+    for number, cell in enumerate(cells):
+        if names_day.search(cell):
+            left = cells[number - 1][-_LONGEST_HEADING:] if number else ""
+            yield cell, left, is_chinese
+            if len(columns[number]) <= _LONGEST_HEADING:
+                yield cell, f"{left} {columns[number]}", is_chinese
+
+
+def _excerpt(sentence: str, at: int) -> str:
+    sentence = " ".join(sentence.split())
+    start = max(0, min(at - MAX_SENTENCE // 3, len(sentence) - MAX_SENTENCE))
+    end = start + MAX_SENTENCE
+    return "…" * (start > 0) + sentence[start:end] + "…" * (end < len(sentence))
+
+
+def moves(before: Sequence[Deadline], after: Sequence[Deadline]) -> list[tuple[Deadline, Deadline]]:
+    """Pairs of (old, new): a deadline that went, with the one that came in most nearly the same words."""
+    old_moments, new_moments = ({(one.date, one.time) for one in side} for side in (before, after))
+    gone = [one for one in before if (one.date, one.time) not in new_moments]
+    come = [one for one in after if (one.date, one.time) not in old_moments]
+    if len(gone) == len(come) == 1:
+        return [(gone[0], come[0])]
+    likeness = sorted(
+        (-SequenceMatcher(None, _FIGURES.sub("", old.text), _FIGURES.sub("", new.text)).quick_ratio(), left, right)
+        for left, old in enumerate(gone)
+        for right, new in enumerate(come)
+    )
+    pairs: dict[int, int] = {}
+    for score, left, right in likeness:
+        if -score >= 0.6 and left not in pairs and right not in pairs.values():
+            pairs[left] = right
+    return [(gone[left], come[right]) for left, right in sorted(pairs.items())]

@@ -1,0 +1,112 @@
+"""Which days in an English sentence are last days to act."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, time
+
+from shared.notices.periods import period_end
+from shared.notices.spelling import day_near, day_of, time_of
+from shared.notices.values import Due, Occasion
+
+_NAMES = "January February March April May June July August September October November December"
+_MONTHS = {name[:3].lower(): number for number, name in enumerate(_NAMES.split(), 1)}
+_MONTH = rf"(?:{_NAMES.replace(' ', '|')}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.?)"
+_NTH = r"(?:st|nd|rd|th)?"
+_DAY = re.compile(
+    rf"\b(?:(?P<day>\d\d?){_NTH} (?:of )?(?P<month>{_MONTH})|(?P<name>{_MONTH}) (?P<number>\d\d?){_NTH}(?![\d:]))"
+    r"(?![a-z])(?:,? (?P<year>(?:19|20)\d\d))?"
+    r"|\b(?P<y>20\d\d)-(?P<m>\d\d)-(?P<d>\d\d)\b|\b(?P<first>\d\d?)/(?P<second>\d\d?)/(?P<of>20\d\d)\b"
+)
+_HOUR = (
+    r"(?:(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))? ?(?P<half>[ap])\.?m\b\.?|(?P<hours>\d\d?):(?P<minutes>\d\d)"
+    r"|(?:12 )?(?P<word>noon|midday|midnight))"
+)
+_ZONE = r"(?: \(?(?:(?-i:[A-Z]{2,4})|\w+(?: \w+)? time)\)?)?"
+_WEEKDAY = r"(?:\w{3,6}day,? )?(?:the )?"
+_CLOCK_BEFORE = re.compile(
+    rf"(?:(?:{_HOUR}{_ZONE}|(?:the )?(?:close|end) of (?:business|day)),? (?:on )?)?{_WEEKDAY}$", re.IGNORECASE
+)
+_CLOCK_AFTER = re.compile(rf"[, (]+(?:at |by )?{_HOUR}", re.IGNORECASE)
+_ACT = re.compile(
+    r"\b(?:comment|submi[st]|appl(?:y|ica)|regist|respon[sd]|repl(?:y|ies)|fil(?:e|ed|ing)\b|bids?\b|tender|proposal"
+    r"|nominat|entries|consultation|objection|feedback|enrol|pay\b|payment|claim|renew|return|sign up|abstract|views)",
+    re.IGNORECASE,
+)
+_MUST = re.compile(r"\b(?:must|shall|should|please|required|needs? to|ha(?:ve|s) to|invited|asked|may|can)\b", re.I)
+_CERTAIN = re.compile(
+    r"(?:\b(?:deadline|closing date|due date|last day (?:to|for)|cut-?off date)\b"
+    r"(?:[^.;]{0,70}(?:\b(?:is|be|of|to|until)|[:–—-]))?"
+    r"|\bnot? later than|\bon or before|\bha(?:ve|s) until)[ :]*(?:on |at )?$",
+    re.IGNORECASE,
+)
+_CLOSES = re.compile(
+    r"\b(?:due(?: by| on| before)?|clos(?:es?|ing)(?: on| at)?|(?:period|consultation) (?:ends|will end)(?: on| at)?"
+    r"|until|till|through|extended to)[ :]*$",
+    re.IGNORECASE,
+)
+_BY = re.compile(r"\b(?:by|before)[ :]*$", re.IGNORECASE)
+_RANGE = re.compile(r" ?(?:to|and|[-–—]) ?")
+_OPEN = re.compile(r"\b(?:open|period|accept|window|runs?\b)", re.IGNORECASE)
+_PAST = re.compile(r"\b(?:was|were|had|born)\b[^,]*$", re.IGNORECASE)
+_WITHIN = re.compile(
+    r"\b(?:within|no later than|due) (?:\w+ \()?(?P<count>\d{1,3})\)? (?:calendar )?"
+    r"(?P<unit>(?:working |business )?day|week|month)s? (?:of|from|after) (?:the )?(?:date of )?(?:the )?"
+    r"(?:this (?:notice|letter|announcement)|publication(?! of (?!this)))",
+    re.IGNORECASE,
+)
+
+
+def dues(sentence: str, heading: str, occasion: Occasion) -> Iterator[Due]:
+    start, any_due = 0, False
+    for found in _DAY.finditer(sentence):
+        before = sentence[max(0, found.start() - 200) : found.start()]
+        lead = _CLOCK_BEFORE.search(before, max(0, len(before) - 60))
+        before = (before[: lead.start()] if lead else before) or f"{heading} "
+        closes_range = start > 0 and bool(_RANGE.fullmatch(sentence, start, found.start()))
+        start = found.end()
+        certain = bool(_CERTAIN.search(before))
+        if _PAST.search(before) and "extended" not in before:
+            continue
+        acts = _ACT.search(sentence, max(0, found.start() - 200), found.end() + 100)
+        if not certain and not (acts and _is_limit(before, sentence[start : start + 100], closes_range)):
+            continue
+        if day := named_day(found, occasion.day):
+            any_due = True
+            yield Due(found.start(), day, _clock(lead) or _clock(_CLOCK_AFTER.match(sentence, start)), certain=certain)
+    issued = occasion.published or occasion.written
+    if not any_due and issued and (within := _WITHIN.search(sentence)):
+        yield Due(within.start(), period_end(issued, int(within["count"]), within["unit"].lower()), counted=True)
+
+
+def _is_limit(before: str, after: str, closes_range: bool) -> bool:
+    if _BY.search(before):
+        return bool(_MUST.search(before + after) or _ACT.search(before[-60:]))
+    return bool(_CLOSES.search(before) or (closes_range and _OPEN.search(before)))
+
+
+def day_at(text: str, at: int) -> date | None:
+    """The day, with its year, that is named at this place."""
+    return named_day(found, None) if (found := _DAY.match(text, at)) else None
+
+
+def named_day(found: re.Match[str], own_day: date | None) -> date | None:
+    if found["y"]:
+        return day_of(int(found["y"]), int(found["m"]), int(found["d"]))
+    if found["of"]:
+        first, second, year = int(found["first"]), int(found["second"]), int(found["of"])
+        readings = {day_of(year, first, second), day_of(year, second, first)} - {None}
+        return readings.pop() if len(readings) == 1 else None
+    month, day = _MONTHS[(found["month"] or found["name"])[:3].lower()], int(found["day"] or found["number"])
+    if found["year"]:
+        return day_of(int(found["year"]), month, day)
+    return day_near(own_day, month, day) if own_day else None
+
+
+def _clock(found: re.Match[str] | None) -> time | None:
+    if found is None or found.lastindex is None:
+        return None
+    if found["word"]:
+        return time_of(24 if found["word"].lower() == "midnight" else 12, 0)
+    if found["hours"]:
+        return time_of(int(found["hours"]), int(found["minutes"]))
+    return time_of(int(found["hour"]) % 12 + 12 * (found["half"] in "pP"), int(found["minute"] or 0))

@@ -1,0 +1,102 @@
+"""Who issued a notice, by its signature or its headline."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from shared.notices.spelling import FULL_DAY, first_day, folded
+
+MAX_ISSUERS = 40
+_TAIL_LINES = 8
+
+_KINDS = (
+    "[部局厅委会院处室办所府署司组站馆社行科队团联网校园协台厂系心关]|[大中小]学|街道|中央|人大|单位|基地|机构|党校"
+)
+_NAME = rf"[\u4e00-\u9fff][\u4e00-\u9fff\dA-Z“”\"·()-]{{0,44}}(?:{_KINDS})(?:\([\u4e00-\u9fff]{{2,20}}\))?"
+_BODY = re.compile(_NAME)
+_NOT_BODY = re.compile(
+    r"^(?:附|各|特此|抄[送报]|主送|联系|地址|请|本[网站]|来源|[一二三四五六七八九十]+是)|关于|的|[执施试举进运]行$|[机相有]关单位$|^.{0,2}单位$"
+)
+_SEAL = re.compile(r"\((?:[盖公印签]?章|代章|此件[^()]*)\)")
+_NAME_LABEL = re.compile(r"^(?:采购人|招标人|(?:采购|招标)?代理机构|发布单位|发文单位):")
+_SIGNER = re.compile(r"(?:总理|主席|[部省市县区局署厅行校院]长|主任)[\u4e00-\u9fff:]{2,5}")
+_DATE_LINE = re.compile(rf"(.*?){FULL_DAY}(?:\([^()]*\))?")
+_DATE_END = re.compile(r"(?:[日号號]|[-/.]\d\d?)\s*(?:[(（][^()（）]*[)）])?$")
+_SPACED_OUT = re.compile(r"(?<!\S\S)(?<=\S) +(?=\S(?!\S))")
+_IN_HEADLINE = re.compile(
+    r"(?:【[^【】]*】|\[[^\[\]]*\])?(.{2,120}?)(?:关于|關於|印[发發]|(?:公告|通告|令)(?:$|[\s(（\d第]))"
+)
+_ADOPTED = re.compile(rf"\({FULL_DAY}[^()]*(?:通过|公布|发布)[^()]*\)")
+
+
+@dataclass(frozen=True)
+class Signature:
+    issuers: tuple[str, ...] = ()
+    day: date | None = None
+
+
+def names_in(text: str) -> tuple[str, ...]:
+    """The bodies that `text` names, in its own spelling. Empty unless it holds nothing else."""
+    if not 2 <= len(text) <= 400:
+        return ()
+    names: list[str] = []
+    pending = ""
+    for word in re.split(r"[\s、,，;；]+", _SPACED_OUT.sub("", " ".join(text.split()))):
+        pending += word
+        plain = _NAME_LABEL.sub("", _SEAL.sub("", folded(pending)))
+        if _NOT_BODY.search(plain):
+            return ()
+        if not plain or (len(plain) > 2 and _BODY.fullmatch(plain)):
+            at = folded(pending).find(plain)
+            names += [pending[at : at + len(plain)]] * bool(plain)
+            pending = ""
+    return () if pending else tuple(dict.fromkeys(names))[:MAX_ISSUERS]
+
+
+def headline_issuers(headline: str) -> tuple[str, ...]:
+    """As in 财政部 税务总局关于…的公告."""
+    found = _IN_HEADLINE.match(headline)
+    if found is None or re.match("[转轉层批]", found[1]):
+        return ()
+    return names_in(re.sub(r"等[\d一二两三四五六七八九十]*个?(?:部门|部委|单位)$|(?:联合|聯合)$", "", found[1]))
+
+
+def find_signature(lines: Sequence[str]) -> Signature:
+    """The first that names a body: what follows it is the document that the notice hands on."""
+    signed: list[tuple[int, Signature]] = []
+    for number, line in enumerate(lines):
+        if len(line) < 120 and "\t" not in line.strip() and _DATE_END.search(line[-30:]):
+            signed += [(number, signature)] if (signature := _signature_at(lines, number)) else []
+    named = [signature for _, signature in signed if signature.issuers]
+    # Many names, each above a date, are the cells of a table.
+    if 0 < len(named) <= 3:
+        return named[0]
+    return next((one for number, one in reversed(signed) if number >= len(lines) - _TAIL_LINES), Signature())
+
+
+def _signature_at(lines: Sequence[str], number: int) -> Signature | None:
+    line = folded(lines[number])
+    found = _DATE_LINE.fullmatch(line)
+    if found is None or (day := first_day(line[found.end(1) :])) is None:
+        return None
+    issuers = names_in(re.split(r"[\d二][\d〇○零OoΟ]", lines[number])[0]) if found[1] else ()
+    if found[1] and not issuers:
+        return Signature((), day) if _SIGNER.fullmatch(found[1]) else None
+    for above in reversed(lines[max(0, number - MAX_ISSUERS) : number]):
+        if not (names := names_in(above)):
+            if not issuers and folded(above).endswith((":", "时间", "日期")):
+                return None
+            break
+        issuers = names + issuers
+    return Signature(tuple(dict.fromkeys(issuers))[:MAX_ISSUERS], day)
+
+
+def undated_signature(lines: Sequence[str]) -> tuple[str, ...]:
+    return names_in(lines[-1]) if len(lines) > 1 and len(lines[-1]) < 60 and "\t" not in lines[-1] else ()
+
+
+def day_of_adoption(lines: Sequence[str]) -> date | None:
+    """A law or decree is dated under its title: (2007年6月29日…会议通过)."""
+    plain = (folded(line) for line in lines if line.startswith(("(", "（")) and len(line) < 300)
+    return next((first_day(line) for line in plain if _ADOPTED.fullmatch(line)), None)
