@@ -31,8 +31,14 @@ from shared.text.decoding import decode_saved
 
 MAX_MAILS_A_POLL = 5000
 TRIAL_MAILS = 50
+MAX_OWED_MAILS = 1000
 TIMEOUTS_A_SESSION = 30
 """A whole session may last this many times `timeout_seconds`, however slowly the server drips."""
+
+_NOT_HANDED_OVER = Message(
+    "The server would not hand it over. Each poll tries it again, until it comes or is deleted.",
+    "服务器未能提供该邮件。以后每次轮询都会重试，直到取得或该邮件被删除。",
+)
 
 # Its debug log holds the whole conversation, tokens and mails included.
 logging.getLogger("imapclient").setLevel(logging.WARNING)
@@ -50,9 +56,11 @@ class _Session:
         self._box = parse_mailbox(source.location)
         self._validity: int = context.cursor.get("validity", 0)
         self._last_uid: int = context.cursor.get("last_uid", 0)
+        self._owed: list[int] = list(context.cursor.get("owed", ()))
+        """The mails that the server did not hand over, in the order of their next tries."""
 
     def cursor(self) -> Cursor:
-        return {"validity": self._validity, "last_uid": self._last_uid}
+        return {"validity": self._validity, "last_uid": self._last_uid, "owed": list(self._owed)}
 
     def mails(self) -> Generator[Mail, None, None]:
         source, context = self._source, self._context
@@ -76,23 +84,53 @@ class _Session:
                 client.id_({"name": "Gapferry", "version": version("gapferry")})
         validity = _examine(client, self._box)
         if validity != self._validity:
-            self._validity, self._last_uid = validity, 0
+            self._validity, self._last_uid, self._owed = validity, 0, []
         criteria: list[object] = ["UID", f"{self._last_uid + 1}:*"]
         if self._source.max_age_days:
             criteria += ["SINCE", (self._context.now - timedelta(days=self._source.max_age_days + 1)).date()]
         # "n:*" names the newest mail even when its UID is below n.
         uids = sorted(uid for uid in client.search(criteria) if uid > self._last_uid)
         uids = uids[-TRIAL_MAILS:] if self._context.trial else uids[:MAX_MAILS_A_POLL]
+        if self._owed:
+            there = set(client.search(["UID", f"{min(self._owed)}:{max(self._owed)}"]))
+            self._owed = [uid for uid in self._owed if uid in there]
+        # These go last, since one of them may end the session.
+        uids += self._owed
         for start in range(0, len(uids), 100):
-            sizes = client.fetch(uids[start : start + 100], ["RFC822.SIZE"])
+            sizes = _sizes(client, uids[start : start + 100])
             for uid in uids[start : start + 100]:
-                if sizes.get(uid, {}).get(b"RFC822.SIZE", 0) > MAX_MAIL_BYTES:
-                    content: bytes | Message = TOO_LARGE
-                else:
-                    # A mail deleted meanwhile gives nothing.
-                    content = client.fetch([uid], ["BODY.PEEK[]"]).get(uid, {}).get(b"BODY[]") or b""
-                self._last_uid = uid
-                yield Mail(f"UID {uid}", content)
+                # A server that refuses everything is not followed any further.
+                if uid <= self._last_uid or len(self._owed) < MAX_OWED_MAILS:
+                    yield from self._mail(client, uid, sizes.get(uid, 0))
+
+    def _mail(self, client: IMAPClient, uid: int, size: int) -> Iterator[Mail]:
+        content: bytes | Message | None = TOO_LARGE
+        broken = None
+        try:
+            if size <= MAX_MAIL_BYTES:
+                content = client.fetch([uid], ["BODY.PEEK[]"]).get(uid, {}).get(b"BODY[]")
+        except (OSError, imaplib.IMAP4.error, ValueError, LookupError) as error:
+            content, broken = None, None if _is_refusal(error) else error
+        self._last_uid = max(self._last_uid, uid)
+        self._owed = [other for other in self._owed if other != uid] + [uid] * (content is None)
+        yield Mail(f"UID {uid}", _NOT_HANDED_OVER if content is None else content)
+        if broken:
+            raise broken
+
+
+def _is_refusal(error: Exception) -> bool:
+    """The server said NO or BAD, and the session can go on."""
+    return type(error) is imaplib.IMAP4.error
+
+
+def _sizes(client: IMAPClient, uids: list[int]) -> dict[int, int]:
+    """One bad mail makes a server refuse the whole set."""
+    try:
+        return {uid: facts.get(b"RFC822.SIZE") or 0 for uid, facts in client.fetch(uids, ["RFC822.SIZE"]).items()}
+    except imaplib.IMAP4.error as error:
+        if not _is_refusal(error):
+            raise
+    return {uid: size for one in uids for uid, size in _sizes(client, [one]).items()} if len(uids) > 1 else {}
 
 
 @contextmanager

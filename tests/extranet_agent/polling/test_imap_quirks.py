@@ -110,3 +110,33 @@ def test_a_server_that_stops_answering_times_out(desk, serve):
     _, source = serve({b"EXAMINE": b"* OK thinking"})
     with pytest.raises(SourceError, match="timed out"):
         desk.poll(source)
+
+
+@pytest.mark.parametrize(
+    "reply", [b"TAG NO System busy", b"TAG BAD no", b"* 1 FETCH (UID 1 BODY[] NIL)\r\nTAG OK done"]
+)
+def test_a_mail_that_is_not_handed_over_is_named_and_tried_again(desk, serve, reply):
+    server, source = serve({b"UID FETCH 1 (BODY": reply, b"UID FETCH 1,2 ": b"TAG NO System busy"})
+    first, second = desk.poll(source), desk.poll(source)
+    assert (urls(first), urls(second)) == ([story(2)], [])
+    assert all("UID 1" in batch.problems[0].en for batch in (first, second))
+    server.replies = {}
+    third = desk.poll(source)
+    assert (urls(third), third.problems, urls(desk.poll(source))) == ([story(1)], (), [])
+
+
+def test_a_mail_that_breaks_every_session_does_not_hold_up_the_next(desk, serve):
+    server, source = serve({b"UID FETCH 1 (BODY": None})
+    for _ in range(2):
+        with pytest.raises(SourceError):
+            desk.poll(source)
+    assert b"UID FETCH 2 (BODY.PEEK[])" in server.commands
+    server.replies = {}
+    assert urls(desk.poll(source)) == [story(1)]
+
+
+def test_a_refused_mail_that_was_deleted_is_forgotten(desk, serve):
+    server, source = serve({b"UID FETCH 1 (BODY": b"TAG NO System busy"})
+    desk.poll(source)
+    server.replies[b"UID SEARCH"] = b"* SEARCH 2\r\nTAG OK done"
+    assert desk.poll(source).problems == ()
