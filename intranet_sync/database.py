@@ -15,6 +15,7 @@ from intranet_sync.settings.database import Database
 from intranet_sync.settings.sections import SECTIONS
 from shared.errors import SettingsError
 from shared.home import Home, newer_home
+from shared.losses import holds_tables, is_set_up, lost_database, set_aside
 from shared.messages import Message
 from shared.settings import check_names
 
@@ -26,10 +27,27 @@ _BUSY_SECONDS = 60
 _MIGRATION_WAIT_SECONDS = 3600
 
 
-def open_portal(home: Home) -> None:
-    """Make the home's database the one that this process works on. Raises HomeError for a newer program's database."""
+def is_lost(home: Home) -> bool:
+    if not is_set_up(home):
+        return False
+    if not (url := home.settings(Database).url):
+        return not holds_tables(home.path / DATABASE)
+    if not apps.ready or connections["default"].settings_dict["NAME"] != connection_settings(home, url)["NAME"]:
+        attach(home)
+    return "django_migrations" not in connections["default"].introspection.table_names()
+
+
+def open_portal(home: Home, *, afresh: bool = False) -> None:
+    """Make the home's database the one that this process works on.
+
+    Raises HomeError for a newer program's database, and for a lost one unless it is to be made `afresh`.
+    """
     check_names(home.settings_file, SECTIONS)
     attach(home)
+    if is_lost(home):
+        if not afresh:
+            raise lost_database(home)
+        set_aside(home.path / DATABASE)
     if _unapplied(home):
         from django.core.management import call_command
 

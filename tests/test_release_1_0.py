@@ -51,5 +51,6 @@ def test_the_backups_restore(gapferry, released):
 def test_the_bundles_import_into_an_empty_library(gapferry, released):
     for name in ("portal.sqlite3", "portal.sqlite3-wal", "portal.sqlite3-shm"):
         (released / "inside" / name).unlink(missing_ok=True)
+    gapferry("portal", "init", "--home", released / "inside")
     gapferry("portal", "import", released / "stick", "--home", released / "inside", exits=(0, 3))
     assert counts(gapferry, released / "inside") == (18, 17, [])

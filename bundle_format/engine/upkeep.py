@@ -8,6 +8,7 @@ from bundle_format.engine.station import Station
 from bundle_format.keyring import Keyring
 from shared.backups.contents import Backup, BackupError
 from shared.backups.making import Made, Snapshot, make_backup
+from shared.backups.rotation import ReadHoldings
 from shared.doctor.blobs import Stock
 from shared.errors import GapferryError
 from shared.home import Home
@@ -22,6 +23,8 @@ def back_up(
     folder: Path,
     *,
     snapshot: Snapshot,
+    needed: Callable[[Path], set[str]],
+    holdings_of: ReadHoldings,
     lock_name: str,
     open_station: Callable[[], AbstractContextManager[Station]],
     keep: int | None,
@@ -36,6 +39,9 @@ def back_up(
         still=lambda: home.lock(lock_name, wait_seconds=_IMPORT_WAIT_SECONDS),
         keep=keep,
         progress=progress,
+        needed=needed,
+        holdings_of=holdings_of,
+        whole=_has_private_keys(Keyring(home)),
     )
     try:
         with open_station() as station:
@@ -45,6 +51,15 @@ def back_up(
         done = Message(f"Backed up to {path}, but with no audit entry.", f"已备份到 {path}，但未能写入审计日志。")
         raise BackupError(done + error.message) from error
     return made
+
+
+def _has_private_keys(keyring: Keyring) -> bool:
+    statement = keyring.identity().statement
+    try:
+        keyring.signing_key(statement)
+        return keyring.holds_age_key(statement)
+    except (GapferryError, OSError):
+        return False
 
 
 def note_restore(station: Station, backup: Backup) -> None:

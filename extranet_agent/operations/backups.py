@@ -6,21 +6,32 @@ from pathlib import Path
 from bundle_format.engine import upkeep
 from bundle_format.engine.lineage import begin_epoch
 from extranet_agent.ferry.station import LOCK, open_station
-from extranet_agent.store.database import DATABASE
+from extranet_agent.store import snapshots
+from extranet_agent.store.database import DATABASE, is_lost
 from shared.backups import restoring
 from shared.backups.contents import Backup
 from shared.backups.making import Made
 from shared.backups.sqlite import snapshot_sqlite
 from shared.home import Home, locate
+from shared.losses import lost_database
 from shared.progress import Progress, unwatched
 
 
 def back_up(
     home: Home, folder: Path, *, keep: int | None = None, actor: str | None = None, progress: Progress = unwatched
 ) -> Made:
-    snapshot, opener = partial(snapshot_sqlite, home.path / DATABASE), partial(open_station, home, actor)
+    if is_lost(home):
+        raise lost_database(home)
     return upkeep.back_up(
-        home, folder, snapshot=snapshot, lock_name=LOCK, open_station=opener, keep=keep, progress=progress
+        home,
+        folder,
+        snapshot=partial(snapshot_sqlite, home.path / DATABASE),
+        needed=snapshots.needed_blobs,
+        holdings_of=snapshots.holdings_of,
+        lock_name=LOCK,
+        open_station=partial(open_station, home, actor),
+        keep=keep,
+        progress=progress,
     )
 
 

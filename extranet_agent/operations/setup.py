@@ -5,9 +5,11 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from bundle_format.engine.lineage import begin_epoch
 from bundle_format.engine.trusting import create_keys
 from extranet_agent.ferry.station import open_station
 from extranet_agent.settings.fetching import Fetching
+from extranet_agent.store.database import connect, is_lost
 from shared.errors import InputError
 from shared.home import Home
 from shared.messages import Message
@@ -42,6 +44,10 @@ def initialise(
         home.write_settings("fetching", fetching)
     if one_way:
         home.write_settings("ferry", {"one_way": True})
+    afresh = is_lost(home)
+    connect(home, afresh=afresh).close()
     with open_station(home) as station:
         create_keys(station, name)
+        if afresh:
+            begin_epoch(station)
     return home

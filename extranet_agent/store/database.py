@@ -7,6 +7,7 @@ from pathlib import Path
 
 from extranet_agent.settings.sections import SECTIONS
 from shared.home import Home, newer_home
+from shared.losses import holds_tables, is_set_up, lost_database, set_aside
 from shared.settings import check_names
 
 DATABASE = "agent.sqlite3"
@@ -19,9 +20,20 @@ class Connection(sqlite3.Connection):
     """Whom the audit log names for what is done through it."""
 
 
-def connect(home: Home, actor: str | None = None) -> sqlite3.Connection:
-    """A connection in autocommit mode, for one thread. Raises HomeError for a newer program's database."""
+def is_lost(home: Home) -> bool:
+    return is_set_up(home) and not holds_tables(home.path / DATABASE)
+
+
+def connect(home: Home, actor: str | None = None, *, afresh: bool = False) -> sqlite3.Connection:
+    """A connection in autocommit mode, for one thread.
+
+    Raises HomeError for a newer program's database, and for a lost one unless it is to be made `afresh`.
+    """
     check_names(home.settings_file, SECTIONS)
+    if is_lost(home):
+        if not afresh:
+            raise lost_database(home)
+        set_aside(home.path / DATABASE)
     db = sqlite3.connect(home.path / DATABASE, timeout=_BUSY_SECONDS, isolation_level=None, factory=Connection)
     try:
         db.actor = actor

@@ -6,14 +6,15 @@ from pathlib import Path
 
 from bundle_format.engine import upkeep
 from bundle_format.engine.lineage import begin_epoch
-from intranet_sync.database import IMPORT_LOCK
+from intranet_sync.database import IMPORT_LOCK, attach, is_lost
 from intranet_sync.ledger.one_way import refuse_stick
 from intranet_sync.ledger.station import open_station, station_of
-from intranet_sync.operations.snapshots import load_snapshot, take_snapshot
+from intranet_sync.operations.snapshots import holdings_of, load_snapshot, needed_blobs, take_snapshot
 from shared.backups import restoring
 from shared.backups.contents import Backup
 from shared.backups.making import Made
 from shared.home import Home, locate
+from shared.losses import lost_database
 from shared.media import FindSticks, removable_media
 from shared.messages import Message
 from shared.progress import Progress, unwatched
@@ -34,10 +35,15 @@ def back_up(
     home: Home, folder: Path, *, keep: int | None = None, actor: str | None = None, progress: Progress = unwatched
 ) -> Made:
     refuse_stick(home, folder)
+    attach(home)
+    if is_lost(home):
+        raise lost_database(home)
     return upkeep.back_up(
         home,
         folder,
         snapshot=partial(take_snapshot, home),
+        needed=lambda files: needed_blobs(),
+        holdings_of=holdings_of,
         lock_name=IMPORT_LOCK,
         open_station=lambda: nullcontext(open_station(home, actor)),
         keep=keep,

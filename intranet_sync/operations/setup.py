@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from bundle_format.engine.lineage import begin_epoch
 from bundle_format.engine.trusting import create_keys
-from intranet_sync.ledger.station import open_station
+from intranet_sync.database import is_lost, open_portal
+from intranet_sync.ledger.station import station_of
 from shared.home import Home
 
 
@@ -14,5 +16,8 @@ def initialise(path: Path | None, *, name: str = "portal", open_reading: bool = 
         home.write_settings("web", {"open_reading": True})
     if one_way:
         home.write_settings("ferry", {"one_way": True})
-    create_keys(open_station(home), name)
+    open_portal(home, afresh=(afresh := is_lost(home)))
+    create_keys(station := station_of(home), name)
+    if afresh:
+        begin_epoch(station)
     return home

@@ -11,7 +11,8 @@ from django.db import connection
 from intranet_sync.database import DATABASE, attach
 from intranet_sync.settings.database import Database
 from shared.backups.contents import BackupError
-from shared.backups.sqlite import snapshot_sqlite
+from shared.backups.rotation import Holdings
+from shared.backups.sqlite import read_snapshot, snapshot_sqlite
 from shared.home import Home
 from shared.messages import Message
 
@@ -54,7 +55,42 @@ def load_snapshot(home: Home, url: str | None) -> None:
     dump.unlink()
 
 
-def _run(name: str, url: str, *arguments: str) -> None:
+def needed_blobs() -> set[str]:
+    """Of the attached database. By its tables and not the models, since an upgrade backs up before it migrates."""
+    needed: set[str] = set()
+    with connection.cursor() as cursor:
+        for table in set(connection.introspection.table_names()) - {"library_discarded"}:
+            cursor.execute(f'SELECT * FROM "{table}" LIMIT 0')
+            if any(column[0] == "blob" for column in cursor.description):
+                kept = " AND state != 'deleted'" if table == "library_quarantined" else ""
+                cursor.execute(f"SELECT DISTINCT blob FROM \"{table}\" WHERE blob != ''{kept}")
+                needed.update(row[0] for row in cursor.fetchall())
+    return needed
+
+
+def holdings_of(files: Path) -> Holdings:
+    """Of the database in a backup, which may be any release's."""
+    expired = (item for item, at in _rows(files, "library_ruling", "item", "expired_fetch") if at)
+    return Holdings(
+        history=frozenset(row[0] for row in _rows(files, "audit_auditentry", "hash")),
+        items=frozenset(row[0] for row in _rows(files, "library_article", "item")),
+        removed=frozenset((*expired, *(row[0] for row in _rows(files, "library_retracted", "item")))),
+    )
+
+
+def _rows(files: Path, table: str, *columns: str) -> list[tuple[str, ...]]:
+    """For columns whose values need no escaping in a dump. A null is false."""
+    if not (files / _DUMP).exists():
+        with read_snapshot(files / DATABASE) as db:
+            return db.execute(f"SELECT {', '.join(columns)} FROM {table}").fetchall()
+    script = _run("pg_restore", "", "--data-only", f"--table={table}", "--file=-", str(files / _DUMP))
+    head, *lines = script.partition("\nCOPY ")[2].partition("\n\\.\n")[0].split("\n")
+    names = head.partition("(")[2].partition(")")[0].replace('"', "").split(", ")
+    places = [names.index(column) for column in columns]
+    return [tuple(cells[place].replace("\\N", "") for place in places) for cells in (one.split("\t") for one in lines)]
+
+
+def _run(name: str, url: str, *arguments: str) -> str:
     if not (program := shutil.which(name)):
         raise BackupError(
             Message(
@@ -67,7 +103,7 @@ def _run(name: str, url: str, *arguments: str) -> None:
     password = {"PGPASSWORD": unquote(parts.password)} if parts.password else {}
     address = url.replace(f":{parts.password}@", "@", 1) if password else url
     result = subprocess.run(
-        [program, "--no-password", f"--dbname={address}", *arguments],
+        [program, "--no-password", *([f"--dbname={address}"] if url else []), *arguments],
         env={**os.environ, **password},
         capture_output=True,
         encoding="utf-8",
@@ -81,3 +117,4 @@ def _run(name: str, url: str, *arguments: str) -> None:
                 f"{name} 失败：{cause}。请检查数据库服务器和 [database] url 后重试。",
             )
         )
+    return result.stdout

@@ -2,8 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterator, Set
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,12 +11,14 @@ from typing import Any
 
 from shared.backups import contents
 from shared.backups.contents import FILES, LABEL, Backup, Label, Listed, backups_in, copy_file, hash_file
+from shared.backups.rotation import Holdings, ReadHoldings, rotate
 from shared.files import sync_folder, write_atomic
 from shared.home import MARKER, Home
+from shared.losses import given_up, note_damaged
 from shared.progress import Progress
 
 # Rebuilt when needed. With no marker, a backup cannot be opened as a home by mistake.
-_LEFT_OUT = {"blobs", "cache", "index", "locks", "staging", MARKER}
+_LEFT_OUT = {"blobs", "cache", "damaged", "index", "locks", "staging", MARKER}
 
 Snapshot = Callable[[Path], None]
 """Writes a consistent copy of the database into a folder."""
@@ -26,12 +28,17 @@ Snapshot = Callable[[Path], None]
 class Made:
     backup: Backup
     damaged: list[str]
-    """Blobs that are damaged in the home, and that no earlier backup could supply."""
+    """Blobs that are missing or damaged in the home, and that no earlier backup could supply."""
     removed: list[Path]
+    recovered: list[str]
+    """Blobs that are missing or damaged in the home, and were taken from an earlier backup."""
+    spared: list[Path]
+    """Backups that were due to go, but hold something that this one lacks."""
 
     def to_json(self) -> dict[str, Any]:
         path, files = str(self.backup.path), self.backup.label.files
-        return {"path": path, "files": files, "damaged": self.damaged, "removed": [*map(str, self.removed)]}
+        rotated = {"removed": [*map(str, self.removed)], "spared": [*map(str, self.spared)]}
+        return {"path": path, "files": files, "damaged": self.damaged, "recovered": len(self.recovered), **rotated}
 
 
 def make_backup(
@@ -43,8 +50,14 @@ def make_backup(
     still: Callable[[], AbstractContextManager[object]],
     keep: int | None,
     progress: Progress,
+    needed: Callable[[Path], set[str]] = lambda files: set(),
+    holdings_of: ReadHoldings = lambda files: Holdings(),
+    whole: bool = True,
 ) -> Made:
-    """`still` holds back whatever changes keys or deletes blobs."""
+    """`still` holds back whatever changes keys or deletes blobs. `needed` gives the blobs that a snapshot names.
+
+    No earlier backup goes unless the home is otherwise `whole`.
+    """
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with home.lock("backup"):
         earlier = [backup for backup in backups_in(folder, home.role) if backup.label.owner == owner]
@@ -52,7 +65,7 @@ def make_backup(
         _remove_unfinished(folder, prefix)
         target = _new_folder(folder, prefix)
         try:
-            blobs = _BlobCopier(home, target, earlier[-1].path if earlier else None)
+            blobs = _BlobCopier(home, target, [backup.path for backup in reversed(earlier)])
             # The bulk goes first and unlocked, so that a ferry waits only for the rest.
             blobs.catch_up(progress)
             with still():
@@ -60,17 +73,18 @@ def make_backup(
                 snapshot(target / FILES)
                 files = [*_hash_snapshot(target / FILES), *_copy_plain_files(home, target / FILES)]
                 # A blob is stored before its row, so this finds all that the snapshot names.
-                blobs.catch_up(progress)
+                blobs.catch_up(progress, needed(target / FILES))
             backup = _seal(home, owner, target, [*files, *blobs.listed()], earlier)
         except BaseException:
             shutil.rmtree(target, ignore_errors=True)
             raise
-        # An older backup may hold the only good copy of a damaged file.
-        removed = [old.path for old in earlier[: max(0, len(earlier) + 1 - keep)]] if keep and not blobs.damaged else []
-        for path in removed:
-            (path / LABEL).unlink()
-            shutil.rmtree(path)
-    return Made(backup, sorted(blobs.damaged), removed)
+        note_damaged(home, filter(home.blobs.has, blobs.damaged | blobs.recovered))
+        unwanted = earlier[: max(0, len(earlier) + 1 - keep)] if keep and not blobs.damaged else []
+        if whole:
+            removed, spared = rotate(backup, unwanted, holdings_of, given_up(home))
+        else:
+            removed, spared = [], [old.path for old in unwanted]
+    return Made(backup, sorted(blobs.damaged), removed, sorted(blobs.recovered), spared)
 
 
 def _remove_unfinished(folder: Path, prefix: str) -> None:
@@ -90,16 +104,25 @@ def _new_folder(folder: Path, prefix: str) -> Path:
 
 
 class _BlobCopier:
-    def __init__(self, home: Home, target: Path, previous: Path | None) -> None:
-        self._home, self._target, self._previous = home, target, previous
+    def __init__(self, home: Home, target: Path, earlier: list[Path]) -> None:
+        """`earlier` has the newest first."""
+        self._home, self._target, self._earlier = home, target, earlier
+        self.recovered: set[str] = set()
         self._copied: set[str] = set()
         self.damaged: set[str] = set()
 
-    def catch_up(self, progress: Progress) -> None:
-        waiting = [digest for digest in self._home.blobs if digest not in self._copied]
+    def catch_up(self, progress: Progress, needed: Set[str] = frozenset()) -> None:
+        waiting, accepted = sorted({*self._home.blobs, *needed} - self._copied), given_up(self._home)
         self.damaged.clear()
         for done, digest in enumerate(waiting, 1):
-            self._copy(digest)
+            source = self._home.blobs.path(digest)
+            if hash_file(source) == digest:
+                copied = self._take(digest, self._earlier[:1]) or self._copy(digest, source)
+            elif copied := (source.exists() or digest in needed) and self._take(digest, self._earlier):
+                self.recovered.add(digest)
+            # One that nothing names may have been deleted meanwhile.
+            if not copied and (source.exists() or (digest in needed and digest not in accepted)):
+                self.damaged.add(digest)
             progress(done, len(waiting))
 
     def listed(self) -> Iterator[Listed]:
@@ -108,22 +131,27 @@ class _BlobCopier:
     def _name(self, digest: str) -> str:
         return self._home.blobs.path(digest).relative_to(self._home.path).as_posix()
 
-    def _copy(self, digest: str) -> None:
-        source, target = self._home.blobs.path(digest), self._target / FILES / self._name(digest)
-        if self._previous and hash_file(held := self._previous / FILES / self._name(digest)) == digest:
-            source = held
-            target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # FAT has no links, so there it is copied.
-            with suppress(OSError):
-                os.link(held, target)
+    def _take(self, digest: str, backups: list[Path]) -> bool:
+        """From the first of these that has it whole."""
+        target = self._target / FILES / self._name(digest)
+        for backup in backups:
+            if hash_file(held := backup / FILES / self._name(digest)) == digest:
+                target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                try:
+                    os.link(held, target)
+                except OSError:
+                    return self._copy(digest, held)  # FAT has no links.
                 self._copied.add(digest)
-                return
-        found = copy_file(source, target)
-        if found == digest:
+                return True
+        return False
+
+    def _copy(self, digest: str, source: Path) -> bool:
+        target = self._target / FILES / self._name(digest)
+        if copy_file(source, target) == digest:
             self._copied.add(digest)
-        elif found:
-            target.unlink()
-            self.damaged.add(digest)
+        else:
+            target.unlink(missing_ok=True)
+        return digest in self._copied
 
 
 def _hash_snapshot(folder: Path) -> list[Listed]:

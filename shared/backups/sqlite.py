@@ -28,3 +28,8 @@ def snapshot_sqlite(database: Path, folder: Path) -> None:
                 f"{database} 已损坏（{verdict}），因此没有备份。请把最近一次备份恢复到新的数据目录。",
             )
         )
+
+
+def read_snapshot(database: Path) -> closing[sqlite3.Connection]:
+    """Nothing is written beside it."""
+    return closing(sqlite3.connect(f"{database.as_uri()}?mode=ro&immutable=1", uri=True))

@@ -8,6 +8,7 @@ from shared.backups.contents import FILES, LABEL, BackupError, backups_in, hash_
 from shared.blobs import BlobError, BlobStore
 from shared.doctor.checks import Verdict
 from shared.home import Home
+from shared.losses import note_damaged
 from shared.messages import Message
 from shared.progress import Progress, unwatched
 
@@ -32,6 +33,7 @@ class Stock:
             progress(done, len(every))
         # The side may be running, and have deleted some meanwhile.
         needed = self.needed() if found else set()
+        note_damaged(self.home, filter(blobs.has, found))
         return {digest for digest in found if digest in needed or blobs.has(digest)}
 
     def check(self, progress: Progress = unwatched) -> Iterator[Verdict]:

@@ -9,6 +9,7 @@ import typer
 
 from gapferry.cli.agent.common import opened
 from gapferry.cli.both import options, transfer
+from gapferry.cli.both.backups import warn_if_afresh
 from gapferry.cli.both.epochs import epoch_commands
 from gapferry.cli.both.keys import key_commands
 from gapferry.cli.both.trust import introduce, trust_commands
@@ -63,7 +64,9 @@ def init(
     as_json: JsonOption = False,
 ) -> None:
     from extranet_agent.operations.setup import initialise
+    from extranet_agent.store.database import is_lost
 
+    warn_if_afresh("agent", home, is_lost)
     made = initialise(home, name=name, allow_hosts=allow_host or (), host_delay_seconds=host_delay, one_way=one_way)
     introduce(made, as_json=as_json)
 

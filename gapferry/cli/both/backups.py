@@ -14,7 +14,7 @@ from shared.progress import Progress
 if TYPE_CHECKING:
     from shared.backups.making import Made
     from shared.backups.restoring import Restored
-    from shared.home import Home
+    from shared.home import Home, Role
 
 BACKUP_HELP = tr(
     "Copy the home, private keys included, while it keeps running.", "在运行中备份数据目录，其中包括私钥。"
@@ -55,11 +55,36 @@ def run_backup(home: "Home", back_up: Callable[[Progress], "Made"], *, as_json: 
     if made.damaged:
         count = len(made.damaged)
         tell(
-            f"Stored files that are damaged, and were left out: {count}. No older backup was deleted. "
+            f"Stored files that are missing or damaged, and were left out: {count}. No older backup was deleted. "
             f"Run `gapferry {home.role} doctor`.",
-            f"有 {count} 个存储的文件已损坏，未能备份；旧的备份均未删除。请运行 `gapferry {home.role} doctor`。",
+            f"有 {count} 个存储的文件丢失或已损坏，未能备份；旧的备份均未删除。请运行 `gapferry {home.role} doctor`。",
         )
+    if made.recovered:
+        count, mend = len(made.recovered), f"`gapferry {home.role} doctor --from-backup {path}`"
+        tell(
+            f"Stored files that the home has lost, and that came from an earlier backup: {count}. Run {mend}.",
+            f"数据目录中有 {count} 个文件丢失或已损坏，已改从先前的备份中取得。请运行 {mend}。",
+        )
+    for spared in made.spared:
+        tell(
+            f"{spared} was not deleted: it holds something that this backup lacks. Restore it, or delete it by hand.",
+            f"未删除 {spared}：其中有本次备份缺少的内容。请恢复该备份，或手动删除。",
+        )
+    if made.damaged or made.recovered or made.spared:
         raise typer.Exit(ATTENTION)
+
+
+def warn_if_afresh(role: "Role", path: Path | None, is_lost: Callable[["Home"], bool]) -> None:
+    """Before `init`."""
+    from shared.home import Home, locate
+
+    if is_lost(Home(role, locate(role, path))):
+        tell(
+            "This home's database is lost, so an empty one is made, with no articles, sources, accounts or limits. "
+            f"If there is a backup, move the home aside and run `gapferry {role} restore` instead.",
+            "此数据目录的数据库已丢失，因此将新建空数据库，其中没有文章、信息源、账号和权限限制。"
+            f"如有备份，请把数据目录移走，改用 `gapferry {role} restore` 恢复。",
+        )
 
 
 def run_restore(restore: Callable[[Progress], "Restored"]) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gapferry.cli.both import options, transfer
+from gapferry.cli.both.backups import warn_if_afresh
 from gapferry.cli.both.epochs import epoch_commands
 from gapferry.cli.both.keys import key_commands
 from gapferry.cli.both.trust import introduce, trust_commands
@@ -57,8 +58,10 @@ def init(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
+    from intranet_sync.database import is_lost
     from intranet_sync.operations.setup import initialise
 
+    warn_if_afresh("portal", home, is_lost)
     introduce(initialise(home, name=name, open_reading=open_reading, one_way=one_way), as_json=as_json)
 
 

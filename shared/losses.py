@@ -1,0 +1,124 @@
+"""What a home has lost: its database, or stored files that the database names."""
+
+import os
+import random
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+
+from shared.blobs import BlobError
+from shared.errors import HomeError
+from shared.home import Home
+from shared.messages import Message
+
+_DAMAGED, _GIVEN_UP = "damaged", "lost"
+_SPOT_CHECK_BYTES = 32 << 20
+_SPOT_CHECK_FILES = 500
+_BUSY_SECONDS = 60
+
+
+def is_set_up(home: Home) -> bool:
+    """`init` makes the database before the keys, so a home with keys has had one."""
+    return (home.path / "identity.json").exists() or (home.path / "trusted").exists()
+
+
+def holds_tables(database: Path) -> bool:
+    """Creates nothing. SQLite would take an empty file for a new database, and delete its write-ahead log."""
+    if not database.is_file() or not database.stat().st_size:
+        return False
+    with closing(sqlite3.connect(f"{database.as_uri()}?mode=rw", uri=True, timeout=_BUSY_SECONDS)) as db:
+        try:
+            return db.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchone() is not None
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorname in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
+                return False
+            raise
+
+
+def lost_database(home: Home) -> HomeError:
+    path, role = home.path, home.role
+    return HomeError(
+        Message(
+            f"The database of {path} is missing, empty or unreadable. Nothing was changed. "
+            f"Move that folder aside, and run `gapferry {role} restore BACKUP-FOLDER`. "
+            f"Only if there is no backup, `gapferry {role} init` starts an empty one.",
+            f"{path} 的数据库丢失、为空或无法读取。未作任何改动。"
+            f"请把该目录移走，然后运行 `gapferry {role} restore 备份文件夹`。"
+            f"确实没有备份时，才用 `gapferry {role} init` 新建空数据库。",
+        )
+    )
+
+
+def set_aside(database: Path) -> None:
+    """Before a new one is made, since an expert may yet read what is left."""
+    for path in database.parent.glob(f"{database.name}*"):
+        if path.stat().st_size and path.suffix != ".moved":
+            (folder := database.parent / _GIVEN_UP).mkdir(exist_ok=True)
+            path.replace(folder / path.name)
+
+
+def missing_files(home: Home, needed: set[str]) -> set[str]:
+    """Those that are absent, noted as damaged, or found so among a few picked by chance. `doctor` reads them all."""
+    there = {name for folder in home.blobs.folder.glob("??") if folder.is_dir() for name in os.listdir(folder)}
+    held, noted = list(needed & there), _marked(home, _DAMAGED)
+    damaged, budget = {digest for digest in noted & needed if _size_if_sound(home, digest) is None}, _SPOT_CHECK_BYTES
+    for digest in random.sample(held, min(len(held), _SPOT_CHECK_FILES)):
+        if (size := _size_if_sound(home, digest)) is None:
+            damaged.add(digest)
+        elif (budget := budget - size) < 0:
+            break
+    for digest in noted - damaged:
+        (home.path / _DAMAGED / digest).unlink(missing_ok=True)
+    note_damaged(home, damaged - noted)
+    return ((needed - there) | damaged) - (given_up(home) - there)
+
+
+def missing_files_warning(home: Home, count: int) -> Message:
+    doctor = f"`gapferry {home.role} doctor --from-backup FOLDER`"
+    way = {
+        "agent": Message("The agent fetches them again where it can.", "采集端会尽量重新抓取。"),
+        "portal": Message(
+            "A return bundle asks the agent for them; on a one-way site, bring a full export.",
+            "回传的摆渡包会向采集端索取；单向摆渡时请导入一次全量导出。",
+        ),
+    }
+    return (
+        Message(f"Stored files that are missing or damaged: {count:,}.", f"有 {count:,} 个存储的文件丢失或已损坏。")
+        + way[home.role]
+        + Message(
+            f"Importing any stick that holds them mends them, and so does {doctor}.",
+            f"导入含有这些文件的任一 U 盘，或运行 {doctor}，也可修复。",
+        )
+    )
+
+
+def note_damaged(home: Home, digests: Iterable[str]) -> None:
+    """So that `missing_files` knows of them without reading every file."""
+    _mark(home, _DAMAGED, digests)
+
+
+def give_up(home: Home, digests: Iterable[str]) -> None:
+    """No longer ask for these. Rotation still spares a backup that has one."""
+    _mark(home, _GIVEN_UP, digests)
+
+
+def given_up(home: Home) -> set[str]:
+    return _marked(home, _GIVEN_UP)
+
+
+def _mark(home: Home, folder: str, digests: Iterable[str]) -> None:
+    for digest in digests:
+        (home.path / folder).mkdir(exist_ok=True)
+        (home.path / folder / digest).touch()
+
+
+def _marked(home: Home, folder: str) -> set[str]:
+    return {path.name for path in home.path.glob(f"{folder}/*")}
+
+
+def _size_if_sound(home: Home, digest: str) -> int | None:
+    try:
+        return len(home.blobs.get(digest))
+    except (BlobError, OSError):
+        return None
