@@ -34,7 +34,10 @@ class Disarmer:
 
     def scan(self, data: bytes) -> Withheld | None:
         """The virus scanner's objection, if one is configured and has any."""
-        reason = clamd.scan(self._limits.clamd, data, self._limits.timeout_seconds) if self._limits.clamd else None
+        limits = self._limits
+        reason = (
+            clamd.scan(limits.clamd, data, limits.timeout_seconds, limits.clamd_max_megabytes) if limits.clamd else None
+        )
         return Withheld(reason, sniff(data)) if reason else None
 
     def picture(self, data: bytes) -> Verdict:

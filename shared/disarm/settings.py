@@ -22,3 +22,9 @@ class Disarming(Section):
         "ClamAV's daemon, as a socket path or HOST:PORT. While it is set and unreachable, nothing is admitted.",
         "ClamAV 守护进程的套接字路径或 HOST:PORT。设置后若无法连接，则不接收任何内容。",
     )
+    clamd_max_megabytes: int = setting(
+        25,
+        "The daemon's MaxFileSize. It calls a larger file clean without scanning it, so such a file is quarantined.",
+        "守护进程的 MaxFileSize（MB）。更大的文件它不扫描即报告正常，因此这类文件将被隔离。",
+        ge=1,
+    )

@@ -10,7 +10,7 @@ MARKER = b"gapferry-test-marker-7c1e"
 
 
 @contextmanager
-def running_clamd(folder):
+def running_clamd(folder, limits="StreamMaxLength 1M"):
     """Yields its address."""
     daemon = program("clamd", package="clamav-daemon")
     (folder / "signatures").mkdir(parents=True)
@@ -18,7 +18,7 @@ def running_clamd(folder):
     port = free_port()
     (folder / "clamd.conf").write_text(
         f"DatabaseDirectory {folder}/signatures\nTemporaryDirectory {folder}\nTCPAddr 127.0.0.1\nTCPSocket {port}\n"
-        "Foreground yes\nStreamMaxLength 1M\n"
+        f"Foreground yes\n{limits}\n"
     )
     with subprocess.Popen([daemon, "-c", folder / "clamd.conf"], stdout=subprocess.DEVNULL) as process:
         try:
