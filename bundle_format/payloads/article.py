@@ -40,6 +40,9 @@ class Finding(Part):
     query: str = ""
     request: str = ""
     """The portal's request that the source serves, if any."""
+    places: tuple[str, ...] = ()
+    """As in `SourceHealth`, with `limited`: an article may arrive before any report on its source."""
+    limited: bool = False
 
 
 class Revision(Part):

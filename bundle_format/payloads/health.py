@@ -32,6 +32,10 @@ class SourceHealth(Payload):
     last_success: AwareDatetime | None = None
     last_lead: AwareDatetime | None = None
     failures: int = 0
+    places: tuple[str, ...] = ()
+    """A hash of each of its addresses, by which a portal knows a source that was added again."""
+    limited: bool = False
+    """The portal is to keep it closed until an administrator decides."""
 
     def item(self) -> str:
         return f"source-{self.source_id}"

@@ -19,17 +19,11 @@ _TITLE_CHARACTERS = 1_000
 
 
 def findings_of(db: sqlite3.Connection, item: str, held: Sequence[Finding] = ()) -> tuple[Finding, ...]:
-    """Those that crossed before stay, even when their source has been removed since."""
+    """Those that crossed before stay. A source that has been removed is named all the same."""
     found = {(finding.source_id, finding.query): finding for finding in held}
     for source_id, query in leads.findings(db, item, with_refused=False):
-        if (source_id, query) not in found and (source := sources.get(db, source_id)):
-            found[source_id, query] = Finding(
-                source_id=source.id,
-                source_name=source.name,
-                category=source.category,
-                query=query,
-                request=source.request,
-            )
+        if (source_id, query) not in found and (named := sources.finding_by(db, source_id)):
+            found[source_id, query] = named.model_copy(update={"query": query})
     return tuple(found.values())[:_MOST_FINDINGS]
 
 

@@ -252,6 +252,16 @@ OPTIONS = (
         ),
         _plain,
     ),
+    Option(
+        "limited",
+        "limited",
+        "受限",
+        Message(
+            "yes: closed on the portal until its administrator says who may read it.",
+            "填“是”：在门户管理员指定可见范围之前，对所有读者关闭。",
+        ),
+        _switch,
+    ),
 )
 
 

@@ -1,12 +1,13 @@
 """Keeps addresses that act as passwords out of names, messages and exports."""
 
+import hashlib
 import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
 from extranet_agent.links.unwrapping import GOOGLE, place_of
 from shared.messages import Message
-from shared.urls import host_of, is_web_url
+from shared.urls import canonical, host_of, is_web_url
 
 _ADDRESS = re.compile(
     r"\b([a-z][a-z0-9]{1,9})://(?:[^\s/]*@)?([^\s/?#，。；）]*)[^\s，。；）]*?(?=[.,;:)]*(?:[\s，。；）]|$))", re.I
@@ -35,6 +36,15 @@ def is_private(location: str) -> bool:
 
 def shown_location(location: str) -> str:
     return f"{location.partition(':')[0]}://{host_of(location)}/…" if is_private(location) else location
+
+
+def place_hash(location: str) -> str:
+    """The same however one address is spelled, and whatever token it is opened with."""
+    if is_web_url(location):
+        path, _, query = canonical(location).partition("://")[2].removeprefix("www.").partition("?")
+        kept = sorted(pair for pair in query.split("&") if not _PRIVATE_PARAMETER.match(f"?{pair}"))
+        location = f"{path.rstrip('/')}?{'&'.join(kept)}"
+    return hashlib.sha256(" ".join(location.casefold().split()).encode(errors="replace")).hexdigest()[:16]
 
 
 def tokens_in(location: str) -> list[str]:

@@ -85,6 +85,8 @@ class Source(BaseModel):
     """Crosses in bundles. `sources.registry` keeps tokens out of it."""
     category: _Line = ""
     paused: bool = False
+    limited: bool = False
+    """Closed on the portal from its first article."""
 
     schedule: _Line = ""
     """An interval or a cron line. Empty: the default."""

@@ -133,6 +133,7 @@ def _store(db: sqlite3.Connection, home: Home, new: Source, old: Source | None, 
     with transaction(db):
         if not old or "location" in changed:
             _refuse_twin(db, new)
+            new = new.changed(limited=new.limited or stored.is_limited_place(db, new.location))
         for name, value in taken.items():
             secrets.put(home, name, value)
         stored.save(db, new)

@@ -9,9 +9,11 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from bundle_format.payloads.article import Finding
 from bundle_format.payloads.health import SourceHealth
 from extranet_agent.model.lead import Cursor
 from extranet_agent.model.naming import default_name, safe_name
+from extranet_agent.model.privacy import place_hash
 from extranet_agent.model.source import Source
 from extranet_agent.store import log
 from extranet_agent.store.database import transaction
@@ -103,7 +105,39 @@ def delete(db: sqlite3.Connection, source: Source, now: datetime) -> None:
         last_word = health(db, source, now).model_copy(update={"state": "removed", "detail": None})
         if log.knows(db, last_word.item()):
             log.put(db, last_word)
+        if named := finding_by(db, source.id):
+            db.execute("INSERT OR REPLACE INTO removed_sources VALUES (?, ?)", (source.id, named.model_dump_json()))
         db.execute("DELETE FROM sources WHERE id = ?", (source.id,))
+
+
+def _places(db: sqlite3.Connection, source_id: str) -> tuple[str, ...]:
+    row = db.execute("SELECT location, first_location FROM sources WHERE id = ?", (source_id,)).fetchone()
+    return tuple(dict.fromkeys(map(place_hash, filter(None, row or ()))))
+
+
+def finding_by(db: sqlite3.Connection, source_id: str) -> Finding | None:
+    """How an article names the source, even one that has been removed."""
+    if source := get(db, source_id):
+        return Finding(
+            source_id=source.id,
+            source_name=source.name,
+            category=source.category,
+            request=source.request,
+            places=_places(db, source.id),
+            limited=source.limited,
+        )
+    row = db.execute("SELECT finding FROM removed_sources WHERE id = ?", (source_id,)).fetchone()
+    return Finding.model_validate_json(row[0]) if row else None
+
+
+def is_limited_place(db: sqlite3.Connection, location: str) -> bool:
+    """Whether a source at this address is, or was until its removal, declared limited."""
+    rows = db.execute(
+        "SELECT id FROM sources WHERE json_extract(definition, '$.limited')"
+        " UNION SELECT id FROM removed_sources WHERE json_extract(finding, '$.limited')"
+    )
+    place, named = place_hash(_portable(db, location)), (finding_by(db, row[0]) for row in rows.fetchall())
+    return any(one and one.limited and place in one.places for one in named)
 
 
 def start_over(db: sqlite3.Connection, source_id: str) -> None:
@@ -219,6 +253,8 @@ def health(db: sqlite3.Connection, source: Source, now: datetime) -> SourceHealt
         last_success=known.last_success,
         last_lead=known.last_lead,
         failures=known.failures,
+        places=_places(db, source.id),
+        limited=source.limited,
     )
 
 

@@ -13,10 +13,14 @@ from bundle_format.payloads.base import Payload
 from bundle_format.payloads.health import SourceHealth
 from bundle_format.payloads.release import Confirmation
 from bundle_format.payloads.request import RequestReport
+from intranet_sync.ferry.status import ferry_status
 from intranet_sync.ledger.station import station_of
+from intranet_sync.library import restored
 from intranet_sync.library.intake.records import Intake
+from intranet_sync.library.models import Source
 from intranet_sync.outbound.reports import take_reports
 from shared.home import Home
+from shared.messages import Message
 from shared.progress import Progress, unwatched
 
 
@@ -24,7 +28,26 @@ def import_path(
     home: Home, path: Path, *, actor: str | None = None, dry_run: bool = False, progress: Progress = unwatched
 ) -> Report:
     """A bad bundle is an outcome in the report. Raises GapferryError for a bad path, or while another import runs."""
-    return receive(station_of(home, actor), path, open_handlers(home), dry_run=dry_run, progress=progress)
+    closed_before = set(restored.closed_by_restore())
+    report = receive(station_of(home, actor), path, open_handlers(home), dry_run=dry_run, progress=progress)
+    if restored.is_catching_up() and not dry_run:
+        _follow_restore(home, report, closed_before)
+    return report
+
+
+def _follow_restore(home: Home, report: Report, closed_before: set[Source]) -> None:
+    if names := ", ".join(sorted(source.name for source in set(restored.closed_by_restore()) - closed_before)):
+        report.notes.append(
+            Message(
+                f"The backup did not know these sources, so they are closed: {names}. "
+                "Ask an administrator to decide on each, under Source access.",
+                f"备份中没有以下信息源，因此已将其关闭：{names}。请管理员在“信息源权限”中逐个决定。",
+            )
+        )
+    status = ferry_status(home)
+    crossings = [min(agent.latest.sent_at, agent.latest.seen_at) for agent in status.agents if agent.latest]
+    if crossings and not status.gaps:
+        restored.note_caught_up(min(crossings))
 
 
 @contextmanager

@@ -1,13 +1,14 @@
 """The one rule of who may see what. Every query, picture and download starts here.
 
 A hidden article is seen by nobody. A limited source is seen by its groups alone, and so is an article that only
-such sources found. An article that an open source found too is open, but its other findings are not.
+such sources found. An article that an open source found too is open, but its other findings are not. A source that a
+reader asked for does not count as such an open one, or asking for a page would open it.
 """
 
 from dataclasses import dataclass
 
 from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from intranet_sync.library.models import Article, Attachment, Finding, Picture, Revision, Source
 
@@ -32,7 +33,8 @@ class Viewer:
         if not self.barred:
             return articles
         findings = Finding.objects.filter(article=OuterRef("id"))
-        return articles.filter(Exists(findings.exclude(source__in=self.barred)) | ~Exists(findings))
+        opening = findings.exclude(source__in=self.barred).filter(Q(request="") | Q(source__limited=True))
+        return articles.filter(~Exists(findings.filter(source__in=self.barred)) | Exists(opening))
 
     def sources(self) -> QuerySet[Source]:
         return Source.objects.exclude(id__in=self.barred)

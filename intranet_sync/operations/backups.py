@@ -65,6 +65,9 @@ def restore(
     def finish(backup: Backup) -> None:
         load_snapshot(home, database_url)
         upkeep.note_restore(open_station(home, actor), backup)
+        from intranet_sync.operations.confirming import close_restored
+
+        close_restored(backup.label.made_at)
         start_new_epoch(home, actor)
 
     return restoring.restore(path, home, finish, progress)

@@ -45,14 +45,14 @@ class Directory(Section):
         "The DN of the group whose members may sign in. Empty for everyone.",
         "只允许此组（DN）的成员登录。留空表示不限。",
     )
-    roles: dict[Literal["operator", "approver", "administrator"], str] = setting(
+    roles: dict[Literal["operator", "approver", "administrator", "auditor"], str] = setting(
         {},
-        "For operator, approver or administrator, the DN of the group that holds the role. Applied at each sign-in.",
-        "为 operator、approver 或 administrator 指定拥有该角色的组（DN）。每次登录时生效。",
+        "For operator, approver, administrator or auditor, the DN of the group that holds the role.",
+        "为 operator、approver、administrator 或 auditor 指定拥有该角色的组（DN）。",
     )
     groups: dict[str, str] = setting(
         {},
-        "For a portal group's name, the DN of the group whose members belong to it. Applied at each sign-in.",
-        "为门户中的用户组指定对应的目录组（DN）。每次登录时生效。",
+        "For a portal group's name, the DN of the group whose members belong to it.",
+        "为门户中的用户组指定对应的目录组（DN）。",
     )
     timeout_seconds: float = setting(10.0, "How long to wait for the server.", "等待服务器的最长秒数。", gt=0, le=120)

@@ -34,7 +34,7 @@ class Outbound(Section):
         "本单位的内网域名。其下的任何名称都不得外发。",
     )
     ordinary_names: tuple[str, ...] = setting(
-        ("admin", "administrator", "approver", "operator", "reader"),
+        ("admin", "administrator", "approver", "auditor", "operator", "reader"),
         "Account names that identify nobody, and so may occur in a search term or address.",
         "不指向具体个人的账号名，允许出现在检索词或网址中。",
     )

@@ -50,7 +50,7 @@ def reading_by_token(view: View) -> View:
         scheme, _, given = request.headers.get("Authorization", "").partition(" ")
         # Most feed readers cannot send a header.
         if secret := given.strip() if scheme.lower() == "bearer" else request.GET.get("token"):
-            if (owner := owner_of(secret)) is None:
+            if (owner := owner_of(current_home(), secret, address_of(request))) is None:
                 return _unauthorised()
             request.user = owner
         return view(request, **parts) if may_read(request) else _unauthorised()

@@ -14,6 +14,7 @@ from intranet_sync.web.views import (
     marks,
     monitoring,
     preferences,
+    restored,
     sessions,
     tables,
     upkeep,
@@ -69,6 +70,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("manage/expiry/", upkeep.expiry, name="expiry"),
     path("manage/accounts/", accounts.accounts, name="accounts"),
     path("manage/accounts/<int:number>/", accounts.one_account),
+    path("manage/restored/", restored.confirm, name="restored"),
     path("manage/groups/", accounts.groups),
     path("", include("intranet_sync.web.views.outbound.urls")),
 ]

@@ -102,6 +102,13 @@ def run_restore(restore: Callable[[Progress], "Restored"]) -> None:
             f"本端下次导出后，请在对端导入，并在对端运行 `gapferry {other} epoch adopt`。",
         )
     )
+    if home.role == "portal":
+        show(
+            Message(
+                "The portal serves administrators alone until one signs in and confirms its accounts, limits and keys.",
+                "在管理员登录并确认账号、信息源权限和密钥之前，门户只对管理员开放。",
+            )
+        )
     if lost:
         tell(
             f"Stored files that were damaged in the backup, and are now missing: {len(lost)}. "

@@ -24,6 +24,7 @@ from intranet_sync.library.index.version import require_current_index
 from intranet_sync.library.intake.disarming import MAX_LABEL, MAX_URL, Disarmed, moment, reason_json
 from intranet_sync.library.intake.quarantine import hold
 from intranet_sync.library.intake.sources import record_health, source_numbers
+from intranet_sync.library.limits import close_unnamed
 from intranet_sync.library.models import LABELS, Article, Copy, Finding, Retracted, Revision, Ruling
 from intranet_sync.library.notice_facts import stated_facts
 from intranet_sync.library.transactions import in_batches, storable, writing
@@ -119,8 +120,9 @@ class Intake:
             if item not in retracted and not _expired(payload, rulings.get(item), held=item in known)
         }
         changed = [known[item].id for item in wanted if item in known]
-        _drop_copies(changed, origin.sender)
         sources = source_numbers(origin.sender, (one for payload in wanted.values() for one in payload.findings))
+        binding = list(Finding.objects.filter(article__in=changed, sender=origin.sender, source__limited=True))
+        _drop_copies(changed, origin.sender)
         contents = {item: disarmed.contents(payload) for item, payload in wanted.items()}
         quarantined = hold(contents, wanted, self._home.blobs, origin.sender, origin.bundle)
         copies = {item: _copy(payload, origin) for item, payload in wanted.items()}
@@ -155,6 +157,11 @@ class Intake:
             for item, payload in wanted.items()
             for finding in dict.fromkeys(payload.findings)
         )
+        # A sender that has forgotten a limited source must not open its articles.
+        named = set(Finding.objects.filter(article__in=changed).values_list("article", "source")) if binding else ()
+        Finding.objects.bulk_create(one for one in binding if (one.article_id, one.source_id) not in named)
+        if unnamed := [item for item, payload in wanted.items() if not payload.findings]:
+            close_unnamed(Article.objects.filter(item__in=unnamed), origin.sender)
         indexing.refresh(changed, self._finder)
         indexing.index_articles(new, self._finder)
         return {

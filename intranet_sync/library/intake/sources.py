@@ -4,16 +4,18 @@ from collections.abc import Iterable
 
 from bundle_format.payloads.article import Finding
 from bundle_format.payloads.health import SourceHealth
+from intranet_sync.library import limits
 from intranet_sync.library.intake.disarming import MAX_LABEL, moment, reason_json
 from intranet_sync.library.models import Source
 from intranet_sync.library.transactions import storable
 
 _MOST_FAILURES = 10**9
+_MOST_PLACES = 10
 
 
 def record_health(sender: str, health: SourceHealth) -> None:
     """The sender's own word on a source, which outranks the names that findings carry."""
-    Source.objects.update_or_create(
+    source, is_new = Source.objects.update_or_create(
         sender=sender,
         identifier=storable(health.source_id, MAX_LABEL),
         defaults={
@@ -27,21 +29,26 @@ def record_health(sender: str, health: SourceHealth) -> None:
             "failures": min(max(health.failures, 0), _MOST_FAILURES),
         },
     )
+    limits.admit(source, _places(health), health.limited, is_new=is_new)
 
 
 def source_numbers(sender: str, findings: Iterable[Finding]) -> dict[str, int]:
     """The row of each source that the findings name, made if it is new."""
-    named = {finding.source_id: finding for finding in findings}
-    known = dict(Source.objects.filter(sender=sender).values_list("identifier", "id"))
-    return {
-        identifier: known.get(identifier)
-        or Source.objects.get_or_create(
+    named = {(finding.source_id, finding.places, finding.limited): finding for finding in findings}
+    numbers = {}
+    for finding in named.values():
+        source, is_new = Source.objects.get_or_create(
             sender=sender,
-            identifier=storable(identifier, MAX_LABEL),
+            identifier=storable(finding.source_id, MAX_LABEL),
             defaults={
                 "name": storable(finding.source_name, MAX_LABEL),
                 "category": storable(finding.category, MAX_LABEL),
             },
-        )[0].id
-        for identifier, finding in named.items()
-    }
+        )
+        limits.admit(source, _places(finding), finding.limited, is_new=is_new)
+        numbers[finding.source_id] = source.id
+    return numbers
+
+
+def _places(said: Finding | SourceHealth) -> list[str]:
+    return [storable(place, 64) for place in said.places[:_MOST_PLACES]]

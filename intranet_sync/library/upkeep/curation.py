@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from intranet_sync.audit.trail import record
 from intranet_sync.library.index.stories import put_in_circles, story_label
+from intranet_sync.library.limits import spread
 from intranet_sync.library.models import Article, Ruling, Source
 from intranet_sync.library.transactions import writing
 from shared.errors import InputError
@@ -58,6 +59,8 @@ def limit_source(source: Source, groups: Iterable[Group] | None, *, actor: str |
         source.groups.set(chosen)
         outcome = "limited" if source.limited else "opened"
         record("source", outcome, actor=actor, source=source.name, groups=sorted(group.name for group in chosen))
+        if source.limited:
+            spread(source)
 
 
 def _story_of(article: Article) -> QuerySet[Article]:

@@ -25,9 +25,9 @@ class DirectoryError(GapferryError):
     def __init__(self, cause: object) -> None:
         super().__init__(
             Message(
-                f"The directory could not check the password ({cause}). "
+                f"The directory could not check the account ({cause}). "
                 "Try again, or ask an administrator to check [directory] in settings.toml.",
-                f"目录服务未能验证密码（{cause}）。请重试，或请管理员检查 settings.toml 中的 [directory]。",
+                f"目录服务未能核验账号（{cause}）。请重试，或请管理员检查 settings.toml 中的 [directory]。",
             )
         )
 

@@ -9,7 +9,7 @@ from django.contrib.auth.models import Group, User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import translation
 
 from intranet_sync.audit.trail import record
@@ -67,7 +67,7 @@ def create_account(
     actor: str | None = None,
 ) -> User:
     """With no password, the directory vouches for the account. Raises InputError for a bad name or password."""
-    user = User(username=plain_name(name), first_name=_label(full_name))
+    user = User(username=plain_name(name), first_name=plain_label(full_name))
     if not is_valid_name(user.username):
         raise InputError(
             Message(
@@ -104,20 +104,38 @@ def change_account(
 ) -> None:
     """Set what is given. Accounts are disabled, never deleted, so that a name in the audit log stays its own."""
     with _keeping_an_administrator():
+        user.refresh_from_db()
         before = describe(user)
         if roles is not None:
             user.account = Account.objects.update_or_create(user=user, defaults={"roles": _stored(roles)})[0]
         if groups is not None:
             user.groups.set(_groups_named(groups))
         if full_name is not None:
-            user.first_name = _label(full_name)
+            user.first_name = plain_label(full_name)
         if active is not None:
             user.is_active = active
         user.save(update_fields=("first_name", "is_active"))
-        if not user.is_active:
-            Token.objects.filter(user=user).delete()
+        # On enabling too, for the sessions of an account that release 1.0 disabled.
+        if user.is_active != before["active"]:
+            sign_out_everywhere(user)
         if (after := describe(user)) != before:
             record("account-change", "done", actor=actor, account=user.username, before=before, after=after)
+
+
+def sign_outs(user: User) -> int:
+    try:
+        return user.account.sign_outs
+    except Account.DoesNotExist:
+        return 0
+
+
+@transaction.atomic
+def sign_out_everywhere(user: User) -> None:
+    """Ends its sessions, and revokes its tokens."""
+    Account.objects.get_or_create(user=user)
+    Account.objects.filter(user=user).update(sign_outs=F("sign_outs") + 1)
+    user.account = Account.objects.get(user=user)
+    Token.objects.filter(user=user).delete()
 
 
 def set_password(user: User, password: str, *, actor: str | None = None) -> None:
@@ -148,7 +166,7 @@ def describe(user: User) -> dict[str, object]:
 
 def create_group(name: str, *, actor: str | None = None) -> Group:
     """The group of that name, made if it is new."""
-    if not (name := _label(name)):
+    if not (name := plain_label(name)):
         raise InputError(Message("Give the group a name.", "请填写用户组名称。"))
     with transaction.atomic():
         group, created = Group.objects.get_or_create(name=name)
@@ -164,7 +182,7 @@ def delete_group(group: Group, *, actor: str | None = None) -> None:
     group.delete()
 
 
-def _label(text: str) -> str:
+def plain_label(text: str) -> str:
     return "".join(filter(str.isprintable, " ".join(text.split())))[:_LONGEST_LABEL]
 
 
@@ -173,7 +191,7 @@ def _stored(roles: Iterable[Role]) -> str:
 
 
 def _groups_named(names: Iterable[str]) -> list[Group]:
-    wanted = set(map(_label, names))
+    wanted = set(map(plain_label, names))
     groups = list(Group.objects.filter(name__in=wanted))
     if missing := ", ".join(sorted(wanted - {group.name for group in groups})):
         raise InputError(

@@ -13,6 +13,7 @@ class Role(StrEnum):
     OPERATOR = "operator"
     APPROVER = "approver"
     ADMINISTRATOR = "administrator"
+    AUDITOR = "auditor"
 
     @property
     def label(self) -> Message:
@@ -33,6 +34,10 @@ _WORDING = {
     Role.ADMINISTRATOR: (
         Message("Administrator", "管理员"),
         Message("Manages accounts and the library, and is an operator too.", "管理账号和资料库，并兼任操作员。"),
+    ),
+    Role.AUDITOR: (
+        Message("Auditor", "审计员"),
+        Message("Reads the audit log, and changes nothing.", "查阅审计日志，不能作任何更改。"),
     ),
 }
 

@@ -8,6 +8,7 @@ from intranet_sync.audit.trail import record
 from intranet_sync.people.accounts import management, throttle
 from intranet_sync.people.accounts.directory import sign_in
 from intranet_sync.people.accounts.ldap import DirectoryError
+from intranet_sync.people.accounts.rechecking import note_vouched_for
 from intranet_sync.settings.directory import Directory
 from intranet_sync.settings.web import Web
 from shared.errors import InputError
@@ -34,6 +35,7 @@ def check_credentials(home: Home, web: Web, typed_name: str, password: str, addr
         record("sign-in", "refused", actor=name if known else "(unknown)", address=address)
         raise InputError(Message("The name or password is wrong.", "用户名或密码不正确。"))
     throttle.forget(name, address)
+    note_vouched_for(home, user)
     return user
 
 

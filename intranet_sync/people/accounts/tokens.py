@@ -2,20 +2,25 @@
 
 import hashlib
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
 from intranet_sync.audit.trail import record
+from intranet_sync.people.accounts.rechecking import is_still_vouched_for
 from intranet_sync.people.deferred_writes import write_when_free
 from intranet_sync.people.models import Token
+from intranet_sync.people.takings import record_soon
 from shared.errors import InputError
+from shared.home import Home
 from shared.messages import Message
 
 _MOST_TOKENS = 20
 _NOTE_USE_EVERY = timedelta(hours=1)
+
+_noted: dict[tuple[str, str], datetime] = {}
 
 
 def _hash(secret: str) -> str:
@@ -27,6 +32,14 @@ def create_token(user: User, name: str) -> str:
     """The secret, which cannot be had again."""
     if not name:
         raise InputError(Message("Say what the token is for.", "请填写令牌的用途。"))
+    # Reloading the page sends its form again.
+    if Token.objects.filter(user=user, name=name).exists():
+        raise InputError(
+            Message(
+                f"You already have a token for “{name}”, and no other was made. To replace it, revoke it first.",
+                f"您已有用途为“{name}”的令牌，未再创建。如需更换，请先撤销它。",
+            )
+        )
     if Token.objects.filter(user=user).count() >= _MOST_TOKENS:
         raise InputError(
             Message(
@@ -46,11 +59,14 @@ def revoke_token(token: Token) -> None:
     token.delete()
 
 
-def owner_of(secret: str) -> User | None:
+def owner_of(home: Home, secret: str, address: str) -> User | None:
+    """Its use is audited once an hour for each computer. Raises DirectoryError."""
     token = Token.objects.select_related("user").filter(digest=_hash(secret), user__is_active=True).first()
-    if token is None:
+    if token is None or not is_still_vouched_for(home, token.user):
         return None
     now = timezone.now()
-    if token.used_at is None or now - token.used_at > _NOTE_USE_EVERY:
+    if (noted := _noted.get((token.digest, address))) is None or abs(now - noted) > _NOTE_USE_EVERY:
+        _noted[token.digest, address] = now
+        record_soon("token-use", "done", token.user.username, token=token.name, address=address)
         write_when_free(("token", token.pk), lambda: Token.objects.filter(pk=token.pk).update(used_at=now))
     return token.user

@@ -13,6 +13,7 @@ from intranet_sync.web.access import article_at, curating_viewer, reading, readi
 from intranet_sync.web.application import current_home
 from intranet_sync.web.body import body_html
 from intranet_sync.web.forms import whole_number
+from intranet_sync.web.takings import note_taken
 from shared.disarm.filetypes import safe_name
 from shared.urls import is_web_url
 from shared.web.responses import as_download
@@ -82,6 +83,7 @@ def picture(request: HttpRequest, number: int) -> HttpResponseBase:
 @reading_by_token
 def attachment(request: HttpRequest, number: int) -> HttpResponseBase:
     found = get_object_or_404(curating_viewer(request).attachments().defer("text"), id=number)
+    note_taken(request, found.name, url=found.revision.article.url, sha256=found.blob)
     return as_download(_blob(found.blob, found.media_type), safe_name(found.name, found.media_type))
 
 

@@ -77,6 +77,22 @@ def busy(request: HttpRequest) -> HttpResponse:
     return response
 
 
+def restored(request: HttpRequest) -> HttpResponse:
+    return _explain(
+        request,
+        503,
+        Message("The portal has just been restored", "门户刚从备份恢复"),
+        Message(
+            "It opens again once an administrator has confirmed its accounts, limits and keys.",
+            "管理员确认账号、信息源权限和密钥之后，门户才会重新开放。",
+        ),
+    )
+
+
+def unvouched(request: HttpRequest, reason: Message) -> HttpResponse:
+    return _explain(request, 503, Message("Your account cannot be checked", "暂时无法核验您的账号"), reason)
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
     """Uses neither the database nor a template, since either may be what failed."""
     advice = Message(

@@ -9,12 +9,15 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from intranet_sync.library.restored import unconfirmed_backup
 from intranet_sync.people.accounts import first_administrator, management
 from intranet_sync.people.accounts.signing_in import record_sign_in
 from intranet_sync.web.access import authenticated
 from intranet_sync.web.forms import address_of, new_password, posted
 from shared.messages import Message
-from shared.web.responses import go_back, notify, reporting_refusal
+from shared.web.responses import go_back, notify, reporting_refusal, warn
+
+SIGN_OUTS = "sign_outs"
 
 
 @login_not_required
@@ -24,6 +27,11 @@ def sign_in(request: HttpRequest) -> HttpResponse:
             user = authenticated(request, posted(request, "name"), "password")
             _begin_session(request, user)
             return go_back(request)
+    if unconfirmed_backup():
+        warn(
+            request,
+            Message("Since a restore, only administrators are served.", "门户刚从备份恢复，目前只对管理员开放。"),
+        )
     return render(request, "portal/sign_in.html", {"unclaimed": not management.administrators().exists()})
 
 
@@ -58,4 +66,5 @@ def setup(request: HttpRequest, code: str) -> HttpResponse:
 @transaction.atomic
 def _begin_session(request: HttpRequest, user: User) -> None:
     login(request, user)
+    request.session[SIGN_OUTS] = management.sign_outs(user)
     record_sign_in(user, address_of(request))

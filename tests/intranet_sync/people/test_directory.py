@@ -1,12 +1,17 @@
 """Against real slapd."""
 
+import base64
 import socket
+import struct
 import subprocess
+from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import User
+from django.utils import timezone
 
 from intranet_sync.people.accounts.management import create_account, describe
+from intranet_sync.people.accounts.tokens import create_token
 from intranet_sync.people.models import Attempt
 from tests.support.certificates import self_signed
 from tests.support.needs import program
@@ -18,6 +23,9 @@ CONFIGURATION = """
 include /etc/ldap/schema/core.schema
 include /etc/ldap/schema/cosine.schema
 include /etc/ldap/schema/inetorgperson.schema
+attributetype ( 1.2.840.113556.1.4.146 NAME 'objectSid' EQUALITY octetStringMatch SYNTAX 1.3.6.1.4.1.1466.115.121.1.40 )
+attributetype ( 1.2.840.113556.1.4.98 NAME 'primaryGroupID' SYNTAX 1.3.6.1.4.1.1466.115.121.1.27 )
+attributetype ( 1.2.840.113556.1.4.8 NAME 'userAccountControl' SYNTAX 1.3.6.1.4.1.1466.115.121.1.27 )
 modulepath /usr/lib/ldap
 moduleload back_mdb
 allow bind_anon_dn
@@ -29,6 +37,14 @@ rootdn "cn=portal,{base}"
 rootpw service-secret
 directory "{folder}"
 """
+
+
+def sid(last_part):
+    """Active Directory's attributes are given to slapd under their own names."""
+    raw = b"\1\5\0\0\0\0\0\5" + struct.pack("<5I", 21, 1111, 2222, 3333, last_part)
+    return f"objectClass: extensibleObject\nobjectSid:: {base64.b64encode(raw).decode()}"
+
+
 ENTRIES = [
     f"dn: {BASE}\nobjectClass: dcObject\nobjectClass: organization\no: Office",
     *(
@@ -37,6 +53,13 @@ ENTRIES = [
     ),
     f"dn: cn=staff,{BASE}\nobjectClass: groupOfNames\nmember: uid=li,{BASE}\nmember: uid=wang,{BASE}",
     f"dn: cn=ferry,{BASE}\nobjectClass: groupOfUniqueNames\nuniqueMember: uid=li,{BASE}",
+    *(
+        f"dn: uid={name},{BASE}\nobjectClass: inetOrgPerson\ncn: {name}\nsn: {name}\nuserPassword: {PASSWORD}\n"
+        f"{sid(number)}\nprimaryGroupID: 513\nuserAccountControl: {flags}"
+        for name, number, flags in (("zhao", 1104, 512), ("left", 1105, 514))
+    ),
+    f"dn: cn=Domain Users,{BASE}\nobjectClass: organizationalRole\n{sid(513)}",
+    f"dn: cn=everyone,{BASE}\nobjectClass: groupOfNames\nmember: cn=Domain Users,{BASE}",
 ]
 
 
@@ -113,3 +136,52 @@ def test_a_silent_directory_is_given_up_on(directory, person):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         directory(url=f"ldap://127.0.0.1:{silent.getsockname()[1]}", timeout_seconds=0.1)
         assert "timed out" in sign_in(person(), "li")
+
+
+@pytest.mark.parametrize("group", ["Domain Users", "everyone"])
+def test_the_primary_group_counts_though_it_lists_no_members(directory, person, group):
+    directory(required_group=f"cn={group},{BASE}")
+    assert [sign_in(person(), name) == "" for name in ("zhao", "li", "left")] == [True, False, False]
+
+
+@pytest.fixture
+def later(monkeypatch):
+    now = timezone.now
+    return lambda minutes: monkeypatch.setattr(timezone, "now", lambda: now() + timedelta(minutes=minutes))
+
+
+@pytest.mark.parametrize("first", ["browser", "token"])
+def test_within_the_hour_whoever_the_directory_has_dropped_loses_sessions_and_tokens(directory, person, later, first):
+    browser = person()
+    sign_in(browser, "wang")
+    secret = create_token(User.objects.get(), "feeds")
+    ways = {"browser": lambda: browser.get("/account/"), "token": lambda: person().get(f"/feed.atom?token={secret}")}
+    later(31)
+    assert ways[first]().status_code == 200
+    directory(required_group=f"cn=ferry,{BASE}")
+    later(62)
+    assert ways[first]().status_code in (302, 401)
+    directory(required_group="")
+    assert [way().status_code for way in ways.values()] == [302, 401]
+
+
+def test_a_role_is_lost_without_signing_in_again(directory, person, later):
+    directory(roles={"operator": f"cn=ferry,{BASE}"})
+    sign_in(browser := person(), "li")
+    assert browser.get("/ferry/history/").status_code == 200
+    directory(roles={"operator": BASE})
+    later(31)
+    assert browser.get("/ferry/history/").status_code == 403
+
+
+def test_a_directory_that_is_down_is_borne_with_for_an_hour_and_costs_nobody_their_session(
+    slapd, directory, person, later
+):
+    sign_in(browser := person(), "li")
+    directory(ca_file="")
+    later(45)
+    assert browser.get("/account/").status_code == 200
+    later(61)
+    assert browser.get("/account/").status_code == 503
+    directory(ca_file=slapd["ca_file"])
+    assert browser.get("/account/").status_code == 200

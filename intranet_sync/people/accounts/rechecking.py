@@ -1,0 +1,55 @@
+"""Asks the directory again about whoever is signed in or uses a token, so that a removal there takes hold here."""
+
+from datetime import datetime, timedelta
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from intranet_sync.audit.trail import record
+from intranet_sync.people.accounts import directory, management
+from intranet_sync.people.accounts.ldap import DirectoryError
+from intranet_sync.settings.directory import Directory
+from shared.errors import InputError
+from shared.home import Home
+
+_ASK_AFTER = timedelta(minutes=30)
+_TRUST_FOR = timedelta(hours=1)
+_ASK_AGAIN_AFTER = timedelta(minutes=5)
+
+# In this process alone, so that reading writes nothing: when each was last vouched for, and is next asked about.
+_known: dict[tuple[str, int], tuple[datetime, datetime]] = {}
+
+
+def note_vouched_for(home: Home, user: User) -> None:
+    now = timezone.now()
+    _known[str(home.path), user.pk] = now, now + _ASK_AFTER
+
+
+def is_still_vouched_for(home: Home, user: User) -> bool:
+    """If not, its sessions and tokens are ended. Raises DirectoryError once the last answer is an hour old."""
+    if not (hasattr(user, "account") and user.account.from_directory):
+        return True
+    now, key = timezone.now(), (str(home.path), user.pk)
+    vouched_at, due_at = _known.get(key, (now - _TRUST_FOR, now))
+    is_trusted = timedelta() <= now - vouched_at < _TRUST_FOR
+    if is_trusted and now < due_at:
+        return True
+    settings = home.settings(Directory)
+    try:
+        is_known = bool(settings.url) and directory.refresh(home, settings, user)
+    except DirectoryError:
+        if not is_trusted:
+            raise
+        _known[key] = vouched_at, now + _ASK_AGAIN_AFTER
+        return True
+    except InputError:
+        # The last administrator has lost the role, which cannot be stored. Signing in says so.
+        is_known = False
+    if is_known:
+        note_vouched_for(home, user)
+        return True
+    with transaction.atomic():
+        management.sign_out_everywhere(user)
+        record("account-sign-out", "done", actor=directory.ACTOR, account=user.username)
+    return False
