@@ -16,6 +16,14 @@ _TRACKING = re.compile(
     r"|guccounter|guce_referrer(?:_sig)?|at_(?:medium|campaign)|ns_(?:campaign|mchannel|source|linkname|fee)",
     re.IGNORECASE,
 )
+# A visit's number. The vaguer the name, the more it takes: a conference has sessions too, and `sid` may name a story.
+_SESSION_IN_PATH = re.compile(r";(?:\w*sess(?:ion)?_?id|sid)=[^/;]*|/\((?:[A-Z]\([\w-]+\))+\)(?=/)", re.IGNORECASE)
+_SESSION = re.compile(
+    r"(?:j_?sessionid|phpsessid|aspsessionid\w*|asp\.net_sessionid|cfid|cftoken|oscsid|zenid)=.*", re.IGNORECASE
+)
+_LIKELY_SESSION = re.compile(r"_?sess(?:ion)?_?(?:id)?=[\w.!-]{20,}", re.IGNORECASE)
+_POSSIBLE_SESSION = re.compile(r"sid=(?:[0-9a-f]{32}|[0-9a-z]{26})", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(r"(?:[tp]|[at]?id|(?:article|news|info|doc)_?id)=\d+", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9_~-]")
 
@@ -54,19 +62,26 @@ def within(host: str, *domains: str) -> bool:
 
 
 def canonical(url: str) -> str:
-    """`url` without tracking parameters, credentials or an anchor. Anything but a web address is left alone.
+    """`url` without tracking parameters, session ids, credentials or an anchor. Other text is left alone.
 
     The result is also what gets fetched, so the scheme, `www.`, a final slash and the order of parameters all stay.
     """
     parsed = _parse(url)
     if parsed is None:
         return url.strip()
-    pairs = [pair for pair in parsed.search[1:].split("&") if pair]
+    pairs = [pair for pair in _without_session(parsed.search[1:].split("&")) if pair]
     query = "&".join(pair for pair in pairs if not _TRACKING.fullmatch(unquote_plus(pair.partition("=")[0])))
     # In a script-built site, "#/news/7" and "#!/news/7" choose the page.
     route = parsed.hash if parsed.hash.startswith(("#/", "#!")) and len(parsed.hash) > 2 else ""
-    tail = _ESCAPE.sub(_plainest, parsed.pathname + ("?" + query if query else ""))
+    tail = _ESCAPE.sub(_plainest, _SESSION_IN_PATH.sub("", parsed.pathname) + ("?" + query if query else ""))
     return f"{parsed.protocol}//{parsed.host}{tail}{route}"
+
+
+def _without_session(pairs: list[str]) -> list[str]:
+    pairs = [_SESSION_IN_PATH.sub("", pair) if ";" in pair else pair for pair in pairs if not _SESSION.fullmatch(pair)]
+    if any(map(_PAGE_NUMBER.fullmatch, pairs)):
+        pairs = [pair for pair in pairs if not _POSSIBLE_SESSION.fullmatch(pair)]
+    return [pair for pair in pairs if not _LIKELY_SESSION.fullmatch(pair)] or pairs
 
 
 def _plainest(escape: re.Match[str]) -> str:

@@ -32,6 +32,8 @@ _NEEDS_REWRITE = re.compile(r"\s(?:href|src)\s*=|<h1", re.IGNORECASE)
 _WEB_URL = re.compile(r"https?://[^\x00-\x1f]{1,4000}", re.IGNORECASE)
 _CONTROLS = re.compile(f"[{NOT_XML}\x7f]")
 _TAG = re.compile(r"<(/?\w+)(?:[^<>\"]|\"[^\"]*\")*+>")
+# Without a sign, 10<sup>4</sup> would read as 104.
+_INDEX = re.compile(r"(?<=\d)((?:</?(?:strong|em|[bius])>){0,4})<su([pb])>(?=(?:<\w+>){0,4}(?:[-+−\d]|[a-z]<))")
 _SEPARATORS = {**dict.fromkeys([*_BLOCKS, *(f"/{tag}" for tag in _BLOCKS)], "\n"), "/td": " ", "/th": " "}
 
 
@@ -85,5 +87,7 @@ def _rewritten(markup: str, pictures: Mapping[str, int]) -> str:
 
 def body_text(cleaned: str) -> str:
     """The words of a body that `clean_body` returned, one block a line."""
+    if "<su" in cleaned:
+        cleaned = _INDEX.sub(lambda index: "^" if index[2] == "p" else "_", cleaned)
     text = unescape(_TAG.sub(lambda tag: _SEPARATORS.get(tag[1], ""), cleaned))
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))

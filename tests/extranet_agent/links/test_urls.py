@@ -173,3 +173,21 @@ def test_addresses_that_act_as_passwords_are_known():
 def test_messages_keep_only_the_host_of_an_address():
     text = "Failed: https://u:p@example.org/feed?token=abc, with hunter2."
     assert redact_text(text, ["hunter2"]) == "Failed: example.org, with ***."
+
+
+SESSION = "0f3a" * 8
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        (f"/view;jsessionid={SESSION}.node1?id=7", "/view?id=7"),
+        (f"/(S({SESSION}))/view.aspx?id=7", "/view.aspx?id=7"),
+        (f"/view?PHPSESSID={SESSION}&id=7", "/view?id=7"),
+        (f"/view?name=a&session_id={SESSION}", "/view?name=a"),
+        (f"/viewtopic.php?t=7&sid={SESSION}", "/viewtopic.php?t=7"),
+        *((same, same) for same in (f"/view?sid={SESSION}", f"/talk?sessionid={SESSION}", "/bill?id=7&session=108")),
+    ],
+)
+def test_a_session_id_is_no_part_of_an_address(given, expected):
+    assert canonical("https://news.example" + given) == "https://news.example" + expected
