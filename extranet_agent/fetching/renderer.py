@@ -127,6 +127,7 @@ class _Tab:
         html = await self._settled(page, limit_bytes)
         if len(html) > limit_bytes:
             raise TooLarge(Message("The page grew larger than max_page_bytes.", "页面大小超过了 max_page_bytes。"))
+        encoding = str(await page.evaluate("document.characterSet"))[:40]
         headers = {
             name: value
             for name, value in (self._document.headers if self._document else {}).items()
@@ -137,6 +138,7 @@ class _Tab:
             self._document.status if self._document else 200,
             httpx.Headers({**headers, "content-type": "text/html; charset=utf-8"}),
             html.encode(errors="replace"),
+            rendered_from=encoding,
         )
 
     async def _settled(self, page: "async_api.Page", limit_bytes: int) -> str:

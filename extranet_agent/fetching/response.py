@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.message import Message as MailHeaders
-from email.utils import parsedate_to_datetime
+from email.policy import default as mail_policy
+from email.utils import collapse_rfc2231_value, parsedate_to_datetime
 from functools import cached_property
 from urllib.parse import unquote_to_bytes, urlsplit
 
@@ -33,19 +34,30 @@ class Response:
     """What the source says that the site writes in, whatever its header says."""
     moved_to: str = ""
     """Where the first address has moved for good, by 301 and 308 alone."""
+    rendered_from: str = ""
+    """The encoding of the page that a browser made this body from."""
 
     @property
     def content_type(self) -> str:
         return str(self.headers.get("content-type", ""))
 
-    @cached_property
+    @property
     def text(self) -> str:
         """Raises WrongCharset where a browser would show it garbled."""
+        return self._decoded[1]
+
+    @property
+    def encoding(self) -> str:
+        """That in which the page was written, and in which it writes its links' queries. Raises WrongCharset."""
+        return self.rendered_from or self._decoded[0]
+
+    @cached_property
+    def _decoded(self) -> tuple[str, str]:
         # A source's charset is meant for some of what it leads to: its feed may be right and its pages wrong.
         for label in [f"text/html; charset={self.charset}"] * bool(self.charset) + [self.content_type]:
             encoding, text = decode_served(self.body, label, self.url)
             if not (is_mislabelled(self.body, encoding) and is_mislabelled(_UNSEEN.sub(b"", self.body), encoding)):
-                return text
+                return encoding, text
         raise WrongCharset(encoding)
 
     @property
@@ -109,5 +121,10 @@ def download_name(disposition: bytes, url: str) -> str:
     """As the server offers it, else the end of the address. Chinese servers send either in UTF-8 or GBK, unlabelled."""
     headers = MailHeaders()
     headers["Content-Disposition"] = decode_saved(disposition).replace("\n", " ")
-    name = headers.get_filename() or urlsplit(url).path.rpartition("/")[2]
+    names = [value for key, value in headers.get_params([], "Content-Disposition") if key == "filename" and value]
+    # RFC 6266, 4.3: `filename*`, which comes with its charset as a tuple, beats `filename`.
+    name = collapse_rfc2231_value(max(names, key=lambda value: isinstance(value, tuple), default=""))
+    if name.startswith("=?"):
+        name = str(mail_policy.header_factory("subject", name))
+    name = name or urlsplit(url).path.rpartition("/")[2]
     return decode_saved(unquote_to_bytes(name.encode(errors="replace")))

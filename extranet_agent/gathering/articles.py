@@ -6,7 +6,7 @@ from datetime import datetime
 
 from bundle_format.payloads.article import Article, Attachment, Finding, Picture, Revision
 from extranet_agent.model.stored_lead import StoredLead
-from extranet_agent.pages.documents import paragraphs
+from extranet_agent.pages.documents import entry_body, paragraphs
 from extranet_agent.pages.jobs import Content, FetchedFile
 from extranet_agent.store import leads, quarantine, sources
 from shared.blobs import BlobStore
@@ -43,7 +43,7 @@ class Composer:
     def snippet(self, reason: Message, text: str, final_url: str) -> Article:
         """For a page that could not be had."""
         offer = self._lead.offer
-        body = self._blobs.put(clean_body(paragraphs(text)).encode())
+        body = self._blobs.put(clean_body(entry_body(offer.content, self._lead.url) or paragraphs(text)).encode())
         fetched_at = self._held.current.fetched_at if self._held else self._now
         current = Revision(title=offer.title[:_TITLE_CHARACTERS] or self._lead.url, body=body, fetched_at=fetched_at)
         return self._article(current, final_url).model_copy(update={"snippet_only": reason})

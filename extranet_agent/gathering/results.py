@@ -173,6 +173,7 @@ class Recorder:
             check = now + _WATCHED_FILES if lead.file_marks and self._is_watched(lead, now) else None
         due_at = min(filter(None, (retry, check)), default=None)
         page = lead.page if due_at else None
+        lead = replace(lead, offer=lead.offer.model_copy(update={"content": ""}))
         return replace(lead, state=LeadState.GATHERED, had_at=had_at, due_at=due_at, reason=None, page=page)
 
     def _is_watched(self, lead: StoredLead, now: datetime) -> bool:
@@ -189,7 +190,8 @@ class Recorder:
         assert result.reason
         self._tally.failed += 1
         offer = lead.offer
-        wanted = any(not refusal(source, offer.title, offer.snippet, offer.published, now) for source in job.sources)
+        words = f"{offer.snippet}\n{body_text(offer.content)}"
+        wanted = any(not refusal(source, offer.title, words, offer.published, now) for source in job.sources)
         if (offer.title or offer.snippet) and (wanted or lead.forced):
             composer = Composer(self._db, self._blobs, lead, held, now)
             article = composer.snippet(result.reason, offer.snippet, result.final_url)

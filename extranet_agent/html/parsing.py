@@ -1,7 +1,7 @@
 """One bounded parse of a page, and its addresses."""
 
 import re
-from urllib.parse import urljoin
+from urllib.parse import quote, urljoin
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
@@ -11,6 +11,8 @@ from shared.text.garbling import mended
 MAX_CHARACTERS = 10_000_000
 MAX_TAGS = 300_000
 MAX_URL_CHARACTERS = 4_096
+CUT = "gapferry-cut"
+"""The element that stands where a page was cut to fit the limits, and an attribute of such a page's root."""
 
 # Characters that XML forbids, as UTF-8. One pattern over the text would cost half as much as the parse itself.
 _CONTROLS = bytes([*range(9), 11, *range(14, 32), 127])
@@ -22,6 +24,9 @@ _REFRESH = re.compile(r"""\s*(\d{1,9})(?:\.\d*)?\s*[;,\s]\s*(?:url\s*=\s*)?["']?
 _SCRIPT_REDIRECT = re.compile(
     r"""(?:\w+\.)?location(?:\.href\s*=|\s*=|\.replace\(|\.assign\()\s*["']([^"']+)["']\s*\)?;?"""
 )
+_PART_START = re.compile(r"<(?:(tr)|li|p)[\s>]", re.IGNORECASE)
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_MAX_PART_CHARACTERS = 20_000
 _MAX_REFRESH_SECONDS = 10
 _MAX_STREAMED_PARTS = 500
 # By default lxml.html calls Python for each element visited, to give forms classes of their own, which nothing needs.
@@ -29,10 +34,9 @@ _ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
 
 
 def parse_html(text: str) -> HtmlElement:
-    """The page's `<html>` element, without comments. Never fails; what lies beyond the limits is left out."""
-    text = text[:MAX_CHARACTERS]
-    if len(text) > MAX_TAGS and text.count("<") > MAX_TAGS:
-        text = "<".join(text.split("<", MAX_TAGS)[:MAX_TAGS])
+    """The page's `<html>` element, without comments. Never fails; see `CUT` for a page beyond the limits."""
+    if is_cut := len(text) > MAX_CHARACTERS or (len(text) > MAX_TAGS and text.count("<") > MAX_TAGS):
+        text = _without_middle(text)
     data = text.encode(errors="ignore").translate(None, _CONTROLS)
     if _HIGH_CONTROL.search(data):
         data = _HIGH_CONTROL.sub(b"", mended(data.decode()).encode())
@@ -46,7 +50,24 @@ def parse_html(text: str) -> HtmlElement:
         return etree.fromstring(b"<html><body></body></html>", parser)
     if b'id="S:' in data:
         _place_streamed_parts(root)
+    # libxml2 stops at its depth limit.
+    if is_cut or parser.error_log.filter_from_fatals():
+        root.set(CUT, "")
     return root
+
+
+def _without_middle(text: str) -> str:
+    """What makes a page too large is mostly one table, and a notice's deadline and signature come after that."""
+    head, tail = text[: MAX_CHARACTERS * 9 // 10], text[-(MAX_CHARACTERS // 10) :]
+    end = len("<".join(head.split("<", MAX_TAGS * 9 // 10)[: MAX_TAGS * 9 // 10]))
+    start = max(end, len(text) - len("<".join(tail.rsplit("<", MAX_TAGS // 10)[1:])) - 1)
+    # Between whole rows or paragraphs, where there are any.
+    before = [*_PART_START.finditer(text, max(0, end - _MAX_PART_CHARACTERS), end + 4)]
+    after = [*_PART_START.finditer(text, start, start + _MAX_PART_CHARACTERS)]
+    last = max(reversed(before), key=lambda part: bool(part[1]), default=None)
+    first = max(after, key=lambda part: bool(part[1] and last and last[1]), default=None)
+    mark = f"<tr><td><{CUT}></{CUT}></td></tr>" if last and last[1] else f"<p><{CUT}></{CUT}></p>"
+    return text[: last.start() if last else end] + mark + text[first.start() if first else start :]
 
 
 def _place_streamed_parts(root: HtmlElement) -> None:
@@ -80,6 +101,21 @@ def absolute(base: str, reference: str) -> str:
     if joined[:8].lower().startswith(("http://", "https://")):
         return joined
     return "" if base or ":" in joined.partition("/")[0] else joined
+
+
+def in_charset(address: str, encoding: str) -> str:
+    """A browser writes a link's query in the page's own encoding, and its path in UTF-8."""
+    target, anchor, name = address.partition("#")
+    path, mark, query = target.partition("?")
+    if query.isascii() or not mark:
+        return address
+    from w3lib.encoding import resolve_encoding
+
+    codec = resolve_encoding(encoding)
+    if codec is None or codec.startswith("utf"):
+        return address
+    query = _NOT_ASCII.sub(lambda run: quote(run[0], "", codec, "xmlcharrefreplace"), query)
+    return path + mark + query + anchor + name
 
 
 def refresh_target(instruction: str, url: str) -> str:

@@ -57,6 +57,7 @@ def tidy(leads: Iterable[Lead]) -> list[Lead]:
             first,
             title=one_line(first.title or lead.title),
             snippet=one_line(first.snippet or lead.snippet, MAX_SNIPPET_CHARACTERS),
+            content=first.content or lead.content,
             author=one_line(first.author),
             publisher=one_line(first.publisher),
             query=one_line(first.query),

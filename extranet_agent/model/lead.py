@@ -31,10 +31,14 @@ class Lead:
     content_type: str = ""
     """Of `page`."""
     fields: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    content: str = ""
+    """A feed entry's own markup, where that holds more than the snippet."""
+    entry_id: str = ""
 
     def to_json(self) -> dict[str, Any]:
-        """For showing. The page is left out."""
-        return {name: value for name, value in vars(self).items() if name not in ("page", "content_type")}
+        """For showing. The page and the content are left out."""
+        unshown = ("page", "content_type", "content", "entry_id")
+        return {name: value for name, value in vars(self).items() if name not in unshown}
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,8 @@ class Offer(BaseModel):
     content_type: str = ""
     page_hash: str = ""
     """Set when the source brought the page along. Such a lead is never fetched."""
+    content: str = ""
+    """A feed entry's own markup, which crosses if the page cannot be had. Kept only until it is."""
 
 
 class FileMark(BaseModel):

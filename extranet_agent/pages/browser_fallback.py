@@ -14,7 +14,7 @@ from extranet_agent.pages.source_access import vet_hop
 
 def is_shell(response: Response, obstacle: Obstacle | None) -> bool:
     """Whether the page's scripts may yet fill it."""
-    return obstacle is Obstacle.SCRIPT_SHELL or (obstacle is Obstacle.EMPTY and response.has_script)
+    return obstacle is Obstacle.SCRIPT_SHELL or (obstacle in (Obstacle.EMPTY, Obstacle.MESSAGE) and response.has_script)
 
 
 def rendered(

@@ -1,13 +1,36 @@
-"""A lead whose target is a file, such as a PDF, and not a page."""
+"""Bodies that come from no page: a file that is a lead's target, such as a PDF, or a feed's entry."""
 
 import hashlib
+import re
+from collections.abc import Sequence
 from html import escape
 
+from extranet_agent.extraction.article.body_html import render
+from extranet_agent.extraction.article.marks import Gap
+from extranet_agent.extraction.article.walking import lay_out
+from extranet_agent.html.parsing import parse_html
+
 MOST_CHARACTERS = 300_000
+_PICTURE = re.compile(r'<img src="([^"]*)"[^>]*>')
 
 
 def paragraphs(text: str) -> str:
-    return "".join(f"<p>{escape(line.strip())}</p>" for line in text[:MOST_CHARACTERS].splitlines() if line.strip())
+    kept = "".join(f"<p>{escape(line.strip())}</p>" for line in text[:MOST_CHARACTERS].splitlines() if line.strip())
+    return kept + f"<p>{Gap.PAST_LIMIT.markup()}</p>" * (len(text) > MOST_CHARACTERS)
+
+
+def entry_body(markup: str, url: str) -> str:
+    """All of it, since a feed puts no menus round an entry. Its pictures become marks."""
+    if not markup:
+        return ""
+    layout = lay_out(parse_html(markup))
+    return render(layout.boxes[0], layout.lines, url, most_pictures=0).html
+
+
+def with_marks_for(markup: str, pictures: Sequence[str]) -> str:
+    """An extracted body, with a mark in the place of each of these pictures."""
+    marks = {escape(url): Gap.PICTURE.markup("" if url.startswith("data:") else url) for url in pictures}
+    return _PICTURE.sub(lambda picture: marks.get(picture[1], picture[0]), markup)
 
 
 def file_hash(data: bytes, text: str) -> str:

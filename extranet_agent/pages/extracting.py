@@ -32,6 +32,7 @@ class PageToRead:
     sources: tuple[Source, ...]
     zone: tzinfo
     repeated: frozenset[str] = frozenset()
+    encoding: str = "utf-8"
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class ReadPage:
 
 def read_page(page: PageToRead) -> ReadPage:
     root = parse_html(page.text)
-    article = extract_article(root, page.url, zone=page.zone, repeated=page.repeated)
+    article = extract_article(root, page.url, zone=page.zone, repeated=page.repeated, encoding=page.encoding)
     return ReadPage(article, page_refusals(page, root, article))
 
 

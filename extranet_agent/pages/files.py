@@ -1,7 +1,11 @@
 """An article's pictures and attachments: fetched, and made harmless or withheld."""
 
+import hashlib
 import time
 from collections.abc import Mapping, Sequence
+from urllib.parse import unquote, urlsplit
+
+from w3lib.url import parse_data_uri
 
 from extranet_agent.fetching.errors import FetchError, Hindered, StatusError
 from extranet_agent.fetching.fetcher import conditions
@@ -20,6 +24,12 @@ _SECONDS_AN_ARTICLE = 600
 TOO_MUCH = Message(
     "The article has more files than the limits under [gathering] allow.", "文章的文件超出了 [gathering] 中的上限。"
 )
+_DAMAGED = Message("The page holds the picture as data, which is damaged.", "图片以数据形式内嵌于页面，但数据已损坏。")
+_PAGE_INSTEAD = Message(
+    "The site answered with a web page, such as a captcha or a login, in place of the file.",
+    "网站返回的是网页（如验证码或登录页），而不是该文件。",
+)
+_SHORTEST_DOCUMENT_CHARACTERS = 500
 
 
 def checked_file(url: str, name: str, original: bytes, verdict: Verdict) -> FetchedFile:
@@ -42,10 +52,23 @@ class Files:
         self.marks: FileMarks = {}
 
     def picture(self, url: str) -> FetchedFile:
+        if url.startswith("data:"):
+            return self._inline_picture(url)
         response = self._fetch(url)
         if isinstance(response, Message):
             return FetchedFile(url=url, withheld=response)
         return checked_file(url, "", response.body, self._disarmer.picture(response.body))
+
+    def _inline_picture(self, uri: str) -> FetchedFile:
+        address = f"{self._page_url}#picture-{hashlib.sha256(uri.encode()).hexdigest()[:12]}"
+        try:
+            data = parse_data_uri(uri).data
+        except ValueError:
+            return FetchedFile(url=address, withheld=_DAMAGED)
+        if len(data) > min(self._file_bytes, self._bytes_left):
+            return FetchedFile(url=address, withheld=TOO_MUCH)
+        self._bytes_left -= len(data)
+        return checked_file(address, "", data, self._disarmer.picture(data))
 
     def attachments(self, offered: Sequence[tuple[str, str]]) -> list[FetchedFile]:
         """Those at these (address, name) pairs. Fills `marks`."""
@@ -66,7 +89,26 @@ class Files:
         response = self._fetch(url)
         if isinstance(response, Message):
             return FetchedFile(url=url, name=name, withheld=response)
-        return checked_file(url, name or "attachment", response.body, self._marked(place, name, response))
+        if self._stands_in(response):
+            self.complete = False
+            return FetchedFile(url=url, name=name, withheld=_PAGE_INSTEAD)
+        unnamed = name in ("", unquote(urlsplit(url).path.rpartition("/")[2]))
+        shown = response.file_name if unnamed else name
+        return checked_file(url, shown, response.body, self._marked(place, name, response))
+
+    def _stands_in(self, response: Response) -> bool:
+        """Whether a page came in the file's place. Some sites do export their tables as HTML, and those are files."""
+        is_download = "attachment" in response.headers.get("content-disposition", "").lower()
+        if is_download or not (response.is_page and "html" in response.content_type.lower()):
+            return False
+        try:
+            article = self._visit.read(response).article
+        except Hindered:
+            raise
+        except FetchError:
+            return False
+        is_slight = len(article.text) < _SHORTEST_DOCUMENT_CHARACTERS and "<table" not in article.html
+        return is_slight or article.obstacle is not None
 
     def _marked(self, place: int, name: str, response: Response) -> Verdict:
         verdict = self._disarmer.attachment(response.body)

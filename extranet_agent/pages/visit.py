@@ -7,6 +7,8 @@ import httpx
 
 from extranet_agent.extraction.article.extract import Extracted
 from extranet_agent.extraction.article.obstacles import Obstacle
+from extranet_agent.extraction.article.paging import same_headline
+from extranet_agent.extraction.article.titles import squeezed
 from extranet_agent.fetching.errors import BrowserUnavailable, FetchError, Hindered, HostBusy, TimedOut
 from extranet_agent.fetching.fetcher import Fetcher, conditions
 from extranet_agent.fetching.renderer import Renderer
@@ -20,6 +22,8 @@ from shared.messages import Message
 from shared.urls import canonical, host_of
 
 _ACCEPT = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+_TELLING_TITLE_BYTES = 15
+_MOST_QUOTED_CHARACTERS = 500
 
 
 class Obstructed(FetchError):
@@ -78,29 +82,29 @@ class Visit:
         if response.not_modified and (etag or last_modified):
             return Opened(response)
         if response.is_challenge:
-            obstacle = Obstacle.CAPTCHA
+            obstacle, said = Obstacle.CAPTCHA, None
         else:
             response.raise_for_status()
             if not response.is_page:
                 return Opened(response)
             reading = self.read(response)
-            if not (found := _obstacle(url, response, reading.article)):
+            if not (found := self._obstacle(url, response, reading.article)):
                 return Opened(response, reading)
-            obstacle = found
+            obstacle, said = found, _quoted(found, reading.article)
             if not is_shell(response, obstacle):
-                raise Obstructed(obstacle, response.url)
+                raise Obstructed(obstacle, response.url, said)
         try:
             # A request never carries the "#/route" that chooses the page.
             opened = self._render(url if "#" in url else response.url)
         except BrowserUnavailable as error:
-            raise Obstructed(obstacle, response.url, error.message) from error
+            raise Obstructed(obstacle, response.url, said + error.message if said else error.message) from error
         self.browser_helped = True
         return opened
 
     def read(self, response: Response) -> ReadPage:
         job = self._job
         return self._reader.read(
-            PageToRead(response.url, response.text, job.sources, parse_zone(job.zone), job.repeated)
+            PageToRead(response.url, response.text, job.sources, parse_zone(job.zone), job.repeated, response.encoding)
         )
 
     def _render(self, url: str) -> Opened:
@@ -109,15 +113,29 @@ class Visit:
             raise Obstructed(Obstacle.CAPTCHA, response.url)
         response.raise_for_status()
         reading = self.read(response)
-        if obstacle := _obstacle(url, response, reading.article):
-            raise Obstructed(Obstacle.EMPTY if obstacle is Obstacle.SCRIPT_SHELL else obstacle, response.url)
+        if obstacle := self._obstacle(url, response, reading.article):
+            said = _quoted(obstacle, reading.article)
+            raise Obstructed(Obstacle.EMPTY if obstacle is Obstacle.SCRIPT_SHELL else obstacle, response.url, said)
         return Opened(response, reading)
+
+    def _obstacle(self, url: str, response: Response, article: Extracted) -> Obstacle | None:
+        """A few nameless words that have nothing of the title that the lead promised are a message, in any language."""
+        if (obstacle := _obstacle(url, response, article)) or not article.nameless or url != self._job.url:
+            return obstacle
+        promised, shown = squeezed(self._job.offer.title), squeezed(article.title + article.text)
+        size = 5 if promised.isascii() else 2
+        pieces = [promised[at : at + size] for at in range(len(promised) - size + 1)]
+        is_other = len(promised.encode()) >= _TELLING_TITLE_BYTES and not any(piece in shown for piece in pieces)
+        return Obstacle.MESSAGE if is_other else None
 
     def with_later_pages(self, url: str, first: Extracted, most: int) -> tuple[Extracted, FetchError | None]:
         """One article from all its pages, and why the last of them could not be had."""
         pages, seen, failure = [first], {canonical(url)}, None
-        while (onward := canonical(pages[-1].next_page)) and onward not in seen and host_of(onward) == host_of(url):
+        while onward := canonical(pages[-1].next_page or pages[-1].possible_next_page):
+            if onward in seen or host_of(onward) != host_of(url):
+                break
             seen.add(onward)
+            is_sure = bool(pages[-1].next_page)
             try:
                 if len(pages) >= most:
                     raise FetchError(Message(f"It has more than {most} pages.", f"文章超过 {most} 页。"))
@@ -125,10 +143,13 @@ class Visit:
             except Hindered:
                 raise
             except FetchError as error:
-                failure = error
+                # What may have been the next article is not missed, unless the pager has proved itself.
+                failure = error if is_sure or len(pages) > 1 else None
                 break
             # Some sites answer any page number with the last page.
             if reading is None or any(reading.article.content_hash == page.content_hash for page in pages):
+                break
+            if not (is_sure or _goes_on(first, reading.article)):
                 break
             pages.append(reading.article)
         return replace(
@@ -139,6 +160,20 @@ class Visit:
             pictures=tuple(dict.fromkeys(picture for page in pages for picture in page.pictures)),
             attachments=tuple(dict(pair for page in pages for pair in page.attachments).items()),
         ), failure
+
+
+def _goes_on(first: Extracted, later: Extracted) -> bool:
+    return same_headline(first.title, later.title) and later.particulars.published in (
+        None,
+        first.particulars.published,
+    )
+
+
+def _quoted(obstacle: Obstacle, article: Extracted) -> Message | None:
+    """A message's words cross in the reason, so that nothing is lost if it was a notice after all."""
+    words = " ".join(f"{article.title} {article.text}".split())
+    words = words[:_MOST_QUOTED_CHARACTERS] + "…" * (len(words) > _MOST_QUOTED_CHARACTERS)
+    return Message(f"It says: “{words}”", f"提示内容：“{words}”") if obstacle is Obstacle.MESSAGE else None
 
 
 def _obstacle(asked_url: str, response: Response, article: Extracted) -> Obstacle | None:

@@ -10,6 +10,7 @@ from typing import Self
 
 import httpx
 
+from extranet_agent.extraction.article.marks import Gap
 from extranet_agent.extraction.article.obstacles import Obstacle
 from extranet_agent.fetching.errors import FetchError, Hindered, HostBusy, StatusError
 from extranet_agent.fetching.fetcher import Fetcher
@@ -134,6 +135,10 @@ class LeadProcessor:
         ]
         shown = article.pictures[: settings.max_pictures] if screening.wants("pictures") else ()
         markup = article.html if screening.wants("text") else "".join(f'<img src="{escape(url)}">' for url in shown)
+        if shown and len(article.pictures) > len(shown):
+            markup = documents.with_marks_for(markup, article.pictures[len(shown) :])
+        if len(offered) > len(attachments):
+            markup += f"<p>{Gap.MORE_FILES.markup()}</p>"
         if cut_short:
             missing = Message("The rest of this article is missing.", "本文其余部分未能获取。") + cut_short.message
             markup += documents.paragraphs(f"[{missing.zh}]\n[{missing.en}]")

@@ -13,6 +13,7 @@ from extranet_agent.extraction.templates.xml_islands import next_group, parse_li
 from extranet_agent.fetching.errors import BrowserUnavailable, Challenged, FetchError, StatusError, Stopped
 from extranet_agent.fetching.renderer import Renderer
 from extranet_agent.fetching.response import Response
+from extranet_agent.html.parsing import in_charset
 from extranet_agent.model.errors import SourceError
 from extranet_agent.model.lead import Batch, Cursor, Lead
 from extranet_agent.model.source import Source, zone_of
@@ -210,7 +211,9 @@ class _Walk:
     def _read(self, response: Response, number: int, *, rendered: bool = False) -> _Page:
         root = parse_list_page(response.text)
         found = find_list(root, response.url, self._shapes)
-        onward = next_list_page(root, response.url, number)
+        records = (replace(record, link=in_charset(record.link, response.encoding)) for record in found.records)
+        found = replace(found, records=tuple(records))
+        onward = in_charset(next_list_page(root, response.url, number), response.encoding)
         scripted = has_scripted_pager(root) or (not rendered and awaits_pager(root))
         return _Page(response.url, found, onward, scripted, rendered, grouped=bool(next_group(root)))
 

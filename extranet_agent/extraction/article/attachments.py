@@ -5,21 +5,23 @@ from urllib.parse import unquote
 
 from lxml.html import HtmlElement
 
+from extranet_agent.extraction.article.embedded import FILE_ADDRESS, FILE_ENDING
 from extranet_agent.extraction.article.layout import Box, Layout, Line
 from extranet_agent.extraction.article.roles import COMMENTS, FOOTER, FURNITURE
 from extranet_agent.html.parsing import MAX_URL_CHARACTERS, absolute
 
 MAX_ATTACHMENTS = 100
 
-_ENDING = r"\.(?:pdf|docx?|xlsx?|pptx?|ofd|wps|et|dps|rtf|odt|ods|csv|txt|zip|rar|7z|ceb|caj)"
-_FILE_ADDRESS = re.compile(rf"[^/]{_ENDING}(?:$|[?#&;])", re.IGNORECASE)
-_FILE_NAME = re.compile(rf"{_ENDING}(?=$|[\s(（)）】\]》])", re.IGNORECASE)
+_FILE_NAME = re.compile(rf"{FILE_ENDING}(?=$|[\s(（)）】\]》])", re.IGNORECASE)
 _DOWNLOAD_ADDRESS = re.compile(r"down(?:load|file)|attach|getfile|file_?id|annex|fujian", re.IGNORECASE)
 _HOST = re.compile(r"^(?:\w+:)?//[^/]*")
 _LABEL = re.compile(
     r"^\W*(?:相关|相關|下载)?(?:附件|附表|附录|文件下载|资料下载|attachments?\b|annex|downloads?\b)", re.IGNORECASE
 )
-_BARE_NAME = re.compile(r"\W*+(?:点击|點擊|立即)?(?:下载|下載|查看|预览|download|here|click here)?\W*", re.IGNORECASE)
+_BARE_NAME = re.compile(
+    r"(?:\W|[点點][击擊]|立即|此处|这里|下[载載]|查看|预览|附件\d*(?=\W*[:：])|附件|download|attachment|here|click)*+",
+    re.IGNORECASE,
+)
 _NEAR_LINES = 6
 _LABELLED_LINES = 40
 
@@ -29,12 +31,12 @@ def offers_file(line: Line) -> bool:
 
 
 def find_attachments(layout: Layout, body: Box, headline: Line | None, base: str) -> tuple[tuple[str, str], ...]:
-    """(address, name) pairs, in the page's order."""
+    """(address, name) pairs, in the page's order. One more than MAX_ATTACHMENTS says that there are too many."""
     found: dict[str, str] = {}
     start = headline.number if headline and 0 < body.start - headline.number < _LABELLED_LINES else body.start
     label, reach = -_LABELLED_LINES, body.end + _NEAR_LINES
     for line in layout.lines[start:]:
-        if line.number > max(reach, body.end + _LABELLED_LINES) or len(found) >= MAX_ATTACHMENTS:
+        if line.number > max(reach, body.end + _LABELLED_LINES) or len(found) > MAX_ATTACHMENTS:
             break
         if _LABEL.match(line.text):
             label = line.number
@@ -50,9 +52,11 @@ def find_attachments(layout: Layout, body: Box, headline: Line | None, base: str
                 found.setdefault(address, _name(link, text, line, address))
                 reach = max(reach, line.number + _NEAR_LINES)
                 label = line.number if labelled else label
-    for address in _embedded(body, base):
-        found.setdefault(address, _last_segment(address))
-    return tuple(found.items())[:MAX_ATTACHMENTS]
+    return tuple(found.items())[: MAX_ATTACHMENTS + 1]
+
+
+def names_file(text: str) -> bool:
+    return _FILE_NAME.search(text) is not None
 
 
 def _links(line: Line) -> dict[HtmlElement, str]:
@@ -67,7 +71,7 @@ def _is_file(link: HtmlElement, text: str, *, labelled: bool) -> bool:
     address = link.get("href", "").strip()
     if len(address) > MAX_URL_CHARACTERS:
         return False
-    if _FILE_ADDRESS.search(address):
+    if FILE_ADDRESS.search(address):
         return True
     if address.lower().endswith((".html", ".htm", ".shtml", "/")) or address.startswith("#"):
         return False
@@ -90,15 +94,3 @@ def _name(link: HtmlElement, text: str, line: Line, address: str) -> str:
 
 def _last_segment(address: str) -> str:
     return unquote(re.split("[?#]", address)[0].rpartition("/")[2])[:200]
-
-
-def _embedded(body: Box, base: str) -> list[str]:
-    """Documents that the body shows in a frame."""
-    addresses = []
-    for element in body.element.iter("iframe", "embed", "object"):
-        source = element.get("src") or element.get("data") or ""
-        viewed = re.search(r"[?&](?:file|url)=([^&#]+)", source)
-        source = unquote(viewed[1]) if viewed else source
-        if _FILE_ADDRESS.search(source):
-            addresses.append(absolute(base, source))
-    return list(filter(None, addresses))

@@ -9,18 +9,20 @@ from html import escape
 
 from lxml.html import HtmlElement
 
-from extranet_agent.extraction.article.attachments import find_attachments, offers_file
+from extranet_agent.extraction.article.attachments import MAX_ATTACHMENTS, find_attachments, offers_file
 from extranet_agent.extraction.article.body_html import render
-from extranet_agent.extraction.article.layout import Layout, Line, lay_out
+from extranet_agent.extraction.article.layout import Layout, Line
 from extranet_agent.extraction.article.main_box import select_body
-from extranet_agent.extraction.article.obstacles import Obstacle, find_obstacle
-from extranet_agent.extraction.article.paging import find_next_page
+from extranet_agent.extraction.article.marks import Gap
+from extranet_agent.extraction.article.obstacles import Obstacle, find_obstacle, is_nameless
+from extranet_agent.extraction.article.paging import next_pages, turns_by_script
 from extranet_agent.extraction.article.particulars import ParticularsReader
 from extranet_agent.extraction.article.repeats import line_marks, without_repeats
 from extranet_agent.extraction.article.titles import find_headline, headline_above
 from extranet_agent.extraction.article.trimming import story_lines
+from extranet_agent.extraction.article.walking import lay_out
 from extranet_agent.html.metadata import Metadata
-from extranet_agent.html.parsing import base_url, meta_refresh, parse_html, script_redirect
+from extranet_agent.html.parsing import CUT, base_url, in_charset, meta_refresh, parse_html, script_redirect
 from extranet_agent.model.particulars import Particulars
 
 _SHORT_STORY_BYTES = 300
@@ -45,10 +47,14 @@ class Extracted:
     attachments: tuple[tuple[str, str], ...] = ()
     """(address, name) pairs."""
     next_page: str = ""
+    possible_next_page: str = ""
+    """Its address does not tell whether it goes on with this article or holds another."""
     refresh: str = ""
     """Where the page sends its reader in place of showing an article."""
     obstacle: Obstacle | None = None
     """Set when the page is not an article, and must not be stored as one."""
+    nameless: bool = False
+    """It is a few words with no date, file or headline of their own, which may be a message from the site."""
     line_marks: tuple[str, ...] = ()
     """Marks of the lines that may be the site's boilerplate; see `repeats`."""
     content_hash: str = ""
@@ -56,11 +62,17 @@ class Extracted:
 
 
 def extract_article(
-    page: str | HtmlElement, url: str = "", *, zone: tzinfo = UTC, repeated: Container[str] = frozenset()
+    page: str | HtmlElement,
+    url: str = "",
+    *,
+    zone: tzinfo = UTC,
+    repeated: Container[str] = frozenset(),
+    encoding: str = "utf-8",
 ) -> Extracted:
     """Read a page, given as text or as `parse_html` left it. The tree is not changed.
 
     `zone` is the source's, for times that name none. `repeated` holds the site's boilerplate marks.
+    `encoding` is the one that the page came in.
     """
     root = parse_html(page) if isinstance(page, str) else page
     base, declared, layout = base_url(root, url), Metadata(root), lay_out(root)
@@ -72,30 +84,39 @@ def extract_article(
     story = story_lines(layout, body, headline, site)
     particulars = ParticularsReader(layout, declared, body, headline.line, story).read(headline.text, url, zone)
     attachments = find_attachments(layout, body, headline.line, base)
+    next_page, possible_next_page = next_pages(root, url, base)
+    is_scripted = not (next_page or possible_next_page) and turns_by_script(layout, body)
     stored = _stored_body(root, declared) if _size(story) < _SHORT_STORY_BYTES else None
     if stored and stored.boxes[0].prose > 2 * _size(story):
         body, story = stored.boxes[0], stored.lines
         attachments = tuple(dict(find_attachments(stored, body, None, base) + attachments).items())
 
-    rendered = render(body, without_repeats(story, repeated), base)
-    obstacle = find_obstacle(
-        layout,
-        [headline.text, *declared.each("<title>")],
-        story,
-        dated=particulars.published is not None,
-        has_files=bool(attachments or (rendered.pictures and (headline.line or particulars.published))),
-    )
+    rendered = render(body, without_repeats(story, repeated), base, encoding)
+    missing = {
+        Gap.PAST_LIMIT: root.get(CUT) is not None,
+        Gap.MORE_FILES: len(attachments) > MAX_ATTACHMENTS,
+        Gap.LATER_PAGES: is_scripted,
+    }
+    gaps = [gap for gap, is_missing in missing.items() if is_missing and gap not in rendered.gaps]
+    attachments = tuple((in_charset(address, encoding), name) for address, name in attachments[:MAX_ATTACHMENTS])
+    dated = particulars.published is not None
+    has_files = bool(attachments or ((rendered.pictures or rendered.gaps) and (headline.line or dated)))
+    nameless = not (dated or has_files) and is_nameless(headline, story)
+    titles = [headline.text, *declared.each("<title>")]
+    obstacle = find_obstacle(layout, titles, story, dated=dated, has_files=has_files, nameless=nameless)
     is_slight = obstacle is not None or _size(story) < _SHORT_STORY_BYTES
     return Extracted(
         title=headline.text,
         particulars=particulars,
-        html=rendered.html,
-        text=rendered.text,
+        html=rendered.html + "".join(f"<p>{gap.markup()}</p>" for gap in gaps),
+        text="\n".join([rendered.text, *(gap.text for gap in gaps)]),
         pictures=rendered.pictures,
         attachments=attachments,
-        next_page=find_next_page(root, url, base),
+        next_page=in_charset(next_page, encoding),
+        possible_next_page=in_charset(possible_next_page, encoding),
         refresh=(meta_refresh(root, url) or script_redirect(root, url)) if is_slight else "",
         obstacle=obstacle,
+        nameless=nameless,
         line_marks=line_marks(story),
         content_hash=_content_hash(headline.text, story, attachments),
     )

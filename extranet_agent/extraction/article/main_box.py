@@ -7,11 +7,23 @@ paragraphs wins. That core then grows outwards for as long as it gains more of t
 from itertools import accumulate
 
 from extranet_agent.extraction.article.attachments import offers_file
-from extranet_agent.extraction.article.layout import HEADINGS, Box, Layout, Line
+from extranet_agent.extraction.article.layout import HEADINGS, Box, Layout, Line, is_data_table
 from extranet_agent.extraction.article.phrases import heads_comments, is_cut_short, sounds_like_footer
-from extranet_agent.extraction.article.roles import BODY, CLUTTER, COMMENTS, FOOTER, FURNITURE, HIDDEN
+from extranet_agent.extraction.article.roles import (
+    BODY,
+    BYLINE,
+    CAPTION,
+    CLUTTER,
+    COMMENTS,
+    FOOTER,
+    FURNITURE,
+    HIDDEN,
+    SUMMARY,
+)
+from extranet_agent.extraction.article.streams import item_beside
 
 _FADE = 0.6
+_MOST_OPENING_BOXES = 20
 _PARAGRAPHS = HEADINGS | {"p", "li", "ul", "ol", "dd", "dt", "dl", "blockquote", "pre", "tr", "tbody", "thead"}
 _DOUBT = ((COMMENTS, 0.05), (FOOTER, 0.1), (FURNITURE, 0.3), (HIDDEN, 0.4))
 
@@ -21,6 +33,9 @@ def select_body(layout: Layout, headline: Line | None) -> Box:
     for number in range(_comments_start(layout, headline), len(worth)):
         worth[number] = min(worth[number], 0.1 * worth[number])
     core = _core(layout, worth, headline)
+    if stream := item_beside(layout, core, headline):
+        worth[stream.start : stream.stop] = [-0.2 * line.size for line in layout.lines[stream.start : stream.stop]]
+        core = _core(layout, worth, headline)
     return _grown(layout, core, worth, headline)
 
 
@@ -41,6 +56,8 @@ def _worth(line: Line) -> float:
         return line.size
     if line.prose:
         return line.prose * (0.1 if sounds_like_footer(line.text) else 0.4 if is_cut_short(line.text) else 1)
+    if line.size - line.linked > 12 and sounds_like_footer(line.text):
+        return 0
     return 0.3 * (line.size - line.linked) - 0.2 * line.linked
 
 
@@ -52,6 +69,7 @@ def _core(layout: Layout, worth: list[float], headline: Line | None) -> Box:
         if box.parent is not None and not box.role & CLUTTER:
             # A wrapper around one paragraph is no further level.
             whole = box.tag in _PARAGRAPHS or box.end - box.start <= 1 or box.size == box.parent.size
+            whole = whole or _is_table(box)
             density[box.parent] += density[box] * (1 if whole else _FADE)
 
     before = [0, *accumulate(line.prose + line.linked // 2 + 10 for line in layout.lines)]
@@ -75,6 +93,13 @@ def _core(layout: Layout, worth: list[float], headline: Line | None) -> Box:
     return best
 
 
+def _is_table(box: Box) -> bool:
+    """A table of data, in any wrappers, is one part of a body, like a paragraph."""
+    while len(box.children) == 1 and box.tag != "table" and box.children[0].size == box.size:
+        box = box.children[0]
+    return is_data_table(box)
+
+
 def _grown(layout: Layout, core: Box, worth: list[float], headline: Line | None) -> Box:
     styles: dict[tuple[str, ...], int] = {}
     for line in layout.lines[core.start : core.end]:
@@ -83,9 +108,14 @@ def _grown(layout: Layout, core: Box, worth: list[float], headline: Line | None)
             styles[style] = styles.get(style, 0) + line.prose
     body, held = core, max(1.0, sum(worth[core.start : core.end]))
     gain = loss = 0.0
-    inner = core
+    inner = framed = core
     while (outer := inner.parent) is not None:
-        for line in layout.lines[outer.start : inner.start] + layout.lines[inner.end : outer.end]:
+        beside = layout.lines[outer.start : inner.start] + layout.lines[inner.end : outer.end]
+        if not beside and framed is inner:
+            framed = outer
+        elif framed is inner and _only_frames(outer, inner, beside, headline):
+            body, framed, beside = outer, outer, []
+        for line in beside:
             if not line.size or _in_clutter(line, outer):
                 continue
             if headline is not None and line.number < headline.number:
@@ -97,11 +127,31 @@ def _grown(layout: Layout, core: Box, worth: list[float], headline: Line | None)
             elif line.box.tag not in HEADINGS:
                 loss += line.linked + 0.3 * (line.size - line.linked)
         if gain > 0.1 * held and gain > loss:
-            body, held, gain, loss = outer, held + gain, 0.0, 0.0
+            body, framed, held, gain, loss = outer, outer, held + gain, 0.0, 0.0
         if outer.tag == "article" and outer.holds(headline):
             break
         inner = outer
     return body
+
+
+def _only_frames(outer: Box, inner: Box, beside: list[Line], headline: Line | None) -> bool:
+    """Whether `outer` adds no more than a story's own opening and closing, however small these are beside `inner`."""
+    added = [line for line in beside if line.size and not (headline and line.number <= headline.number)]
+    added = [line for line in added if not _in_clutter(line, outer) and not offers_file(line)]
+    if inner.holds(headline) or 5 * sum(line.linked for line in added) > sum(line.size for line in added):
+        return False
+    opens = any(
+        line.number < inner.start and _leads_in(line) and line.box in (outer, *outer.children[:_MOST_OPENING_BOXES])
+        for line in added[:_MOST_OPENING_BOXES]
+    )
+    if outer.holds(headline) or headline is None:
+        return opens and not inner.role & BODY
+    return opens or (bool(outer.role & BODY) and not inner.role & BODY)
+
+
+def _leads_in(line: Line) -> bool:
+    is_sentence = line.text.endswith((":", "：")) or (line.prose and line.text.endswith(("。", ".")))
+    return bool(is_sentence) and line.box.tag in ("p", "div") and not line.box.role & (SUMMARY | CAPTION | BYLINE)
 
 
 def style_of(line: Line) -> tuple[str, ...]:

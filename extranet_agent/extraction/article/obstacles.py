@@ -2,10 +2,12 @@
 
 import re
 from enum import StrEnum
+from itertools import islice
 
 from extranet_agent.extraction.article.layout import Box, Layout, Line
 from extranet_agent.extraction.article.phrases import any_of, sounds_like_footer
 from extranet_agent.extraction.article.roles import FOOTER, FURNITURE
+from extranet_agent.extraction.article.titles import Headline
 from shared.messages import Message
 
 
@@ -14,6 +16,7 @@ class Obstacle(StrEnum):
     CAPTCHA = "captcha"
     LOGIN = "login"
     NOT_FOUND = "not-found"
+    MESSAGE = "message"
     SCRIPT_SHELL = "script-shell"
     EMPTY = "empty"
 
@@ -31,6 +34,7 @@ _REASONS = {
     ),
     Obstacle.LOGIN: Message("The site asked for a login or a subscription.", "网站要求登录或订阅。"),
     Obstacle.NOT_FOUND: Message("The site says that the page does not exist.", "网站提示该页面不存在。"),
+    Obstacle.MESSAGE: Message("The site showed only a message.", "网站只显示了一条提示。"),
     Obstacle.SCRIPT_SHELL: Message(
         "The page is empty until a browser runs its scripts.", "页面须由浏览器运行脚本后才有内容。"
     ),
@@ -100,13 +104,53 @@ _WAITING = any_of(
     r"|\{\{.{1,60}\}\}",
     r"(?:启用|开启|打开|支持)\s*javascript|^\W*(?:\w{0,4}加载中|正在加载\w{0,4})\W*(?:请稍[候后等]\W*)?$",
 )
+# A message speaks of the page itself or of its visitor, whatever it has to say of them. A story speaks of the world.
+_OF_THE_VISIT = any_of(
+    r"\b(?:this|the requested|your) (?:\w+ )?(?:page|content|article|post|story|account|(?:web)?site|blog|link|video"
+    r"|resource|document|item|request|address|network|region|country|session)\b|\b(?:access|your ip)\b",
+    r"(?:[此该該本]|当前|这[篇个条])(?:内容|內容|[页頁]|网[页站]|站|文章|信息|[帐账][号户]|公众号|链接|资源|视频|栏目|稿件)"
+    r"|[访訪][问問]|(?<![a-z])ip(?![a-z])",
+)
+_MESSAGE_TITLE = any_of(r"\W*(?:\w{0,4}(?:提示|错误|出错)\w{0,2}|error|sorry|oops|warning|message)\W*")
+_MESSAGE_NAME = re.compile(r"(?<![a-z])(?:msg|message|err|error|tips?|prompt|warn(?:ing)?|denied)(?![a-z])")
+_MESSAGE_BYTES = 450
+_DAY = re.compile(r"\d ?[月日]|\d[-/.]\d\d?[-/.]\d")
+_NOTICE_TITLE = re.compile("(?:关于|關於).|.{4}(?:通知|通告|公告|公示|通报)$")
 _TITLE_PARTS = re.compile(r"\s[-–—·:]\s|[|｜_]|(?<=[^\x00-\x7f])-")
 _STORY_BYTES = 120
 _LONG_STORY_BYTES = 2_500
 
 
+def is_nameless(headline: Headline, story: list[Line]) -> bool:
+    """Whether it is short, and no headline names a subject for it."""
+    if sum(line.size for line in story) > _MESSAGE_BYTES or any(_DAY.search(line.text) for line in story):
+        return False
+    if _NOTICE_TITLE.search(headline.text):
+        return False
+    return (
+        headline.line is None
+        or not any(line.size for line in story)
+        or _is_marked_as_message(headline.line)
+        or bool(_MESSAGE_TITLE.fullmatch(headline.text) or _OF_THE_VISIT.search(headline.text))
+    )
+
+
+def _is_marked_as_message(line: Line) -> bool:
+    names = (f"{box.element.get('class', '')} {box.element.get('id', '')}" for box in islice(line.box.lineage(), 3))
+    return any(_MESSAGE_NAME.search(name[:300].lower()) for name in names)
+
+
+def _is_message(names: list[str], told: list[Line]) -> bool:
+    texts = [*names[:1], *(line.text for line in told)]
+    return bool(told) and (
+        any(map(_OF_THE_VISIT.search, texts))
+        or any(map(_MESSAGE_TITLE.fullmatch, names))
+        or any(map(_is_marked_as_message, told))
+    )
+
+
 def find_obstacle(
-    layout: Layout, titles: list[str], story: list[Line], *, dated: bool, has_files: bool
+    layout: Layout, titles: list[str], story: list[Line], *, dated: bool, has_files: bool, nameless: bool
 ) -> Obstacle | None:
     """What the page is, if it is not an article. `has_files` says that its body has pictures or attachments."""
     prose = sum(line.prose for line in story)
@@ -140,7 +184,10 @@ def find_obstacle(
         return Obstacle.SCRIPT_SHELL if scripted and spoken.isdisjoint(told) else obstacle
     said = sum(line.size for line in told if not _WAITING.search(line.text[:300]) and not sounds_like_footer(line.text))
     waiting = scripted and any(_WAITING.search(line.text[:300]) for line in story)
-    if (has_files and not waiting) or said >= _STORY_BYTES or (said >= 15 and (dated or not scripted) and not waiting):
+    if nameless and not waiting and _is_message(names, told):
+        return Obstacle.MESSAGE
+    is_notice = dated or not scripted or (not nameless and any(line.prose for line in told))
+    if (has_files and not waiting) or said >= _STORY_BYTES or (said >= 15 and is_notice and not waiting):
         return None
     if len(layout.lines) < 15 and (wall := _wall_in_form(layout)):
         return wall

@@ -1,23 +1,33 @@
 """The next page of an article that is split over several. The next *article* must never be taken for it."""
 
 import re
+from collections.abc import Iterator
 from urllib.parse import urldefrag
 
 from lxml.html import HtmlElement
 
+from extranet_agent.extraction.article.layout import Box, Layout
+from extranet_agent.extraction.article.roles import HIDDEN
 from extranet_agent.html.parsing import absolute
 
 _NEXT_PAGE = re.compile(r"\W*(?:下一?[页頁]|[后後]一?[页頁]|next page)\W*", re.IGNORECASE)
 _NEXT = re.compile(r"\W*(?:next|continue(?: reading)?)\W*|[>›»→]+", re.IGNORECASE)
 _NUMBER = re.compile(r"\W*(?:第|page )?(\d\d?)[页頁]?\W*", re.IGNORECASE)
+_LABEL = re.compile("|".join(kind.pattern for kind in (_NEXT_PAGE, _NEXT, _NUMBER)), re.IGNORECASE)
 _PAGE_MARKS = tuple(
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        r"[?&](?:page|pageno|pagenum|pageindex|pn|pg|p|_page)=(\d\d?)(?=&|$)",
+        r"[?&](?:\w{0,10}page_?(?:no|num|number|index)?|pn|pg|p)=(\d\d?)(?=&|$)",
         r"[_-](?:p|page)?(\d\d?)(?=\.[a-z]{3,5}(?:\?|$))",
         r"/(?:page/?)?(\d\d?)/?(?=\?|$)",
     )
 )
+_PAGE_SUFFIX = re.compile(
+    r"(?:[(（\[【]\s*(?:第?\d{1,3}[页頁]?|\d+/\d+|[一二三四五六七八九十]{1,3}|[续續])\s*[)）\]】]"
+    r"|第?\s?\d{1,3}\s?[页頁]|(?:page|part) \d{1,3}(?: of \d+)?\W?|_\d{1,3})$",
+    re.IGNORECASE,
+)
+_CALL_WITH_NUMBER = re.compile(r"\w\([^)]*[1-9]")
 # Two widespread publishing systems write their pager by script: (pages, this page, file name, ending). One counts
 # from 0. The other counts from 1, and first names the element to write into.
 _WRITTEN = re.compile(
@@ -25,21 +35,79 @@ _WRITTEN = re.compile(
     r"""["']?(?P<current>\d{1,6})["']?\s*,\s*["'](?P<name>[\w-]+)["']\s*,\s*["']\.?(?P<ending>\w+)["']"""
 )
 
+_Offer = tuple[HtmlElement, str, str]
+"""A link that may turn the page, its label and its address."""
+
 
 def find_next_page(root: HtmlElement, url: str, base: str) -> str:
-    here = _readings(url)
+    return next_pages(root, url, base)[0]
+
+
+def next_pages(root: HtmlElement, url: str, base: str) -> tuple[str, str]:
+    """The address that is surely the next page's; or else one that may be, which only its headline can settle."""
+    offers = [offer for offer in _offers(root, base) if offer[2] and offer[2] != urldefrag(url).url]
+    if sure := _by_address(root, offers, url, base):
+        return sure, ""
+    possible = (
+        address
+        for link, label, address in offers
+        if _NEXT_PAGE.fullmatch(label) or (_is_declared(link) and not link.get("title")) or _counts_on(url, address)
+    )
+    return "", next(possible, "")
+
+
+def same_headline(one: str, other: str) -> bool:
+    """Whether they differ at most by a page's number."""
+    first, second = (re.sub(r"[\W_]+", "", _PAGE_SUFFIX.sub("", title.strip())) for title in (one, other))
+    return bool(first) and first == second
+
+
+def turns_by_script(layout: Layout, body: Box) -> bool:
+    """Whether the body ends in a pager that works by a script, and the page does not already hold the rest."""
+    return any(
+        run.link is not None
+        and _NEXT_PAGE.fullmatch(run.text)
+        and _CALL_WITH_NUMBER.search(run.link.get("href", "") + run.link.get("onclick", ""))
+        for line in layout.lines[max(body.start, body.end - 3) : body.end + 3]
+        for run in line.runs
+    ) and not any(box.role & HIDDEN and box.prose for box in body.children)
+
+
+def _is_declared(link: HtmlElement) -> bool:
+    return "next" in link.get("rel", "").lower().split()
+
+
+def _offers(root: HtmlElement, base: str) -> Iterator[_Offer]:
     for link in root.iter("a", "link"):
-        reference = link.get("href", "")
         if link.tag == "link" or len(link) > 3 or (len(link) and next(link.iterdescendants("a"), None) is not None):
-            label = "next" if link.get("rel") == "next" else ""
+            label = "next" if _is_declared(link) else ""
         else:
-            label = link.text_content().strip() or link.get("title", "")
-        if not 0 < len(label) < 20:
-            continue
+            label = (link.text_content() if len(link) else link.text or "").strip()
+            label = label or link.get("title") or link.get("aria-label") or ("next" if _is_declared(link) else "")
+            label = label or next((picture.get("alt", "") for picture in link.iter("img")), "")
+        if 0 < len(label) < 20 and (_LABEL.fullmatch(label) or (_is_declared(link) and len(label.encode()) < 16)):
+            reference = link.get("href", "")
+            if "comment" not in reference.lower():
+                yield link, label, urldefrag(absolute(base, reference)).url
+
+
+def _counts_on(url: str, address: str) -> bool:
+    """Whether the address is this one with a small number added, or raised by one."""
+    here, there = (re.findall(r"\d+|[^\W\d_]+", urldefrag(one).url) for one in (url, address))
+    start = next((at for at, pair in enumerate(zip(here, there, strict=False)) if pair[0] != pair[1]), len(here))
+    here, there = here[start:], there[start:]
+    while here and there and here[-1] == there[-1]:
+        del here[-1], there[-1]
+    if not here:
+        return len(there) <= 3 and "2" in there
+    is_number = len(here) == len(there) == 1 and here[0].isdecimal() and len(here[0]) < 3
+    return is_number and there[0] == str(int(here[0]) + 1)
+
+
+def _by_address(root: HtmlElement, offers: list[_Offer], url: str, base: str) -> str:
+    here = _readings(url)
+    for _, label, address in offers:
         says_page = _NEXT_PAGE.fullmatch(label) or _NUMBER.fullmatch(label)
-        if not (says_page or _NEXT.fullmatch(label)) or "comment" in reference.lower():
-            continue
-        address = urldefrag(absolute(base, reference)).url
         for stem, number in _readings(address).items():
             current = here.get(stem)
             if number is None or stem not in here:

@@ -18,18 +18,17 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _ORNAMENT = re.compile(r"\b(?:avatar|emoji|wp-smiley|icon)\b", re.IGNORECASE)
+_RASTER_DATA = re.compile(r"data:image/(?!svg)[\w.+-]+[;,]")
+_SHORT_DATA, _LONG_DATA = 160, 500
 _MAX_SOURCES = 10
 _SMALLEST_PIXELS = 33
 _WIDEST_PIXELS = 1_600
 
 
 def picture_address(image: HtmlElement, base: str) -> str:
-    """Empty for icons, counters and placeholders."""
-    if _ORNAMENT.search(image.get("class", "")) or "/filetypeimages/" in image.get("src", "").lower():
-        return ""
+    """Empty for icons, counters and placeholders. A picture that the page holds as data gives its data: URI."""
     choices = [image.get(name, "") for name in _LAZY]
-    sides = [side for name in ("width", "height") if (side := image.get(name, "").removesuffix("px")).isdecimal()]
-    if not any(choices) and sides and all(len(side) < 3 and int(side) < _SMALLEST_PIXELS for side in sides):
+    if _is_ornament(image) or (not any(choices) and _is_small(image)):
         return ""
     choices += [image.get("src", ""), *(_widest(image.get(name, "")) for name in _SETS)]
     # libxml2 does not know that <source> is empty, and puts the <img> inside it.
@@ -41,7 +40,30 @@ def picture_address(image: HtmlElement, base: str) -> str:
     if (standby := image.getnext()) is not None and standby.tag == "noscript":
         choices += [plain.get("src", "") for plain in standby.iter("img")]
     addresses = (absolute(base, choice) for choice in choices if choice and not _PLACEHOLDER.search(choice[:500]))
-    return next(filter(None, addresses), "")
+    return next(filter(None, addresses), "") or _as_data(image, choices)
+
+
+def is_out_of_reach(image: HtmlElement) -> bool:
+    """A picture that has no address: one pasted from the writer's own disk, say, or a drawing given as data."""
+    source = image.get("src", "")
+    if _is_ornament(image) or _is_small(image):
+        return False
+    return source.startswith(("file:", "blob:", "cid:")) or (source.startswith("data:") and len(source) > _LONG_DATA)
+
+
+def _as_data(image: HtmlElement, choices: list[str]) -> str:
+    """Not one of a few dozen bytes, which is a placeholder."""
+    shortest = _SHORT_DATA if image.get("width") else _LONG_DATA // 2
+    return next((choice for choice in choices if len(choice) > shortest and _RASTER_DATA.match(choice)), "")
+
+
+def _is_ornament(image: HtmlElement) -> bool:
+    return bool(_ORNAMENT.search(image.get("class", ""))) or "/filetypeimages/" in image.get("src", "")[:500].lower()
+
+
+def _is_small(image: HtmlElement) -> bool:
+    sides = [side for name in ("width", "height") if (side := image.get(name, "").removesuffix("px")).isdecimal()]
+    return bool(sides) and all(len(side) < 3 and int(side) < _SMALLEST_PIXELS for side in sides)
 
 
 def _widest(candidates: str) -> str:

@@ -48,6 +48,7 @@ def without_repeats(lines: list[Line], repeated: Container[str]) -> list[Line]:
 def _is_suspect(line: Line, styles: Counter[tuple[str, ...]]) -> bool:
     if (
         offers_file(line)
+        or any(run.mark and not run.mark.reference for run in line.runs)
         or _OFFICIAL.search(line.text)
         or any(box.tag in ("td", "th") and box.size < 200 for box in line.box.lineage())
     ):
@@ -57,5 +58,9 @@ def _is_suspect(line: Line, styles: Counter[tuple[str, ...]]) -> bool:
 
 
 def _mark(line: Line) -> str:
-    content = line.text or " ".join(str(run.picture.items()) for run in line.runs if run.picture is not None)
+    content = line.text or " ".join(
+        str(run.picture.items()) if run.picture is not None else str(run.mark)
+        for run in line.runs
+        if run.picture is not None or run.mark
+    )
     return hashlib.blake2b(content.encode(), digest_size=8).hexdigest()

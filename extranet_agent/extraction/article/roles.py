@@ -1,9 +1,8 @@
 """What an element's tag, class, id and style say about the part that it plays in the page."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
-
-from lxml.html import HtmlElement
 
 from extranet_agent.html.regions import HIDING_STYLE, MARGIN_TAGS
 
@@ -34,8 +33,8 @@ _NAME_ROLES = tuple(
         (FOOTER, r"footer|\bfoot\b|copyright|\bcolophon|\bbanquan"),
         (
             FURNITURE,
-            r"\b(?:nav(?:bar|igation|s)?|menus?|ads?|adv|sns|tags?|toc|pager|pages|popup|modal|login|signup|tools?|"
-            r"cta|bio|rank(?:ing)?|hot|ewm|erweima|fenxiang|tuijian|xgxw|xgyd|likes?|vote|rating|print|skip|dfp)\b"
+            r"\b(?:nav(?:bar|igation|s)?|menus?|ads?|adv|sns|tags?|toc|pager|pages(?! con)|popup|modal|login|signup|"
+            r"tools?|cta|bio|rank(?:ing)?|hot|ewm|erweima|fenxiang|tuijian|xgxw|xgyd|likes?|vote|rating|print|skip|dfp)\b"
             r"|\b(?:share|sharing|social|relate|recommend|recirc|newsletter|subscri(?:be|ption)|advert|adsby|"
             r"sponsor|promo(?!t)|breadcrumb|crumb|cookie|consent|sidebar|pagina|toolbar|outbrain|taboola|trending|"
             r"popular|qrcode|disclaimer|disclosure|statement\b|shengming|optin)"
@@ -51,7 +50,7 @@ _NAME_ROLES = tuple(
         (
             HIDDEN,
             r"\b(?:(?:tooltip|popover|hover) (?:\w+ )?(?:block|card|content|text)"
-            r"|sr only|screen reader|visually ?hidden|off screen)\b",
+            r"|sr only|screen reader|visually ?hidden|off screen|katex html)\b",
         ),
         (CAPTION, r"caption|\bcredits?\b"),
         (
@@ -74,9 +73,9 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+")
 _MAX_NAME_CHARACTERS = 300
 
 
-def role_of(element: HtmlElement, tag: str) -> int:
+def role_of(tag: str, attributes: Iterable[tuple[str, str]]) -> int:
     role = _TAG_ROLES.get(tag, 0)
-    for name, value in element.items():
+    for name, value in attributes:
         if name in ("class", "id"):
             role |= _named_role(value[:_MAX_NAME_CHARACTERS])
         elif name == "hidden" or (name == "style" and HIDING_STYLE.search(value)):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from extranet_agent.extraction.article.layout import HEADINGS, Box, Layout, Line
 from extranet_agent.extraction.article.phrases import is_byline, is_control, sounds_like_footer
-from extranet_agent.extraction.article.roles import BYLINE, CAPTION, CLUTTER
+from extranet_agent.extraction.article.roles import BYLINE, CAPTION, CLUTTER, HIDDEN
 from extranet_agent.html.metadata import Metadata
 
 MAX_TITLE_CHARACTERS = 300
@@ -25,6 +25,8 @@ class Headline:
     text: str
     line: Line | None
     """Where it stands on the page, if it does."""
+    parts: tuple[Line, ...] = ()
+    """All its lines, if it is broken over several."""
 
 
 def squeezed(text: str) -> str:
@@ -40,16 +42,20 @@ def find_headline(layout: Layout, declared: Metadata) -> Headline:
     sites = _site_names(layout, declared, titles)
     bare = [_without_site(title, sites) for title in titles]
     wanted = [pair for pair in {(squeezed(a), squeezed(b)) for a, b in zip(titles, bare, strict=True)} if pair[1]]
-    best, best_score = None, 0.0
+    best, best_score, best_parts = None, 0.0, list[Line]()
     for line in _heading_lines(layout):
         key = squeezed(line.text)
         if len(key) < 2 or key in sites:
             continue
-        score = _prominence(line, max((_agreement(key, *pair) for pair in wanted), default=0.0))
+        parts = next(filter(None, (_broken_over(layout, line, key, title) for _, title in wanted)), [])
+        score = _prominence(line, 1.0 if parts else max((_agreement(key, *pair) for pair in wanted), default=0.0))
         if score > best_score:
-            best, best_score = line, score
+            best, best_score, best_parts = line, score, parts
     if best is None or (best_score < 0.45 and any(bare)):
         return Headline(next(filter(None, bare), ""), None)
+    if best_parts:
+        text = re.sub(r"(?<=[^\x00-\x7f])\n|\n(?=[^\x00-\x7f])", "", "\n".join(part.text for part in best_parts))
+        return Headline(text.replace("\n", " "), best, tuple(best_parts))
     return Headline(_whole_heading(layout, best)[:MAX_TITLE_CHARACTERS], best)
 
 
@@ -88,6 +94,15 @@ def _site_names(layout: Layout, declared: Metadata, titles: list[str]) -> set[st
 
 def _heading_lines(layout: Layout) -> list[Line]:
     return [line for line in layout.lines[:3_000] if line.size and len(line.text) <= 200]
+
+
+def _broken_over(layout: Layout, first: Line, key: str, title: str) -> list[Line]:
+    """The lines from `first` on that together spell the title, as a notice's centred lines do."""
+    lines = [first]
+    while len(key) < len(title) and title.startswith(key) and len(lines) < 4 and lines[-1] is not layout.lines[-1]:
+        lines.append(layout.lines[lines[-1].number + 1])
+        key += squeezed(lines[-1].text[:MAX_TITLE_CHARACTERS])
+    return lines if key == title and len(lines) > 1 and not any(line.linked for line in lines) else []
 
 
 def _whole_heading(layout: Layout, line: Line) -> str:
@@ -138,4 +153,4 @@ def _prominence(line: Line, agreement: float) -> float:
         return 0.0
     score -= 0.5 * bool(_LOGO_NAME.search(names))
     score -= 0.2 * (line.linked > line.size / 2) + 0.15 * (line.size < 15)
-    return score - 0.08 * any(box.role & CLUTTER for box in line.box.lineage())
+    return score - 0.08 * any(box.role & CLUTTER for box in line.box.lineage()) - 0.2 * bool(line.box.role & HIDDEN)

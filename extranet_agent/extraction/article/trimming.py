@@ -21,6 +21,7 @@ from extranet_agent.extraction.article.titles import Headline, squeezed
 from shared.text.dates import parse_date
 
 _OPENING_LINES, _CLOSING_LINES = 12, 40
+_MOST_ABOVE_HEADLINE = 600
 _SENTENCE_ENDS = tuple('。！？.!?”"')
 
 
@@ -171,8 +172,9 @@ def _without_opening(lines: list[Line], headline: Headline) -> list[Line]:
         before, after = (
             sum(line.prose for line in part if line.linked < 0.2 * line.size) for part in (lines[:at], lines[at + 1 :])
         )
-        if before <= 0.25 * after:
+        if before <= min(0.25 * after, _MOST_ABOVE_HEADLINE):
             lines = [line for line in lines[at + 1 :] if line.box is not box or box.tag not in HEADINGS]
+            lines = [line for line in lines if line not in headline.parts]
     title = squeezed(headline.text)
     kept: list[Line] = []
     for at, line in enumerate(lines[:_OPENING_LINES]):

@@ -1,6 +1,7 @@
 """The `feed` kind: RSS, Atom, RDF or JSON Feed, at an address or in a file."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from extranet_agent.fetching.access import Access
@@ -12,6 +13,7 @@ from extranet_agent.polling.conditional import fetch_changed
 from extranet_agent.polling.context import Context
 from extranet_agent.polling.feeds.documents import MAX_DOCUMENT_BYTES, Listing, saved_document, served_document
 from extranet_agent.polling.feeds.listing import read_listing
+from extranet_agent.polling.feeds.shared_links import MAX_REMEMBERED, shared_links, with_own_pages
 from extranet_agent.polling.locating import OPML_IS_NO_SOURCE
 from shared.files import read_limited
 from shared.messages import Message
@@ -20,6 +22,11 @@ from shared.urls import is_web_url
 
 def poll(source: Source, context: Context) -> Iterator[Batch]:
     listing, mark = fetch_listing(source.location, context.cursor, access_for(source, context.home), source, context)
+    # A link stays shared when the feed is down to one entry.
+    shared = [*shared_links(listing.leads if listing else ()), *context.cursor.get("shared", ())]
+    if shared:
+        mark = {**mark, "shared": list(dict.fromkeys(shared))[:MAX_REMEMBERED]}
+        listing = listing and replace(listing, leads=with_own_pages(listing.leads, set(shared)))
     yield _batch(listing, {**mark, "title": listing.title} if listing else mark)
 
 

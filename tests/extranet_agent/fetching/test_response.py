@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from extranet_agent.fetching.errors import WrongCharset
-from extranet_agent.fetching.response import Response
+from extranet_agent.fetching.response import Response, download_name
 from extranet_agent.html import parsing
 
 SIMPLIFIED = "关于在河湾市新建三座步行桥的通知，自发布之日起施行。"
@@ -88,6 +88,20 @@ def test_any_bytes_give_a_page_or_the_cause(data, label):
         assert parsing.parse_html(served(data, label).text).tag == "html"
 
 
-def test_what_lies_beyond_the_limit_is_left_out(monkeypatch):
-    monkeypatch.setattr(parsing, "MAX_TAGS", 11)
-    assert parsing.parse_html("<p>a</p>" * 100).text_content() == "aaaaa"
+def test_a_page_beyond_the_limit_loses_its_middle(monkeypatch):
+    monkeypatch.setattr(parsing, "MAX_TAGS", 20)
+    root = parsing.parse_html("<p>a</p>" * 100 + "<p>y</p><p>z</p>")
+    assert root.text_content() == "a" * 8 + "z" and root.get(parsing.CUT) is not None
+
+
+@pytest.mark.parametrize(
+    "disposition",
+    [
+        b"attachment; filename=a.pdf; filename*=UTF-8''%E5%90%8D%E5%8D%95.pdf",
+        b"attachment; filename*=GBK''%C3%FB%B5%A5.pdf; filename=a.pdf",
+        b'attachment; FileName="=?UTF-8?B?5ZCN5Y2VLnBkZg==?="',
+        b"filename=%E5%90%8D%E5%8D%95.pdf",
+    ],
+)
+def test_the_fullest_name_in_the_header_counts(disposition):
+    assert download_name(disposition, "https://news.example/get") == "名单.pdf"

@@ -187,3 +187,16 @@ def test_a_feed_cut_anywhere_gives_no_half_address():
         listing = read(whole[:end])
         assert listing.cut_short
         assert urls(listing) in ([story(1234)], [story(1234), story(5678)])
+
+
+@pytest.mark.parametrize(
+    ("base", "head"), [("https://news.example/feed", ""), ("", '<link rel="self" href="https://news.example/feed"/>')]
+)
+def test_relative_bases_build_on_each_other_and_on_the_feeds_own_address(base, head):
+    feed = (
+        f'<feed xmlns="http://www.w3.org/2005/Atom" xml:base="/site/">{head}<link href="/blog/"/>'
+        '<entry xml:base="2026/"><id>1</id><link xml:base="03/" href="a.html"/></entry>'
+        '<entry><id>2</id><link href="b.html"/></entry><entry><id>3</id></entry></feed>'
+    )
+    links = [lead.url for lead in read_listing(feed, UTC, base).leads]
+    assert links == ["https://news.example/site/2026/03/a.html", "https://news.example/site/b.html"]
