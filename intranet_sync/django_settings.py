@@ -49,12 +49,14 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "intranet_sync.web.gates.GatesMiddleware",
     # A view that says nothing about access needs an account.
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "intranet_sync.web.middleware.SignInMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "intranet_sync.web.takings.TakingsMiddleware",
     "intranet_sync.web.middleware.RefusalMiddleware",
+    "shared.web.questions.QuestionMiddleware",
 ]
 _TAGS = ("notices", "layout", "stories", "outbound")
+QUESTION_FRAME = "portal/base.html"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -63,6 +65,7 @@ TEMPLATES = [
             "builtins": [
                 "shared.web.wording",
                 "shared.web.layout",
+                "shared.web.staleness",
                 *(f"intranet_sync.web.templatetags.{name}" for name in _TAGS),
             ],
             "context_processors": [

@@ -36,3 +36,8 @@ class Message:
 
     def to_json(self) -> dict[str, str]:
         return {"en": self.en, "zh": self.zh}
+
+
+def verbatim(text: str) -> Message:
+    """Text that is the same in both languages, such as a name."""
+    return Message(text, text)

@@ -312,6 +312,8 @@ class Quarantined(models.Model):
 class Star(models.Model):
     """Expiry spares an article that anyone has starred."""
 
+    holds_article = True
+
     user = models.ForeignKey(settings.AUTH_USER_MODEL, CASCADE, related_name="stars", db_index=False)
     article = models.ForeignKey(Article, CASCADE, related_name="stars")
     at = models.DateTimeField(auto_now_add=True)

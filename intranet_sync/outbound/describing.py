@@ -9,7 +9,7 @@ from bundle_format.payloads.request import Request, Wish
 from intranet_sync.outbound.grades import grade_named
 from intranet_sync.outbound.scan.spellings import from_punycode
 from intranet_sync.settings.outbound import Outbound
-from shared.messages import Message
+from shared.messages import Message, verbatim
 from shared.text.decoding import OFFICE_ENCODINGS
 
 Fact = tuple[Message, Message]
@@ -19,10 +19,6 @@ TYPE_LABELS = {
     "pictures": Message("pictures", "图片"),
     "attachments": Message("attachments", "附件"),
 }
-
-
-def verbatim(text: str) -> Message:
-    return Message(text, text)
 
 
 def joined(messages: Iterable[Message], between: str = " ") -> Message:

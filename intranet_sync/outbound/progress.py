@@ -8,12 +8,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from intranet_sync.ledger.addressees import stage_of
-from intranet_sync.outbound.describing import verbatim
 from intranet_sync.outbound.grades import Grade, grade_named
 from intranet_sync.outbound.models import ACTIVE, ENDED, PAUSED, Submission
 from intranet_sync.settings.outbound import Outbound
 from shared.home import Home
-from shared.messages import Message
+from shared.messages import Message, verbatim
 
 # Each state's tone, its place on the way (submitted, approved, on the stick, outside), and its name.
 _STATES = {

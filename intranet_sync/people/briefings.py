@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from intranet_sync.library.models import Article
 from intranet_sync.library.visibility import Viewer
-from intranet_sync.people.models import Briefing, Pick
+from intranet_sync.people.models import Briefing, DroppedPick, Pick
 from shared.errors import InputError
 from shared.messages import Message
 
 _MOST_PICKS = 100
+_RETURNING = ("id", "position", "remark")
 
 
 def picks_of(user: User) -> list[Pick]:
@@ -25,7 +26,9 @@ def picks_of(user: User) -> list[Pick]:
 @transaction.atomic
 def set_picked(user: User, article: Article, picked: bool) -> None:
     if not picked:
-        Pick.objects.filter(user=user, article=article).delete()
+        _drop(Pick.objects.filter(user=user, article=article))
+        return
+    if Pick.objects.filter(user=user, article=article).exists():
         return
     picks = picks_of(user)
     if len(picks) >= _MOST_PICKS:
@@ -35,9 +38,25 @@ def set_picked(user: User, article: Article, picked: bool) -> None:
                 f"一份简报最多 {_MOST_PICKS} 篇报道。请先移除一篇。",
             )
         )
-    Pick.objects.get_or_create(
-        user=user, article=article, defaults={"position": picks[-1].position + 1 if picks else 1}
-    )
+    dropped = DroppedPick.objects.filter(user=user, article=article)
+    last = {"position": picks[-1].position + 1 if picks else 1}
+    Pick.objects.get_or_create(user=user, article=article, defaults=dropped.values(*_RETURNING).first() or last)
+    dropped.delete()
+
+
+def _drop(picks: QuerySet[Pick]) -> None:
+    rows = picks.values("user_id", "article_id", *_RETURNING)
+    DroppedPick.objects.bulk_create([DroppedPick(**row) for row in rows], ignore_conflicts=True)
+    picks.delete()
+
+
+def remarks_of(user: User) -> dict[int, str]:
+    """By the id of a pick, the dropped ones too."""
+    return {
+        number: remark
+        for model in (Pick, DroppedPick)
+        for number, remark in model.objects.filter(user=user).values_list("id", "remark")
+    }
 
 
 @dataclass(frozen=True)
@@ -56,17 +75,19 @@ def briefing_of(user: User) -> Briefing:
 @transaction.atomic
 def edit(user: User, typed: Typed, action: str = "", pick: int = 0) -> Briefing:
     """Save what was typed. Then move a pick "up" or "down", "remove" it, or "clear" the whole briefing."""
-    picks = Pick.objects.filter(user=user)
+    picks, dropped = Pick.objects.filter(user=user), DroppedPick.objects.filter(user=user)
     for number, remark in typed.remarks.items():
-        picks.filter(id=number).update(remark=remark)
+        if not picks.filter(id=number).update(remark=remark):
+            dropped.filter(id=number).update(remark=remark)
     heading = {"title": typed.title, "introduction": typed.introduction, "full_text": typed.full_text}
     briefing, _ = Briefing.objects.update_or_create(user=user, defaults=heading)
     if action in ("up", "down"):
         _move(user, pick, -1 if action == "up" else 1)
     elif action == "remove":
-        picks.filter(id=pick).delete()
+        _drop(picks.filter(id=pick))
     elif action == "clear":
         picks.delete()
+        dropped.delete()
         briefing.delete()
     return briefing
 

@@ -70,6 +70,8 @@ class Briefing(models.Model):
 class Pick(models.Model):
     """A story in a person's briefing."""
 
+    holds_article = True
+
     user = models.ForeignKey(settings.AUTH_USER_MODEL, CASCADE, related_name="+", db_index=False)
     article = models.ForeignKey(Article, CASCADE, related_name="+")
     position = models.IntegerField()
@@ -78,6 +80,16 @@ class Pick(models.Model):
     class Meta:
         ordering = ("position", "id")
         constraints = (UniqueConstraint(fields=("user", "article"), name="one_pick"),)
+
+
+class DroppedPick(models.Model):
+    """A pick that was taken out of the briefing. If its story is added again, it comes back whole."""
+
+    id = models.BigIntegerField(primary_key=True)  # The pick's own, by which an open page still names it.
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, CASCADE, related_name="+")
+    article = models.ForeignKey(Article, CASCADE, related_name="+")
+    position = models.IntegerField()
+    remark = models.TextField(default="")
 
 
 class Token(models.Model):

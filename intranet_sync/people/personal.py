@@ -1,5 +1,6 @@
 """One reader's marks on the library: what is read, starred and tagged, saved searches, and the last visit."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -91,17 +92,32 @@ def set_starred(user: User, article: Article, wanted: bool) -> None:
 
 
 @transaction.atomic
-def set_tags(user: User, article: Article, typed: str) -> None:
-    names = set(filter(None, (" ".join(name.split()) for name in _BETWEEN_TAGS.split(typed))))
-    if len(names) > _MOST_TAGS or any(len(name) > _LONGEST_TAG for name in names):
+def set_tags(user: User, article: Article, typed: str, shown: str | None = None) -> None:
+    """`shown` is what the box held before the typing. Tags that were added or removed elsewhere since then stay so."""
+    tags, names = Tag.objects.filter(user=user, article=article), _tag_names(typed)
+    if shown is not None:
+        saved, before = set(tags.values_list("name", flat=True)), _tag_names(shown)
+        names = (names - (before - saved)) | (saved - before)
+    if long := [name for name in sorted(names) if len(name) > _LONGEST_TAG]:
         raise InputError(
             Message(
-                f"An article takes up to {_MOST_TAGS} tags of {_LONGEST_TAG} characters. Put commas between them.",
-                f"每篇文章最多 {_MOST_TAGS} 个标签，每个最多 {_LONGEST_TAG} 个字符。请用逗号分隔。",
+                f"“{long[0][:20]}…” is longer than {_LONGEST_TAG} characters. Shorten it, or put commas between tags.",
+                f"“{long[0][:20]}…”超过了 {_LONGEST_TAG} 个字符。请缩短，或用逗号分隔各个标签。",
             )
         )
-    Tag.objects.filter(user=user, article=article).delete()
+    if len(names) > _MOST_TAGS:
+        raise InputError(
+            Message(
+                f"An article takes up to {_MOST_TAGS} tags, and this would have {len(names)}. Remove some.",
+                f"每篇文章最多 {_MOST_TAGS} 个标签，现有 {len(names)} 个。请删去一些。",
+            )
+        )
+    tags.delete()
     Tag.objects.bulk_create([Tag(user=user, article=article, name=name) for name in names], ignore_conflicts=True)
+
+
+def _tag_names(typed: str) -> set[str]:
+    return set(filter(None, (" ".join(name.split()) for name in _BETWEEN_TAGS.split(typed))))
 
 
 def tag_counts(user: User, viewer: Viewer) -> list[tuple[str, int]]:
@@ -110,18 +126,25 @@ def tag_counts(user: User, viewer: Viewer) -> list[tuple[str, int]]:
 
 
 @transaction.atomic
-def save_search(user: User, name: str, parameters: str) -> None:
-    """In place of any of that name. `parameters` is the query string of the search page. Raises InputError."""
+def save_search(user: User, name: str, parameters: str) -> str:
+    """Returns its name, numbered if another search has it. `parameters` is the search page's query string.
+
+    Raises InputError.
+    """
     if not name:
         raise InputError(Message("Give the search a name.", "请为此搜索命名。"))
-    if SavedSearch.objects.filter(user=user).exclude(name=name).count() >= _MOST_SEARCHES:
+    taken = dict(SavedSearch.objects.filter(user=user).values_list("name", "parameters"))
+    choices = itertools.chain([name], (f"{name} ({number})" for number in itertools.count(2)))
+    free = next(choice for choice in choices if taken.get(choice, parameters) == parameters)
+    if free not in taken and len(taken) >= _MOST_SEARCHES:
         raise InputError(
             Message(
                 f"You have {_MOST_SEARCHES} saved searches. Delete one first.",
                 f"您已保存 {_MOST_SEARCHES} 个搜索。请先删除一个。",
             )
         )
-    SavedSearch.objects.update_or_create(user=user, name=name, defaults={"parameters": parameters})
+    SavedSearch.objects.get_or_create(user=user, name=free, defaults={"parameters": parameters})
+    return free
 
 
 def forget(user: User, *, search: int = 0, tag: str = "") -> None:

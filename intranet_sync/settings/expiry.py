@@ -18,3 +18,8 @@ class Expiry(Section):
         "`portal expire` 会从最早入库的文章删起，直到正文、图片和附件的总量不超过此值（GB）。0 表示不限。",
         ge=0,
     )
+
+
+def bytes_in(gigabytes: float | None) -> int | None:
+    """A gigabyte is 2^30 bytes, as it is in every size that the portal shows."""
+    return None if gigabytes is None else int(max(0, gigabytes) * (1 << 30))

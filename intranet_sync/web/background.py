@@ -18,6 +18,8 @@ class PortalWork(Background):
     path: str = ""
     older_than_days: float | None = None
     max_bytes: int | None = None
+    shown: str = ""
+    """The digest of what expiry was agreed to remove."""
     importable: bool = False
     """A preview found something to take."""
 
@@ -52,10 +54,10 @@ def _tone(outcome: BundleOutcome) -> Tone:
 def _expire(home: Home, work: PortalWork, progress: Progress) -> list[ResultLine]:
     from intranet_sync.library.upkeep.expiry import expire
 
-    expired = expire(home, work.older_than_days, work.max_bytes, actor=work.actor, progress=progress)
+    expired = expire(home, work.older_than_days, work.max_bytes, shown=work.shown, actor=work.actor, progress=progress)
     summary = Message(
-        f"Articles removed: {expired.articles:,}. Starred and spared: {expired.spared:,}.",
-        f"已删除 {expired.articles:,} 篇文章，保留了 {expired.spared:,} 篇已收藏的文章。",
+        f"Articles removed: {expired.articles:,}. Spared for a star, briefing or digest: {expired.spared:,}.",
+        f"已删除 {expired.articles:,} 篇文章，保留了 {expired.spared:,} 篇被收藏、简报或每日要情引用的文章。",
     )
     return [ResultLine(tone="good", headline=summary)]
 

@@ -1,17 +1,20 @@
 """What applies to every request."""
 
 from collections.abc import Callable
+from typing import Any
 
+from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils import timezone
 
 from intranet_sync.people.deferred_writes import is_busy, limit_waiting
 from intranet_sync.web.application import web_settings
-from intranet_sync.web.views import errors
+from intranet_sync.web.views import errors, sessions
 from shared.errors import GapferryError
+from shared.web.sent_form import is_form
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; img-src 'self'; style-src 'self'; script-src 'self'; connect-src 'self'; "
@@ -34,6 +37,14 @@ class PolicyMiddleware(_Middleware):
         response.setdefault("Cache-Control", "private, no-cache")
         response["X-DNS-Prefetch-Control"] = "off"
         return response
+
+
+class SignInMiddleware(LoginRequiredMiddleware):
+    """A form that is sent after its sign-in has lapsed waits in the sign-in page."""
+
+    def process_view(self, request: HttpRequest, *view: Any) -> HttpResponseBase | None:  # type: ignore[override]
+        refusal = super().process_view(request, *view)
+        return sessions.sign_in_first(request) if refusal and is_form(request) else refusal
 
 
 class RefusalMiddleware(_Middleware):

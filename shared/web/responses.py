@@ -44,8 +44,12 @@ def reporting_refusal(request: HttpRequest) -> Iterator[None]:
 def go_back(request: HttpRequest, otherwise: str = "/") -> HttpResponseRedirect:
     """To the page that the form's `next` names, if that is one of ours."""
     target = request.POST.get("next") or request.GET.get("next", "")
+    return HttpResponseRedirect(target if is_our_path(target) else otherwise)
+
+
+def is_our_path(target: str) -> bool:
     ours = target.startswith("/") and target.isprintable() and url_has_allowed_host_and_scheme(target, None)
-    return HttpResponseRedirect(target if ours and len(target.encode()) * 3 < _LONGEST_ADDRESS else otherwise)
+    return ours and len(target.encode()) * 3 < _LONGEST_ADDRESS
 
 
 def lasting_cookie(request: HttpRequest, name: str) -> str:

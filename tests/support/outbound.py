@@ -14,7 +14,7 @@ from extranet_agent.gathering.run import gather
 from extranet_agent.store import sources
 from extranet_agent.store.database import connect
 from tests.support.gathering import feed, page
-from tests.support.portal import client_for, notices, texts
+from tests.support.portal import agree, client_for, notices, texts
 
 
 def fields_of(response, path="//main//form"):
@@ -31,7 +31,10 @@ class Person:
         self.user, self.get = self.client.user, self.client.get
 
     def post(self, link, **fields):
-        return self.client.post(link, fields, follow=True)
+        """Ending a submission is asked about, and agreed to."""
+        response = self.client.post(link, fields, follow=True)
+        asked = fields.get("state") == "ended" and response.status_code == 200
+        return agree(self.client, response) if asked else response
 
     def fill(self, link, **changes):
         """Send the page's form with changes; None unticks. Returns the page that follows."""

@@ -91,3 +91,28 @@ def visiting(browser, origin, *, client=None, **options):
         yield page
     assert not strays
     assert not complaints
+
+
+def fill(response, button, **typed):
+    """The address and fields that a browser would send for the button with that label or value."""
+    page = html.fromstring(response.text)
+    [pressed, *_] = page.xpath("//button[normalize-space() = $name or @value = $name]", name=button)
+    [form] = page.xpath("//form[@id = $id]", id=pressed.get("form", "")) or pressed.xpath("ancestor::form")
+    fields = {}
+    for name, value in [*form.form_values(), (pressed.get("name"), pressed.get("value"))]:
+        if name:
+            fields.setdefault(name, []).append(value.removeprefix("\n"))
+    asked = response.request
+    here = asked["PATH_INFO"] + ("?" + asked["QUERY_STRING"] if asked.get("QUERY_STRING") else "")
+    return pressed.get("formaction") or form.get("action") or here, {**fields, **typed}
+
+
+def submit(client, response, button, **typed):
+    """Press a button of a page that was fetched earlier, and give the page that results."""
+    return client.post(*fill(response, button, **typed), follow=True, headers={"Origin": "http://localhost"})
+
+
+def agree(client, response):
+    """Say yes to the page's question."""
+    [button] = texts(response, "//form[@id = 'question']//button")
+    return submit(client, response, button)

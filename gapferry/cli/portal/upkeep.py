@@ -11,8 +11,6 @@ from shared.messages import Message
 
 app = typer.Typer()
 
-_GIGABYTE = 1 << 30
-
 
 @command(
     app,
@@ -52,7 +50,7 @@ def expire(
 ) -> None:
     from dataclasses import asdict
 
-    from intranet_sync.settings.expiry import Expiry
+    from intranet_sync.settings.expiry import Expiry, bytes_in
 
     opened = open_home(home)
     from intranet_sync.library.upkeep import expiry
@@ -60,13 +58,16 @@ def expire(
     if older_than_days is None and max_gigabytes is None:
         limits = opened.settings(Expiry)
         older_than_days, max_gigabytes = limits.older_than_days or None, limits.max_gigabytes or None
-    max_bytes = None if max_gigabytes is None else int(max(0, max_gigabytes) * _GIGABYTE)
-    result = expiry.expire(opened, older_than_days, max_bytes, dry_run=True)
+    max_bytes = bytes_in(max_gigabytes)
+    due = expiry.due(older_than_days, max_bytes)
+    result = due.outcome
     if result.articles and not dry_run:
         count = result.articles
         confirm(Message(f"Remove {count:,} articles for good?", f"确定永久删除 {count:,} 篇文章？"), yes=yes)
         with progress(Message("Removing", "正在删除")) as report:
-            result = expiry.expire(opened, older_than_days, max_bytes, progress=report)
+            result = expiry.expire(
+                opened, older_than_days, max_bytes, shown=None if yes else due.digest, progress=report
+            )
     if as_json:
         emit({**asdict(result), "dry_run": dry_run})
         return
@@ -75,8 +76,8 @@ def expire(
     show(
         done
         + Message(
-            f"{count:,} articles ({megabytes:,.1f} MB). Spared for their stars: {result.spared:,}.",
-            f" {count:,} 篇文章（{megabytes:,.1f} MB）。因加星而保留 {result.spared:,} 篇。",
+            f"{count:,} articles ({megabytes:,.1f} MB). Spared for a star, briefing or digest: {result.spared:,}.",
+            f" {count:,} 篇文章（{megabytes:,.1f} MB）。因被收藏、简报或每日要情引用而保留 {result.spared:,} 篇。",
         )
     )
 

@@ -1,16 +1,22 @@
-"""Frees space by removing the articles held longest. An old stick cannot bring them back."""
+"""Frees space by removing the articles held longest. An old stick cannot bring them back.
 
+A row of any model that sets `holds_article = True` spares the article that it names, by a foreign key called
+`article` or else by a field called `item`.
+"""
+
+import hashlib
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Exists, OuterRef, Subquery, Sum
+from django.apps import apps
+from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, Q, Subquery, Sum
 from django.utils import timezone
 
 from intranet_sync.audit.trail import record
 from intranet_sync.database import IMPORT_LOCK
 from intranet_sync.library.index import indexing
 from intranet_sync.library.index.stories import open_finder
-from intranet_sync.library.models import Article, Revision, Ruling, Star
+from intranet_sync.library.models import Article, Revision, Ruling
 from intranet_sync.library.transactions import in_batches, writing
 from intranet_sync.library.unused_blobs import sweep
 from shared.duplicates.finder import StoryFinder
@@ -28,7 +34,25 @@ class Expired:
     freed_bytes: int
     """Of bodies, pictures and attachments. A file that several articles share counts for each."""
     spared: int
-    """Starred articles that would otherwise have gone."""
+    """Articles that would have gone but for a star, a briefing or a digest."""
+
+
+@dataclass(frozen=True)
+class Due:
+    sizes: dict[int, int]
+    """Of each article that would go, by its id, the earliest arrival first."""
+    spared: int
+    digest: str
+    """Names exactly these articles and limits."""
+
+    @property
+    def outcome(self) -> Expired:
+        return Expired(len(self.sizes), sum(self.sizes.values()), self.spared)
+
+
+def library_bytes() -> int:
+    """What a limit on size is measured against."""
+    return int(Revision.objects.aggregate(total=Sum("size"))["total"] or 0)
 
 
 def expire(
@@ -36,27 +60,25 @@ def expire(
     older_than_days: float | None = None,
     max_bytes: int | None = None,
     *,
-    dry_run: bool = False,
+    shown: str | None = None,
     actor: str | None = None,
     progress: Progress = unwatched,
 ) -> Expired:
     """Remove what arrived more than so many days ago, and then the earliest arrivals until the rest fit `max_bytes`.
 
-    Raises InputError without a positive limit, and HomeError while an import is running.
+    `shown` is the digest of the `due` that was agreed to. Raises InputError if anything else would go now, or without
+    a positive limit, and HomeError while an import is running.
     """
-    limits = [limit for limit in (older_than_days, max_bytes) if limit is not None]
-    if not limits or not all(limit > 0 for limit in limits):
-        raise InputError(
-            Message(
-                "Expiry needs an age or a size greater than zero. Give one, or set it under [expiry] in settings.toml.",
-                "过期清理需要一个大于零的天数或容量。请指定其一，或在 settings.toml 的 [expiry] 中设置。",
-            )
-        )
-    if dry_run:
-        sizes, spared = _due(older_than_days, max_bytes)
-        return Expired(len(sizes), sum(sizes.values()), spared)
     with home.lock(IMPORT_LOCK):
-        sizes, spared = _due(older_than_days, max_bytes)
+        now = due(older_than_days, max_bytes)
+        if shown not in (None, now.digest):
+            raise InputError(
+                Message(
+                    "What would go has changed since it was shown. Nothing was removed. Look again.",
+                    "将删除的内容在显示之后有了变化。未删除任何内容。请重新查看。",
+                )
+            )
+        sizes, spared = now.sizes, now.spared
         finder, gone = open_finder(home), []
         for batch in in_batches(sizes):
             with writing():
@@ -69,30 +91,48 @@ def expire(
     return Expired(len(gone), sum(sizes[number] for number in gone), spared + len(sizes) - len(gone))
 
 
-def _due(older_than_days: float | None, max_bytes: int | None) -> tuple[dict[int, int], int]:
-    """The size of each article that must go, and how many are spared."""
+def due(older_than_days: float | None = None, max_bytes: int | None = None) -> Due:
+    """What `expire` would remove now. Raises InputError without a positive limit."""
+    limits = [limit for limit in (older_than_days, max_bytes) if limit is not None]
+    if not limits or not all(limit > 0 for limit in limits):
+        raise InputError(
+            Message(
+                "Expiry needs an age or a size greater than zero. Give one, or set it under [expiry] in settings.toml.",
+                "过期清理需要一个大于零的天数或容量。请指定其一，或在 settings.toml 的 [expiry] 中设置。",
+            )
+        )
     cutoff = older_than_days and timezone.now() - timedelta(min(older_than_days, _LONGEST_DAYS))
-    excess = (Revision.objects.aggregate(total=Sum("size"))["total"] or 0) - max_bytes if max_bytes else 0
+    excess = library_bytes() - max_bytes if max_bytes else 0
     weights = Revision.objects.filter(article=OuterRef("id")).values("article").annotate(total=Sum("size"))
     rows = Article.objects.order_by("arrived_at", "date", "id").values_list(
-        "id", "arrived_at", Subquery(weights.values("total")), Exists(Star.objects.filter(article=OuterRef("id")))
+        "id", "arrived_at", Subquery(weights.values("total")), ExpressionWrapper(_held(), BooleanField())
     )
     sizes, spared = {}, 0
-    for number, arrived_at, size, starred in rows.iterator():
+    for number, arrived_at, size, held in rows.iterator():
         if excess <= 0 and not (cutoff and arrived_at < cutoff):
             break
-        if starred:
+        if held:
             spared += 1
         else:
             sizes[number] = int(size)
             excess -= size
-    return sizes, spared
+    return Due(sizes, spared, hashlib.sha256(repr((older_than_days, max_bytes, sizes)).encode()).hexdigest())
+
+
+def _held() -> Q:
+    held = Q()
+    for model in apps.get_models():
+        if getattr(model, "holds_article", False):
+            by_key = any(field.name == "article" for field in model._meta.fields)
+            named = Q(article=OuterRef("id")) if by_key else Q(item=OuterRef("item"))
+            held |= Q(Exists(model._default_manager.filter(named)))
+    return held
 
 
 def _remove(articles: list[int], finder: StoryFinder) -> list[int]:
-    """Stars are looked at again, since readers go on starring while this runs."""
-    unstarred = list(Article.objects.filter(id__in=articles, stars=None).values_list("id", flat=True))
-    shown = Revision.objects.filter(article__in=unstarred, shown=True)
+    """Holders are looked at again, since readers go on starring and picking while this runs."""
+    free = list(Article.objects.filter(~_held(), id__in=articles).values_list("id", flat=True))
+    shown = Revision.objects.filter(article__in=free, shown=True)
     Ruling.objects.bulk_create(
         [
             Ruling(item=item, expired_fetch=fetched_at, expired_body=body)
@@ -102,5 +142,5 @@ def _remove(articles: list[int], finder: StoryFinder) -> list[int]:
         unique_fields=["item"],
         update_fields=["expired_fetch", "expired_body"],
     )
-    indexing.remove(unstarred, finder)
-    return unstarred
+    indexing.remove(free, finder)
+    return free

@@ -1,40 +1,41 @@
-// Conveniences only: every page works without this file.
+// Conveniences only: every page works without this file. Offices still have Chromium 69, so it uses nothing later.
 "use strict";
 
 // Stars, read marks and briefing picks change in place. If that fails, the plain form shows why.
-document.addEventListener("submit", async (event) => {
-  const button = event.submitter;
-  if (button?.dataset.confirm && !confirm(button.dataset.confirm)) return event.preventDefault();
-  if (!button?.matches(".switch") || button.dataset.plain) return;
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest("button.switch");
+  if (!button || button.dataset.plain) return;
   event.preventDefault();
-  const body = new URLSearchParams(new FormData(event.target));
+  const body = new URLSearchParams(new FormData(button.form));
   body.set(button.name, button.value);
   const reply = await fetch(button.formAction, { method: "POST", body, headers: { "X-In-Place": "1" } }).catch(() => null);
-  if (reply?.status !== 204) {
+  if (!reply || reply.status !== 204) {
     button.dataset.plain = "1";
-    return event.target.requestSubmit(button);
+    return button.click();
   }
   const on = body.get(button.name) === "1";
+  const card = button.closest(".card");
   button.setAttribute("aria-pressed", on);
   button.value = on ? "0" : "1";
-  if (button.dataset.key === "m") button.closest(".card")?.classList.toggle("is-read", on);
+  if (card && button.dataset.key === "m") card.classList.toggle("is-read", on);
 });
 
 function step(by) {
   const cards = [...document.querySelectorAll(".card")];
   const here = cards.indexOf(document.activeElement.closest(".card"));
   const card = cards[Math.min(Math.max(here + by, 0), cards.length - 1)];
-  card?.querySelector("h2 a").focus({ preventScroll: true });
-  card?.scrollIntoView({ block: "nearest" });
+  if (!card) return;
+  card.querySelector("h2 a").focus({ preventScroll: true });
+  card.scrollIntoView({ block: "nearest" });
 }
 
 document.addEventListener("keydown", (event) => {
   const typing = event.isComposing || event.target.closest("input, textarea, select");
   if (typing || event.ctrlKey || event.metaKey || event.altKey || "keysOff" in document.body.dataset) return;
   if (event.key === "j" || event.key === "k") return step(event.key === "j" ? 1 : -1);
-  const story = document.activeElement.closest("[data-story]") ?? document.querySelector(".article");
+  const story = document.activeElement.closest("[data-story]") || document.querySelector(".article");
   const target = [...document.querySelectorAll("[data-key]")].find(
-    (element) => element.dataset.key === event.key && (!element.matches(".switch") || story?.contains(element)),
+    (element) => element.dataset.key === event.key && (!element.matches(".switch") || (story && story.contains(element))),
   );
   if (!target) return;
   event.preventDefault();
@@ -46,8 +47,8 @@ document.addEventListener("keydown", (event) => {
 const bar = document.querySelector("progress[data-follow]");
 async function follow() {
   const reply = await fetch(bar.dataset.follow).catch(() => null);
-  if (reply?.status === 204 || reply?.redirected) return location.assign(location.pathname);
-  const [done, total] = reply?.ok ? (await reply.text()).split("/").map(Number) : [];
+  if (reply && (reply.status === 204 || reply.redirected)) return location.assign(location.pathname);
+  const [done, total] = reply && reply.ok ? (await reply.text()).split("/").map(Number) : [];
   if (total) Object.assign(bar, { max: total, value: done });
   setTimeout(follow, 500);
 }

@@ -12,8 +12,10 @@ from intranet_sync.people.accounts.roles import Role, granted_roles, has_role, l
 from intranet_sync.people.models import Token
 from intranet_sync.web.access import authenticated, requires, signed_in
 from intranet_sync.web.forms import new_password, posted, posted_id
-from shared.messages import Message
+from shared.messages import Message, verbatim
+from shared.web.questions import Fact, confirm
 from shared.web.responses import notify, reporting_refusal
+from shared.web.staleness import require_unchanged
 
 _GRANTABLE = [role for role in Role if role != Role.READER]
 
@@ -23,7 +25,13 @@ def own_account(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         with reporting_refusal(request):
             if "revoke" in request.POST:
-                tokens.revoke_token(get_object_or_404(Token, user=user, id=posted_id(request, "revoke")))
+                token = get_object_or_404(Token, user=user, id=posted_id(request, "revoke"))
+                question = Message(
+                    f"Revoke the token “{token.name}”? Whatever uses it stops working.",
+                    f"确定撤销令牌“{token.name}”？使用它的程序将无法继续读取。",
+                )
+                confirm(request, question, Message("Revoke", "撤销"))
+                tokens.revoke_token(token)
                 notify(request, Message("The token no longer works.", "该令牌已失效。"))
                 return redirect("account")
             secret = tokens.create_token(user, posted(request, "purpose", 100))
@@ -83,6 +91,7 @@ def one_account(request: HttpRequest, number: int) -> HttpResponse:
             if "password" in request.POST:
                 management.set_password(person, new_password(request), actor=actor.username)
             else:
+                require_unchanged(request, _settled(person), _settled(person))
                 management.change_account(
                     person,
                     roles=_ticked_roles(request),
@@ -96,6 +105,7 @@ def one_account(request: HttpRequest, number: int) -> HttpResponse:
         return redirect(request.path)
     context = {
         "person": person,
+        "settled": _settled(person),
         "from_directory": management.is_from_directory(person),
         "groups": Group.objects.order_by("name"),
         "grantable": _GRANTABLE,
@@ -111,10 +121,27 @@ def groups(request: HttpRequest) -> HttpResponse:
     actor = signed_in(request).username
     with reporting_refusal(request):
         if "delete" in request.POST:
-            management.delete_group(get_object_or_404(Group, id=posted_id(request, "delete")), actor=actor)
+            group = get_object_or_404(Group, id=posted_id(request, "delete"))
+            question = Message(
+                f"Delete the group “{group.name}”? Its sources stay closed.",
+                f"确定删除用户组“{group.name}”？其信息源仍将保持受限。",
+            )
+            confirm(request, question, Message("Delete", "删除"))
+            management.delete_group(group, actor=actor)
         else:
             management.create_group(posted(request, "group", 100), actor=actor)
     return redirect("accounts")
+
+
+def _settled(person: User) -> list[Fact]:
+    """All that the account's form can change."""
+    roles = [role.label for role in listed_roles(person)]
+    return [
+        (Message("Full name", "姓名"), verbatim(person.first_name)),
+        (Message("Roles", "角色"), Message(", ".join(role.en for role in roles), "、".join(role.zh for role in roles))),
+        (Message("Groups", "用户组"), verbatim(", ".join(sorted(group.name for group in person.groups.all())))),
+        (Message("May sign in", "允许登录"), Message("Yes", "是") if person.is_active else Message("No", "否")),
+    ]
 
 
 def _ticked_roles(request: HttpRequest) -> list[Role]:

@@ -1,17 +1,33 @@
 """Pages for what went wrong. The API gets the same sentences as JSON."""
 
+from django.core.exceptions import SuspiciousOperation
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http.multipartparser import MultiPartParserError
 from django.shortcuts import render
 from django.utils.html import format_html
 
 from shared.messages import Message
+from shared.web.questions import Question, ask
 from shared.web.responses import said
+from shared.web.sent_form import SentForm, is_form, is_from_our_page
 
 
-def _explain(request: HttpRequest, status: int, heading: Message, advice: Message) -> HttpResponse:
+def _sent_form(request: HttpRequest) -> SentForm | None:
+    try:
+        return SentForm.of(request) if is_form(request) and is_from_our_page(request) else None
+    except (SuspiciousOperation, MultiPartParserError):
+        return None  # It is the very thing that is refused.
+
+
+def _explain(
+    request: HttpRequest, status: int, heading: Message, advice: Message, again: Message | None = None
+) -> HttpResponse:
+    """A form that met the fault is shown, to be copied from. With `again` as the advice, it can be sent again."""
     if request.path.startswith("/api/"):
         return JsonResponse({"error": said(advice)}, status=status)
-    return render(request, "portal/error.html", {"heading": heading, "advice": advice}, status=status)
+    if (form := _sent_form(request)) and again:
+        return ask(request, Question(heading, again, Message("Send it again", "重新提交")), form, status)
+    return render(request, "portal/error.html", {"heading": heading, "advice": advice, "form": form}, status=status)
 
 
 def refused(request: HttpRequest, reason: Message) -> HttpResponse:
@@ -48,6 +64,10 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
             "Go back, reload the page and try again. The portal needs cookies for this.",
             "请返回并刷新页面后重试。此操作需要浏览器允许 Cookie。",
         ),
+        Message(
+            "It was opened before your latest sign-in, and nothing was changed. What you typed is kept in this page.",
+            "该表单是在您最近一次登录之前打开的，本次未作任何更改。已填写的内容保留在本页中。",
+        ),
     )
 
 
@@ -71,6 +91,10 @@ def busy(request: HttpRequest) -> HttpResponse:
         Message(
             "You can go on reading, but changes must wait for the import. Reload this page in a minute to try again.",
             "您可以继续阅读，但更改须等导入结束。请一分钟后刷新本页重试。",
+        ),
+        Message(
+            "Changes must wait for the import. What you typed is kept in this page: send it again in a minute.",
+            "更改须等导入结束。已填写的内容保留在本页中，请一分钟后重新提交。",
         ),
     )
     response["Retry-After"] = "60"

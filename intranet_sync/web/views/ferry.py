@@ -22,6 +22,7 @@ from intranet_sync.web.application import current_home, offered_sticks
 from intranet_sync.web.forms import page_number, posted_path
 from shared.errors import InputError
 from shared.messages import Message
+from shared.web.questions import confirm
 from shared.web.responses import notify, reporting_refusal
 
 _ROWS = 50
@@ -109,14 +110,18 @@ def held(request: HttpRequest) -> HttpResponse:
 @require_POST
 @requires(Role.ADMINISTRATOR)
 def decide(request: HttpRequest, number: int) -> HttpResponse:
-    if not quarantine.held_for(curating_viewer(request)).filter(id=number).exists():
+    if (row := quarantine.held_for(curating_viewer(request)).filter(id=number).first()) is None:
         raise Http404
     actor = signed_in(request).username
     with reporting_refusal(request):
         if request.POST.get("action") == "release":
+            question = Message(f"Let readers have {row.name} all the same?", f"仍要将 {row.name} 放行给读者吗？")
+            confirm(request, row.reason_message + question, Message("Release", "放行"))
             quarantine.release(current_home(), number, actor=actor)
             notify(request, Message("It was released to readers.", "已放行，读者可以获取。"))
         elif request.POST.get("action") == "delete":
+            question = Message(f"Delete {row.name} for good?", f"确定永久删除 {row.name}？")
+            confirm(request, question, Message("Delete", "删除"))
             quarantine.delete(current_home(), number, actor=actor)
             notify(request, Message("It was deleted.", "已删除。"))
     return redirect("quarantine")

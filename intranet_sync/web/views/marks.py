@@ -8,12 +8,13 @@ from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.reading.listing import list_stories
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people import briefings, personal
-from intranet_sync.people.models import SavedSearch
+from intranet_sync.people.models import SavedSearch, Tag
 from intranet_sync.web.access import curating_viewer, signed_in, visible_article
 from intranet_sync.web.forms import page_number, posted, posted_id
 from intranet_sync.web.list_query import PAGE_SIZE, ListQuery
 from shared.messages import Message
-from shared.web.responses import go_back, notify, reporting_refusal
+from shared.web.questions import confirm, correcting
+from shared.web.responses import go_back, notify
 
 _SWITCHES = {"read": personal.set_read, "star": personal.set_starred, "pick": briefings.set_picked}
 
@@ -41,8 +42,8 @@ def read_all(request: HttpRequest) -> HttpResponse:
 @require_POST
 def tags(request: HttpRequest, item: str) -> HttpResponse:
     article = visible_article(curating_viewer(request), item)
-    with reporting_refusal(request):
-        personal.set_tags(signed_in(request), article, posted(request, "tags", 2000))
+    with correcting(request, "tags", Message("My tags", "我的标签")):
+        personal.set_tags(signed_in(request), article, posted(request, "tags", 2000), request.POST.get("seen-tags"))
         notify(request, Message("The tags were saved.", "标签已保存。"))
     return redirect(article.link)
 
@@ -64,14 +65,28 @@ def saved(request: HttpRequest) -> HttpResponse:
 @require_POST
 def save_search(request: HttpRequest) -> HttpResponse:
     user, asked = signed_in(request), ListQuery.of(request)
-    with reporting_refusal(request):
-        name = posted(request, "name", 100)
-        personal.save_search(user, name, asked.parameters.urlencode())
-        notify(request, Message(f"Saved as “{name}”.", f"已保存为“{name}”。"))
+    with correcting(request, "name", Message("Name", "名称")):
+        wanted = " ".join(posted(request, "name", 100).split())
+        name = personal.save_search(user, wanted, asked.parameters.urlencode())
+    done = Message(f"Saved as “{name}”.", f"已保存为“{name}”。")
+    if name != wanted:
+        done += Message(f"Your other search called “{wanted}” is unchanged.", f"原有的“{wanted}”保持不变。")
+    notify(request, done)
     return go_back(request)
 
 
 @require_POST
 def forget(request: HttpRequest) -> HttpResponse:
-    personal.forget(signed_in(request), search=posted_id(request, "search"), tag=posted(request, "tag"))
+    user, number, tag = signed_in(request), posted_id(request, "search"), posted(request, "tag")
+    if search := SavedSearch.objects.filter(user=user, id=number).first():
+        question = Message(f"Delete the saved search “{search.name}”?", f"确定删除保存的搜索“{search.name}”？")
+        confirm(request, question, Message("Delete", "删除"))
+    if Tag.objects.filter(user=user, name=tag).exists():
+        count = dict(personal.tag_counts(user, Viewer.of(user))).get(tag, 0)
+        question = Message(
+            f"Take the tag “{tag}” off every article? Articles that have it: {count}.",
+            f"确定从所有文章上移除标签“{tag}”？共有 {count} 篇文章带有此标签。",
+        )
+        confirm(request, question, Message("Remove", "移除"))
+    personal.forget(user, search=number, tag=tag)
     return redirect("saved")

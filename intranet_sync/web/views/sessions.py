@@ -15,24 +15,46 @@ from intranet_sync.people.accounts.signing_in import record_sign_in
 from intranet_sync.web.access import authenticated
 from intranet_sync.web.forms import address_of, new_password, posted
 from shared.messages import Message
+from shared.web.questions import Question, ask
 from shared.web.responses import go_back, notify, reporting_refusal, warn
+from shared.web.sent_form import SentForm
 
 SIGN_OUTS = "sign_outs"
+_SEND_NOW = Question(
+    Message("You are signed in again", "您已重新登录"),
+    Message("The form that you filled in has not been sent yet.", "您刚才填写的表单尚未提交。"),
+    Message("Send it now", "现在提交"),
+)
 
 
 @login_not_required
 def sign_in(request: HttpRequest) -> HttpResponse:
+    waiting = SentForm.unpacked(request.POST.get("waiting", ""))
     if request.method == "POST":
         with reporting_refusal(request):
             user = authenticated(request, posted(request, "name"), "password")
             _begin_session(request, user)
-            return go_back(request)
+            return ask(request, _SEND_NOW, waiting) if waiting else go_back(request)
+    return _sign_in_page(request, waiting)
+
+
+def sign_in_first(request: HttpRequest) -> HttpResponse:
+    """For a form that needs an account and came without one."""
+    response = _sign_in_page(request, SentForm.of(request))
+    response.status_code = 403
+    return response
+
+
+def _sign_in_page(request: HttpRequest, waiting: SentForm | None) -> HttpResponse:
     if unconfirmed_backup():
         warn(
             request,
             Message("Since a restore, only administrators are served.", "门户刚从备份恢复，目前只对管理员开放。"),
         )
-    return render(request, "portal/sign_in.html", {"unclaimed": not management.administrators().exists()})
+    context = {"unclaimed": not management.administrators().exists(), "waiting": waiting}
+    response = render(request, "portal/sign_in.html", context)
+    response["Cache-Control"] = "no-store"
+    return response
 
 
 @require_POST

@@ -1,34 +1,28 @@
-"""Looking after the library: curation, who may see a source, aliases and expiry."""
+"""Looking after the library: curation and aliases."""
 
 import re
-import unicodedata
 
-from django.contrib.auth.models import Group
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from intranet_sync.library.models import Article, Source
+from intranet_sync.library.models import Article
 from intranet_sync.library.reading.search.aliases import aliases_text, set_aliases
-from intranet_sync.library.reading.statistics import totals
 from intranet_sync.library.upkeep import curation
-from intranet_sync.library.upkeep.expiry import expire
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.accounts.roles import Role
-from intranet_sync.settings.expiry import Expiry
-from intranet_sync.web import background
 from intranet_sync.web.access import article_at, curating_viewer, requires, signed_in, visible_article
-from intranet_sync.web.application import current_home
-from intranet_sync.web.forms import page_number, posted, posted_id
+from intranet_sync.web.forms import page_number, posted
 from shared.errors import InputError
 from shared.messages import Message
 from shared.web.responses import go_back, notify, reporting_refusal
+from shared.web.staleness import newer_text
 
 _ROWS = 50
 _LONGEST_ALIASES = 500_000
 _PORTAL_ADDRESS = re.compile(r"/articles/([0-9a-f]{32})\b")
-_AMOUNT = re.compile(r"\d{1,9}(\.\d{1,9})?")
 
 
 @require_POST
@@ -61,53 +55,21 @@ def hidden(request: HttpRequest) -> HttpResponse:
 
 
 @requires(Role.ADMINISTRATOR)
-def sources(request: HttpRequest) -> HttpResponse:
-    if request.method == "POST":
-        source = get_object_or_404(Source, id=posted_id(request, "source"))
-        chosen = request.POST.getlist("groups")
-        groups = [group for group in Group.objects.all() if str(group.id) in chosen]
-        # A ticked group that has just been deleted must not open the source.
-        curation.limit_source(source, groups if chosen else None, actor=signed_in(request).username)
-        notify(request, Message(f"Saved who may see {source.name}.", f"已保存“{source.name}”的可见范围。"))
-        return redirect("limits")
-    context = {
-        "sources": Source.objects.order_by("name").prefetch_related("groups"),
-        "groups": Group.objects.order_by("name"),
-    }
-    return render(request, "portal/manage/sources.html", context)
-
-
-@requires(Role.ADMINISTRATOR)
 def aliases(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
-        with reporting_refusal(request):
-            count = set_aliases(posted(request, "aliases", _LONGEST_ALIASES), actor=signed_in(request).username)
-            notify(request, Message(f"Lines of aliases saved: {count}.", f"已保存 {count} 组别名。"))
-            return redirect("aliases")
-    return render(request, "portal/manage/aliases.html", {"text": request.POST.get("aliases", aliases_text())})
-
-
-@requires(Role.ADMINISTRATOR)
-def expiry(request: HttpRequest) -> HttpResponse:
-    """Always shows what would go before it removes anything."""
-    home, due = current_home(), None
-    usual = home.settings(Expiry)
-    typed = {"days": f"{usual.older_than_days or ''}", "gigabytes": f"{usual.max_gigabytes or ''}"}
-    if request.method == "POST":
-        with reporting_refusal(request):
-            typed = {name: posted(request, name) for name in typed}
-            days, gigabytes = map(_amount, typed.values())
-            max_bytes = None if gigabytes is None else int(gigabytes * 10**9)
-            due = expire(home, days, max_bytes, dry_run=True)
-            if "confirmed" in request.POST:
-                actor = signed_in(request).username
-                background.start(
-                    home, background.PortalWork(task="expire", actor=actor, older_than_days=days, max_bytes=max_bytes)
+        with reporting_refusal(request), transaction.atomic():
+            typed, label = posted(request, "aliases", _LONGEST_ALIASES), Message("Aliases", "别名")
+            text = newer_text(request, "aliases", label, typed, aliases_text())
+            count = set_aliases(text, actor=signed_in(request).username)
+            done = Message(f"Lines of aliases saved: {count}.", f"已保存 {count} 组别名。")
+            if notes := len(aliases_text().splitlines()) - count:
+                done += Message(
+                    f"Lines kept as notes, for their #: {notes}.", f"另有 {notes} 行以 # 开头，已作为备注保留。"
                 )
-                return redirect("expiry")
-    work = None if due else background.PortalWork.latest(home)
-    context = {"typed": typed, "due": due, "totals": totals(), "work": work if work and work.task == "expire" else None}
-    return render(request, "portal/manage/expiry.html", context)
+            notify(request, done)
+            return redirect("aliases")
+    saved = aliases_text()
+    return render(request, "portal/manage/aliases.html", {"text": request.POST.get("aliases", saved), "saved": saved})
 
 
 def _named_article(viewer: Viewer, address: str) -> Article:
@@ -120,15 +82,3 @@ def _named_article(viewer: Viewer, address: str) -> Article:
             "没有找到该网址对应的文章。请打开另一篇文章，从浏览器地址栏复制网址。",
         )
     )
-
-
-def _amount(typed: str) -> float | None:
-    if not typed:
-        return None
-    if not _AMOUNT.fullmatch(plain := unicodedata.normalize("NFKC", typed)):
-        raise InputError(
-            Message(
-                f"“{typed}” is not a number. Write it like 90 or 2.5.", f"“{typed}”不是数字。请写成 90 或 2.5 的形式。"
-            )
-        )
-    return float(plain)

@@ -7,7 +7,8 @@ from django.utils import timezone
 from intranet_sync.database import IMPORT_LOCK
 from intranet_sync.library.intake.records import Applied
 from intranet_sync.library.models import Article, Star
-from intranet_sync.library.upkeep.expiry import expire
+from intranet_sync.library.upkeep.expiry import due, expire
+from intranet_sync.people.briefings import set_picked
 from shared.errors import HomeError, InputError
 from tests.support import documents
 from tests.support.library import WHEN, article, deliver, stored, stories
@@ -31,7 +32,7 @@ def test_old_articles_go_with_their_own_files_but_starred_ones_stay(portal_home)
     )
     age(old=31, reprint=29, starred=400)
     Star.objects.create(user=User.objects.create(username="li"), article=stored(url("starred")))
-    preview = expire(portal_home, 30, dry_run=True)
+    preview = due(30).outcome
     assert (preview.articles, preview.spared, Article.objects.count()) == (1, 1, 3)
     assert expire(portal_home, 30) == preview
     assert (stories(), find("大桥")) == ([["reprint"], ["starred"]], ["reprint"])
@@ -43,6 +44,18 @@ def test_the_earliest_arrivals_go_until_the_rest_fit(portal_home):
     age(a=1, b=4, c=2, d=3)
     assert expire(portal_home, max_bytes=2000).freed_bytes == 2000
     assert stories() == [["a"], ["c"]]
+
+
+def test_a_briefing_spares_its_stories_and_only_what_was_shown_goes(portal_home):
+    deliver(portal_home, *(article(url(name), name, name * 993) for name in "abc"))
+    age(a=40, b=50)
+    set_picked(User.objects.create(username="li"), stored(url("a")), True)
+    shown = due(30)
+    age(c=60)
+    with pytest.raises(InputError, match="Nothing was removed"):
+        expire(portal_home, 30, shown=shown.digest)
+    assert expire(portal_home, 30, shown=due(30).digest).spared == 1
+    assert stories() == [["a"]]
 
 
 def test_only_a_changed_page_brings_an_expired_article_back(portal_home):

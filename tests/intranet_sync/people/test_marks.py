@@ -9,7 +9,7 @@ from intranet_sync.database import DATABASE
 from intranet_sync.people.models import Pick
 from intranet_sync.web import middleware
 from tests.support.library import stored
-from tests.support.portal import headlines, notices, texts
+from tests.support.portal import agree, headlines, notices, texts
 
 
 def test_marks_belong_to_one_reader(each_database, person, plain):
@@ -25,11 +25,11 @@ def test_marks_belong_to_one_reader(each_database, person, plain):
         assert headlines(wang.get(path)) == []
     assert texts(li.get("/saved/"), "//aside//a") == ["风电", "#weekly 1", "#能源 1"]
     assert texts(li.get("/"), "//a[@href='/search/?q=wind']") == ["风电"]
-    assert "Put commas" in notices(li.post(plain.link + "tags/", {"tags": "长" * 41}, follow=True))
+    assert "put commas" in notices(li.post(plain.link + "tags/", {"tags": "长" * 41}, follow=True))
 
     li.post(plain.link + "read/", {"on": "0"})
     li.post(plain.link + "star/", {"on": "0"})
-    li.post("/saved/forget/", {"tag": "weekly"})
+    agree(li, li.post("/saved/forget/", {"tag": "weekly"}))
     assert len(headlines(li.get("/browse/?show=unread"))) == 2
     assert texts(li.get("/saved/"), "//article | //aside//a") == ["风电", "#能源 1"]
     li.post("/read/", {"items": plain.item})
@@ -74,5 +74,5 @@ def test_a_briefing_becomes_word_in_the_chosen_order(person, plain, rich):
 
     short = downloaded({})
     assert (len(short.tables), len(short.inline_shapes)) == (0, 1)
-    reader.post("/briefing/", {"action": "clear"})
+    agree(reader, reader.post("/briefing/", {"action": "clear"}))
     assert not Pick.objects.exists()

@@ -35,8 +35,8 @@ def test_saved_searches_are_named_limited_and_one_s_own(readers):
     SavedSearch.objects.bulk_create(SavedSearch(user=li, name=str(number)) for number in range(200))
     with pytest.raises(InputError, match="200 saved searches"):
         personal.save_search(li, "港口", "q=港口")
-    personal.save_search(li, "7", "q=港口")
-    saved = SavedSearch.objects.get(parameters="q=港口")
+    assert personal.save_search(li, "7", "") == "7"
+    saved = SavedSearch.objects.get(name="7")
     personal.forget(wang, search=saved.id)
     assert SavedSearch.objects.count() == 200
     personal.forget(li, search=saved.id)

@@ -9,7 +9,7 @@ from intranet_sync.library.models import Attachment, Picture, Source
 from intranet_sync.library.upkeep.curation import limit_source
 from intranet_sync.web.urls import urlpatterns
 from tests.support.library import article, deliver, stored
-from tests.support.portal import headlines
+from tests.support.portal import agree, headlines
 from tests.support.shelf import BRIDGE
 
 OPEN_TO_ALL = {"/sign-in/", "/sign-out/", "/preferences/", "/caught-up/", "/setup/1/", "/health"}
@@ -75,9 +75,9 @@ def test_a_limited_source_is_closed_on_every_path(each_database, person, rich):
         assert not re.search(f"Finance|{rich.title}|run.exe", other.get(path).text), path
     assert other.get("/link/", {"url": rich.url}).status_code == 200
 
-    administrator.post("/manage/groups/", {"delete": group.id})
+    agree(administrator, administrator.post("/manage/groups/", {"delete": group.id}))
     assert member.get(rich.link).status_code == 404
-    administrator.post("/manage/sources/", {"source": source.id})
+    agree(administrator, administrator.post("/manage/sources/", {"source": source.id}))
     assert other.get(rich.link).status_code == 200
 
 

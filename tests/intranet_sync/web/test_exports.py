@@ -6,7 +6,7 @@ import feedparser
 
 from intranet_sync.web.views import tables
 from tests.support.library import article, deliver, stored
-from tests.support.portal import texts
+from tests.support.portal import agree, texts
 
 
 def rows_of(response):
@@ -66,7 +66,7 @@ def test_a_token_opens_the_feed_and_the_api_until_it_is_revoked(portal_home, per
     assert program.get("/account/", headers=bearer).status_code == 302
 
     assert person("wang").post("/account/", {"revoke": 1}).status_code == 404
-    owner.post("/account/", {"revoke": 1})
+    agree(owner, owner.post("/account/", {"revoke": 1}))
     assert program.get("/api/v1/stories/", headers=bearer).status_code == 401
 
 

@@ -6,7 +6,7 @@ from intranet_sync.web import background
 from intranet_sync.web.application import configure
 from tests.support.ferry import Agent, Portal
 from tests.support.library import WHEN, stored
-from tests.support.portal import headlines, notices, texts
+from tests.support.portal import agree, headlines, notices, submit, texts
 from tests.support.web import wait_until
 
 
@@ -46,7 +46,8 @@ def test_aliases_widen_everyone_s_search_and_a_bad_line_loses_nothing(person, pl
 def test_an_administrator_releases_from_quarantine(person, rich):
     administrator = person("a", "administrator")
     assert "run.exe" in texts(administrator.get("/ferry/quarantine/"), "//tbody")[0]
-    page = administrator.post(f"/ferry/quarantine/{Quarantined.objects.get().id}/", {"action": "release"}, follow=True)
+    asked = administrator.post(f"/ferry/quarantine/{Quarantined.objects.get().id}/", {"action": "release"})
+    page = agree(administrator, asked)
     assert "Nothing is in quarantine" in page.text
     assert "run.exe" in texts(administrator.get(rich.link), "//a[contains(@href, '/attachments/')]")
 
@@ -57,9 +58,10 @@ def test_expiry_is_shown_first_and_spares_stars(person, plain):
     administrator.post(plain.link + "star/", {"on": "1"})
     assert "not a number" in notices(administrator.post("/manage/expiry/", {"gigabytes": "1,5"}))
     assert "greater than zero" in notices(administrator.post("/manage/expiry/", {"days": "0", "confirmed": "1"}))
-    assert "1 starred would be spared" in notices(administrator.post("/manage/expiry/", {"days": "３０"}))
+    shown = administrator.post("/manage/expiry/", {"days": "３０"})
+    assert "1 would be spared" in notices(shown)
     assert Article.objects.count() == 2
-    administrator.post("/manage/expiry/", {"days": "30", "confirmed": "1"})
+    submit(administrator, shown, "Remove 1 article")
     assert "Articles removed: 1" in notices(finished(administrator, "/manage/expiry/"))
     assert headlines(administrator.get("/")) == [plain.title]
 

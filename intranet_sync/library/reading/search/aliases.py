@@ -24,9 +24,10 @@ def aliases_text() -> str:
 
 
 def set_aliases(text: str, *, actor: str | None = None) -> int:
-    """Replace the list, and return how many groups it has. Raises InputError, naming the line at fault."""
+    """Replace the list, and return how many groups it has besides its notes. Raises InputError, naming the line."""
     lines = (line.strip("\ufeff \u3000") for line in storable(text).splitlines())
-    groups = [names for number, line in enumerate(lines, 1) if (names := _names(line, number))]
+    kept = [tidy for number, line in enumerate(lines, 1) if (tidy := _tidied(line, number))]
+    groups = [line for line in kept if not line.startswith("#")]
     if len(groups) > MAX_GROUPS:
         raise InputError(
             Message(
@@ -35,14 +36,18 @@ def set_aliases(text: str, *, actor: str | None = None) -> int:
             )
         )
     with transaction.atomic():
-        set_mark("aliases", "\n".join(map(" = ".join, groups)))
+        set_mark("aliases", "\n".join(kept))
         record("aliases", "changed", actor=actor, groups=len(groups))
     return len(groups)
 
 
-def _names(line: str, number: int) -> list[str]:
+def _tidied(line: str, number: int) -> str:
     if line.startswith("#"):
-        return []
+        return line
+    return " = ".join(f"“{name}”" if name.startswith("#") else name for name in _names(line, number))
+
+
+def _names(line: str, number: int) -> list[str]:
     # A name may hold a comma, so commas divide only a line that has no equals sign or tab, and not within quotes.
     parts = _EQUALS.split(line) if _EQUALS.search(line) else _LISTED_NAME.findall(line)
     names = list(dict.fromkeys(filter(None, map(_unquoted, parts))))
@@ -75,7 +80,7 @@ def synonyms() -> Synonyms:
 def _synonyms(text: str) -> Synonyms:
     table: dict[tuple[str, ...], list[str]] = {}
     for line in text.splitlines():
-        names = line.split(" = ")
+        names = [] if line.startswith("#") else list(map(_unquoted, line.split(" = ")))
         for name in names:
             table.setdefault(Term(name).tokens, []).extend(names)
     return table

@@ -25,7 +25,10 @@ from intranet_sync.settings.outbound import Outbound
 from intranet_sync.web.access import View, signed_in, visible_submission
 from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import page_number, posted
+from shared.messages import Message, verbatim
+from shared.web.questions import confirm
 from shared.web.responses import reporting_refusal
+from shared.web.staleness import require_unchanged
 
 _ROWS = 50
 
@@ -46,6 +49,17 @@ def owned(request: HttpRequest, kind: str, token: str) -> Submission:
     if (submission := visible_submission(request, kind, token)).owner != signed_in(request):
         raise Http404
     return submission
+
+
+def editable(old: Submission | None) -> object:
+    """All that a submission's form can change, for `{% seen %}`."""
+    return old and (old.name, old.agent, old.grade, old.content_hash, old.sources, old.kinds, old.authorised_hash)
+
+
+def require_latest(request: HttpRequest, old: Submission | None) -> None:
+    if old:
+        facts = facts_of(approved_payload(old), current_home().settings(Outbound))
+        require_unchanged(request, editable(old), [(Message("Name", "名称"), verbatim(old.name)), *facts])
 
 
 def posted_grade(request: HttpRequest) -> str:
@@ -91,6 +105,15 @@ def change_state(request: HttpRequest, kind: str, token: str) -> HttpResponse:
     submission = visible_submission(request, kind, token)
     if not manages(user, submission) or state not in ((ENDED,) if submission.is_release else (ACTIVE, PAUSED, ENDED)):
         raise Http404
+    if state == ENDED and submission.is_release:
+        question = Message(f"Withdraw “{submission.name}” for good?", f"确定撤回“{submission.name}”？")
+        confirm(request, question, Message("Withdraw", "撤回"))
+    elif state == ENDED:
+        question = Message(
+            f"End “{submission.name}” for good? What it brought stays.",
+            f"确定结束“{submission.name}”？已采集的内容会保留。",
+        )
+        confirm(request, question, Message("End", "结束"))
     with reporting_refusal(request):
         submissions.set_state(current_home(), user, submission, state)
     return redirect(submission.link)

@@ -30,12 +30,15 @@ def edit(request: HttpRequest, token: str = "") -> HttpResponse:
     user, old = signed_in(request), common.owned(request, RELEASE, token) if token else None
     form: dict[str, object] = {"grade": default_grade(user)}
     if request.method == "POST":
+        common.require_latest(request, old)
         with reporting_refusal(request):
             return redirect(submissions.submit(current_home(), user, _read_form(request, old), old).link)
         form = dict(request.POST.dict())
     elif old:
         form = {**old.content, "grade": old.grade, "agent": old.agent, "authorised": old.authorised_hash}
     context = {"old": old, "form": form, "settings": current_home().settings(Outbound), "most_files": MOST_FILES}
+    context |= {"editable": common.editable(old), "removing": request.POST.getlist("remove")}
+    context["dropped"] = ", ".join(upload.name or "" for upload in request.FILES.getlist("files"))
     return render(request, "outbound/release_form.html", {**context, **common.choices()})
 
 

@@ -30,6 +30,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 def edit(request: HttpRequest, token: str = "") -> HttpResponse:
     user, old = signed_in(request), common.owned(request, SUBSCRIPTION, token) if token else None
     if request.method == "POST":
+        common.require_latest(request, old)
         with reporting_refusal(request):
             return redirect(submissions.submit(current_home(), user, subscription_form.read_form(request), old).link)
         form = request.POST
@@ -39,6 +40,7 @@ def edit(request: HttpRequest, token: str = "") -> HttpResponse:
         form = subscription_form.blank_form(request, default_grade(user))
     context = {
         "old": old,
+        "editable": common.editable(old),
         "form": form,
         "chosen": {name: form.getlist(name) for name in ("sources", "kinds", "types")},
         "sources": Viewer.of(user).sources().exclude(state__in=("removed", "paused", "ended")).order_by("name")
