@@ -1,0 +1,168 @@
+"""A gist: two or three whole sentences from the text itself."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from shared.text.normalising import HAN, has_han
+
+ROOM = 320
+"""In half-width characters, as all lengths here are."""
+
+_MOST_SENTENCES = 3
+_SHORTEST = 20
+_AFTER_DUE = 100
+_NEWS_CHARACTERS = 1_500
+_NOTICE_CHARACTERS = 12_000
+
+_CLOSING = "”’\"'）)」』"
+_END = re.compile(f"[。！？]+[{_CLOSING}]*|[.!?]+[{_CLOSING}]*(?= +[\"“‘'`(]*[A-Z0-9{HAN}]|$)")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:Mrs?|Ms|Dr|Prof|Gen|Gov|Sen|Rep|Lt|Col|Sgt|St|Mt|Jr|Inc|Corp|Co|Ltd|No|vs|[A-Za-z]"
+    r"|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)|^\d+)$"
+)
+_LEAD_IN = re.compile(
+    r"^(?:[（(]?[一二三四五六七八九十]{1,3}[）)、]|[（(]\d{1,2}[）)]|\d{1,2}(?:、|[.．](?!\d))|第[一二三四五六七八九十]{1,3}条"
+    r"|[^，。]{2,24}?(?:日电|日讯|[报网社]讯|日消息)[\s，,：:]*(?:[（(][^）)]{0,40}[）)])?|【[^】]{0,30}】"
+    r"|[A-Z][A-Za-z ,.\d]{2,40}\([A-Za-z ]{2,20}\) ?[-–—]+|[A-Z]{3}[A-Z ,.]{0,30} ?[-–—:]+ )\s*"
+)
+_NOT_THE_MATTER = re.compile(
+    r"^(?:原标题|来源|作者|编辑|责任编辑|记者|摄影|资料图|图[为/：片]|点击|扫码|欢迎|附件|联系[人电方]|电子邮箱|特此|本文|免责|版权|抄送)"
+    r"|摄[。）)]?$|未经.{0,8}(?:授权|许可)|ICP备|^各[^。]{0,120}[：:]$"
+    r"|(?i:^(?:dear|by|photo|image|click|subscribe|sign up|follow us|read more|copyright|posted|updated|video)\b"
+    r"|all rights reserved|getty images|your browser|©)"
+    r"|REUTERS/|\b(?:is|are) (?:seen|pictured)\b|, [A-Z][a-z]+ [A-Z][a-z]+\.? \d\d?, \d{4}\.$"
+)
+_ANNOUNCES = re.compile(r"[，,]\s*(?:现|特)?[^，,。]{0,40}(?:如下|以下事项)[：:。]?$")
+_LEANS_BACK = re.compile(r"^(?:[“\"‘`]|但|而|对此|此外|其中|同时|另外|因此|这|他|她|(?:But|And|He|She|It|They|That|This)\b)")
+_CLAUSE_END = re.compile(r"[，；、：]|[,;:]?\s")
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+
+# A notice opens with its reasons and authorities, and is a whole sentence without them.
+_PREAMBLE = re.compile(
+    r"^(?:为|根据|按照|依据|依照)[^，]*，(?:(?:为|根据|按照|依据|结合|进一步|切实|促进|推[进动]|提[高升]|加强|规范|维护|优化|强化"
+    r"|深入|确保)[^，]*，)*(?=[^，]{4}.{6})"
+)
+_DAY = r"\d{1,2}\s*月\s*\d{1,2}\s*日"
+_HAS_DAY = re.compile(_DAY)
+_DUE = re.compile(
+    rf"(?:{_DAY}|月底)[^，。；]{{0,16}}(?:前|止)|(?:截止|截至|不晚于|最迟)[^。；]{{0,20}}{_DAY}"
+    rf"|(?:报名|申报|申请|受理|公示|提交|征集|反馈)[^。；]{{0,30}}[至到—~～-][^。；]{{0,8}}\d\s*日"
+    r"|(?i:\b(?:deadline|no later than|due (?:by|on))\b)"
+)
+_DUTY = re.compile(r"请|须|应当|务必|报送|提交|申报|报名|(?i:\b(?:must|shall|submit|apply)\b)")
+_WHO = re.compile(r"各[^，。]{0,8}(?:单位|部门|学院|高校|县|区|市|局)|申[请报]人|考生|企业|对象")
+_DECIDES = re.compile(r"决定|现将|现就|拟|开展|启动|举办|组织|制定|施行|印发")
+_COURTESY = re.compile(r"[遵贯][照彻].{0,4}(?:执行|落实)。")
+
+
+def width(text: str) -> int:
+    """A Chinese character counts two."""
+    return 2 * len(text) - len(text.encode("ascii", "ignore"))
+
+
+def sentences(title: str, text: str) -> list[str]:
+    """Those that can stand in a gist, without datelines and numbering."""
+    headline, found = _letters(title), {}
+    for line in text.split("\n"):
+        for piece in _pieces(line.strip()):
+            sentence = _LEAD_IN.sub("", _LEAD_IN.sub("", piece))
+            letters = _letters(sentence)
+            repeats = letters in headline or (headline and headline in letters and len(letters) < len(headline) + 6)
+            if width(sentence) >= _SHORTEST and not repeats and not _NOT_THE_MATTER.search(sentence):
+                found[sentence] = None
+    return list(found)
+
+
+def news_gist(title: str, text: str, agreed: Callable[[str], float] | None = None, room: int = ROOM) -> str:
+    """The opening. With `agreed`, which says from 0 to 1 how far other reports bear a sentence out, what they share."""
+    found = sentences(title, _opening(text, _NEWS_CHARACTERS))
+    scores = [
+        1 / (1 + place / 3) - 0.3 * bool(_LEANS_BACK.match(one)) - 0.5 * one.endswith(("?", "？"))
+        for place, one in enumerate(found)
+    ]
+    if agreed:
+        scores = [score + 4 * agreed(one) for score, one in zip(scores, found, strict=True)]
+    return _fitted(found, sorted(range(len(found)), key=lambda place: -scores[place]), room) or _start(title, text, room)
+
+
+def notice_gist(title: str, text: str, room: int = ROOM) -> str:
+    """Who must do what by when, then what the notice is for."""
+    found = [_PREAMBLE.sub("", one) for one in sentences(title, _opening(text, _NOTICE_CHARACTERS))]
+    places = range(len(found))
+
+    def duty(place: int) -> float:
+        one = found[place]
+        asks = bool(_DUTY.search(one)) + bool(_WHO.search(one)) - 2 * bool(_COURTESY.search(one))
+        return 4 * bool(_DUE.search(one)) + asks - (width(one) > room * 0.7) - place / 100
+
+    purpose = next((place for place in places[:4] if _DECIDES.search(found[place])), 0)
+    duties = [place for place in sorted(places, key=duty, reverse=True) if duty(place) > 1][:2]
+    first = duties[:1] if duties and _DUE.search(found[duties[0]]) else []
+    order = dict.fromkeys([*first, purpose, *duties, *places[:2]] if found else [])
+    return _fitted(found, order, room) or _start(title, text, room)
+
+
+def shortened(text: str, room: int) -> str:
+    """Cut after a clause or a word, with a mark."""
+    if width(text) <= room:
+        return text
+    start = text[: room // 2 if has_han(text[:room]) else room]
+    ends = [found.start() for found in _CLAUSE_END.finditer(start) if found.start() > len(start) // 3]
+    if not ends and has_han(start):
+        import rjieba
+
+        ends = [len(start) - len(rjieba.cut(start)[-1]) or len(start)]
+    return start[: ends[-1] if ends else None] + "…"
+
+
+def _letters(text: str) -> str:
+    return _NOT_A_LETTER.sub("", text).lower()
+
+
+def _opening(text: str, characters: int) -> str:
+    """A sentence that this cuts has no end, and so is passed over."""
+    return text if len(text) <= characters else text[:characters] + "…"
+
+
+def _pieces(line: str) -> Iterator[str]:
+    start = 0
+    for end in _END.finditer(line):
+        before = line[start : end.start()]
+        is_quoting = before.count("“") > before.count("”") + end[0].count("”") and "”" in line[end.end() :]
+        if not is_quoting and not (end[0] == "." and _ABBREVIATION.search(before[-6:].lstrip())):
+            yield _without_announcement(line[start : end.end()].strip())
+            start = end.end()
+    rest = line[start:].strip()
+    # Notices end a sentence with a colon, or with nothing: 报名时间：3月1日至5日
+    if _ANNOUNCES.search(rest):
+        yield _without_announcement(rest)
+    elif _HAS_DAY.search(rest) and _DUE.search(rest) and not rest.endswith("…"):
+        yield rest.rstrip("；;，,：:") + "。"
+
+
+def _without_announcement(sentence: str) -> str:
+    return "" if sentence.startswith("现") and "如下" in sentence[-4:] else _ANNOUNCES.sub("。", sentence)
+
+
+def _fitted(found: list[str], order: Iterable[int], room: int) -> str:
+    """The first of `order` whatever its length, and those of the next few that fit, in the text's order."""
+    chosen: dict[int, str] = {}
+    for place in list(order)[: 2 * _MOST_SENTENCES]:
+        used = sum(map(width, chosen.values()))
+        if not chosen:
+            # A cut never takes the deadline.
+            due = _DUE.search(found[place])
+            chosen[place] = shortened(found[place], max(room * 3 // 2, 2 * due.end() + _AFTER_DUE if due else 0))
+        elif used + width(found[place]) <= (room * 5 // 4 if len(chosen) == 1 else room):
+            chosen[place] = found[place]
+        if len(chosen) == _MOST_SENTENCES:
+            break
+    return "".join(one if has_han(one) else one + " " for _, one in sorted(chosen.items())).strip()
+
+
+def _start(title: str, text: str, room: int) -> str:
+    """For a text with no sentence in it, such as a table or a snippet."""
+    headline = _letters(title)
+    lines = (line.strip() for line in text[: 4 * room].split("\n"))
+    kept = (line for line in lines if _letters(line) != headline and not _NOT_THE_MATTER.search(line))
+    return shortened(" ".join(kept).strip(), room)
