@@ -92,6 +92,9 @@ class Article(Payload):
     effective: dt.date | None = None
     lapses: dt.date | None = None
     deadlines: tuple[Deadline, ...] = ()
+    translated_title: str = ""
+    """The headline in Chinese, by machine, of an article in another language."""
+    translated_gist: str = ""
 
     def item(self) -> str:
         return article_item(self.url)

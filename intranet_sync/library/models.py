@@ -14,7 +14,7 @@ from django.db.models import CASCADE, Index, UniqueConstraint
 from shared.messages import Message
 
 ARTICLE_PATH = "/articles/{item}/"
-LABELS = ("author", "origin", "document_number")
+LABELS = ("author", "origin", "document_number", "translated_title", "translated_gist")
 """An article's facts that are short texts. Each is copied from the payload to the `Copy` by name, and searched."""
 
 
@@ -61,6 +61,7 @@ class Source(models.Model):
     # A flag of its own, so that deleting the last group closes the source rather than opening it to all.
     limited = models.BooleanField(default=False)
     groups = models.ManyToManyField("auth.Group", related_name="sources")
+    weight = models.IntegerField(default=1)  # How much the office makes of it: see `events.ranking`.
     places = models.JSONField(default=list)  # A hash of each address that it has had.
     declared_limited = models.BooleanField(default=False)  # The outside has asked for it to be closed.
 
@@ -94,6 +95,8 @@ class Article(models.Model):
     written = models.DateField(null=True)
     effective = models.DateField(null=True)
     lapses = models.DateField(null=True)
+    translated_title = models.TextField(default="")  # By machine, into Chinese.
+    translated_gist = models.TextField(default="")
 
     class Meta:
         indexes = (
@@ -167,6 +170,8 @@ class Copy(models.Model):
     fields = models.JSONField(default=list)  # [name, [value, ...]] pairs: PostgreSQL would reorder an object.
     snippet_only = models.JSONField(null=True)
     withdrawn_at = models.DateTimeField(null=True)
+    translated_title = models.TextField(default="")
+    translated_gist = models.TextField(default="")
     facts = models.JSONField(null=True)  # A notice's facts as the agent read them: see `notice_facts`.
 
     class Meta:
@@ -273,6 +278,26 @@ class Ruling(models.Model):
     circle = models.TextField(default="", db_index=True)  # Items of one circle are one story; other circles never.
     expired_fetch = models.DateTimeField(null=True)  # The latest fetch held when the article expired.
     expired_body = models.TextField(default="")
+
+
+class Report(models.Model):
+    """An article's place among the events. A notice has none."""
+
+    article = models.OneToOneField(Article, CASCADE, primary_key=True, related_name="report")
+    event = models.BigIntegerField(db_index=True)  # A label that the reports of one event share.
+    placed = models.BooleanField(default=False)
+    waiting = models.BooleanField(default=True)  # Its profile is new, or has changed since it was placed.
+    profile = models.BinaryField()
+
+    class Meta:
+        indexes = (Index(fields=("article",), name="report_waiting", condition=models.Q(waiting=True)),)
+
+
+class EventRuling(models.Model):
+    """The event that an operator put an item in."""
+
+    item = models.TextField(primary_key=True)
+    event = models.BigIntegerField()
 
 
 class Quarantined(models.Model):

@@ -111,3 +111,63 @@ class Attempt(models.Model):
 
     class Meta:
         indexes = (Index(fields=("at",), name="attempt_by_time"),)
+
+
+class Office(models.Model):
+    """The one row that says how the office's digest looks, and where it goes."""
+
+    heading = models.JSONField(default=dict)  # A `digests.office.Heading`.
+    sections = models.JSONField(default=list)  # Each a `digests.office.Section`. Empty for the usual ones.
+    recipients = models.TextField(default="")  # An address a line.
+    template = models.BinaryField(default=b"")
+
+
+class Issue(models.Model):
+    """One issue of the digest. The one with no number is the draft."""
+
+    number = models.IntegerField(null=True)  # Counted afresh each year.
+    day = models.DateField(null=True)
+    is_draft = models.BooleanField(default=True)
+    through = models.BigIntegerField(default=0)  # The last arrival that it was drafted from.
+    heading = models.JSONField(default=dict)
+    sections = models.JSONField(default=list)  # Their names, in order.
+    document = models.BinaryField(default=b"")  # The Word file, as it was published.
+    mailed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = (UniqueConstraint(fields=("is_draft",), condition=models.Q(is_draft=True), name="one_draft"),)
+
+
+class IssueItem(models.Model):
+    """It has its own copy of the words, so that a revision of the article changes no published issue."""
+
+    issue = models.ForeignKey(Issue, CASCADE, related_name="items")
+    article = models.ForeignKey(Article, models.SET_NULL, null=True, related_name="+")
+    section = models.TextField()
+    position = models.IntegerField()
+    headline = models.TextField()
+    gist = models.TextField()
+    origin = models.TextField()
+    url = models.TextField()
+    sources = models.IntegerField(default=1)
+    due = models.DateField(null=True)
+    translated = models.BooleanField(default=False)
+    kept = models.BooleanField(default=False)  # An editor added or moved it, so a new draft leaves it where it is.
+    edited = models.BooleanField(default=False)  # An editor wrote its words.
+    dropped = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ("position", "id")
+        constraints = (UniqueConstraint(fields=("issue", "article"), name="one_issue_item"),)
+
+
+class DailyMail(models.Model):
+    """A reader's wish for a daily mail, and how far the last one reached."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, CASCADE, primary_key=True, related_name="+")
+    address = models.TextField()
+    language = models.TextField()
+    through = models.BigIntegerField(default=0)
+    told = models.JSONField(default=dict)  # For each changed item, the change that the reader knows of.
+    done_on = models.DateField(null=True)
+    trouble = models.JSONField(null=True)

@@ -33,7 +33,7 @@ _NOT_THE_MATTER = re.compile(
     r"|REUTERS/|\b(?:is|are) (?:seen|pictured)\b|, [A-Z][a-z]+ [A-Z][a-z]+\.? \d\d?, \d{4}\.$"
 )
 _ANNOUNCES = re.compile(r"[，,]\s*(?:现|特)?[^，,。]{0,40}(?:如下|以下事项)[：:。]?$")
-_LEANS_BACK = re.compile(r"^(?:[“\"‘`]|但|而|对此|此外|其中|同时|另外|因此|这|他|她|(?:But|And|He|She|It|They|That|This)\b)")
+_LEANS_BACK = re.compile(r"^(?:[“\"‘`]|但|而|对此|此外|其中|另外|因此|[这他她]|(?:But|And|He|She|It|They|That|This)\b)")
 _CLAUSE_END = re.compile(r"[，；、：]|[,;:]?\s")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
@@ -82,7 +82,9 @@ def news_gist(title: str, text: str, agreed: Callable[[str], float] | None = Non
     ]
     if agreed:
         scores = [score + 4 * agreed(one) for score, one in zip(scores, found, strict=True)]
-    return _fitted(found, sorted(range(len(found)), key=lambda place: -scores[place]), room) or _start(title, text, room)
+    return _fitted(found, sorted(range(len(found)), key=lambda place: -scores[place]), room) or _start(
+        title, text, room
+    )
 
 
 def notice_gist(title: str, text: str, room: int = ROOM) -> str:

@@ -1,5 +1,5 @@
 """Every command of `gapferry inspect`."""
 
-from gapferry.cli.inspect import article, duplicates, links, pages, templates
+from gapferry.cli.inspect import article, duplicates, events, links, pages, templates
 
-COMMANDS = [article.app, duplicates.app, links.app, pages.app, templates.app]
+COMMANDS = [article.app, duplicates.app, events.app, links.app, pages.app, templates.app]

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from intranet_sync.library.events.grouping import BATCH, Member, group
-from intranet_sync.library.index.profiles import profile_of
+from intranet_sync.library.index.profiles import looks_like_notice, profile_of
 from shared.duplicates.fingerprints.body import Body
-from shared.notices.facts import Facts, is_notice
 
 
 def group_documents(documents: Sequence[tuple[str, str]], batch: int = BATCH) -> list[int]:
@@ -13,7 +12,7 @@ def group_documents(documents: Sequence[tuple[str, str]], batch: int = BATCH) ->
     news = [
         Member(place, profile_of(title, Body(text)))
         for place, (title, text) in enumerate(documents)
-        if not is_notice(title, Facts())
+        if not looks_like_notice(title)
     ]
     known: list[Member] = []
     for start in range(0, len(news), batch):

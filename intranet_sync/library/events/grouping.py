@@ -111,7 +111,7 @@ class _Linkage:
             rows[member.event].append(row)
         self._labels = list(rows)
         self._members = [[members[row] for row in each] for each in rows.values()]
-        self._known = [label in known for label in rows]
+        self._known = [label in known or label in ruled for label in rows]
         self._ruled = [label in ruled for label in rows]
         self._sizes = np.array([len(each) for each in rows.values()], np.float32)
         order = [row for each in rows.values() for row in each]

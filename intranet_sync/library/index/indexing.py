@@ -10,6 +10,8 @@ from django.utils import timezone
 from intranet_sync.library import notice_facts
 from intranet_sync.library.contents import RevisionContent, attachment_text, load_contents
 from intranet_sync.library.index.inverted import IndexEntry, open_index, position_of
+from intranet_sync.library.index.profiles import Profile, looks_like_notice, profile_of
+from intranet_sync.library.index.reports import store_reports
 from intranet_sync.library.index.stories import assign_stories
 from intranet_sync.library.index.tokens import document_tokens
 from intranet_sync.library.models import LABELS, Article, Copy, Finding, Kind, Quarantined, Revision
@@ -17,10 +19,12 @@ from intranet_sync.library.unused_blobs import discard, discard_files
 from shared.duplicates.finder import StoryFinder
 from shared.duplicates.storage import Document
 from shared.notices.facts import is_notice
+from shared.text.gists import news_gist, notice_gist
 
-_SUMMARY_CHARACTERS = 160
+_URL_AS_TITLE_CHARACTERS = 160
 _CLOCK_SLACK = timedelta(days=1)
-_DERIVED = ("title", "summary", "origin", "published", "date", "kinds", *notice_facts.COLUMNS)
+_TRANSLATED = ("translated_title", "translated_gist")
+_DERIVED = ("title", "summary", "origin", "published", "date", "kinds", *_TRANSLATED, *notice_facts.COLUMNS)
 
 
 @dataclass
@@ -35,8 +39,8 @@ class ShownArticle:
     def describe(self) -> None:
         """Set the article's derived fields, without saving them."""
         article, copy, text = self.article, self.copy, self.content.text
-        article.title = self.content.revision.title or article.url[:_SUMMARY_CHARACTERS]
-        article.summary = text[:_SUMMARY_CHARACTERS].replace("\n", " ") + "…" * (len(text) > _SUMMARY_CHARACTERS)
+        article.title = self.content.revision.title or article.url[:_URL_AS_TITLE_CHARACTERS]
+        article.translated_title, article.translated_gist = copy.translated_title, copy.translated_gist
         article.origin, article.published = copy.origin, copy.published
         # A date in the future would hold the top of every listing.
         latest = timezone.now() + _CLOCK_SLACK
@@ -52,6 +56,15 @@ class ShownArticle:
             Kind.SNIPPET: copy.snippet_only,
         }
         article.kinds = " ".join(kind for kind, holds in kinds.items() if holds)
+        article.summary = (notice_gist if article.is_notice else news_gist)(article.title, text)
+
+    @cached_property
+    def profile(self) -> Profile | None:
+        """None for a notice, and for what is titled like one."""
+        title = self.content.revision.title
+        if looks_like_notice(title) or is_notice(title, self.derived.facts):
+            return None
+        return profile_of(title, self.document.body, self.copy.translated_title, self.copy.translated_gist)
 
     def entry(self) -> IndexEntry:
         copy = self.copy
@@ -89,6 +102,7 @@ def index_articles(shown: Sequence[ShownArticle], finder: StoryFinder) -> None:
     if shown:
         notice_facts.store([(one.article, one.derived) for one in shown])
         open_index().put([one.entry() for one in shown])
+        store_reports({one.article: one.profile for one in shown})
         assign_stories(finder.place([one.document for one in shown]))
 
 
@@ -101,6 +115,7 @@ def rederive(shown: Sequence[ShownArticle]) -> None:
             one.article.save(update_fields=_DERIVED)
     notice_facts.store([(one.article, one.derived) for one in shown])
     open_index().put([one.entry() for one in shown])
+    store_reports({one.article: one.profile for one in shown})
 
 
 def refresh(articles: Collection[int], finder: StoryFinder) -> None:

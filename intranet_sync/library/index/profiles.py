@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 from intranet_sync.library.index.tokens import stem
 from shared.duplicates.fingerprints.body import Body
 from shared.duplicates.fingerprints.weights import STOP_WORDS
+from shared.notices.facts import is_notice_title
 from shared.text.normalising import has_han, simplify
 from shared.text.segmenting import words
 
@@ -36,6 +37,7 @@ _LOCAL_HAPPENING = re.compile(
 )
 # Every province and city publishes the same things in the same words.
 _REGION = re.compile(r"^.{2,5}[省市县区]|GDP|CPI|生产总值|最低工资|分数线|两会|政府工作报告")
+_SURELY_A_NOTICE = re.compile(r"关于|關於|通知|公告|通告|公示|[Nn]otice")
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _NUMERALS = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二"]
 _ORDINALS = ("first", "second", "third", "fourth")
@@ -91,6 +93,11 @@ def term_of(word: str) -> int:
 
 def terms_in(text: str) -> set[int]:
     return set(map(term_of, words(simplify(text).lower()))) - {0}
+
+
+def looks_like_notice(title: str) -> bool:
+    """Even with no issuer or number to prove it. News is often titled "…方案" or "…禁令" too."""
+    return is_notice_title(title) and bool(_SURELY_A_NOTICE.search(title))
 
 
 def profile_of(title: str, body: Body, translated_title: str = "", translated_gist: str = "") -> Profile:

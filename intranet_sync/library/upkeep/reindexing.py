@@ -1,12 +1,13 @@
-"""Rebuilds what is derived from the articles: their facts, the search index, the fingerprints and the stories."""
+"""Rebuilds what is derived from the articles: facts, gists, the search index, fingerprints, stories and events."""
 
 from intranet_sync.audit.trail import record
 from intranet_sync.database import IMPORT_LOCK
+from intranet_sync.library.events.placing import place_waiting
 from intranet_sync.library.index.indexing import load_shown, rederive
 from intranet_sync.library.index.inverted import open_index
 from intranet_sync.library.index.stories import assign_stories, open_finder
 from intranet_sync.library.index.version import index_trouble, note_index
-from intranet_sync.library.models import Article
+from intranet_sync.library.models import Article, Report
 from intranet_sync.library.transactions import in_batches, mark, set_mark, writing
 from shared.home import Home
 from shared.messages import Message
@@ -24,6 +25,7 @@ def reindex(home: Home, *, fit: bool = False, actor: str | None = None, progress
             )
             note_index(finished=False)
             index.clear()
+            Report.objects.all().delete()
         finder.save()
         done = count
         # In short transactions and newest first, so that readers can work and search meanwhile.
@@ -32,6 +34,7 @@ def reindex(home: Home, *, fit: bool = False, actor: str | None = None, progress
                 rederive(load_shown(batch))
             done += len(batch)
             progress(done, 2 * count)
+        place_waiting(home)
         with writing():
             index.tidy()
             note_index(finished=True)
