@@ -49,6 +49,10 @@ def _admit(data: bytes, media_type: str, limits: Disarming) -> Admitted:
         from shared.disarm.legacy_office import check_legacy_office
 
         return check_legacy_office(data)
+    if media_type == filetypes.RTF:
+        from shared.disarm.rtf import convert_rtf
+
+        return convert_rtf(data, limits)
     if media_type == filetypes.TEXT:
         return _plain_text(data)
     if media_type == filetypes.PROGRAM:

@@ -11,8 +11,8 @@ _COMMANDS = ("DDE", "DDEAUTO", "INCLUDETEXT", "LINK", "QUOTE")
 _LOADERS = ("INCLUDE", "DATABASE")
 # Text pasted from the web is full of these, and the picture itself is stored beside each.
 _PICTURES = ("INCLUDEPICTURE", "IMPORT")
-_NESTED = "\0"
-_NAME = re.compile(rf'\A[\s"]*([A-Z]*)({_NESTED}?)')
+NESTED = "\0"
+_NAME = re.compile(rf'\A[\s"]*([A-Z]*)({NESTED}?)')
 
 
 @dataclass
@@ -26,11 +26,11 @@ def disarm_fields(root: etree._Element) -> bool:
     """Blank the fields that load a picture, and say whether there were any. Raises Unsafe for a command."""
     changed = False
     for simple in root.iter("{*}fldSimple"):
-        for attribute in [name for name, value in simple.attrib.items() if _checked_name(str(value)) in _PICTURES]:
+        for attribute in [name for name, value in simple.attrib.items() if loads_picture(str(value))]:
             simple.set(attribute, "")
             changed = True
     for found in _complex_fields(root):
-        if _checked_name(found.instruction) in _PICTURES:
+        if loads_picture(found.instruction):
             for run in found.runs:
                 run.text = ""
             changed = True
@@ -49,7 +49,7 @@ def _complex_fields(root: etree._Element) -> list[_Field]:
             current.runs.append(node)
         elif "begin" in marks:
             if len(unclosed) > 1 and not current.in_result:
-                current.instruction += _NESTED
+                current.instruction += NESTED
             fields.append(_Field())
             unclosed.append(fields[-1])
         elif "end" in marks and len(unclosed) > 1:
@@ -60,7 +60,8 @@ def _complex_fields(root: etree._Element) -> list[_Field]:
     return fields
 
 
-def _checked_name(instruction: str) -> str:
+def loads_picture(instruction: str) -> bool:
+    """Raises Unsafe for a command. NESTED stands where the instruction holds another field."""
     instruction = instruction.upper()
     [(name, nested)] = _NAME.findall(instruction)
     # An inner field's result could spell the rest of the name.
@@ -68,4 +69,4 @@ def _checked_name(instruction: str) -> str:
     unquoted = re.findall(r"\w+", re.sub(r'"[^"]*"', " ", instruction))
     if computed or name in (*_COMMANDS, *_LOADERS) or set(unquoted).intersection(_COMMANDS):
         raise Unsafe(COMMAND_FIELD)
-    return str(name)
+    return name in _PICTURES

@@ -14,6 +14,8 @@ PPT, RTF = "application/vnd.ms-powerpoint", "application/rtf"
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
+MAIN_PARTS = {"word/document.xml": DOCX, "xl/workbook.xml": XLSX, "ppt/presentation.xml": PPTX, "ofd.xml": OFD}
+"""The part that makes a zip a document."""
 
 _SIGNATURES = [
     (re.compile(pattern, re.DOTALL), media_type)
@@ -39,6 +41,7 @@ _EXTENSIONS = {
     PDF: (".pdf",),
     DOC: (".doc", ".wps"),
     XLS: (".xls", ".et"),
+    PPT: (".ppt", ".dps"),
     DOCX: (".docx",),
     XLSX: (".xlsx",),
     PPTX: (".pptx",),
@@ -46,6 +49,14 @@ _EXTENSIONS = {
     TEXT: (".txt",),
     "image/jpeg": (".jpg", ".jpeg"),
     "image/png": (".png",),
+}
+# What a file that failed the check may be called, by its first bytes. A program is never given a name that runs it.
+_UNCHECKED_EXTENSIONS = {
+    ZIP: (".zip", ".docx", ".docm", ".xlsx", ".xlsm", ".xlsb", ".pptx", ".pptm", ".ofd", ".odt", ".ods", ".odp"),
+    OLE: (".doc", ".xls", ".ppt", ".wps", ".et", ".dps", ".vsd", ".docx", ".xlsx", ".pptx"),
+    ARCHIVE: (".rar", ".7z", ".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz", ".zst"),
+    RTF: (".rtf", ".doc"),
+    UNKNOWN: (".bin", ".caj", ".ceb", ".dwg", ".mp3", ".mp4", ".wav"),
 }
 _NOT_IN_NAMES = re.compile('[\x00-\x1f\x7f<>:"/\\\\|?*\u202a-\u202e\u2066-\u2069\ud800-\udfff]')
 
@@ -57,6 +68,18 @@ def sniff(data: bytes) -> str:
 
 def safe_name(name: str, media_type: str) -> str:
     """A file name that ends in the real type's extension, so that a double click opens the right program."""
+    return _ending_in(name, _EXTENSIONS.get(media_type, (".bin",)))
+
+
+def released_name(name: str, url: str, start: bytes) -> str:
+    """For a file that an administrator let through. A link's words often lack the extension that its address has."""
+    media_type = sniff(start)
+    pictured = (f".{media_type.removeprefix('image/')}",) if media_type.startswith("image/") else (".bin",)
+    extensions = _UNCHECKED_EXTENSIONS.get(media_type) or _EXTENSIONS.get(media_type, pictured)
+    path = re.split("[?#]", url)[0].lower()
+    return _ending_in(name, tuple(sorted(extensions, key=lambda extension: not path.endswith(extension))))
+
+
+def _ending_in(name: str, extensions: tuple[str, ...]) -> str:
     name = _NOT_IN_NAMES.sub("_", name).strip(" .")[-150:] or "attachment"
-    extensions = _EXTENSIONS.get(media_type, (".bin",))
     return name if name.lower().endswith(extensions) else name + extensions[0]

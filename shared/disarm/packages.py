@@ -10,36 +10,42 @@ from lxml import etree
 
 from shared.disarm import filetypes
 from shared.disarm.fields import disarm_fields
-from shared.disarm.verdicts import COMMAND_FIELD, EMBEDDED, LOCKED, MACROS, UNREADABLE, Admitted, Unsafe
+from shared.disarm.verdicts import (
+    COMMAND_FIELD,
+    EMBEDDED,
+    LOCKED,
+    MACROS,
+    SIGNATURE_BROKEN,
+    SIGNATURE_KEPT,
+    UNLINKED,
+    UNREADABLE,
+    Admitted,
+    Unsafe,
+)
 from shared.messages import Message
 
 ARCHIVE = Message("It is an archive, whose contents cannot be checked.", "文件是压缩包，无法检查其中的内容。")
 
 _MAX_PARTS = 10_000
 _MAX_UNPACKED_BYTES = 256 << 20
-_MAIN_PARTS = {
-    "word/document.xml": filetypes.DOCX,
-    "xl/workbook.xml": filetypes.XLSX,
-    "ppt/presentation.xml": filetypes.PPTX,
-    "ofd.xml": filetypes.OFD,
-}
 _XML_PART = re.compile(r".*\.(xml|rels)")
 # Pictures, fonts, printer settings, and OFD's seals and signatures.
 _PASSIVE_PART = re.compile(
-    r".*(\.(vml|png|jpe?g|gif|bmp|tiff?|[ew]mf|wdp|jb2|gbig2|odttf|fntdata|[ot]tf|cff|psmdcp|esl|cer)"
+    r".*(\.(vml|png|jpe?g|gif|bmp|tiff?|[ew]mf|wdp|jb2|gbig2|odttf|fntdata|[ot]tf|cff|psmdcp|sigs|esl|cer)"
     r"|/printersettings\d*\.bin|/sign[^/]*\.dat)"
 )
 _CHART_DATA = re.compile(r".*/embeddings/[^/]*\.xlsx")
 _MACRO_TYPES = re.compile(r"macro|vba|jdedata", re.IGNORECASE)
 _ACTIVE_RELATIONS = re.compile(r"/(oleObject|control|activeX\w*|aFChunk|subDocument|frame|connections)$", re.I)
-_UNLINKED = Message("References to outside files were removed.", "已移除对外部文件的引用。")
+_SIGNATURE_PART = re.compile(r"_xmlsignatures/.*|.*/sign[^/]*\.(dat|xml)", re.IGNORECASE)
+_MAY_DECLARE = re.compile(rb"<!(?!--|\[CDATA)|\0|encoding\s*=\s*.(?!utf-8|gb)[a-z]", re.IGNORECASE)
 
 
 def unpack(data: bytes) -> dict[str, bytes]:
     """Each part by name, within the limits."""
     with zipfile.ZipFile(io.BytesIO(data)) as package:
         members = [member for member in package.infolist() if not member.is_dir()]
-        if not _MAIN_PARTS.keys() & {member.filename.lower() for member in members}:
+        if not filetypes.MAIN_PARTS.keys() & {member.filename.lower() for member in members}:
             raise Unsafe(ARCHIVE)
         if any(member.flag_bits & 1 for member in members):
             raise Unsafe(LOCKED)
@@ -60,14 +66,17 @@ def parse_part(data: bytes) -> etree._Element:
 
 def disarm_package(data: bytes, *, embedded: bool = False) -> Admitted:
     parts = unpack(data)
-    media_type = next(_MAIN_PARTS[name.lower()] for name in parts if name.lower() in _MAIN_PARTS)
+    media_type = next(filetypes.MAIN_PARTS[name.lower()] for name in parts if name.lower() in filetypes.MAIN_PARTS)
     if any(_MACRO_TYPES.search(name) for name in parts):
         raise Unsafe(MACROS)
     unlinked, declared = False, _declared_xml(parts)
+    only_ofd = filetypes.MAIN_PARTS.keys() & set(map(str.lower, parts)) == {"ofd.xml"}
     lines: list[str] = []
     for name in sorted(parts, key=_reading_order):
         lowered = name.lower()
         if _XML_PART.fullmatch(lowered) or name in declared:
+            if only_ofd and _is_inert_scrap(parts[name]):
+                continue
             root = parse_part(parts[name])
             _refuse_active(root)
             lines += _lines(root) if media_type != filetypes.XLSX else ()
@@ -80,7 +89,20 @@ def disarm_package(data: bytes, *, embedded: bool = False) -> Admitted:
     harmless = pack(parts)
     if media_type == filetypes.XLSX:
         lines += _rows(harmless)
-    return Admitted(harmless, media_type, text="\n".join(filter(None, lines)), note=_UNLINKED if unlinked else None)
+    note = UNLINKED if unlinked else None
+    if any(map(_SIGNATURE_PART.fullmatch, parts)):
+        # A signature is over the parts' bytes, and not over the zip around them.
+        note = UNLINKED + SIGNATURE_BROKEN if unlinked else SIGNATURE_KEPT
+    return Admitted(harmless, media_type, text="\n".join(filter(None, lines)), note=note)
+
+
+def _is_inert_scrap(part: bytes) -> bool:
+    """Sealing software writes side files that are not quite XML. Nothing loads through one, and a seal covers it."""
+    try:
+        parse_part(part)
+    except etree.XMLSyntaxError:
+        return filetypes.sniff(part) == filetypes.TEXT and not _MAY_DECLARE.search(part)
+    return False
 
 
 def _declared_xml(parts: dict[str, bytes]) -> set[str]:
@@ -101,7 +123,7 @@ def _declared_xml(parts: dict[str, bytes]) -> set[str]:
 
 def _reading_order(name: str) -> tuple[bool, str]:
     """The main part first, and page 2 before page 10."""
-    return name.lower() not in _MAIN_PARTS, re.sub(r"\d+", lambda number: number[0].zfill(8), name)
+    return name.lower() not in filetypes.MAIN_PARTS, re.sub(r"\d+", lambda number: number[0].zfill(8), name)
 
 
 def _refuse_active(root: etree._Element) -> None:

@@ -9,7 +9,7 @@ import pypdfium2
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
 from shared.disarm.filetypes import PDF
-from shared.disarm.verdicts import EMBEDDED, LOCKED, Admitted, Unsafe
+from shared.disarm.verdicts import EMBEDDED, LOCKED, SIGNATURE_BROKEN, Admitted, Unsafe
 from shared.messages import Message
 
 _ACTIVE_KEYS = ("/JS", "/JavaScript", "/AA", "/XFA", "/RichMediaContent", "/3DD", "/Movie", "/Sound")
@@ -26,7 +26,10 @@ def disarm_pdf(data: bytes) -> Admitted:
     except pikepdf.PasswordError as error:
         raise Unsafe(LOCKED) from error
     with document:
-        removed = [_strip(dictionary) for dictionary in dictionaries(document)]
+        removed, signed = [], False
+        for dictionary in dictionaries(document):
+            signed |= "/ByteRange" in dictionary
+            removed.append(_strip(dictionary))
         opening = document.Root.get("/OpenAction")
         if isinstance(opening, Dictionary) and (opening.get("/S") != Name.GoTo or "/Next" in opening):
             del document.Root["/OpenAction"]
@@ -34,7 +37,10 @@ def disarm_pdf(data: bytes) -> Admitted:
         output = io.BytesIO()
         document.save(output, static_id=True, fix_metadata_version=False)
     harmless = output.getvalue()
-    return Admitted(harmless, PDF, text=_text(harmless), note=_DISARMED if any(removed) else None)
+    note = _DISARMED if any(removed) else None
+    if signed:
+        note = note + SIGNATURE_BROKEN if note else SIGNATURE_BROKEN
+    return Admitted(harmless, PDF, text=_text(harmless), note=note)
 
 
 def dictionaries(document: pikepdf.Pdf) -> Iterator[Object]:

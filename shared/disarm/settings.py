@@ -13,6 +13,16 @@ class Disarming(Section):
     max_file_megabytes: int = setting(
         100, "A larger picture or attachment is not opened.", "大于此值（MB）的图片或附件不予打开。", ge=1, le=256
     )
+    max_archive_members: int = setting(
+        200,
+        "An archive with more files, those of inner archives included, is quarantined.",
+        "文件数（含内层压缩包中的文件）超过此值的压缩包将被隔离。",
+        ge=1,
+        le=1000,
+    )
+    max_unpacked_megabytes: int = setting(
+        200, "An archive that unpacks to more is quarantined.", "解压后大于此值（MB）的压缩包将被隔离。", ge=1, le=256
+    )
     timeout_seconds: float = setting(60, "The time allowed for checking one file.", "检查单个文件的时限。", gt=0)
     memory_megabytes: int = setting(
         1024, "The memory allowed for checking one file.", "检查单个文件可用的内存（MB）。", ge=256

@@ -14,12 +14,7 @@ from shared.disarm.settings import Disarming
 from shared.disarm.verdicts import Admitted, Withheld
 from tests.support.clamav import MARKER, running_clamd
 from tests.support.documents import docx_bytes, pdf_bytes, picture_bytes, xlsx_bytes, zip_bytes
-
-
-@pytest.fixture(scope="module")
-def disarmer():
-    with Disarmer(Disarming(max_megapixels=4, max_picture_width=1000)) as checker:
-        yield checker
+from tests.support.old_files import ole_bytes
 
 
 @pytest.mark.parametrize(
@@ -104,26 +99,6 @@ def test_a_remote_template_is_cut_out(disarmer):
     verdict = disarmer.attachment(armed)
     assert verdict.note
     assert b"a.example" not in zipfile.ZipFile(io.BytesIO(verdict.data)).read("word/_rels/settings.xml.rels")
-
-
-def ole_bytes(**streams):
-    """The smallest compound file: one FAT sector, one directory sector, and up to three streams of 4 KiB."""
-    end, free = 0xFFFFFFFE, 0xFFFFFFFF
-
-    def entry(name, kind, right, child, start, size):
-        label = (name + "\0").encode("utf-16-le")
-        return struct.pack("<64sHBBIII36xIQ", label, len(label), kind, 1, free, right, child, start, size)
-
-    fat, directory = [0xFFFFFFFD, end], entry("Root Entry", 5, free, 1, end, 0)
-    for number, name in enumerate(streams, 1):
-        directory += entry(name, 2, number + 1 if number < len(streams) else free, free, len(fat), 4096)
-        fat += [*range(len(fat) + 1, len(fat) + 8), end]
-    header = bytes.fromhex("d0cf11e0a1b11ae1") + struct.pack(
-        "<16x5H10x8I", 0x3E, 3, 0xFFFE, 9, 6, 1, 1, 0, 4096, end, 0, end, 0
-    )
-    sectors = (header + bytes(4), struct.pack(f"<{len(fat)}I", *fat))
-    body = b"".join(content.ljust(4096, b"\0") for content in streams.values())
-    return b"".join(sector.ljust(512, b"\xff") for sector in sectors) + directory.ljust(512, b"\0") + body
 
 
 def test_plain_old_word_and_excel_files_pass(disarmer):
