@@ -270,6 +270,13 @@ class Retracted(models.Model):
         constraints = (UniqueConstraint(fields=("item", "sender"), name="one_retraction"),)
 
 
+class Resemblance(models.Model):
+    """An article that is nearly the same as an earlier one, and was kept apart from it."""
+
+    article = models.OneToOneField(Article, CASCADE, primary_key=True, related_name="+")
+    other = models.ForeignKey(Article, CASCADE, related_name="+")
+
+
 class Ruling(models.Model):
     """What was decided here about an item."""
 
