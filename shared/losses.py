@@ -62,7 +62,7 @@ def missing_files(home: Home, needed: set[str]) -> set[str]:
     """Those that are absent, noted as damaged, or found so among a few picked by chance. `doctor` reads them all."""
     there = {name for folder in home.blobs.folder.glob("??") if folder.is_dir() for name in os.listdir(folder)}
     held, noted = list(needed & there), _marked(home, _DAMAGED)
-    damaged, budget = {digest for digest in noted & needed if _size_if_sound(home, digest) is None}, _SPOT_CHECK_BYTES
+    damaged, budget = {digest for digest in noted & needed if not is_sound(home, digest)}, _SPOT_CHECK_BYTES
     for digest in random.sample(held, min(len(held), _SPOT_CHECK_FILES)):
         if (size := _size_if_sound(home, digest)) is None:
             damaged.add(digest)
@@ -72,6 +72,10 @@ def missing_files(home: Home, needed: set[str]) -> set[str]:
         (home.path / _DAMAGED / digest).unlink(missing_ok=True)
     note_damaged(home, damaged - noted)
     return ((needed - there) | damaged) - (given_up(home) - there)
+
+
+def is_sound(home: Home, digest: str) -> bool:
+    return _size_if_sound(home, digest) is not None
 
 
 def missing_files_warning(home: Home, count: int) -> Message:

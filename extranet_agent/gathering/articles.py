@@ -10,6 +10,7 @@ from extranet_agent.pages.documents import entry_body, paragraphs
 from extranet_agent.pages.jobs import Content, FetchedFile
 from extranet_agent.store import leads, quarantine, sources
 from shared.blobs import BlobStore
+from shared.clocks import EARLIEST
 from shared.disarm.markup import clean_body
 from shared.messages import Message
 
@@ -82,7 +83,7 @@ class Composer:
             url=lead.url,
             final_url="" if final_url == lead.url else final_url,
             current=current,
-            first_seen=lead.first_seen,
+            first_seen=min(lead.first_seen, self._now) if self._now >= EARLIEST else lead.first_seen,
             published=lead.offer.published,
             author=lead.offer.author,
             origin=lead.offer.publisher,

@@ -11,6 +11,8 @@ from bundle_format.payloads.article import Article, Retraction, article_item
 from extranet_agent.gathering import logged
 from extranet_agent.gathering.articles import Composer
 from extranet_agent.gathering.new_leads import admit, rules_mark
+from extranet_agent.gathering.placing import Nowhere, as_later_article, place_of
+from extranet_agent.gathering.refetching import without_lost_files
 from extranet_agent.gathering.tally import Tally
 from extranet_agent.model import retries
 from extranet_agent.model.stored_lead import LeadState, Offer, StoredLead
@@ -35,7 +37,7 @@ _UNSTORABLE = Message("Gapferry could not store the page; see its log.", "Gapfer
 
 class Recorder:
     def __init__(self, home: Home, db: sqlite3.Connection, tally: Tally) -> None:
-        self._blobs = home.blobs
+        self._home, self._blobs = home, home.blobs
         self._db = db
         self._tally = tally
         self._settings = home.settings(Gathering)
@@ -95,7 +97,7 @@ class Recorder:
         leads.save(self._db, after)
 
     def _settled(self, job: Job, lead: StoredLead, held: Article | None, result: Result, now: datetime) -> StoredLead:
-        if result.outcome is JobOutcome.POSTPONED or (not result.tried and now - lead.first_seen < _PATIENCE):
+        if result.outcome is JobOutcome.POSTPONED or (not result.tried and abs(now - lead.first_seen) < _PATIENCE):
             self._tally.postponed += 1
             if result.outcome is JobOutcome.POSTPONED and result.reason:
                 self._tally.add_problem(result.reason)
@@ -138,11 +140,22 @@ class Recorder:
             lead.file_marks.get(key, mark).content_hash != mark.content_hash for key, mark in result.file_marks.items()
         )
         is_revision = bool(lead.had_at) and (replaced or (content.content_hash != lead.content_hash and not completes))
-        composer = Composer(self._db, self._blobs, lead, held, now)
+        place = place_of(self._db, self._blobs, lead, held, content, result.final_url, now)
+        if isinstance(place, Nowhere):
+            logger.info("lead %s: the page keeps too little of its article, which stays as it was", lead.item[:12])
+            after = self._had(replace(lead, attempts=lead.attempts + (not lead.complete)), held, now)
+            due_at = min(filter(None, (after.due_at, place.look_again_at)), default=None)
+            return replace(after, due_at=due_at, page=lead.page if due_at else None)
+        composer = Composer(self._db, self._blobs, place.lead, place.held, now)
         article = composer.whole(content, result.final_url, is_revision=is_revision)
+        if place.lead is not lead and held:
+            article = as_later_article(self._db, article, lead, held)
+        article = without_lost_files(self._home, self._db, article, for_good=content.complete)
+        is_another = place.lead is not lead and not place.held
+        self._tally.articles += is_another
         changed = self._put(article, "" if article.snippet_only else content.body)
         self._tally.quarantined += composer.quarantined
-        self._tally.revised += is_revision and changed
+        self._tally.revised += is_revision and changed and not is_another
         if not lead.had_at:
             self._tally.articles += 1
             self._firsts[lead.item] = lead.host, content.line_marks
@@ -164,7 +177,7 @@ class Recorder:
 
     def _had(self, lead: StoredLead, article: Article | None, now: datetime) -> StoredLead:
         """Due for its next check, or sooner for another try at its missing parts."""
-        had_at = lead.had_at or now
+        had_at = retries.believed_start(lead, article.published if article else None, now)
         retry = None if lead.complete else retries.next_try(max(lead.attempts, 1), now, 0, self._settings)
         if not lead.offer.page_hash:
             check = retries.next_check(had_at, article.published if article else None, now, self._settings)

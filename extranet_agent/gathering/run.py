@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from bundle_format.payloads.article import article_item
 from extranet_agent.gathering.backlog import Backlog
@@ -16,6 +16,7 @@ from extranet_agent.gathering.fields import fill_fields
 from extranet_agent.gathering.job_builder import JobBuilder
 from extranet_agent.gathering.new_leads import admit, stored_form, turn_away
 from extranet_agent.gathering.polls import Ended, Found, Poll, Polls
+from extranet_agent.gathering.refetching import seek_lost_files
 from extranet_agent.gathering.results import Recorder
 from extranet_agent.gathering.tally import Tally
 from extranet_agent.model.lead import Lead
@@ -28,6 +29,7 @@ from extranet_agent.returns import outbox, quota
 from extranet_agent.returns.reporting import publish_reports
 from extranet_agent.settings.gathering import Gathering
 from extranet_agent.settings.returns import Returns
+from extranet_agent.store import clock as clock_changes
 from extranet_agent.store import leads, sources, tasks
 from extranet_agent.store.database import transaction
 from shared.home import Home
@@ -43,6 +45,7 @@ _RESULTS_A_COMMIT = 64
 _LOOK_AROUND_SECONDS = 10
 # A busy agent's run may never end.
 _PUBLISH_SECONDS = 600
+_SEEKING, _SEEK_EVERY = "lost files", timedelta(hours=1)
 
 Clock = Callable[[], datetime]
 Choose = Callable[[datetime], Iterable[Source]]
@@ -69,6 +72,7 @@ def gather(
     Raises HomeError while another run is under way.
     """
     with home.lock(tasks.GATHER, wait_seconds=1), ExitStack() as opened:
+        clock_changes.follow(db, clock(), home.settings(Gathering))
         run = _Run(home, db, opened, clock, stop or threading.Event(), poller)
         tasks.start(db, tasks.GATHER, clock())
         run.work(choose or (lambda now: active_sources(db, now)), scheduled, progress)
@@ -105,6 +109,10 @@ class _Run:
         return Context(self._home, self._executor.fetcher, sources.cursor(self._db, source.id), self._clock())
 
     def work(self, choose: Choose, scheduled: bool, progress: Progress) -> None:
+        sought_at = tasks.get(self._db, _SEEKING).started_at
+        if not scheduled or not sought_at or abs(self._clock() - sought_at) > _SEEK_EVERY:
+            tasks.start(self._db, _SEEKING, self._clock())
+            seek_lost_files(self._home, self._db, self._clock())
         self._polls.add(choose(self._clock()))
         self._backlog.add(leads.due(self._db, self._clock(), every_waiting=not scheduled))
         looked_at = recorded_at = published_at = time.monotonic()
@@ -119,6 +127,7 @@ class _Run:
                 progress(self._recorded, self._recorded + len(self._backlog))
             if scheduled and time.monotonic() - looked_at > _LOOK_AROUND_SECONDS:
                 self._record()
+                clock_changes.follow(self._db, self._clock(), self._home.settings(Gathering))
                 self._polls.add(choose(self._clock()))
                 self._backlog.add(leads.due(self._db, self._clock()))
                 looked_at = time.monotonic()

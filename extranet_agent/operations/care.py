@@ -7,7 +7,7 @@ from datetime import timedelta
 from extranet_agent.operations import quarantine
 from extranet_agent.operations.agent import Agent
 from extranet_agent.settings.gathering import Gathering
-from extranet_agent.store import hosts, leads, stories
+from extranet_agent.store import clock, hosts, leads, stories
 from extranet_agent.store.database import transaction
 from extranet_agent.store.quarantine import held
 from shared.progress import Progress, unwatched
@@ -29,7 +29,7 @@ def reindex(agent: Agent, *, fit: bool = False, progress: Progress = unwatched) 
 
 
 def forget_old(agent: Agent) -> None:
-    before = agent.clock() - timedelta(days=agent.home.settings(Gathering).keep_days)
+    before = clock.settled(agent.db, agent.clock()) - timedelta(days=agent.home.settings(Gathering).keep_days)
     with transaction(agent.db):
         closed = leads.close_old(agent.db, before)
         hosts.forget_old(agent.db, before)

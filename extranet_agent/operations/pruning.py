@@ -12,7 +12,7 @@ from bundle_format.engine.receipts import acknowledged
 from bundle_format.engine.station import Station
 from extranet_agent.operations.agent import Agent
 from extranet_agent.settings.ferry import Ferry
-from extranet_agent.store import audit, blobs, log
+from extranet_agent.store import audit, blobs, clock, log
 from extranet_agent.store.database import transaction
 from shared.home import Home
 
@@ -30,7 +30,7 @@ class Pruned:
 def prune(agent: Agent, *, keep_days: int | None = None, dry_run: bool = False) -> Pruned:
     """Drop the old articles that every portal has acknowledged or, on a one-way site, that have been exported."""
     home, db, station, settings = agent.home, agent.db, agent.station, agent.home.settings(Ferry)
-    cutoff = agent.clock() - timedelta(days=settings.keep_days if keep_days is None else keep_days)
+    cutoff = clock.settled(db, agent.clock()) - timedelta(days=settings.keep_days if keep_days is None else keep_days)
     with station.lock():
         with transaction(db):
             sending = Sending.of(station.store, log.NAME)

@@ -29,3 +29,16 @@ def articles_with(db: sqlite3.Connection, blobs: Collection[str]) -> list[str]:
         "WHERE value IN (SELECT value FROM json_each(?)) ORDER BY 1"
     )
     return [url for (url,) in db.execute(query, (json.dumps(list(blobs)),)) if url]
+
+
+def seek(db: sqlite3.Connection, missing: Collection[str]) -> set[str]:
+    """Note which blobs are missing now. Returns those that were not before."""
+    before = {blob for (blob,) in db.execute("SELECT hash FROM sought_blobs")}
+    db.executemany("DELETE FROM sought_blobs WHERE hash = ?", ((blob,) for blob in before.difference(missing)))
+    db.executemany("INSERT OR IGNORE INTO sought_blobs VALUES (?)", ((blob,) for blob in missing))
+    return set(missing) - before
+
+
+def sought(db: sqlite3.Connection, among: Collection[str]) -> list[str]:
+    query = "SELECT hash FROM sought_blobs WHERE hash IN (SELECT value FROM json_each(?))"
+    return [blob for (blob,) in db.execute(query, (json.dumps(list(among)),))]

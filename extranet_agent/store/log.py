@@ -11,6 +11,7 @@ from bundle_format.payloads.base import Payload
 from bundle_format.payloads.health import SourceHealth
 from bundle_format.records import Record, content_of, is_final
 from extranet_agent.store.database import transaction
+from shared.clocks import SLACK
 
 NAME = "log"
 _READABLE: dict[str, type[Payload]] = {model.kind: model for model in (Article, Retraction, SourceHealth)}
@@ -91,9 +92,14 @@ def requeue(db: sqlite3.Connection, item: str) -> None:
 def oldest_articles(db: sqlite3.Connection, up_to: int, before: datetime) -> tuple[int, int]:
     """How many articles start the log, up to that sequence and all written by then, and the last one's sequence."""
     live = f"FROM log WHERE kind = '{Article.kind}' AND content IS NOT NULL"
-    [young] = db.execute(f"SELECT min(sequence) {live} AND written_at > ?", (before.isoformat(),)).fetchone()
+    # A time in the future says nothing, so such a record is as old as the next one.
+    times = before.isoformat(), (max(before, datetime.now(UTC)) + SLACK).isoformat()
+    [young] = db.execute(f"SELECT min(sequence) {live} AND written_at > ? AND written_at < ?", times).fetchone()
     limit = up_to if young is None else min(up_to, young - 1)
-    count, last = db.execute(f"SELECT count(*), max(sequence) {live} AND sequence <= ?", (limit,)).fetchone()
+    [last] = db.execute(
+        f"SELECT max(sequence) {live} AND sequence <= ? AND written_at <= ?", (limit, times[0])
+    ).fetchone()
+    [count] = db.execute(f"SELECT count(*) {live} AND sequence <= ?", (last,)).fetchone()
     return count, last or 0
 
 

@@ -115,7 +115,7 @@ def test_an_unsafe_attachment_stays_outside_until_it_is_released(agent, web, hel
 def test_a_deleted_file_is_gone_and_its_article_keeps_the_reason(agent, held, by_age):
     [entry] = quarantine.held(agent.db)
     if by_age:
-        agent.ahead += timedelta(days=4 * 365)
+        agent.ahead += timedelta(days=100)
         forget_old(agent)
     else:
         decisions.delete(agent, entry.number)
