@@ -35,7 +35,7 @@ _PUBLISHER = _label("发布机构 發布機構 发布单位 发布机关 发布�
 _INDEX = _label("索引号 索引號 索取号 索引编号 索引码", r"(?=[^\s]*\d)[A-Za-z0-9][A-Za-z0-9/_.\-—－]{4,60}")
 _WRITTEN = _label("成文日期 成文时间 发文日期 发文时间 签发日期 印发日期", r"[^\n\t]{8,24}")
 _MADE = _label("生成日期", r"[^\n\t]{8,24}")
-_EFFECTIVE = _label("实施日期 施行日期 生效日期 实施时间 生效时间", r"[^\n\t]{8,24}")
+_EFFECTIVE = _label("实施日期 施行日期 生效日期 生效时间", r"[^\n\t]{8,24}")
 _LAPSES = _label("失效日期 废止日期 失效时间 废止时间 有效期至", r"[^\n\t]{8,24}")
 _AGENCY = re.compile(
     r"^(?:AGENCY|Issued by|Issuing (?:authority|agency|body)):\s*([A-Z][^\n]{2,150}?)\.?$", re.MULTILINE
@@ -43,10 +43,11 @@ _AGENCY = re.compile(
 _FULL_DAY = re.compile(FULL_DAY)
 
 
-def read_facts(title: str, text: str, published: date | None, beside: Sequence[str] = ()) -> Facts:
+def read_facts(title: str, text: str, published: date | None, beside: Sequence[str] = (), *, written: date | None = None) -> Facts:
     """`text` has one block a line, and tabs or spaces between a row's cells. Nothing is guessed, and nothing raises.
 
     `beside` is the short lines that stand around the body on its page, such as the catalogue table.
+    `written` is the date of writing, if that is known already.
     """
     lines = [line for line in map(str.strip, text.split("\n")) if line]
     published = published if published and published.year in _YEARS else None
@@ -57,9 +58,9 @@ def read_facts(title: str, text: str, published: date | None, beside: Sequence[s
         effective, lapses = read_validity(text, occasion) if issuers or is_notice_title(title) else (None, None)
         return Facts(issuers, effective=effective, lapses=lapses, deadlines=read_deadlines(lines, occasion))
 
-    signature, number = find_signature(lines), own_number(title, catalogue, lines[:_NUMBER_LINES])
+    signature, number = find_signature(lines), own_number(title, catalogue, [*lines[:_NUMBER_LINES], *beside[:_NUMBER_LINES]])
     is_official = bool(number or signature.issuers) or is_notice_title(title)
-    written = _labelled_day(_WRITTEN, catalogue, "成")
+    written = written or _labelled_day(_WRITTEN, catalogue, "成")
     if is_official:
         written = written or signature.day or day_of_adoption(lines[:_NUMBER_LINES])
         written = written or _labelled_day(_WRITTEN, catalogue) or _labelled_day(_MADE, catalogue)

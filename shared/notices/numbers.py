@@ -17,7 +17,7 @@ _ORDINAL = r"[(（]?(?:\d{4}\s?年\s?)?第\s?(?:\d{1,5}|[一二三四五六七�
 _NUMBER = rf"{_PREFIX}\s?{_SERIAL}"
 _ORDER = rf"[{_HAN}]{{1,24}}(?:令|公告|通告)\s?{_ORDINAL}"
 _LABELLED = re.compile(
-    rf"(?:[发發]\s*文\s*字\s*[号號]|文\s*[号號]|文件[编字]号|发文编号)\s*[:：]?\s*({_NUMBER}|{_ORDER}|\d{{4}}年\s?第\d+号)"
+    rf"(?:[发發]\s*文\s*字\s*[号號]|(?<![{_HAN}])文\s*[号號]|文件[编字]号|发文编号)\s*[:：]?\s*({_NUMBER}|{_ORDER}|\d{{4}}年\s?第\d+号)"
 )
 _LONE = re.compile(rf"[(（]?({_NUMBER})[)）]?(?:\s*签发人.*)?|({_ORDER})")
 _IN_TITLE = re.compile(rf"[(（]({_NUMBER})[)）]$|^({_NUMBER})")

@@ -1,4 +1,4 @@
-"""Dates as feeds and pages spell them, in Chinese and English.
+"""Dates as feeds and pages spell them, in Chinese, English and the languages of `months`.
 
 A part that the text does not give is never guessed from today's date, and a time without a zone is read in the
 source's zone.
@@ -6,26 +6,13 @@ source's zone.
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+
+from shared.text.months import MONTHS
 
 _MAX_CHARACTERS = 2_000
 _YEARS = range(1900, 2101)
-
-_MONTH_NAMES = (
-    "jan january janvier janv januar enero ene janeiro gennaio gen januari",
-    "feb february février févr februar febrero fevereiro fev febbraio februari",
-    "mar march mars märz mär mrz marzo março maart",
-    "apr april avril avr abril abr aprile",
-    "may mai mayo maio maggio mag mei",
-    "jun june juin juni junio junho giugno giu",
-    "jul july juillet juil juli julio julho luglio lug",
-    "aug august août agosto ago augustus",
-    "sep sept september septembre septiembre setembro settembre",
-    "oct october octobre oktober okt octubre outubro ottobre ott",
-    "nov november novembre noviembre novembro",
-    "dec december décembre déc dezember dez diciembre dic dezembro dicembre",
-)
-_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 
 # Hours east of Greenwich. Where one name serves several zones, the source's own zone decides; else the first does.
 _ZONES: dict[str, tuple[float, ...]] = {
@@ -56,30 +43,32 @@ _DIGITS = str.maketrans("〇○零OoΟ一二三四五六七八九", "00000012345
 _CHINESE_YEAR = re.compile(r"[一二][〇○零OoΟ0一二三四五六七八九]{3}(?=\s*年)")
 _CHINESE_NUMBER = re.compile(r"(?<![期周週拜])[一二三四五六七八九十廿卅]{1,3}(?=\s*[月日号號时時点點分])")
 
-_MONTH = r"(?P<month>[^\W\d_\u2e80-\uffff]{3,10})\.?"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
+_MONTH = r"(?P<month>[^\W\d_\u2e80-\uffff]{3,13})\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|[oº°](?= ))?"
 _YEAR = r"(?P<year>\d{4})(?!\d)"
 _SPELLINGS = tuple(
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"(?<!\d)(?P<year>\d{4}) ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)"
         r"(?: ?[日号號일]|(?=\d\d:)|(?!\d))",
-        rf"(?<![\d:]){_DAY}\.?[ /-]?(?:of |de )?{_MONTH},?[ /-]?(?:de )?{_YEAR}",
+        rf"(?<![\d:]){_DAY}\.?[ /-]?(?:of |de )?{_MONTH},?[ /-]?(?:del? )?{_YEAR}",
+        rf"(?<!\d)(?P<day>\d\d?) (?:tháng|thg) (?P<month>\d\d?)(?:,| năm)? {_YEAR}",
         rf"(?<![a-z]){_MONTH}[ /-]?{_DAY}(?:, ?|[ /-]){_YEAR}",
         rf"(?<![a-z]){_MONTH} {_DAY} (?P<clock>\d\d?:\d\d\S*(?: \S+)?) {_YEAR}",
         rf"(?<![\d:]){_DAY}[ -]{_MONTH}[ -](?P<year>\d\d)(?= \d\d?:|$)",
         rf"(?<!\d)(?P<day>\d\d?) (?P<month>\d\d?) ?月,? {_YEAR}",
         rf"(?<!\d)(?P<month>\d\d?) ?月 ?(?P<day>\d\d?)日?,? {_YEAR}",
         rf"(?<![\d./-])(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark){_YEAR}",
-        rf"(?<!\d){_YEAR}[ -]{_MONTH}[ -]{_DAY}(?!\d)",
+        rf"(?<!\d){_YEAR}\.?[ -]{_MONTH}[ -]{_DAY}(?!\d)",
         r"(?<!\d)(?P<year>\d\d)年(?P<month>\d\d?)月(?P<day>\d\d?)日",
         r"^(?P<first>\d\d?)(?P<mark>[/.])(?P<second>\d\d?)(?P=mark)(?P<year>\d\d)(?= \d\d?:|$)",
     )
 )
+_SLASHED = re.compile(r"(?<![\d./-])(\d\d?)([-/])(\d\d?)\2(?:19|20)\d\d(?!\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[T ]?(\d\d):?(\d\d):?(\d\d)?(?!\d)(.*))?")
 _TIMESTAMP = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 _CLOCK = re.compile(
-    r"(?:[\s,|·@T_()-]|at|(?:星期|周|週)[一二三四五六日天]){0,8}(?P<part>[上中下]午|凌晨|早上|晚上|傍晚)? ?"
+    r"(?:[\s,|·@T_().-]|at|um|om|kl|[àa]s|à|alle|a las|г|в|(?:星期|周|週)[一二三四五六日天]){0,8}(?P<part>[上中下]午|凌晨|早上|晚上|傍晚)? ?"
     r"(?P<hour>\d\d?)(?:[:时時点點](?P<minute>\d\d?)?(?:[:分](?P<second>\d\d?)?(?:[.,]\d+|秒)?)?|(?= ?[ap]\.?m\b))"
     r" ?(?:(?P<half>[ap])\.?m\b\.?)?",
     re.IGNORECASE,
@@ -111,12 +100,13 @@ _YEARLESS = re.compile(r"(?<![\d/.年-])(\d\d?)(?:月|[-/](?=\d\d(?!\d)))(\d\d?)
 
 
 def parse_date(
-    text: str, zone: tzinfo = UTC, *, now: datetime | None = None, month_first: bool = False
+    text: str, zone: tzinfo = UTC, *, now: datetime | None = None, month_first: bool | None = None, beside: str = ""
 ) -> datetime | None:
     """The first date in `text`, with its time if one follows, or None.
 
     "3 hours ago", "昨天 09:30" and dates without a year are read only when `now` says when the text was seen.
-    03/05/2026 is in March if `month_first` says so or the source keeps American time, and otherwise in May.
+    03/05/2026 is read as `month_first` says (see `date_order`), or else by the year and month in `beside`, which is
+    its address or another of its dates. Otherwise it is no date. With dots, the day is always first.
     """
     text = _plain(text)
     if found := _COMPACT.fullmatch(text):
@@ -127,9 +117,21 @@ def parse_date(
         return datetime.fromtimestamp(int(found[1]), zone) if int(found[1]) < 2**32 else None
     matches = (found for spelling in _SPELLINGS for found in spelling.finditer(text))
     for found in sorted(matches, key=lambda found: found.start()):
-        if moment := _spelled(found, zone, month_first):
+        if moment := _spelled(found, zone, month_first, beside):
             return moment
     return _relative(text, now.astimezone(zone), zone) if now else None
+
+
+def date_order(texts: Iterable[str]) -> bool | None:
+    """Whether one site puts the month first, if its dates such as 03/25/2026 all agree."""
+    pairs = ((int(first), int(second)) for text in texts for first, _, second in _SLASHED.findall(text))
+    orders = {second > 12 for first, second in pairs if min(first, second) <= 12 < max(first, second) <= 31}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def _order_beside(year: int, first: int, second: int, beside: str) -> bool | None:
+    months = {int(one or two) for one, two in re.findall(rf"(?<!\d){year}(?:[/_-](\d\d?)(?!\d)|[/_-]?(\d\d))", beside)}
+    return first in months if (first in months) != (second in months) else None
 
 
 def _plain(text: str) -> str:
@@ -147,19 +149,22 @@ def arabic_number(figures: str) -> int:
     return int((tens or "1") + (units.replace("十", "") or "0") if ten else tens)
 
 
-def _spelled(found: re.Match[str], zone: tzinfo, month_first: bool) -> datetime | None:
+def _spelled(found: re.Match[str], zone: tzinfo, month_first: bool | None, beside: str) -> datetime | None:
     parts = found.groupdict()
     year = int(parts["year"])
     if len(parts["year"]) == 2:
         year += 2000 if year < 70 else 1900
     if "first" in parts:
         day, month = int(parts["first"]), int(parts["second"])
-        american = parts["mark"] != "." and (month_first or _hours_east(zone, 2001, 1) <= -4)
-        if month > 12 or (american and day <= 12):
+        if parts["mark"] == "." or day == month or max(day, month) > 12:
+            month_first = month > 12
+        elif month_first is None and (month_first := _order_beside(year, day, month, beside)) is None:
+            return None
+        if month_first:
             day, month = month, day
     else:
         day = int(parts["day"])
-        month = int(parts["month"]) if parts["month"].isdecimal() else _MONTHS.get(parts["month"].lower(), 0)
+        month = int(parts["month"]) if parts["month"].isdecimal() else MONTHS.get(parts["month"].lower(), 0)
     return _moment(year, month, day, parts.get("clock") or found.string[found.end() :], zone)
 
 

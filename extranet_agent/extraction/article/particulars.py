@@ -1,10 +1,10 @@
-"""An article's date, author, origin (来源) and document number (发文字号)."""
+"""An article's date, author, origin (来源) and, by `shared.notices`, its facts as a notice."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, time, tzinfo
+from functools import cached_property
 from itertools import chain, islice
 
 from extranet_agent.extraction.article.layout import Box, Layout, Line, visible
@@ -12,7 +12,8 @@ from extranet_agent.extraction.article.phrases import is_byline
 from extranet_agent.extraction.article.roles import BYLINE, COMMENTS, FOOTER
 from extranet_agent.html.metadata import Metadata
 from extranet_agent.model.particulars import Particulars
-from shared.text.dates import parse_date
+from shared.notices.bylines import named_author, named_origin
+from shared.text.dates import date_order, parse_date
 
 _DATE_NAMES = (
     "article:published_time", "ld:datepublished", "datepublished", "og:article:published_time", "og:published_time",
@@ -20,6 +21,8 @@ _DATE_NAMES = (
     "publication_date", "og:release_date", "firstpublishedtime", "citation_publication_date", "citation_date",
     "dc.date.issued", "dcterms.issued", "parsely-pub-date", "sailthru.date",
 )  # fmt: skip
+_STAMP_NAMES = ("pubdate", "publishdate")
+_SLASHED = re.compile(r"(?<!\d)\d\d?[-/]\d\d?[-/]\d\d")
 _WEAK_DATE_NAMES = ("dc.date", "dcterms.date", "date", "dcterms.created", "ld:datecreated", "datecreated")
 _CHANGE_DATE_NAMES = ("article:modified_time", "ld:datemodified", "datemodified", "og:updated_time")
 _PUBLISHED = re.compile(
@@ -63,14 +66,6 @@ _AFTER_NAME = re.compile(
 _NOT_NAME = re.compile(r"[/@]|^\d+$")
 _SOURCE = re.compile(rf"(?:^\W*|[\d|·] )(?i:source): ({_NAME})")
 
-_NUMBER = r"[\u4e00-\u9fffA-Z]{1,14}\s?[〔\[【(﹝［（]\s?\d{4}\s?[〕\]】)﹞］）]\s?第?\s?\d{1,5}\s?[号號]"
-_ORDER = r"[\u4e00-\u9fff]{1,24}(?:令|公告|通告)\s?[(（]?(?:\d{4}\s?年\s?)?第\s?\d{1,5}\s?[号號][)）]?"
-_LABELLED_NUMBER = re.compile(
-    rf"(?:发文字号|發文字號|文\s*号|文件编号|发文编号)\s*[:：]?\s*({_NUMBER}|{_ORDER}|\d{{4}}年第\d+号)"
-)
-_LONE_NUMBER = re.compile(rf"[(（]?({_NUMBER})[)）]?(?:\s*签发人.*)?|({_ORDER})")
-_TITLE_NUMBER = re.compile(rf"[(（]({_NUMBER})[)）]$")
-
 
 class ParticularsReader:
     """Reads what the page declares, and the short lines around the headline and at the story's two ends."""
@@ -82,6 +77,7 @@ class ParticularsReader:
         below = layout.lines[top : min(first + 1, top + 40)] + layout.lines[max(top + 40, first - 8) : first + 1]
         self._head = _short(line for line in below + layout.lines[first + 1 : first + 3] if line is not headline)
         self._above = _short(reversed(layout.lines[max(0, top - 25) : top]))
+        self._further_above = _short(reversed(layout.lines[max(0, top - 45) : max(0, top - 25)]))
         last = story[-1].number if story else body.end
         self._foot = _short(iter(layout.lines[max(first + 1, last - 3) : last + 8]))
         # A label and its value often stand in neighbouring cells.
@@ -98,25 +94,34 @@ class ParticularsReader:
         pieces = (" " * bool(_LABEL.match(run.text)) + run.text for run in line.runs)
         return " ".join(visible("".join(pieces)).split())
 
-    def read(self, title: str, url: str, zone: tzinfo) -> Particulars:
-        return Particulars(
-            published=self._published(url, zone),
-            author=self._author(title),
-            origin=self._origin(),
-            document_number=self._document_number(title),
-        )
+    def read(self, title: str, text: str, url: str, zone: tzinfo) -> Particulars:
+        """`text` is the body's."""
+        published = self._published(url, zone)
+        shown = Particulars(published=published, author=self._author(title), origin=self._origin(title))
+        beside = self._texts + [self._with_value(line) for line in self._further_above]
+        return shown.with_facts_of(title, text, published and published.date(), beside)
 
     def _published(self, url: str, zone: tzinfo) -> datetime | None:
-        # A source whose zone was never set says nothing of its country, so the page's language must.
-        month_first = str(zone) == "UTC" and self._layout.boxes[0].element.get("lang", "").lower() in ("en", "en-us")
+        beside = " ".join([url, *self._declared.each(*_CHANGE_DATE_NAMES)])
+
+        def read(text: str) -> datetime | None:
+            month_first = self._month_first if _SLASHED.search(text) else None
+            return parse_date(text, zone, month_first=month_first, beside=beside)
 
         def first(texts: Iterator[str]) -> datetime | None:
-            return next(filter(None, (parse_date(text, zone, month_first=month_first) for text in texts)), None)
+            return next(filter(None, map(read, texts)), None)
 
         stated, shown = first(self._declared.each(*_DATE_NAMES)), first(self._shown_dates())
         if stated and shown and stated.time() == time() and shown.date() == stated.date():
             return shown
+        # Government sites fill these tags with the day on which the page was last generated.
+        if stated and shown and (stated - shown).days > 1 and stated == first(self._declared.each(*_STAMP_NAMES)):
+            return shown
         return stated or shown or first(self._weak_dates(url))
+
+    @cached_property
+    def _month_first(self) -> bool | None:
+        return date_order(line.text for line in self._layout.lines)
 
     def _shown_dates(self) -> Iterator[str]:
         for text in self._texts:
@@ -164,31 +169,27 @@ class ParticularsReader:
             for text in self._texts
             if (found := _BY.search(text)) and not text.endswith(".")
         )
-        return next(filter(None, chain(shown, stated, by)), "")[:200]
+        return next(filter(None, map(named_author, chain(shown, stated, self._marked_authors(), by))), "")[:200]
 
-    def _origin(self) -> str:
+    def _marked_authors(self) -> Iterator[str]:
+        """Those that microdata or a link's `rel` calls the author."""
+        for line in self._head + self._above[:4]:
+            for element in islice(line.box.element.iter(), _MAX_MARKED) if line.box.size < 400 else ():
+                if "author" in (element.get("itemprop"), element.get("rel")):
+                    name = element.find('.//*[@itemprop="name"]')
+                    text = (element if name is None else name).text_content()
+                    yield re.sub(r"^(?i:by) ", "", " ".join(visible(text).split()))
+
+    def _origin(self, title: str) -> str:
         stated = self._declared.each("contentsource", "source")
-        return next(chain(self._labelled(_ORIGIN), stated, self._labelled(_ISSUER), self._labelled(_SOURCE)), "")[:200]
+        site = self._declared.each("sitename", "og:site_name", "ld:publisher")
+        names = chain(self._labelled(_ORIGIN), stated, self._labelled(_ISSUER), self._labelled(_SOURCE), site)
+        return next((name for name in map(named_origin, names) if name and name != title), "")[:200]
 
     def _labelled(self, pattern: re.Pattern[str]) -> Iterator[str]:
         for text in self._texts:
             if (found := pattern.search(text)) and (value := _NEXT_LABEL.sub("", found[1]).strip("。 ")):
                 yield value
-
-    def _document_number(self, title: str) -> str:
-        """The document's own number. One that a sentence cites is another document's."""
-        own = [line.text for line in self._head + self._story[:6] + self._above[:3]]
-        joined = [" ".join(own[at : at + 2]) for at, text in enumerate(own) if text.endswith(("令", "公告", "通告"))]
-        matches = chain(
-            map(_LABELLED_NUMBER.search, self._texts),
-            map(_LONE_NUMBER.fullmatch, own + joined),
-            [_TITLE_NUMBER.search(title)],
-        )
-        found = next(filter(None, matches), None)
-        if found is None:
-            return ""
-        number = "".join(unicodedata.normalize("NFKC", found[found.lastindex or 0]).split())
-        return re.sub(r"[\[【(](\d{4})[\]】)]", r"〔\1〕", number)
 
 
 def _short(lines: Iterator[Line]) -> list[Line]:

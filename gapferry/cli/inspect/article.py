@@ -71,6 +71,8 @@ def _row(found: "Extracted") -> dict[str, object]:
     return {
         "title": found.title,
         **dict(found.particulars),
+        "deadlines": [one.model_dump(mode="json") for one in found.particulars.deadlines],
+        "issuer": next(iter(found.particulars.issuers), ""),
         **{name: getattr(found, name) for name in ("text", "html", "pictures", "next_page", "refresh", "obstacle")},
         "attachments": [{"url": address, "name": name} for address, name in found.attachments],
     }
@@ -84,6 +86,15 @@ def _show(found: "Extracted") -> None:
         (tr("Author", "作者"), particulars.author),
         (tr("Origin", "来源"), particulars.origin),
         (tr("Document number", "发文字号"), particulars.document_number),
+        *((tr("Issuer", "发文机关"), name) for name in particulars.issuers),
+        (tr("Index number", "索引号"), particulars.index_number),
+        (tr("Written", "成文日期"), particulars.written),
+        (tr("Takes effect", "施行日期"), particulars.effective),
+        (tr("In force until", "有效期至"), particulars.lapses),
+        *(
+            (tr("Deadline", "截止日期"), f"{one.date}{one.time.strftime(' %H:%M') if one.time else ''}  {one.text}")
+            for one in particulars.deadlines
+        ),
         *((tr("Picture", "图片"), address) for address in found.pictures),
         *((tr("Attachment", "附件"), f"{name}  {address}") for address, name in found.attachments),
         (tr("Next page", "下一页"), found.next_page),
