@@ -29,7 +29,7 @@ class Agenda:
         return len(self.everything) - len(self.mine)
 
 
-def agenda_of(user: User | AnonymousUser, first: date, last: date) -> Agenda:
+def agenda_of(user: User | AnonymousUser, first: date, last: date, *, narrow: bool = True) -> Agenda:
     """A notice and its reprints give each deadline once."""
     viewer = Viewer.of(user)
     found = deadlines.between(user, viewer, first, last)
@@ -38,7 +38,7 @@ def agenda_of(user: User | AnonymousUser, first: date, last: date) -> Agenda:
         firsts.setdefault((one.article.story, one.key), one)
     standing = [one for one in firsts.values() if not one.dismissed]
     dismissed = [one for one in firsts.values() if one.dismissed]
-    stories = _followed(user, viewer, {one.article.id for one in found}) if isinstance(user, User) else None
+    stories = _followed(user, viewer, {one.article.id for one in found}) if narrow and isinstance(user, User) else None
     if stories is None:
         return Agenda(standing, standing, dismissed, is_narrowed=False)
     mine = [one for one in standing if one.article.story in stories or one.corrected]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.contrib.auth.models import AnonymousUser, User
 
 from intranet_sync.library.models import KIND_LABELS
-from intranet_sync.library.reading.statistics import category_counts, source_counts
+from intranet_sync.library.reading.statistics import category_counts, issuer_counts, source_counts
 from intranet_sync.people.personal import tag_counts
 from intranet_sync.web.list_query import ListQuery
 from shared.messages import Message
@@ -50,6 +50,7 @@ def facets_of(asked: ListQuery, user: User | AnonymousUser) -> list[Facet]:
     facets = [
         facet(Message("Category", "分类"), "category", ((name, name, n) for name, n in category_counts(sources))),
         facet(Message("Source", "信息源"), "source", ((one.id, one.name, n) for one, n in sources)),
+        facet(Message("Issuer", "发文机关"), "issuer", ((name, name, n) for name, n in issuer_counts(viewer))),
         facet(Message("Type", "类型"), "type", ((kind, said(label), None) for kind, label in KIND_LABELS.items())),
     ]
     if isinstance(user, User):
@@ -65,6 +66,9 @@ def narrowings(asked: ListQuery, facets: list[Facet]) -> list[Choice]:
     """Each with the link that undoes it."""
     chosen = [Choice(asked.subscription.name, asked.changed({"subscription": []}))] if asked.subscription else []
     chosen += [choice for facet in facets for choice in facet.choices if choice.chosen]
+    shown = {choice.label for choice in chosen}
+    for name in ("issuer", "number"):
+        chosen += [Choice(one, asked.toggled(name, one)) for one in asked.parameters.getlist(name) if one not in shown]
     if asked.first_day or asked.last_day:
         days = dict.fromkeys(str(day or "…") for day in (asked.first_day, asked.last_day))
         chosen.append(Choice(" ~ ".join(days), asked.changed({"from": [], "to": []})))

@@ -13,7 +13,7 @@ from django.http import Http404, HttpRequest, QueryDict
 from django.utils import timezone
 
 from intranet_sync.ledger.one_way import is_one_way
-from intranet_sync.library.models import Kind
+from intranet_sync.library.models import Issuer, Kind
 from intranet_sync.library.reading.cards import CardPage
 from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.reading.listing import list_stories
@@ -29,9 +29,11 @@ from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import whole_number
 from shared.errors import InputError
 from shared.messages import Message
+from shared.notices.numbers import number_key
 
 PAGE_SIZE = 20
 _MOST_VALUES = 20
+_FACTS = ("issuer", "number")
 _DAY = re.compile(r"((?:19|20|21)\d\d)\D{0,2}(\d\d?)\D{0,2}(\d\d?)日?")
 
 # A page links to a neighbouring list for each of perhaps hundreds of sources.
@@ -52,7 +54,7 @@ class ListQuery:
     def of(cls, request: HttpRequest) -> "ListQuery":
         """Raises InputError for a value that makes no sense, rather than quietly show something else."""
         given = QueryDict(mutable=True)
-        for name in ("q", "source", "category", "type", "from", "to", "order", "show", "tag", "subscription"):
+        for name in ("q", "source", "category", "type", "from", "to", "order", "show", "tag", "subscription", *_FACTS):
             values = (storable(value, MAX_CHARACTERS).strip() for value in request.GET.getlist(name)[:_MOST_VALUES])
             if kept := list(dict.fromkeys(filter(None, values))):
                 given.setlist(name, kept)
@@ -64,8 +66,12 @@ class ListQuery:
         for state in _chosen(given, "show", ("unread", "starred")):
             where.append((personal.unread if state == "unread" else personal.starred)(signed_in(request)))
         where += [personal.tagged(signed_in(request), name) for name in given.getlist("tag")]
+        if issuers := given.getlist("issuer"):
+            where.append(Q(id__in=Issuer.objects.filter(name__in=issuers).values("article")))
+        if numbers := given.getlist("number"):
+            where.append(Q(number_key__in=list(filter(None, map(number_key, numbers)))))
         _chosen(given, "order", ("relevance", "date", "arrival"))
-        first_day, last_day = _day(given.get("from")), _day(given.get("to"))
+        first_day, last_day = typed_day(given.get("from")), typed_day(given.get("to"))
         filters = Filters(
             sources=tuple(whole_number(number) or 0 for number in given.getlist("source")),
             categories=tuple(given.getlist("category")),
@@ -113,7 +119,7 @@ def _chosen(given: QueryDict, name: str, choices: tuple[str, ...]) -> tuple[str,
     return tuple(values)
 
 
-def _day(text: str | None) -> date | None:
+def typed_day(text: str | None) -> date | None:
     if not text:
         return None
     if parts := _DAY.fullmatch(unicodedata.normalize("NFKC", text)):

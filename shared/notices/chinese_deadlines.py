@@ -22,7 +22,7 @@ _SUBJECT = re.compile(f"(?P<act>{_ACTS})|{_HAPPENINGS}")
 _MEASURED = re.compile("年龄|周岁|工龄|年限|计算|统计|数据|累计|有效期|资历|任职时间")
 _ASKS = re.compile("请|须|应(?![届急用])|需|务必|要求|限|可[于在]|要[于在]")
 _BEFORE = re.compile(r"\)?(?:[之以]前|前(?![往后来夕沿期]))")
-_NOT_ASKED = re.compile("(?:预计|有望|已经?|曾)[^,]{0,6}$")
+_NOT_ASKED = re.compile("(?:预[计期]|有望|已经?|曾)[^,]{0,6}$")
 _CONDITION = re.compile(r"(?:\([^()]*\))?(?:出生|已|[^,未]{1,20}的(?:,|$|[^,]{0,6}(?:,|$)))")
 _CLOSING = re.compile(
     r"(?:截[止至](?:[\u4e00-\u9fff]{0,6}(?:时间|日期)|日|期限?)|最[后迟晚](?:期限|时间|日期)|[结终][束止](?:时间|日期)"
@@ -116,7 +116,7 @@ def _counted(text: str, heading: str, occasion: Occasion, *, dated: bool) -> Ite
     if found := _FROM_ISSUE.search(text):
         rest = text[found.end() :]
         is_period = found["within"] or (not rest.startswith("后") and _is_act(heading + text[: found.end()], rest, ""))
-        if not is_period or (is_rule and not found["this"]):
+        if not is_period or ((is_rule or not occasion.is_official) and not found["this"]):
             return
     elif is_rule or dated or not _OPENS.search(occasion.title) or not (found := _OPEN_FOR.search(heading + text)):
         return

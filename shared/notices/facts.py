@@ -14,6 +14,7 @@ from shared.text.normalising import has_han
 
 _HEAD_LINES = 30
 _NUMBER_LINES = 8
+_MEDIA = ("网", "站", "社", "台")
 _YEARS = range(1900, 2101)
 
 _NOTICE_TITLE = re.compile(
@@ -32,18 +33,22 @@ def _label(names: str, value: str) -> re.Pattern[str]:
 _NAMES = r"[^\n\t:：]{2,200}(?![^\s]*[:：])"
 _ISSUER = _label("发文机关 發文機關 发文机构 发文单位 制发机关 制定机关 颁布单位 发文部门", _NAMES)
 _PUBLISHER = _label("发布机构 發布機構 发布单位 发布机关 发布部门 公开单位 信息提供单位", _NAMES)
-_INDEX = _label("索引号 索引號 索取号 索引编号 索引码", r"(?=[^\s]*\d)[A-Za-z0-9][A-Za-z0-9/_.\-—－]{4,60}")
+_INDEX = _label("索引号 索引號 索取号 索引编号 索引码 信息索引", r"(?=[^\s]*\d)[A-Za-z0-9][A-Za-z0-9/_.\-—－]{4,60}")
 _WRITTEN = _label("成文日期 成文时间 发文日期 发文时间 签发日期 印发日期", r"[^\n\t]{8,24}")
 _MADE = _label("生成日期", r"[^\n\t]{8,24}")
 _EFFECTIVE = _label("实施日期 施行日期 生效日期 生效时间", r"[^\n\t]{8,24}")
 _LAPSES = _label("失效日期 废止日期 失效时间 废止时间 有效期至", r"[^\n\t]{8,24}")
+_ORIGIN = _label("来源 來源 填报单位", _NAMES)
+_OFFICIAL_COLUMN = re.compile("[>›»] ?(?:规范性文件|政策文件|通知公告|公示公告|公告公示|政府文件|部门文件|文件通知)")
 _AGENCY = re.compile(
     r"^(?:AGENCY|Issued by|Issuing (?:authority|agency|body)):\s*([A-Z][^\n]{2,150}?)\.?$", re.MULTILINE
 )
 _FULL_DAY = re.compile(FULL_DAY)
 
 
-def read_facts(title: str, text: str, published: date | None, beside: Sequence[str] = (), *, written: date | None = None) -> Facts:
+def read_facts(
+    title: str, text: str, published: date | None, beside: Sequence[str] = (), *, written: date | None = None
+) -> Facts:
     """`text` has one block a line, and tabs or spaces between a row's cells. Nothing is guessed, and nothing raises.
 
     `beside` is the short lines that stand around the body on its page, such as the catalogue table.
@@ -53,16 +58,18 @@ def read_facts(title: str, text: str, published: date | None, beside: Sequence[s
     published = published if published and published.year in _YEARS else None
     catalogue = "\n".join([*beside, *(line for line in lines[:_HEAD_LINES] if len(line) < 160)])
     if not has_han(title + text[:2000]):
-        occasion = Occasion(title, None, published)
+        occasion = Occasion(title, None, published, is_official=True)
         issuers = tuple(_AGENCY.findall(catalogue)[:1])
         effective, lapses = read_validity(text, occasion) if issuers or is_notice_title(title) else (None, None)
         return Facts(issuers, effective=effective, lapses=lapses, deadlines=read_deadlines(lines, occasion))
 
-    signature, number = find_signature(lines), own_number(title, catalogue, [*lines[:_NUMBER_LINES], *beside[:_NUMBER_LINES]])
-    is_official = bool(number or signature.issuers) or is_notice_title(title)
+    signature, number = find_signature(lines), own_number(title, catalogue, [*lines[:_NUMBER_LINES], *beside])
+    adopted = day_of_adoption(lines[:_NUMBER_LINES])
+    is_official = bool(number or signature.issuers or adopted or _OFFICIAL_COLUMN.search(catalogue))
+    is_official = is_official or is_notice_title(title)
     written = written or _labelled_day(_WRITTEN, catalogue, "成")
     if is_official:
-        written = written or signature.day or day_of_adoption(lines[:_NUMBER_LINES])
+        written = written or signature.day or adopted
         written = written or _labelled_day(_WRITTEN, catalogue) or _labelled_day(_MADE, catalogue)
     issuers = _labelled_names(_ISSUER, catalogue)
     # A catalogue has room for one name, where the signature has them all.
@@ -71,10 +78,13 @@ def read_facts(title: str, text: str, published: date | None, beside: Sequence[s
     if is_official and not issuers:
         headlines = map(headline_issuers, [title, *(line for line in lines[:2] if is_notice_title(line))])
         issuers = next(filter(None, headlines), ()) or undated_signature(lines)
-    occasion = Occasion(title, written, published)
+    issuers = issuers or _labelled_names(_PUBLISHER, catalogue)
+    if is_official and not issuers:
+        issuers = tuple(name for name in _labelled_names(_ORIGIN, catalogue) if not name.endswith(_MEDIA))
+    occasion = Occasion(title, written, published, is_official)
     effective, lapses = read_validity(text, occasion) if is_official else (None, None)
     return Facts(
-        issuers=issuers or _labelled_names(_PUBLISHER, catalogue),
+        issuers=issuers,
         document_number=number,
         index_number=found[1] if (found := _INDEX.search(catalogue)) else "",
         written=written,

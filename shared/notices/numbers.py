@@ -52,12 +52,20 @@ def number_key(number: str) -> str:
     return _LEADING_ZEROS.sub("", _NOISE.sub("", simplify(number).strip(" \t()").lower())) if number else ""
 
 
+def search_keys(number: str) -> list[str]:
+    """Its own key, and those of its series (财办会) and of the series in its year."""
+    series = [number.partition(mark)[0] for mark in "〔〕第"]
+    return list(dict.fromkeys(filter(None, map(number_key, [number, *series]))))
+
+
 def own_number(title: str, catalogue: str, lines: Iterable[str]) -> str:
     """From a label, a line of its own among `lines`, or the title. One that a sentence cites is another's."""
     short = [line for line in lines if len(line) < 80]
     joined = [" ".join(short[at : at + 2]) for at, line in enumerate(short) if line.endswith(("令", "公告", "通告"))]
-    lone = (_LONE.fullmatch(line) for line in short + joined if "号" in line or "號" in line)
-    found = _LABELLED.search(catalogue) or next(filter(None, lone), None) or _IN_TITLE.search(title)
+    lone = list(filter(None, (_LONE.fullmatch(line) for line in short + joined if "号" in line or "號" in line)))
+    # Several, each on a line of its own, are a table of other documents.
+    is_table = len({found[0] for found in lone}) > 2
+    found = _LABELLED.search(catalogue) or (lone[0] if lone and not is_table else None) or _IN_TITLE.search(title)
     return tidy_number(found[found.lastindex or 0]) if found else ""
 
 

@@ -48,6 +48,8 @@ class Occasion:
     title: str
     written: dt.date | None
     published: dt.date | None
+    is_official: bool
+    """False for news, in which "within 15 days of the notice" speaks of some other text."""
 
     @property
     def day(self) -> dt.date | None:

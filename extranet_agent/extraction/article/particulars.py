@@ -86,7 +86,8 @@ class ParticularsReader:
     def _with_value(self, line: Line) -> str:
         following = self._layout.lines[line.number + 1 : line.number + 2]
         is_label = line.text.endswith((":", "：")) or line.text.lower() in ("by", "written by")
-        if following and len(line.text) < 14 and (is_label or line.box.tag in ("td", "th", "dt")):
+        is_cell = line.box.tag in ("td", "th", "dt") and not _LABEL.search(line.text)
+        if following and len(line.text) < 14 and (is_label or is_cell):
             return line.text + (" " if is_label else "：") + following[0].text[:80]
         if len(line.runs) == 1:
             return line.text
@@ -94,11 +95,12 @@ class ParticularsReader:
         pieces = (" " * bool(_LABEL.match(run.text)) + run.text for run in line.runs)
         return " ".join(visible("".join(pieces)).split())
 
-    def read(self, title: str, text: str, url: str, zone: tzinfo) -> Particulars:
-        """`text` is the body's."""
+    def read(self, title: str, url: str, zone: tzinfo) -> Particulars:
+        text = "\n".join(line.text for line in self._story)
         published = self._published(url, zone)
         shown = Particulars(published=published, author=self._author(title), origin=self._origin(title))
-        beside = self._texts + [self._with_value(line) for line in self._further_above]
+        beside = [self._with_value(line) for line in self._head + self._above + self._further_above]
+        beside += [text for text in map(self._with_value, self._foot) if "：" in text or ":" in text]
         return shown.with_facts_of(title, text, published and published.date(), beside)
 
     def _published(self, url: str, zone: tzinfo) -> datetime | None:

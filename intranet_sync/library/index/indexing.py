@@ -13,12 +13,13 @@ from intranet_sync.library.index.inverted import IndexEntry, open_index, positio
 from intranet_sync.library.index.profiles import Profile, looks_like_notice, profile_of
 from intranet_sync.library.index.reports import store_reports
 from intranet_sync.library.index.stories import assign_stories
-from intranet_sync.library.index.tokens import document_tokens
+from intranet_sync.library.index.tokens import document_tokens, notice_tokens
 from intranet_sync.library.models import LABELS, Article, Copy, Finding, Kind, Quarantined, Revision
 from intranet_sync.library.unused_blobs import discard, discard_files
 from shared.duplicates.finder import StoryFinder
 from shared.duplicates.storage import Document
 from shared.notices.facts import is_notice
+from shared.notices.numbers import search_keys
 from shared.text.gists import news_gist, notice_gist
 
 _URL_AS_TITLE_CHARACTERS = 160
@@ -69,9 +70,12 @@ class ShownArticle:
     def entry(self) -> IndexEntry:
         copy = self.copy
         labels = [*(getattr(copy, name) for name in LABELS), *(one for _, many in copy.fields for one in many)]
+        labels += filter(None, [self.article.issuer, self.article.index_number])
         others = [*map(attachment_text, self.content.attachments), "\n".join(labels)]
         facets = [*self.article.kinds.split(), *map(str, self.sources)]
         tokens = document_tokens(self.content.revision.title, self.document.body, others, facets)
+        if of_notice := notice_tokens(self.article.issuers, search_keys(self.article.document_number)):
+            tokens += f" {of_notice}"
         return IndexEntry(position_of(self.article.date, self.article.id), tokens)
 
     @cached_property

@@ -31,6 +31,8 @@ TRUE_WORD = "°"
 REPEATED = "¶"
 FREQUENT = "×"
 FACET = "¤"
+IN_ISSUER = "¬"
+IN_NUMBER = "¢"
 
 UNSPACED = f"{HAN}\u3007\u3041-\u3096\u30a1-\u30fa\u30fc\uac00-\ud7a3"
 """Chinese, Japanese and Korean characters, for use inside a regular expression's brackets."""
@@ -164,6 +166,17 @@ def _counts(body: Body, folded_body: str, others: str) -> dict[str, int]:
     for word, times in word_counts(others).items():
         counts[word] = counts.get(word, 0) + times
     return counts
+
+
+def notice_tokens(issuers: Iterable[str], number_keys: Iterable[str]) -> str:
+    """What `issuer:` and `number:` ask for. Articles indexed without these merely lack them, so VERSION stands."""
+    texts = [_text_tokens(fold(name)) for name in issuers]
+    parts = [
+        *(f"{_marked(IN_ISSUER, stream.split())} {BREAK}" for stream, _ in texts if stream),
+        _marked(IN_ISSUER + CHARACTER, set().union(*(characters for _, characters in texts))),
+        _marked(IN_NUMBER, number_keys),
+    ]
+    return " ".join(filter(None, parts))
 
 
 def document_tokens(title: str, body: Body, others: Iterable[str], facets: Iterable[str]) -> str:

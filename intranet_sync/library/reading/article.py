@@ -11,6 +11,7 @@ from intranet_sync.library.models import (
     Fingerprint,
     Picture,
     Revision,
+    Source,
     stored_message,
 )
 from intranet_sync.library.transactions import storable
@@ -37,6 +38,10 @@ class FullArticle:
     copies: list[Copy]
     reprint_reason: Message | None
     """Why the article was taken for a reprint."""
+
+    @property
+    def sources(self) -> list[Source]:
+        return sorted((finding.source for finding in self.findings), key=lambda source: source.name)
 
 
 def read_article(viewer: Viewer, item: str) -> FullArticle | None:

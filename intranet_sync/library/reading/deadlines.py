@@ -1,20 +1,31 @@
 """The deadlines that a reader may see."""
 
+from collections.abc import Sequence
 from datetime import date, timedelta
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from intranet_sync.library.models import Deadline
+from intranet_sync.library.models import Article, Deadline
+from intranet_sync.library.transactions import in_batches
 from intranet_sync.library.visibility import Viewer
 
 SOON_DAYS = 14
+_EARLIEST_FIRST = ("date", F("time").asc(nulls_last=True), "article_id")
 
 
 def visible_deadlines(viewer: Viewer) -> QuerySet[Deadline]:
     """Each with its article, the earliest first."""
     seen = Exists(viewer.articles().filter(id=OuterRef("article")))
-    ordering = ("date", F("time").asc(nulls_last=True), "article_id")
-    return Deadline.objects.filter(seen).select_related("article").order_by(*ordering)
+    return Deadline.objects.filter(seen).select_related("article").order_by(*_EARLIEST_FIRST)
+
+
+def deadlines_of(articles: Sequence[Article]) -> dict[int, list[Deadline]]:
+    """By each article's id, the earliest first."""
+    found: dict[int, list[Deadline]] = {article.id: [] for article in articles}
+    for batch in in_batches(found):
+        for one in Deadline.objects.filter(article__in=batch).order_by(*_EARLIEST_FIRST):
+            found[one.article_id].append(one)
+    return found
 
 
 def due_soon(viewer: Viewer, today: date, days: int = SOON_DAYS) -> list[Deadline]:

@@ -4,9 +4,9 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from itertools import pairwise
 from typing import NamedTuple
 
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef
 
-from intranet_sync.library.models import Article, Finding, Source
+from intranet_sync.library.models import Article, Finding, Issuer, Source
 from intranet_sync.library.reading.cached_counts import remembered
 from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.visibility import Viewer
@@ -42,6 +42,11 @@ def source_counts(viewer: Viewer) -> list[tuple[Source, int]]:
     return sorted(found, key=lambda pair: (-pair[1], pair[0].name))
 
 
+def issuer_counts(viewer: Viewer) -> list[tuple[str, int]]:
+    """Each issuer with its number of articles, largest first."""
+    return remembered(_articles_by_issuer, viewer)
+
+
 def category_counts(sources: list[tuple[Source, int]]) -> list[tuple[str, int]]:
     """From `source_counts`, largest first. An article counts once for each of the category's sources that found it."""
     counts: dict[str, int] = {}
@@ -58,6 +63,11 @@ def _totals(viewer: Viewer) -> Totals:
 def _volume(viewer: Viewer, filters: Filters, starts: tuple[datetime, ...]) -> list[int]:
     articles = filters.articles(viewer, one_by_one=True)
     return [articles.filter(date__gte=start, date__lt=end).count() for start, end in pairwise(starts)]
+
+
+def _articles_by_issuer(viewer: Viewer) -> list[tuple[str, int]]:
+    issuers = Issuer.objects.filter(Exists(viewer.articles().filter(id=OuterRef("article"))))
+    return sorted(issuers.values_list("name").annotate(Count("id")), key=lambda pair: (-pair[1], pair[0]))
 
 
 def _articles_by_source(with_hidden: bool) -> dict[int, int]:

@@ -14,7 +14,7 @@ from docx.shared import Cm, Pt, RGBColor
 from intranet_sync.library.reading.article import FullArticle
 from intranet_sync.people.models import Briefing
 from intranet_sync.web.exports.word_body import BodyWriter
-from intranet_sync.web.templatetags.stories import origin_of
+from intranet_sync.web.templatetags.stories import author_of, origin_of
 from shared.blobs import BlobStore
 from shared.messages import Message
 from shared.text.xml import xml_text
@@ -70,7 +70,7 @@ def briefing_document(
 def _citation(found: FullArticle) -> str:
     """The Chinese follows GB/T 7714's order for a web page."""
     article, fetched = found.article, found.revision.fetched_at
-    who = ", ".join(filter(None, dict.fromkeys([found.copy.author, origin_of(article)])))
+    who = ", ".join(filter(None, dict.fromkeys([author_of(found.copy), origin_of(article)])))
     dated = f"({day(article.published)})" if article.published else ""
     return said(
         Message(

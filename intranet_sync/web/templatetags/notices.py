@@ -4,11 +4,12 @@ from datetime import date, time, timedelta
 
 from django import template
 from django.contrib.auth.models import AnonymousUser, User
-from django.utils import formats, timezone
+from django.utils import timezone
 
 from intranet_sync.library.reading.deadlines import SOON_DAYS
 from intranet_sync.web.agenda import Agenda, agenda_of
 from shared.messages import Message
+from shared.web import wording
 from shared.web.responses import said
 
 register = template.Library()
@@ -25,8 +26,7 @@ def due_soon(user: User | AnonymousUser) -> Agenda:
 
 @register.filter
 def on_day(day: date, clock: time | None = None) -> str:
-    """A day of the calendar, which no time zone moves."""
-    return formats.date_format(day, said(Message("j M Y", "Y年n月j日"))) + (f" {clock:%H:%M}" if clock else "")
+    return wording.day(day) + (f" {clock:%H:%M}" if clock else "")
 
 
 @register.filter

@@ -1,5 +1,6 @@
 """Pieces of a story that cards and the article page share."""
 
+from collections.abc import Iterable
 from functools import cache
 
 from django import template
@@ -7,16 +8,19 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
-from intranet_sync.library.models import Article
+from intranet_sync.library.models import Article, Copy, Source
 from intranet_sync.library.reading.cards import Card
 from intranet_sync.people.personal import Marks
 from shared.messages import Message
+from shared.notices.bylines import named_author, named_origin
+from shared.text.normalising import has_han
 from shared.urls import host_of
 from shared.web.layout import icon
 from shared.web.responses import said
 
 register = template.Library()
 
+_NAMED_FOR_A_TOPIC = ("keyword", "mail", "imap")
 _SWITCHES = {
     "star": ("s", Message("Star", "收藏"), "star"),
     "pick": ("b", Message("Add to briefing", "加入简报"), "briefing"),
@@ -25,8 +29,20 @@ _SWITCHES = {
 
 
 @register.filter
-def origin_of(article: Article) -> str:
-    return article.origin or host_of(article.url).removeprefix("www.")
+def origin_of(article: Article, sources: Iterable[Source] | None = None) -> str:
+    """The byline. `sources` are those that found it, as this reader sees them; by default, the open ones."""
+    issuers, origin = ("、" if has_han(article.issuer) else ", ").join(article.issuers), named_origin(article.origin)
+    if name := (issuers if article.is_notice else origin) or issuers or origin:
+        return name
+    if sources is None:
+        sources = Source.objects.filter(findings__article=article, limited=False).order_by("name")
+    names = (named_origin(source.name) for source in sources if source.kind not in _NAMED_FOR_A_TOPIC)
+    return next(filter(None, names), "") or host_of(article.url).removeprefix("www.")
+
+
+@register.filter
+def author_of(copy: Copy) -> str:
+    return named_author(copy.author)
 
 
 @register.filter

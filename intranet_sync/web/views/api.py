@@ -1,5 +1,6 @@
 """What other intranet systems read: the Atom feed, and version 1 of the JSON API (docs/api.md)."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,14 +9,16 @@ from django.urls import reverse
 from django.utils.feedgenerator import Atom1Feed
 from django.utils.html import escape
 
-from intranet_sync.library.models import Article, Attachment, Picture, Source
+from intranet_sync.library.models import Article, Attachment, Deadline, Picture, Source
 from intranet_sync.library.reading.cards import Card
+from intranet_sync.library.reading.deadlines import deadlines_of
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.web.access import reading_by_token
 from intranet_sync.web.application import web_settings
 from intranet_sync.web.forms import page_number, whole_number
 from intranet_sync.web.list_query import PAGE_SIZE, ListQuery
-from intranet_sync.web.templatetags.stories import origin_of
+from intranet_sync.web.notice_page import NoticePage
+from intranet_sync.web.templatetags.stories import author_of, origin_of
 from intranet_sync.web.views.articles import full_article
 from shared.disarm.markup import body_text
 from shared.errors import InputError
@@ -25,6 +28,7 @@ from shared.web.responses import said
 
 _LARGEST_PAGE = 100
 _FEED_ENTRIES = 100
+_FACTS = ("issuers", "document_number", "index_number", "written", "effective", "lapses")
 
 
 @reading_by_token
@@ -45,7 +49,7 @@ def feed(request: HttpRequest) -> HttpResponse:
             title=xml_text(article.title or article.url),
             link=request.build_absolute_uri(article.link),
             description=escape(xml_text(article.summary)),
-            author_name=xml_text(origin_of(article)),
+            author_name=xml_text(origin_of(article, card.sources)),
             pubdate=article.date,
             updateddate=article.arrived_at,
             unique_id=f"urn:gapferry:article:{article.item}",
@@ -62,8 +66,9 @@ def stories(request: HttpRequest) -> HttpResponse:
             Message(f"“size” must be from 1 to {_LARGEST_PAGE}.", f"“size”须在 1 到 {_LARGEST_PAGE} 之间。")
         )
     page = ListQuery.of(request).page(page_number(request), size)
+    due = deadlines_of([card.article for card in page.cards])
     return _json(
-        stories=[_story(request, card) for card in page.cards],
+        stories=[_story(request, card, due[card.article.id]) for card in page.cards],
         page=page.number,
         has_next=page.has_next,
         total=page.total,
@@ -74,11 +79,13 @@ def stories(request: HttpRequest) -> HttpResponse:
 @reading_by_token
 def article(request: HttpRequest, item: str) -> HttpResponse:
     found = full_article(Viewer.of(request.user), item)
-    copy = found.copy
+    copy, notice = found.copy, NoticePage.of(request.user, found)
     return _json(
-        **_headline(request, found.article),
-        author=copy.author,
-        document_number=copy.document_number,
+        **_headline(request, found.article, found.sources, deadlines_of([found.article])[found.article.id]),
+        author=author_of(copy),
+        cites=[one.item for one in notice.cited],
+        cited_by=[one.item for one in notice.citing.newest],
+        repealed_by=[one.item for one in notice.citing.repealing],
         text=body_text(found.revision.html),
         fields=dict(copy.fields),
         withdrawn_at=copy.withdrawn_at,
@@ -101,22 +108,30 @@ def _json(**fields: Any) -> HttpResponse:
     return JsonResponse(fields, json_dumps_params={"ensure_ascii": False})
 
 
-def _headline(request: HttpRequest, article: Article) -> dict[str, Any]:
+def _headline(request: HttpRequest, article: Article, sources: Sequence[Source], due: list[Deadline]) -> dict[str, Any]:
     return {
         "id": article.item,
         "title": article.title,
         "url": article.url,
         "link": request.build_absolute_uri(article.link),
-        "origin": origin_of(article),
+        "origin": origin_of(article, sources),
         "published": article.published,
         "arrived_at": article.arrived_at,
         "types": article.kinds.split(),
+        "issuer": next(iter(article.issuers), ""),
+        **{name: getattr(article, name) for name in _FACTS},
+        "deadlines": list(map(_deadline, due)),
     }
 
 
-def _story(request: HttpRequest, card: Card) -> dict[str, Any]:
+def _deadline(one: Deadline) -> dict[str, Any]:
+    moved_from = {"date": one.earlier_date, "time": one.earlier_time} if one.earlier_date else None
+    return {"date": one.date, "time": one.time, "text": one.text, "counted": one.counted, "moved_from": moved_from}
+
+
+def _story(request: HttpRequest, card: Card, due: list[Deadline]) -> dict[str, Any]:
     return {
-        **_headline(request, card.article),
+        **_headline(request, card.article, card.sources, due),
         "snippet": "".join(piece.text for piece in card.snippet),
         "reprint_count": card.reprints,
         "sources": list(map(_source, card.sources)),

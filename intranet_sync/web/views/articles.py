@@ -4,6 +4,7 @@ from django.contrib.auth.models import User
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotModified
 from django.shortcuts import get_object_or_404, redirect, render
 
+from intranet_sync.library.notice_facts import deadlines_in
 from intranet_sync.library.reading.article import FullArticle, read_article
 from intranet_sync.library.reading.differences import compare
 from intranet_sync.library.reading.related import related_stories
@@ -13,8 +14,10 @@ from intranet_sync.web.access import article_at, curating_viewer, reading, readi
 from intranet_sync.web.application import current_home
 from intranet_sync.web.body import body_html
 from intranet_sync.web.forms import whole_number
+from intranet_sync.web.notice_page import NoticePage
 from intranet_sync.web.takings import note_taken
 from shared.disarm.filetypes import safe_name
+from shared.notices.deadlines import moves
 from shared.urls import is_web_url
 from shared.web.responses import as_download
 
@@ -31,10 +34,12 @@ def article(request: HttpRequest, item: str) -> HttpResponse:
     found = full_article(viewer, item)
     if isinstance(request.user, User):
         personal.set_read(request.user, found.article, True)
+    notice = NoticePage.of(request.user, found)
     context = {
+        "notice": notice,
         "reading": found,
         "article": found.article,
-        "body": body_html(found.revision.html, found.pictures),
+        "body": body_html(notice.html, found.pictures),
         "marks": personal.marks_on(request.user, [found.article])[0],
         "related": [card.article for card in related_stories(current_home(), Viewer(viewer.barred), found.article)],
     }
@@ -48,13 +53,14 @@ def revisions(request: HttpRequest, item: str) -> HttpResponse:
     number = whole_number(request.GET.get("number", "")) or len(found.revisions)
     if number > len(found.revisions):
         raise Http404
-    revision = found.revisions[number - 1]
+    earlier, revision = found.revisions[max(number - 2, 0)], found.revisions[number - 1]
     context = {
         "reading": found,
         "article": found.article,
         "number": number,
         "revision": revision,
-        "paragraphs": compare(found.revisions[max(number - 2, 0)], revision),
+        "paragraphs": compare(earlier, revision),
+        "moves": moves(deadlines_in(earlier), deadlines_in(revision)),
     }
     return render(request, "portal/revisions.html", context)
 

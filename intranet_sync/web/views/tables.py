@@ -7,6 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
+from intranet_sync.library.models import Article, Deadline
+from intranet_sync.library.reading.deadlines import deadlines_of
 from intranet_sync.library.reading.listing import LAST_PAGE
 from intranet_sync.web.access import curating_viewer, reading, reading_by_token, visible_article
 from intranet_sync.web.exports.records import Records, record_ids
@@ -25,17 +27,22 @@ _TITLE, _DATE, _ADDRESS = Message("Title", "标题"), Message("Date", "日期"),
 _STORY_HEADINGS = (
     *(_TITLE, _DATE, Message("Origin", "来源"), Message("Sources", "信息源"), Message("Reprints", "转载数")),
     *(Message("Summary", "摘要"), _ADDRESS, Message("On the portal", "门户网址")),
+    *(Message("Issuer", "发文机关"), Message("Document number", "发文字号"), Message("Written", "成文日期")),
+    *(Message("Index number", "索引号"), Message("Takes effect", "施行日期"), Message("In force until", "有效期至")),
+    *(Message("Deadlines", "截止日期"), Message("Received", "收文日期")),
 )
 
 
 @reading_by_token
 def stories_csv(request: HttpRequest) -> HttpResponse:
     page = ListQuery.of(request).page(size=MOST_STORIES)
+    due = deadlines_of([card.article for card in page.cards])
     rows = [
         [
-            *(card.article.title, _cell(card.article.date), origin_of(card.article)),
+            *(card.article.title, _cell(card.article.date), origin_of(card.article, card.sources)),
             *("; ".join(source.name for source in card.sources), card.reprints),
             *(card.article.summary, card.article.url, request.build_absolute_uri(card.article.link)),
+            *_notice_cells(card.article, due[card.article.id]),
         ]
         for card in page.cards
     ]
@@ -78,6 +85,12 @@ def _sheet(name: str, headings: list[str], rows: Sequence[Sequence[object]], *, 
     )
     data = csv_bytes([headings, *rows, *([[said(notice)]] if cut else [])])
     return download(data, f"{name}-{timezone.localdate()}.csv", "text/csv; charset=utf-8")
+
+
+def _notice_cells(article: Article, deadlines: list[Deadline]) -> list[str]:
+    due = "; ".join(f"{one.date} {one.time:%H:%M}" if one.time else str(one.date) for one in deadlines)
+    facts = (article.document_number, article.written, article.index_number, article.effective, article.lapses)
+    return ["; ".join(article.issuers), *(str(fact or "") for fact in facts), due, _cell(article.arrived_at)]
 
 
 def _cell(moment: datetime) -> str:

@@ -7,16 +7,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from intranet_sync.library.index.conditions import Condition, Phrase, Without, every, some
-from intranet_sync.library.index.tokens import BREAK, IN_TITLE, fold, phrase_tokens
+from intranet_sync.library.index.tokens import BREAK, IN_ISSUER, IN_NUMBER, IN_TITLE, fold, phrase_tokens
+from shared.notices.numbers import number_key
 from shared.text.segmenting import words
 
 MAX_CHARACTERS = 500
 MAX_TERMS = 32
 
 _QUOTES = '"“”„「」『』'
+# People type spaces inside a document number: 财办会 [2020] 21 号.
+_SPACED_NUMBER = rf"[^\s\d|,;、{_QUOTES}]{{0,40}}\s*(?:[\[〔(【]?\s*\d{{4}}\s*[\]〕)】年]?\s*第?|第)\s*\d{{1,5}}(?:\s*[号號])?(?![^\s|])"
 _PIECE = re.compile(
-    rf"(?P<bar>\|)|(?P<minus>[-−–—])?(?P<title>(?i:title|标题|標題):\s*)?"
-    rf"(?:[{_QUOTES}](?P<quoted>[^{_QUOTES}]*)[{_QUOTES}]?|(?P<bare>[^\s|,;、{_QUOTES}]+))"
+    r"(?P<bar>\|)|(?P<minus>[-−–—])?(?:(?:(?P<title>(?i:title|标题|標題))|(?P<issuer>(?i:issuer|发文机关|發文機關))"
+    r"|(?P<number>(?i:number|文号|文號|发文字号|發文字號))):\s*)?"
+    rf"(?:[{_QUOTES}](?P<quoted>[^{_QUOTES}]*)[{_QUOTES}]?|(?P<bare>(?(number){_SPACED_NUMBER}|(?!))|[^\s|,;、{_QUOTES}]+))"
 )
 _OPERATORS = {"OR": "or", "或": "or", "NOT": "not", "AND": "and"}
 
@@ -29,6 +33,8 @@ class Term:
     quoted: bool = False
     title_only: bool = False
     alias_of: str = ""
+    fact: str = ""
+    """Either issuer or number, to look there alone."""
 
     @cached_property
     def folded(self) -> str:
@@ -39,9 +45,13 @@ class Term:
         return phrase_tokens(self.folded)
 
     def in_title(self) -> Phrase:
-        return Phrase(tuple(IN_TITLE + token for token in self.tokens))
+        return self.phrase() if self.fact else Phrase(tuple(IN_TITLE + token for token in self.tokens))
 
     def phrase(self) -> Phrase:
+        if self.fact == "number":
+            return Phrase((IN_NUMBER + number_key(self.text),))
+        if self.fact:
+            return Phrase(tuple(IN_ISSUER + token for token in self.tokens))
         return self.in_title() if self.title_only else Phrase(self.tokens)
 
 
@@ -71,7 +81,9 @@ class Query:
             if operator := "or" if piece["bar"] else _OPERATORS.get(piece[0]):
                 pending = operator
                 continue
-            term = Term(piece["quoted"] or piece["bare"] or "", piece["bare"] is None, bool(piece["title"]))
+            fact = next((name for name in ("issuer", "number") if piece[name]), "")
+            is_exact = piece["bare"] is None or fact == "number"
+            term = Term(piece["quoted"] or piece["bare"] or "", is_exact, bool(piece["title"]), fact=fact)
             if not term.tokens or (count := count + 1) > MAX_TERMS:
                 continue
             if unwanted := bool(piece["minus"]) or pending == "not":
