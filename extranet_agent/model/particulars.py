@@ -33,4 +33,7 @@ class Particulars(BaseModel):
         """What is already known stands, but for the deadlines, which hang on the whole text and on `day`."""
         facts = read_facts(title, text, day, beside, written=self.written)
         deadlines = tuple(Deadline(**vars(one)) for one in facts.deadlines)
-        return self.model_copy(update=vars(facts) | self.stated() | {"deadlines": deadlines})
+        # A signature on a later page outranks the first page's headline.
+        issuers = facts.issuers if facts.written and not self.written else ()
+        known = self.stated() | {"deadlines": deadlines, "issuers": issuers or self.issuers or facts.issuers}
+        return self.model_copy(update=vars(facts) | known)

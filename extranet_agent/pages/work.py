@@ -17,7 +17,7 @@ from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.fetching.renderer import Renderer
 from extranet_agent.fetching.response import Response
 from extranet_agent.model.particulars import Particulars
-from extranet_agent.model.source import ContentType, Source
+from extranet_agent.model.source import ContentType, Source, parse_zone
 from extranet_agent.model.terms import refusal
 from extranet_agent.pages import documents, hidden_links
 from extranet_agent.pages.extracting import Reader, ReadPage
@@ -144,11 +144,16 @@ class LeadProcessor:
             markup += documents.paragraphs(f"[{missing.zh}]\n[{missing.en}]")
         body = clean_body(markup, {url: number for number, url in enumerate(shown)})
         pictures = tuple(map(files.picture, shown))
+        particulars = article.particulars.model_copy(update={"published": published})
+        # Later pages hold the signature, and the lead may have the title or the date that the page lacks.
+        first = reading.article
+        if (title, article.text, published) != (first.title, first.text, first.particulars.published):
+            particulars = _with_facts(job, particulars, title, article.text)
         content = Content(
             title=title,
             body=body,
             content_hash=article.content_hash,
-            particulars=article.particulars.model_copy(update={"published": published}),
+            particulars=particulars,
             line_marks=article.line_marks,
             pictures=pictures,
             attachments=tuple(attachments),
@@ -182,7 +187,7 @@ class LeadProcessor:
             title=title,
             body=clean_body(markup, {"file": 0}),
             content_hash=content_hash,
-            particulars=Particulars(published=job.offer.published),
+            particulars=_with_facts(job, Particulars(published=job.offer.published), title, text),
             pictures=pictures,
             attachments=(file,) if not is_picture and screening.wants("attachments") else (),
         )
@@ -217,6 +222,11 @@ def published_at(job: Job, on_page: datetime | None) -> datetime | None:
     stated = job.offer.published
     trusted = job.sources[0].kind in ("feed", "keyword") and stated and stated <= datetime.now(UTC)
     return stated if trusted else on_page or stated
+
+
+def _with_facts(job: Job, known: Particulars, title: str, text: str) -> Particulars:
+    day = known.published and known.published.astimezone(parse_zone(job.zone)).date()
+    return known.with_facts_of(title, text, day)
 
 
 def _brought_along(job: Job, page: bytes, visit: Visit) -> Opened:

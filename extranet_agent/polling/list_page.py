@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import partial
 from hashlib import sha256
 
 from extranet_agent.extraction.article.extract import extract_article
@@ -22,7 +23,7 @@ from extranet_agent.polling.conditional import fetch_changed
 from extranet_agent.polling.context import Context
 from extranet_agent.settings.lists import Lists
 from shared.messages import Message
-from shared.text.dates import parse_date
+from shared.text.dates import date_order, parse_date
 from shared.urls import canonical, host_of
 
 MAX_KNOWN = 2_000
@@ -153,8 +154,10 @@ class _Walk:
 
     def _leads(self, page: _Page) -> tuple[Lead, ...]:
         now = self._context.now
+        month_first = date_order(record.date for record in page.found.records)
+        read = partial(parse_date, zone=self._zone, now=now, month_first=month_first)
         return tuple(
-            Lead(record.link, record.title, record.summary, parse_date(record.date, self._zone, now=now))
+            Lead(record.link, record.title, record.summary, read(record.date, beside=record.link))
             for record in page.found.records
         )
 

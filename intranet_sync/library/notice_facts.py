@@ -79,7 +79,11 @@ class Derived:
 def derive(title: str, text: str, copy: Copy, file_texts: Iterable[str] = ()) -> Derived:
     """`file_texts` are read, in order, when `text` is only a cover note: the notice is then a scan or a file."""
     stated = replace(_STORED.validate_python(copy.facts or {}), document_number=copy.document_number)
-    facts, texts = _filled(stated, _read(title, text, copy)), [text]
+    own, texts = _read(title, text, copy), [text]
+    facts = _filled(stated, own)
+    if not (copy.published or stated.written):
+        # The agent had no date from which to tell the year of 9月15日.
+        facts = replace(facts, deadlines=own.deadlines or stated.deadlines)
     if len(text) < _COVER_NOTE_CHARACTERS:
         texts += [one for one in file_texts if one][:_MOST_FILES]
         is_signed = bool(facts.written)

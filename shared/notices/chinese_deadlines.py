@@ -23,7 +23,9 @@ _MEASURED = re.compile("年龄|周岁|工龄|年限|计算|统计|数据|累计|
 _ASKS = re.compile("请|须|应(?![届急用])|需|务必|要求|限|可[于在]|要[于在]")
 _BEFORE = re.compile(r"\)?(?:[之以]前|前(?![往后来夕沿期]))")
 _NOT_ASKED = re.compile("(?:预[计期]|有望|已经?|曾)[^,]{0,6}$")
-_CONDITION = re.compile(r"(?:\([^()]*\))?(?:出生|已|[^,未]{1,20}的(?:,|$|[^,]{0,6}(?:,|$)))")
+_CONDITION = re.compile(
+    r"(?:\([^()]*\))?(?:出生|已|[^,未]{1,20}的(?:,|$|[^,]{0,6}(?:,|$))|(?:注册|成立|设立|取得|毕业|购买|建成)的)"
+)
 _CLOSING = re.compile(
     r"(?:截[止至](?:[\u4e00-\u9fff]{0,6}(?:时间|日期)|日|期限?)|最[后迟晚](?:期限|时间|日期)|[结终][束止](?:时间|日期)"
     r"|(?:完成|办结|整改|报送)时限)"
@@ -91,7 +93,7 @@ def _judged(mention: Mention, before: str, clause: str, after: str) -> bool | No
     if _UP_TO.search(clause):
         if _MEASURED.search(before[-20:] + after[:20]):
             return None
-        return False if _is_act(clause, "", before) else None
+        return False if _is_act(clause, "", before) or after in ("", "。", ";") else None
     if mention.is_range or _UNTIL.search(clause) or _ENDS.match(after):
         closes = after.startswith("截止") or ("截止" in before and _REPLACING.search(clause))
         return bool(asks or "时间" in clause or "公示期" in clause) if closes or _is_act(clause, rest, before) else None

@@ -24,6 +24,7 @@ _SIGNER = re.compile(r"(?:总理|主席|[部省市县区局署厅行校院]长|�
 _DATE_LINE = re.compile(rf"(.*?){FULL_DAY}(?:\([^()]*\))?")
 _DATE_END = re.compile(r"(?:[日号號]|[-/.]\d\d?)\s*(?:[(（][^()（）]*[)）])?$")
 _SPACED_OUT = re.compile(r"(?<!\S\S)(?<=\S) +(?=\S(?!\S))")
+_SPACED_NEXT = re.compile(r"(?<= \S [部局委署]) (?![办员])(?=(?:\S ){2,8}[部局委署行](?!\S))")
 _IN_HEADLINE = re.compile(
     r"(?:【[^【】]*】|\[[^\[\]]*\])?(.{2,120}?)(?:关于|關於|印[发發]|(?:公告|通告|令)(?:$|[\s(（\d第]))"
 )
@@ -42,7 +43,7 @@ def names_in(text: str) -> tuple[str, ...]:
         return ()
     names: list[str] = []
     pending = ""
-    for word in re.split(r"[\s、,，;；]+", _SPACED_OUT.sub("", " ".join(text.split()))):
+    for word in re.split(r"[\s、,，;；]+", _SPACED_OUT.sub("", _SPACED_NEXT.sub("、", " ".join(text.split())))):
         pending += word
         plain = _NAME_LABEL.sub("", _SEAL.sub("", folded(pending)))
         if _NOT_BODY.search(plain):

@@ -23,7 +23,7 @@ _LONE = re.compile(rf"[(（]?({_NUMBER})[)）]?(?:\s*签发人.*)?|({_ORDER})")
 _IN_TITLE = re.compile(rf"[(（]({_NUMBER})[)）]$|^({_NUMBER})")
 _YEAR_BRACKETS = re.compile(r"[\[【(〖](\d{4})[\]】)〗]")
 
-_NOISE = re.compile(r"[\W_]|中华人民共和国|年|第(?=[\d一二三四五六七八九十])|号$")
+_NOISE = re.compile(r"[\W_]|中华人民共和国|年|第(?=\s*[\d一二三四五六七八九十])|号$")
 _LEADING_ZEROS = re.compile(r"(?<=\D(?:19|20)\d\d)0+(?=\d)")
 
 _CITED_TAIL = re.compile(rf"{_SERIAL}|[令告]\s?{_ORDINAL}")

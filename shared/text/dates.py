@@ -68,7 +68,8 @@ _SLASHED = re.compile(r"(?<![\d./-])(\d\d?)([-/])(\d\d?)\2(?:19|20)\d\d(?!\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[T ]?(\d\d):?(\d\d):?(\d\d)?(?!\d)(.*))?")
 _TIMESTAMP = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 _CLOCK = re.compile(
-    r"(?:[\s,|·@T_().-]|at|um|om|kl|[àa]s|à|alle|a las|г|в|(?:星期|周|週)[一二三四五六日天]){0,8}(?P<part>[上中下]午|凌晨|早上|晚上|傍晚)? ?"
+    r"(?:[\s,|·@T_().-]|at|um|om|kl|[àa]s|à|alle|a las|г|в|(?:星期|周|週)[一二三四五六日天]){0,8}"
+    r"(?P<part>[上中下]午|凌晨|早上|晚上|傍晚)? ?"
     r"(?P<hour>\d\d?)(?:[:时時点點](?P<minute>\d\d?)?(?:[:分](?P<second>\d\d?)?(?:[.,]\d+|秒)?)?|(?= ?[ap]\.?m\b))"
     r" ?(?:(?P<half>[ap])\.?m\b\.?)?",
     re.IGNORECASE,

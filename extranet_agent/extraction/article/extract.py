@@ -82,7 +82,7 @@ def extract_article(
     if not headline.text:
         headline = headline_above(layout, body)
     story = story_lines(layout, body, headline, site)
-    particulars = ParticularsReader(layout, declared, body, headline.line, story).read(headline.text, url, zone)
+    reader = ParticularsReader(layout, declared, body, headline.line, story)
     attachments = find_attachments(layout, body, headline.line, base)
     next_page, possible_next_page = next_pages(root, url, base)
     is_scripted = not (next_page or possible_next_page) and turns_by_script(layout, body)
@@ -92,6 +92,7 @@ def extract_article(
         attachments = tuple(dict(find_attachments(stored, body, None, base) + attachments).items())
 
     rendered = render(body, without_repeats(story, repeated), base, encoding)
+    particulars = reader.read(headline.text, rendered.text, url, zone)
     missing = {
         Gap.PAST_LIMIT: root.get(CUT) is not None,
         Gap.MORE_FILES: len(attachments) > MAX_ATTACHMENTS,

@@ -95,8 +95,8 @@ class ParticularsReader:
         pieces = (" " * bool(_LABEL.match(run.text)) + run.text for run in line.runs)
         return " ".join(visible("".join(pieces)).split())
 
-    def read(self, title: str, url: str, zone: tzinfo) -> Particulars:
-        text = "\n".join(line.text for line in self._story)
+    def read(self, title: str, text: str, url: str, zone: tzinfo) -> Particulars:
+        """`text` is the body's."""
         published = self._published(url, zone)
         shown = Particulars(published=published, author=self._author(title), origin=self._origin(title))
         beside = [self._with_value(line) for line in self._head + self._above + self._further_above]

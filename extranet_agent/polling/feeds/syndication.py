@@ -17,7 +17,7 @@ from extranet_agent.model.errors import NotAFeed
 from extranet_agent.model.lead import Lead
 from extranet_agent.polling.feeds.documents import Listing, is_cut_short, parse_xml, repaired_xml, skipped_note
 from shared.messages import Message
-from shared.text.dates import parse_date
+from shared.text.dates import date_order, parse_date
 from shared.urls import absolute, host_of, is_web_url
 
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
@@ -37,7 +37,8 @@ def read_xml_feed(text: str, base: str, zone: tzinfo) -> Listing:
     if not parsed.entries and (parsed.bozo or not parsed.get("version")):
         raise NotAFeed(_UNREADABLE)
     base = base or _own_address(parsed.feed)
-    leads = [lead for entry in parsed.entries if (lead := _xml_lead(entry, base, zone))]
+    month_first = date_order(date for entry in parsed.entries for date in _xml_dates(entry))
+    leads = [lead for entry in parsed.entries if (lead := _xml_lead(entry, base, zone, month_first))]
     title = one_line(_text(parsed.feed.get("title_detail")))
     return Listing("feed", tuple(leads), title, skipped_note(len(parsed.entries) - len(leads)), is_cut_short(text))
 
@@ -106,7 +107,12 @@ def _xml_link(entry: Any, base: str) -> str | None:
     return next(filter(None, (absolute(link, base) for link in candidates if link.strip())), None)
 
 
-def _xml_lead(entry: Any, base: str, zone: tzinfo) -> Lead | None:
+def _xml_dates(entry: Any) -> list[str]:
+    # The raw text, since feedparser's own reading of slashed and Chinese dates is silently wrong.
+    return [date for key in ("published", "updated", "created") if (date := dict.get(entry, key, ""))]
+
+
+def _xml_lead(entry: Any, base: str, zone: tzinfo, month_first: bool | None) -> Lead | None:
     url = _xml_link(entry, base)
     if not url:
         return None
@@ -116,9 +122,8 @@ def _xml_lead(entry: Any, base: str, zone: tzinfo) -> Lead | None:
     if google_news_id(url):
         # Its description only repeats the headline.
         title, snippet = title.removesuffix(f" - {publisher}"), ""
-    # The raw text, since feedparser's own reading of slashed and Chinese dates is silently wrong.
-    dates = (dict.get(entry, key, "") for key in ("published", "updated", "created"))
-    published = next(filter(None, (parse_date(date, zone) for date in dates if date)), None)
+    dates = (parse_date(date, zone, month_first=month_first, beside=url) for date in _xml_dates(entry))
+    published = next(filter(None, dates), None)
     markup = max(map(_markup, (entry.get("summary_detail"), *entry.get("content", ()))), key=len)
     return Lead(
         url,
@@ -165,7 +170,7 @@ def _json_lead(item: Any, base: str, zone: tzinfo) -> Lead | None:
         url,
         _string(item, "title"),
         snippet,
-        parse_date(_string(item, "date_published", "date_modified"), zone),
+        parse_date(_string(item, "date_published", "date_modified"), zone, beside=url),
         author=_string(authors[0] if isinstance(authors, list) and authors else item.get("author"), "name"),
         content=_fuller(_string(item, "content_html") or _paragraphs(_string(item, "content_text")), snippet),
         entry_id=str(item.get("id", "")),

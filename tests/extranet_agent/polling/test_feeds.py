@@ -33,6 +33,12 @@ def tidy_urls(document):
     return [lead.url for lead in tidy(read(document).leads)]
 
 
+def test_a_feeds_other_dates_settle_an_ambiguous_one():
+    entries = [item(story(n), extra=f"<pubDate>{day}/05/2026</pubDate>") for n, day in enumerate(("03", "21"))]
+    assert [lead.published.month for lead in read(rss(*entries)).leads] == [5, 5]
+    assert read(rss(entries[0])).leads[0].published is None
+
+
 def test_a_new_headline_guid_or_wrapper_does_not_make_a_new_lead():
     wrapped = f"https://www.bing.com/news/apiclick.aspx?tid=9&amp;url={story(1)}"
     feed = rss(item(story(1), "Old", "<guid>old</guid>"), item(story(1) + "?utm_source=rss", "New"), item(wrapped))

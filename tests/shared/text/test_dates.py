@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shared.text.dates import parse_date
+from shared.text.dates import date_order, parse_date
 
 SHANGHAI = ZoneInfo("Asia/Shanghai")
 
@@ -39,10 +39,39 @@ def test_what_is_no_whole_date_is_not_guessed(text):
     assert parse_date(text, SHANGHAI) is None
 
 
-def test_the_sources_zone_settles_what_is_ambiguous():
+def test_the_sources_zone_settles_an_ambiguous_zone_name():
     chicago = ZoneInfo("America/Chicago")
-    assert parse_date("03/05/2026 09:30 CST", chicago).isoformat() == "2026-03-05T09:30:00-06:00"
-    assert parse_date("03/05/2026 09:30 CST", SHANGHAI).isoformat() == "2026-05-03T09:30:00+08:00"
+    assert parse_date("2026-03-05 09:30 CST", chicago).isoformat() == "2026-03-05T09:30:00-06:00"
+    assert parse_date("2026-03-05 09:30 CST", SHANGHAI).isoformat() == "2026-03-05T09:30:00+08:00"
+
+
+@pytest.mark.parametrize(
+    ("others", "address", "month"),
+    [
+        ([], "", None),
+        (["02/27/2026"], "", 3),
+        (["27/04/2026"], "", 5),
+        (["02/27/2026", "27/04/2026"], "", None),
+        ([], "https://news.example/2026/03/bridges", 3),
+        ([], "https://news.example/202605/t1.html", 5),
+        ([], "https://news.example/2026/07/bridges", None),
+    ],
+)
+def test_an_ambiguous_date_is_settled_or_left_unknown(others, address, month):
+    found = parse_date("03/05/2026 09:30", ZoneInfo("America/Chicago"), month_first=date_order(others), beside=address)
+    assert (found and found.month) == month
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Sex, 23 Out 2026 19:42:00", "23 de octubre del 2026 a las 19:42", "ven, 23 ott 2026 19:42"),
+        *("23. Oktober 2026 um 19:42", "23 paź 2026 19:42", "23 октября 2026 г., 19:42", "23 Ekim 2026 19:42"),
+        *("2026. október 23. 19:42", "23 tháng 10, 2026 19:42", "23. lokakuuta 2026 19:42"),
+    ],
+)
+def test_months_in_other_languages(text):
+    assert parse_date(text).isoformat() == "2026-10-23T19:42:00+00:00"
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,10 @@ MAX_TERMS = 32
 
 _QUOTES = '"“”„「」『』'
 # People type spaces inside a document number: 财办会 [2020] 21 号.
-_SPACED_NUMBER = rf"[^\s\d|,;、{_QUOTES}]{{0,40}}\s*(?:[\[〔(【]?\s*\d{{4}}\s*[\]〕)】年]?\s*第?|第)\s*\d{{1,5}}(?:\s*[号號])?(?![^\s|])"
+_SPACED_NUMBER = (
+    rf"[^\s\d|,;、{_QUOTES}]{{0,40}}\s*"
+    r"(?:[\[〔(【]?\s*\d{4}\s*[\]〕)】年]?\s*第?|第)\s*\d{1,5}(?:\s*[号號])?(?![^\s|])"
+)
 _PIECE = re.compile(
     r"(?P<bar>\|)|(?P<minus>[-−–—])?(?:(?:(?P<title>(?i:title|标题|標題))|(?P<issuer>(?i:issuer|发文机关|發文機關))"
     r"|(?P<number>(?i:number|文号|文號|发文字号|發文字號))):\s*)?"

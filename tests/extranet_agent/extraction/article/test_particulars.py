@@ -83,8 +83,8 @@ def test_an_english_byline_is_read():
         {"byline": "Updated May 1, 2026 | Published March 5, 2026"},
         {"byline": "By Sample Writer, Transport Editor. Updated March 5, 2026"},
         {"byline": '<time datetime="2026-03-05T10:00">Thursday</time>'},
-        {"byline": "3/5/2026", "attributes": 'lang="en-US"'},
-        {"byline": "5/3/2026", "attributes": 'lang="en-GB"'},
+        {"byline": "3/5/2026", "outside": "<footer>Last issue: 2/27/2026</footer>"},
+        {"byline": "5/3/2026", "outside": "<footer>Last issue: 27/2/2026</footer>"},
         {
             "byline": "5 March 2026",
             "after": "<p>This story was first published on 1 May 2020 and has been revised.</p>",
@@ -97,6 +97,36 @@ def test_the_date_of_publication_is_found(parts):
 
 def test_the_address_gives_the_date_when_nothing_else_does():
     assert extract_article(english(), "https://news.example/2026/03/05/bridges").particulars.published.day == 5
+
+
+def test_an_ambiguous_date_is_not_guessed_from_the_pages_language():
+    html = english(byline="03/05/2026", attributes='lang="en-US"')
+    assert extract_article(html).particulars.published is None
+    assert extract_article(html, "https://news.example/2026/05/bridges").particulars.published.day == 3
+
+
+def test_the_shown_date_beats_the_day_on_which_the_page_was_generated():
+    html = chinese(byline="2026-03-05", head='<meta name="PubDate" content="2026-11-10 15:33">')
+    assert extract_article(html).particulars.published.date().isoformat() == "2026-03-05"
+
+
+def test_an_author_in_microdata_beats_an_advertisers_byline():
+    byline = '<p itemprop="author"><a rel="author" href="/pat"><span itemprop="name">Pat Doe</span></a></p>'
+    assert extract_article(english(byline=byline, outside="<div>by Advertco</div>")).particulars.author == "Pat Doe"
+
+
+def test_the_sites_name_stands_in_for_an_origin_that_names_nobody():
+    html = chinese(byline="来源：本网", head='<meta name="SiteName" content="河湾市教育局">')
+    assert extract_article(html).particulars.origin == "河湾市教育局"
+
+
+def test_a_notices_facts_come_from_its_catalogue_and_its_text():
+    cells = "<td>索 引 号</td><td>0123/2026-7</td><td>发布日期</td><td>2026-03-05</td>"
+    ending = paragraphs(["请于3月20日17:00前反馈意见。", "河湾市财政局", "河湾市教育局", "2026年3月2日"])
+    found = extract_article(chinese(byline=f"<table><tr>{cells}</tr></table>", after=ending)).particulars
+    assert (found.index_number, str(found.written)) == ("0123/2026-7", "2026-03-02")
+    assert found.issuers == ("河湾市财政局", "河湾市教育局")
+    assert [f"{one.date} {one.time}" for one in found.deadlines] == ["2026-03-20 17:00:00"]
 
 
 def test_todays_date_and_dates_in_the_story_are_not_the_date():
