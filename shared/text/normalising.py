@@ -15,6 +15,12 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]"
 )
 _COMMON_WIDE_MARKS = tuple(zip("，：；（）！？", ",:;()!?", strict=True))
+# The text of a PDF often has the radical that shares a character's glyph. NFKC mends only the Kangxi radicals.
+RADICALS = str.maketrans(
+    "⺁⺇⺊⺎⺏⺐⺒⺓⺛⺝⺞⺠⺩⺫⺮⺻⺼⺽⻁⻂⻃⻄⻅⻆⻇⻉⻊⻋⻐⻑⻒⻓⻔⻗⻘⻙⻚⻛⻜⻝⻡⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲",
+    "厂几卜兀尣尢巳幺旡月歺民王目竹聿肉臼虎衤覀西见角角贝足车钅長镸长门雨青韦页风飞食首马骨鬼鱼鸟卤麦黄黾齐齐齿齿龙龙龜龟",
+)
+_has_radical = re.compile("[\u2e80-\u2ef3]").search
 
 
 @cache
@@ -35,6 +41,8 @@ def simplify(text: str) -> str:
     for wide, narrow in _COMMON_WIDE_MARKS:
         text = text.replace(wide, narrow)
     text = unicodedata.normalize("NFKC", text)
+    if _has_radical(text):
+        text = text.translate(RADICALS)
     return _simplifier()(text) if has_han(text) else text
 
 

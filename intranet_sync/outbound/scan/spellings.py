@@ -8,7 +8,7 @@ from functools import cache
 from urllib.parse import unquote
 
 from shared.text.decoding import OFFICE_ENCODINGS
-from shared.text.normalising import HAN, has_han, normalise
+from shared.text.normalising import HAN, RADICALS, has_han, normalise
 
 BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
 """Unicode counts these as letters, but they show as nothing."""
@@ -21,12 +21,7 @@ _BASE64 = (re.compile(r"[A-Za-z0-9+/]{8,}"), re.compile(r"[A-Za-z0-9_-]{8,}"))
 # Excel stores a long number as 1.1010519491231E+17.
 _EXPONENT_FORM = re.compile(r"(?<!\d)(\d)\.(\d{10,18})[Ee]\+?(1[4-8])(?!\d)")
 _BETWEEN_HAN = re.compile(rf"(?<=[{HAN}])[\W_]+(?=[{HAN}])")
-# The text of a PDF often has the radical that shares a character's glyph. NFKC mends only the Kangxi radicals.
-_LOOKALIKES = str.maketrans(
-    "⺁⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻬⻮⻰⻱",
-    "厂民虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄黾齐齿龙龜",
-    BLANK_LETTERS,
-)
+_LOOKALIKES = RADICALS | str.maketrans("", "", BLANK_LETTERS)
 
 
 def spellings(text: str) -> set[str]:
