@@ -111,7 +111,8 @@ def _is_dated_list(root: HtmlElement, url: str, body: str) -> bool:
     """A table of documents reads as prose, and so does the footer of a list. A list beside an article is neither."""
     records = [record for record in find_list(root, url).records if record.date]
     if len(records) < 3:
-        return False
+        # A column that has just been opened says next to nothing besides its first records.
+        return bool(records) and len(body) < sum(len(record.title + record.date) for record in records) + 20
     if sum(len(record.title + record.date) for record in records) > len(body) and next_list_page(root, url, 1):
         return True
     # The page may show a title cut short.

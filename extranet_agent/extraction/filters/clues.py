@@ -25,15 +25,18 @@ class Clue(Enum):
     SECTION_ADDRESS = -2, Message("an address under a category or search", "网址位于分类或搜索之下")
     SHORT_ADDRESS = -0.75, Message("an address that ends in a word or two", "网址以一两个词结尾")
     ITEM_ADDRESS = 2, Message("an item's address", "网址像详情页")
-    TITLE_ADDRESS = 1.5, Message("a title in its address", "网址中含有标题")
+    TITLE_ADDRESS = 2, Message("a title in its address", "网址中含有标题")
     ONE_PRODUCT = 3.5, Message("metadata of one product", "元数据声明为单个商品")
-    ONE_ARTICLE = 2, Message("metadata of one article", "元数据声明为单篇文章")
+    ONE_ARTICLE = 2.5, Message("metadata of one article", "元数据声明为单篇文章")
     CALLED_ARTICLE = 1, Message("og:type article", "og:type 为 article")
     DATED = 1, Message("a publication time in its metadata", "元数据中有发布时间")
     COLLECTION = -2.5, Message("metadata of a collection", "元数据声明为列表")
-    LONG_STORY = 2.5, Message("one long body of text", "有一段较长的正文")
+    LIST_TEMPLATE = -2.5, Message("markup that names a list's template", "页面标记表明使用列表模板")
+    SHORT_HEADING = -1.25, Message("a heading of a word or three", "标题只有两三个词")
+    # Prose says little: a category's page has summaries, and often an essay for search engines.
+    LONG_STORY = 2, Message("one long body of text", "有一段较长的正文")
     STORY = 1, Message("one body of text", "有一段正文")
-    MOSTLY_PROSE = 1.25, Message("far more prose than links", "文字远多于链接")
+    MOSTLY_PROSE = 0.25, Message("far more prose than links", "文字远多于链接")
     DATELINE = 2.5, Message("one line with its date or origin", "有发布时间或来源行")
     NEIGHBOURS = 2, Message("links to the previous and next article", "有上一篇、下一篇链接")
     FOR_SALE = 1, Message("one thing for sale", "有单个商品的购买信息")
@@ -52,7 +55,7 @@ _INDEX = re.compile(
     r"|publications|(?:index|list|default)[_-]?\d{1,3}|list|page/\d+)(?:\.\w+)?$"
 )
 _SECTION = re.compile(
-    r"/(?:c|[\w-]*categor(?:y|ies)|cat|collections?|tags?|topics?|sections?|browse|search|authors?"
+    r"/(?:c|[\w-]*categor(?:y|ies)|cat(?:_\w+)?|catalog(?:ue)?|departments?|collections?|tags?|topics?|sections?|browse|search|authors?"
     r"|lists?|listings|channels?|col|columns?)(?:/|\.|$)"
 )
 _LIST_QUERY = re.compile(r"(?:^|&)(?:q|s|query|keywords?|search|page|sort|cat|category|tag)=")
@@ -68,12 +71,28 @@ _DATELINE = re.compile(r"(?:发布|发表|發布|發佈|成文|更新)(?:时间|
 _NEIGHBOURS = re.compile("[上下]一[篇条條]")
 # A regulation counts its articles in the same words (本办法共32条), so records or pages must be named too.
 _PAGER = re.compile(r"[尾末][页頁]|共\s?\d+\s?[条條]\s*(?:记录|記錄|[^。]{0,20}[页頁])")
+_COUNTED = re.compile(r"\b[1-9]\d+ (?:results|products|items)\b|showing \d+ ?(?:[-–]|to|of) ?\d")
+# Publishing systems name a page's template in the classes of its <body>.
+_LIST_TEMPLATE = re.compile(
+    r"(?<!\S)(?:archive|category|blog|search-results|\S*(?:template|page|type)-{1,2}(?:collection|category|list(?:ing)?)"
+    r"|\S*category-(?:view|page)|\S*taxonomy-term|plp)(?!\S)"
+)
 _BUYING = ("add to cart", "add to bag", "add to basket", "加入购物车")
 _SORTING = ("sort by", "filter by", "load more", "older posts", "next page", "clear all", "综合排序")
 
 
 def clues_in(url: str, metadata: Metadata, substance: Substance) -> list[Clue]:
-    return [*_of_address(url), *_of_metadata(metadata), *_of_shape(substance), *_of_words(substance)]
+    declared = [*_of_metadata(metadata)]
+    markup = () if Clue.ONE_PRODUCT in declared or Clue.ONE_ARTICLE in declared else _of_markup(substance)
+    return [*_of_address(url), *declared, *markup, *_of_shape(substance), *_of_words(substance)]
+
+
+def _of_markup(substance: Substance) -> Iterator[Clue]:
+    if _LIST_TEMPLATE.search(substance.body_classes):
+        yield Clue.LIST_TEMPLATE
+    # A story's heading says something. A category's only names it.
+    elif substance.heading.isascii() and 0 < len(substance.heading.split()) <= 3:
+        yield Clue.SHORT_HEADING
 
 
 def _of_address(url: str) -> Iterator[Clue]:
@@ -158,7 +177,7 @@ def _of_words(substance: Substance) -> Iterator[Clue]:
         yield Clue.MANY_PRICES
     elif prices and 0 < sum(map(text.count, _BUYING)) <= 3:
         yield Clue.FOR_SALE
-    if any(phrase in text for phrase in _SORTING) or _PAGER.search(text):
+    if any(phrase in text for phrase in _SORTING) or _PAGER.search(text) or _COUNTED.search(text):
         yield Clue.LIST_CONTROLS
     elif 0 < len(_DATELINE.findall(text)) <= 5:
         yield Clue.DATELINE

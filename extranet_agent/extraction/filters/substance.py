@@ -42,6 +42,8 @@ class Substance:
         for heading in content.iter("h1", "main"):
             for menu in heading.iterancestors(*_MENUS):
                 menu.tag = "div"
+        self.body_classes = next((body.get("class", "")[:2_000].lower() for body in content.iter("body")), "")
+        self.heading = max((text_of(heading).strip() for heading in content.iter("h1")), key=len, default="")
         etree.strip_elements(content, *_CONTROLS, *_MENUS, with_tail=False)
         etree.strip_tags(content, *_INLINE)
         self.text = text_of(content)

@@ -98,7 +98,7 @@ def find_links(root: HtmlElement, url: str) -> tuple[list[Link], Box]:
                 same = tag in _STYLING or (tag == element.tag and tag in ("dl", "dd", "p", "span"))
                 path = box.path if same else paths.setdefault((box.path, tag), len(paths) + 1)
                 inner = Box(child, box, path, box.depth + 1, box.end, hidden=box.hidden or is_hidden(child))
-                inner.margin = inner if is_marginal(child) else box.margin
+                inner.margin = inner if is_marginal(child) or _is_banner(inner) else box.margin
                 inner.style = _CLASS.findall(child.get("class") or "")[0] + child.get("size", "")
                 visit(inner)
                 box.end, box.linked = inner.end, box.linked + inner.linked
@@ -109,6 +109,11 @@ def find_links(root: HtmlElement, url: str) -> tuple[list[Link], Box]:
     page = Box(root, None, 0, 0, 0)
     visit(page)
     return links, page
+
+
+def _is_banner(box: Box) -> bool:
+    """The page's own header, which holds its menus. That of a record or a section has no <nav> and few links."""
+    return box.element.tag == "header" and box.element.find(".//nav") is not None
 
 
 def _size(text: str | None) -> int:

@@ -10,7 +10,7 @@ from statistics import mean, median
 from lxml.html import HtmlElement
 
 from extranet_agent.extraction.templates.anchors import Box, Link
-from extranet_agent.extraction.templates.items import Item, date_of, items_of
+from extranet_agent.extraction.templates.items import Item, date_of, has_price, items_of
 from extranet_agent.extraction.templates.link_groups import address_shape, link_groups
 from extranet_agent.extraction.templates.tokens import kind_of, width
 
@@ -21,6 +21,10 @@ _COST = 0.6
 """What a record must be worth to add to its group. A menu's entry is worth less."""
 _MIN_THUMBNAIL_PIXELS = 40
 _PIXELS = re.compile(r"\d{1,5}")
+_FULL_PAGE = 50
+"""Past so many records, more are hardly more evidence: only a menu of the whole site has hundreds."""
+_MIN_LONE_TITLE_WIDTH = 12
+_MAX_LONE_ROW_WIDTH = 600
 
 
 class Judge:
@@ -28,6 +32,8 @@ class Judge:
         self._page = page
         self._titles = Counter(link.title for link in links)
         self._pictures = Counter(picture.get("src") for picture in page.element.iter("img"))
+        centres = islice(page.element.iter("h1", "main"), 10)
+        self._centre = {outer for centre in centres for outer in (centre, *centre.iterancestors())}
         self._value = cache(self._appraise)
         self._features = cache(_features)
 
@@ -55,7 +61,8 @@ class Judge:
         # A list's records are siblings; the odd links of a page's header and footer are not.
         together = sum(a.box.common(b.box).depth >= a.box.depth - 3 for a, b in pairwise(items)) / (len(items) - 1)
         parents = len({item.box.path for item in items})
-        return sum(value - cost for value in values) * (1 - 1 / len(items)) * together * (0.8 + 0.2 / parents)
+        worth = sum(value - cost for value in values) * min(1, float((_FULL_PAGE / len(items)) ** 0.8))
+        return worth * (1 - 1 / len(items)) * together * (0.8 + 0.2 / parents)
 
     def _likeness(self, items: list[Item]) -> list[float]:
         """Each item's cosine similarity to the group, in which the richer items weigh more."""
@@ -95,13 +102,27 @@ class Judge:
         else:
             value += sqrt(plain / 60) * min(1, 0.3 + title / 8)
         value += 1.5 * any(map(self._is_thumbnail, islice(box.element.iter("img"), 5)))
-        value *= 1.5 if date_of(item) else 1
+        value *= 1.5 if date_of(item) or has_price(item) else 1
         value *= 1.3 if link.headed else 1
         value *= 0.8 if kind == "link" else 1
+        return value * (0.3 if self.in_margin(link) else 1) * (0.5 if link.box.hidden else 1)
+
+    def in_margin(self, link: Link) -> bool:
+        """A wrapper round the whole page may be named like a margin. A menu may be most of a page, too."""
         margin = link.box.margin
-        if margin is not None and 2 * (margin.end - margin.start) < self._page.end:
-            value *= 0.3
-        return value * (0.5 if link.box.hidden else 1)
+        if margin is None or 2 * (margin.end - margin.start) < self._page.end:
+            return margin is not None
+        return bool(self._centre) and margin.element not in self._centre
+
+    def lone_record(self, links: list[Link]) -> list[Item]:
+        """A newly opened column holds one record, which only its date tells from the page's other links."""
+        rows = (_row(link) for link in links if not link.box.hidden and not self.in_margin(link))
+        dated = [
+            item
+            for item in rows
+            if width(item.link.title) >= _MIN_LONE_TITLE_WIDTH and kind_of(item.link.title) == "text" and date_of(item)
+        ]
+        return [max(dated, key=self._value)] if dated else []
 
     def _is_thumbnail(self, picture: HtmlElement) -> bool:
         """A picture of the record's own, and no icon."""
@@ -109,6 +130,18 @@ class Judge:
         return self._pictures[picture.get("src")] == 1 and all(
             side and int(side[0]) >= _MIN_THUMBNAIL_PIXELS for side in sides
         )
+
+
+def _row(link: Link) -> Item:
+    """The link with the line that it stands in."""
+    box = link.box
+    for outer in map(link.box.above, range(1, 5)):
+        if box.element.tag in ("li", "tr") or outer.end - outer.start > _MAX_LONE_ROW_WIDTH or outer.depth < 2:
+            break
+        if outer.linked > 2 * link.box.linked or date_of(Item(link, box, 0)):
+            break
+        box = outer
+    return Item(link, box, 0)
 
 
 def _features(item: Item) -> frozenset[object]:

@@ -217,6 +217,9 @@ def _tells_of_article(candidate: _Candidate, distance: float) -> bool:
     if len(set(values)) == 1 and _is_in_imprint(first):
         return False
     if candidate.is_labelled():
+        # On one page alone, a linked headline with a colon in it looks like a label and its value.
+        if len(values) == 1 and first.linked:
+            return distance <= _BESIDE_HEADLINE
         own = 2 * len(set(values)) > len(values)
         return distance <= _NEAR_HEADLINE or own or (varies and not first.linked and distance <= _WITHIN_ARTICLE)
     return varies and distance <= _BESIDE_HEADLINE and not first.linked

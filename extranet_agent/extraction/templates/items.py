@@ -15,6 +15,8 @@ _SHORT_DATE = re.compile(r"(?<![\d/-])[01]\d[-/月][0-3]\d日?(?![\d/-])|\d+ ?(?
 _DAY_FIRST = re.compile(r"(?<!\S)([0-3]?\d) ((?:19|20)\d\d)[-/.年]([01]?\d)月?(?!\S)")
 _MONTH_FIRST = re.compile(r"(?<!\S)((?:19|20)\d\d)[-/.年]([01]?\d)月? ([0-3]?\d)(?!\S)")
 _YEAR_APART = re.compile(r"(?<!\S)(?:((?:19|20)\d\d) )?([01]\d)[-/.]([0-3]\d)(?(1)| ((?:19|20)\d\d))(?!\S)")
+_PRICE = re.compile(r"[$€£¥￥] ?\d|\d ?[€元]")
+_VARIANT = re.compile(r"(?<=[?&])(?:variant\w*|colou?r\w*|swatch\w*|dwvar_[^=&]*)=[^&]*&?", re.IGNORECASE)
 _MAX_TEXTS = 60
 
 
@@ -31,7 +33,7 @@ def items_of(group: Group) -> list[Item]:
     """One for each address. Empty if there are fewer than two."""
     links: list[Link] = []
     for link in group:
-        if not links or links[-1].url != link.url:
+        if not links or _page_of(links[-1]) != _page_of(link):
             links.append(link)
         elif len(link.title) > len(links[-1].title):
             links[-1] = link
@@ -43,8 +45,19 @@ def items_of(group: Group) -> list[Item]:
     usual = sorted(gaps)[(len(gaps) - 1) // 2] if len(gaps) > 1 else 0
     items: dict[str, Item] = {}
     for link, box, gap in zip(links, boxes, [*gaps, usual], strict=True):
-        items.setdefault(link.url, Item(link, box, min(gap, usual)))
+        items.setdefault(_page_of(link), Item(link, box, min(gap, usual)))
     return list(items.values())
+
+
+def _page_of(link: Link) -> str:
+    """A product's colours, and a story's comments, are no further records."""
+    if "=" not in link.url and "#" not in link.url:
+        return link.url
+    return _VARIANT.sub("", link.url.removesuffix("#comments")).rstrip("?&")
+
+
+def has_price(item: Item) -> bool:
+    return any(len(text) < 40 and _PRICE.search(text) for text in texts_of(item))
 
 
 def texts_of(item: Item) -> list[str]:

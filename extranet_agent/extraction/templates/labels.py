@@ -179,7 +179,7 @@ def _label_rows(texts: list[Node]) -> None:
 
 def _acts_as_label(text: Node, following: Node, awaited: bool) -> bool:
     if following.text.startswith(_COLONS):
-        return width(text.text) <= _MAX_LABEL_WIDTH and not awaited
+        return width(text.text) <= _MAX_LABEL_WIDTH and not awaited and not text.text[-1].isdigit()
     if not text.fixed or following.names or not following.lies_in(_scope(text)):
         return False
     if _is_heading_cell(text):

@@ -50,12 +50,21 @@ def find_list(root: HtmlElement, url: str = "", shapes: Collection[str] = ()) ->
     if len(same) > 2 and _is_convincing(best) and not _is_convincing(same):
         same = []
     best = same or best
+    if not same and (
+        not _is_convincing(best) or all(judge.in_margin(item.link) and not date_of(item) for item in best)
+    ):
+        best = _lone_or(best, judge.lone_record(links))
     if not best:
         return RecordList()
     records = tuple(_record(item, judge) for item in best)
     own = shapes_of([item.link for item in best]) if len(best) > 1 else ()
     known = tuple(dict.fromkeys([*shapes, *own]))[:MAX_SHAPES] if same else own
     return RecordList(records, known, bool(same), _is_convincing(best))
+
+
+def _lone_or(group: list[Item], lone: list[Item]) -> list[Item]:
+    """One dated record beats a menu, but not a group in which it is a record already."""
+    return lone if lone and not any(item.link is lone[0].link and date_of(item) for item in group) else group
 
 
 def _known_list(best: list[Item], alike: list[Link], judge: Judge, shapes: Collection[str]) -> list[Item]:

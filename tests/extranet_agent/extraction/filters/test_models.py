@@ -214,3 +214,13 @@ def test_a_count_of_a_regulations_articles_is_no_pager(words, is_pager):
     assert [clue.name for clue in clues if clue.name in ("LIST_CONTROLS", "DATELINE")] == [
         "LIST_CONTROLS" if is_pager else "DATELINE"
     ]
+
+
+@pytest.mark.parametrize(
+    ("attributes", "heading", "target"),
+    [("", "How to choose a desk for a small room", True), ("", "Desks", False), (' class="archive"', "", False)],
+)
+def test_an_essay_does_not_make_a_category_a_detail_page(attributes, heading, target):
+    essay = f"<p>{'A good desk suits the room that it stands in, and the work that is done at it. ' * 2}</p>"
+    html = f"<body{attributes}><h1>{heading}</h1><div>{essay * 20}</div></body>"
+    assert Detail().judge(Page.from_bytes(html.encode(), "https://shop.example/office/desks")).holds is target

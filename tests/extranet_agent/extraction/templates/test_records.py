@@ -138,3 +138,26 @@ def test_a_scripted_pager_is_told_from_a_disabled_one(attributes, scripted):
 )
 def test_a_browser_is_wanted_only_for_a_pager_that_is_not_understood(pager, awaited):
     assert awaits_pager(parse_html(listing(NUMBERS, pager))) is awaited
+
+
+@pytest.mark.parametrize("name", ["items", "table", "a table for each", "bare lines", "cards", "calendar leaves"])
+def test_a_new_column_with_one_dated_record_is_a_list(name):
+    whole, row = LAYOUTS[name]
+    markup = row.format(n=7, link="../n/7.html", title=title(7), day=day(7), day_alone=day(7)[-2:], office=office(7))
+    found = find_list(parse_html(page(whole.format(markup))), URL)
+    assert [(record.title, record.date) for record in found.records] == [(title(7), day(7))] and found.convincing
+
+
+@pytest.mark.parametrize("holder", ["<nav>{}</nav>", "<header><nav></nav>{}</header>", "<div>{}</div>"])
+def test_products_beat_a_menu_of_the_whole_shop_and_their_colours_are_no_records(holder):
+    menu = "".join(f'<li><a href="/c/{n}">Outdoor department {n}</a></li>' for n in range(550))
+    cards = "".join(
+        "<li>"
+        + "".join(f'<a href="/p/{n}?variant={n}{colour}">Trail jacket, model {n}</a>' for colour in range(3))
+        + f"<span>${n}9.00</span></li>"
+        for n in range(30)
+    )
+    html = f"{holder.format(f'<ul>{menu}</ul>')}<main><h1>Jackets</h1><ol>{cards}</ol></main>"
+    assert [record.link for record in find_list(parse_html(html), URL).records] == [
+        f"https://example.org/p/{n}?variant={n}0" for n in range(30)
+    ]
