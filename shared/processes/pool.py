@@ -114,9 +114,14 @@ class Child:
             pipe.close()
 
 
+def collect_seldom() -> None:
+    """For a process that reads many pages: each makes thousands of objects, which all live until it is done."""
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+
+
 def _serve(pipe: Any) -> None:
     follow_parent(lambda: os._exit(1))
-    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    collect_seldom()
     while True:
         try:
             function, args, kwargs = pipe.recv()

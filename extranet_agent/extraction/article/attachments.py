@@ -75,7 +75,7 @@ def _is_file(link: HtmlElement, text: str, *, labelled: bool) -> bool:
         return True
     if address.lower().endswith((".html", ".htm", ".shtml", "/")) or address.startswith("#"):
         return False
-    if any(_FILE_NAME.search(name) for name in (text, link.get("title", ""), link.get("download", ""))):
+    if _FILE_NAME.search(f"{text} {link.get('title', '')} {link.get('download', '')}"):
         return True
     offered = labelled or link.get("download") is not None or _LABEL.match(text) is not None
     return offered and _DOWNLOAD_ADDRESS.search(_HOST.sub("", address)) is not None

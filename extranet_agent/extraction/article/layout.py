@@ -88,7 +88,7 @@ def is_data_table(box: Box) -> bool:
         cells = [cell for row in rows for cell in row.children]
         box.tabular = (
             len(cells) > len(rows)
-            and box.linked <= 0.7 * box.size
+            and (box.linked <= 0.7 * box.size or (len(rows) > 1 and all(cell.tag == "th" for cell in rows[0].children)))
             and box.element.find(".//table") is None
             and (
                 any(cell.tag == "th" for cell in cells)

@@ -23,6 +23,7 @@ from extranet_agent.extraction.article.roles import (
 from extranet_agent.extraction.article.streams import item_beside
 
 _FADE = 0.6
+_LONGEST_SIDE_LIST = 50
 _MOST_OPENING_BOXES = 20
 _PARAGRAPHS = HEADINGS | {"p", "li", "ul", "ol", "dd", "dt", "dl", "blockquote", "pre", "tr", "tbody", "thead"}
 _DOUBT = ((COMMENTS, 0.05), (FOOTER, 0.1), (FURNITURE, 0.3), (HIDDEN, 0.4))
@@ -36,6 +37,10 @@ def select_body(layout: Layout, headline: Line | None) -> Box:
     if stream := item_beside(layout, core, headline):
         worth[stream.start : stream.stop] = [-0.2 * line.size for line in layout.lines[stream.start : stream.stop]]
         core = _core(layout, worth, headline)
+    # A sentence that leads into a list of links is not the whole story.
+    if core.parent and core.end - core.start == 1:
+        following = (box for box in core.parent.children if box.start == core.end)
+        core = core.parent if any(is_announced(layout, box) for box in following) else core
     return _grown(layout, core, worth, headline)
 
 
@@ -70,7 +75,9 @@ def _core(layout: Layout, worth: list[float], headline: Line | None) -> Box:
             # A wrapper around one paragraph is no further level.
             whole = box.tag in _PARAGRAPHS or box.end - box.start <= 1 or box.size == box.parent.size
             whole = whole or _is_table(box)
-            density[box.parent] += density[box] * (1 if whole else _FADE)
+            density[box.parent] += (
+                0 if density[box] < 0 and is_announced(layout, box) else density[box] * (1 if whole else _FADE)
+            )
 
     before = [0, *accumulate(line.prose + line.linked // 2 + 10 for line in layout.lines)]
     trust: dict[Box | None, float] = {None: 1.0}
@@ -91,6 +98,19 @@ def _core(layout: Layout, worth: list[float], headline: Line | None) -> Box:
         if score >= best_score:
             best, best_score = box, score
     return best
+
+
+def is_announced(layout: Layout, box: Box) -> bool:
+    """Whether a list of links is the story's own: a sentence leads into it, and it is no list of other stories."""
+    if box.tag not in ("ul", "ol", "table") or not box.start:
+        return False
+    before = layout.lines[box.start - 1]
+    is_beside = box.parent is not None and box.parent.holds(before)
+    return (
+        is_beside
+        and bool(before.prose)
+        and (is_data_table(box) or before.text.endswith((":", "：")) or box.end - box.start > _LONGEST_SIDE_LIST)
+    )
 
 
 def _is_table(box: Box) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urldefrag
 
+from lxml import etree
 from lxml.html import HtmlElement
 
 from extranet_agent.extraction.article.layout import Box, Layout
@@ -82,13 +83,17 @@ def _offers(root: HtmlElement, base: str) -> Iterator[_Offer]:
         if link.tag == "link" or len(link) > 3 or (len(link) and next(link.iterdescendants("a"), None) is not None):
             label = "next" if _is_declared(link) else ""
         else:
-            label = (link.text_content() if len(link) else link.text or "").strip()
+            label = (_text_of(link) if len(link) else link.text or "").strip()
             label = label or link.get("title") or link.get("aria-label") or ("next" if _is_declared(link) else "")
             label = label or next((picture.get("alt", "") for picture in link.iter("img")), "")
         if 0 < len(label) < 20 and (_LABEL.fullmatch(label) or (_is_declared(link) and len(label.encode()) < 16)):
             reference = link.get("href", "")
             if "comment" not in reference.lower():
                 yield link, label, urldefrag(absolute(base, reference)).url
+
+
+def _text_of(link: HtmlElement) -> str:
+    return etree.tostring(link, method="text", encoding="unicode", with_tail=False)
 
 
 def _counts_on(url: str, address: str) -> bool:

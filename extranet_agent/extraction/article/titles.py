@@ -10,6 +10,8 @@ from extranet_agent.html.metadata import Metadata
 
 MAX_TITLE_CHARACTERS = 300
 
+_MOST_FOR_MARKUP = 0.71
+"""More than `_prominence` can add to a line's agreement."""
 _SEPARATOR = re.compile(
     r"\s*(?:[_|｜»]+|::|--+|——(?=[^—]{2,12}$))\s*|\s[-–—·•>/]\s|(?<=[^\x00-\x7f])\s?[-－]|[-－](?=[^\x00-\x7f])"
 )
@@ -47,9 +49,12 @@ def find_headline(layout: Layout, declared: Metadata) -> Headline:
         key = squeezed(line.text)
         if len(key) < 2 or key in sites:
             continue
-        parts = next(filter(None, (_broken_over(layout, line, key, title) for _, title in wanted)), [])
-        score = _prominence(line, 1.0 if parts else max((_agreement(key, *pair) for pair in wanted), default=0.0))
-        if score > best_score:
+        agreement, parts = 0.0, list[Line]()
+        for whole, title in wanted:
+            if title.startswith(key) and not parts:
+                parts = _broken_over(layout, line, key, title)
+            agreement = 1.0 if parts else max(agreement, _agreement(key, whole, title))
+        if agreement + _MOST_FOR_MARKUP > best_score and (score := _prominence(line, agreement)) > best_score:
             best, best_score, best_parts = line, score, parts
     if best is None or (best_score < 0.45 and any(bare)):
         return Headline(next(filter(None, bare), ""), None)
@@ -139,7 +144,7 @@ def _agreement(key: str, whole: str, bare: str) -> float:
         return 0.9 * len(bare) / len(key)
     if not 0.5 < len(key) / len(bare) < 2:
         return 0.0
-    return 0.7 * sum(key[at : at + 3] in bare for at in range(len(key) - 2)) / max(len(key), len(bare))
+    return 0.7 * len([at for at in range(len(key) - 2) if key[at : at + 3] in bare]) / max(len(key), len(bare))
 
 
 def _prominence(line: Line, agreement: float) -> float:

@@ -6,7 +6,7 @@ from itertools import islice
 from extranet_agent.extraction.article import phrases
 from extranet_agent.extraction.article.attachments import offers_file
 from extranet_agent.extraction.article.layout import HEADINGS, Box, Layout, Line, is_data_table
-from extranet_agent.extraction.article.main_box import style_of
+from extranet_agent.extraction.article.main_box import is_announced, style_of
 from extranet_agent.extraction.article.roles import (
     ASIDE,
     BYLINE,
@@ -37,6 +37,7 @@ def story_lines(layout: Layout, body: Box, headline: Headline, site: str) -> lis
 class _BoxTrimmer:
     def __init__(self, layout: Layout, body: Box, headline: Line | None, site: str) -> None:
         self.lines, self.body, self.headline, self.site = layout.lines, body, headline, site
+        self.layout = layout
         self.copies = Counter(line.text for line in self._within(body))
         self.styles: Counter[tuple[str, ...]] = Counter()
         for line in self._within(body):
@@ -100,6 +101,8 @@ class _BoxTrimmer:
 
     def _is_link_list(self, box: Box) -> bool:
         if box.end - box.start < 2 or box.tag in ("blockquote", "p") or is_data_table(box):
+            return False
+        if is_announced(self.layout, box):
             return False
         return box.linked > 0.6 * box.size and box.prose <= 0.3 * box.size and self._stays_on_site(box)
 

@@ -81,6 +81,8 @@ class _Walker:
         for name, value in attributes:
             if name == "style":
                 style = value[:_MAX_STYLE_CHARACTERS]
+            elif name == "class":
+                continue
             elif name in ("href", "onclick"):
                 self._link(element, tag, is_scripted=name == "onclick" or value.startswith("javascript:"))
             elif "." in value:
@@ -96,7 +98,7 @@ class _Walker:
 
     def _link(self, element: HtmlElement, tag: str, *, is_scripted: bool) -> None:
         address = opened_file(element) if is_scripted else ""
-        if (tag == "a" or address) and (self.link is not None or not _is_left_open(element)):
+        if (tag == "a" or address) and (self.link is not None or not len(element) or not _is_left_open(element)):
             self.link = element.makeelement("a", href=visible(address)) if address else element
 
     def _enter_other(self, element: HtmlElement, tag: str) -> bool:
@@ -138,7 +140,8 @@ class _Walker:
         return len(element) > 0 and any(child.tag in _BLOCKS for child in element)
 
     def _open(self, element: HtmlElement, tag: str, role: int) -> None:
-        self._end_line()
+        if self.runs:
+            self._end_line()
         if self.depth < _MAX_DEPTH:
             self.depth += 1
             self.preformatted += tag == "pre"
@@ -148,7 +151,8 @@ class _Walker:
             self.box = box
 
     def _close(self) -> None:
-        self._end_line()
+        if self.runs:
+            self._end_line()
         box = self.box
         box.end = len(self.layout.lines)
         if box.parent is not None:
@@ -164,12 +168,15 @@ class _Walker:
         if not runs:
             return
         self.runs = []
-        raw = visible("".join([run.text for run in runs]))
+        raw = visible(runs[0].text if len(runs) == 1 else "".join([run.text for run in runs]))
         text = raw.strip("\n").rstrip() if self.preformatted else " ".join(raw.split())
         if not text and all(run.picture is None and run.mark is None for run in runs):
             return
         size = len(text.encode())
-        linked = min(size, sum(len(" ".join(run.text.split()).encode()) for run in runs if run.link is not None))
+        if len(runs) == 1 and not self.preformatted:
+            linked = 0 if runs[0].link is None else size
+        else:
+            linked = min(size, sum([len(" ".join(run.text.split()).encode()) for run in runs if run.link is not None]))
         reads = size - linked >= 40 and linked < 0.6 * size and (size > 200 or _SENTENCE_MARK.search(text))
         line = Line(len(self.layout.lines), self.box, runs, text, size, linked, size - linked if reads else 0)
         self.layout.lines.append(line)

@@ -72,5 +72,8 @@ def list_pages(files: list[Path] | None, batch: Path | None) -> list[PageFile]:
         raise typer.BadParameter(tr("give page files, or --batch LIST", "请给出网页文件，或使用 --batch LIST"))
     pages = [PageFile(path, "") for path in files or ()]
     if batch:
+        from shared.processes.pool import collect_seldom
+
+        collect_seldom()
         pages += [listed_page(batch, number, row) for number, row in json_lines(batch)]
     return pages

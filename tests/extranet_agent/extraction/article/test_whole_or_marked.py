@@ -24,6 +24,7 @@ LARGE_PARTS = {
     "table of sentences": lambda rows: table(rows, REMARK),
     "wrapped table": lambda rows: f"<div><p>拟获奖名单</p><div>{table(rows)}</div></div>",
     "list": lambda rows: "<div><ol>" + "".join(f"<li>第{n}项 东岸中学</li>" for n in range(rows)) + "</ol></div>",
+    "table of links": lambda rows: table(rows, f'<a href="/n/1.html">{REMARK}</a>'),
     "regulation": lambda rows: f"<section>{paragraphs(f'第{n}项 {REMARK}' for n in range(rows))}</section>",
 }
 
@@ -41,6 +42,13 @@ def test_a_notice_keeps_what_stands_round_its_large_part(part, rows, tag, start)
     lines = extract_article(notice(part(rows), tag, closing), URL).text.split("\n")
     assert (lines[0], lines[-len(closing) :]) == (OPENING, closing)
     assert sum(line.startswith("第") for line in lines) == rows
+
+
+@pytest.mark.parametrize(("lead", "rows"), [("<p>经清理，决定废止的文件共有三件，目录如下：</p>", 3), ("", 200)])
+def test_a_list_of_links_that_the_notice_leads_into_stays(lead, rows):
+    links = "".join(f'<li><a href="/n/{n}.html">关于第{n}批项目的通知</a></li>' for n in range(rows))
+    text = extract_article(notice(f"{lead}<ol>{links}</ol>"), URL).text
+    assert text.startswith(OPENING) and text.endswith(CLOSING[-1]) and text.count("批项目") == rows
 
 
 @pytest.mark.parametrize(("limit", "size"), [("MAX_TAGS", 2_000), ("MAX_CHARACTERS", 10_000)])
