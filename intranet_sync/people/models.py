@@ -141,6 +141,8 @@ class Issue(models.Model):
 class IssueItem(models.Model):
     """It has its own copy of the words, so that a revision of the article changes no published issue."""
 
+    holds_article = models.Q(dropped=False)
+
     issue = models.ForeignKey(Issue, CASCADE, related_name="items")
     article = models.ForeignKey(Article, models.SET_NULL, null=True, related_name="+")
     section = models.TextField()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from shared.duplicates import lexicon
 from shared.duplicates.passages import Difference, Passage, Stretch, differences, finer
+from shared.duplicates.substance import has_substance
 from shared.messages import Message
 from shared.text.normalising import has_han
 
@@ -32,6 +33,7 @@ class Kind(Enum):
     OPPOSITE = Message("They say opposite things", "表述相反")
     NAME = Message("A name or place differs", "名称或地点不同")
     AMENDMENT = Message("One corrects or withdraws the other", "其中一篇有更正或撤销的内容")
+    SENTENCE = Message("One says something that the other lacks", "其中一篇有另一篇没有的内容")
     SUBJECT = Message("The subject differs", "所述事项不同")
 
 
@@ -46,16 +48,25 @@ class Clash(NamedTuple):
         return Message(f'{label.en}: "{one}" against "{other}".', f"{label.zh}：“{one}”与“{other}”。")
 
 
-def find_clash(first: Passage, second: Passage) -> Clash | None:
-    """The first difference that makes them two stories. Whole sentences may be left out, unless they amend the rest."""
+def find_clash(first: Passage, second: Passage, *, of_notice: bool = False, titles: str = "") -> Clash | None:
+    """The first difference that makes them two stories. Whole sentences may be left out, unless they have substance."""
+
+    def adds_substance(*pair: Stretch) -> bool:
+        longer, shorter = sorted(pair, key=lambda side: -len(side.words))
+        return _is_cut(longer, shorter) and has_substance(
+            longer.text, of_notice=of_notice, at_edge=longer.at_edge, titles=titles
+        )
+
     for difference in differences(first, second):
         one, other = _trimmed(*difference)
         if bool(_AMENDS.search(one.text)) != bool(_AMENDS.search(other.text)):
             return Clash(Kind.AMENDMENT, one, other)
-        if any(_is_cut(*pair) or _is_cut(*pair[::-1]) for pair in (difference, (one, other))):
+        if cuts := [pair for pair in ((one, other), difference) if _is_cut(*pair) or _is_cut(*pair[::-1])]:
+            if adds_substance(*cuts[0]):
+                return Clash(Kind.SENTENCE, one, other)
             continue
         for ours, theirs in finer(one, other):
-            if kind := _judge(ours, theirs):
+            if kind := Kind.SENTENCE if adds_substance(ours, theirs) else _judge(ours, theirs, of_notice):
                 return Clash(kind, ours, theirs)
     return None
 
@@ -129,9 +140,11 @@ def _is_chatter(stretch: Stretch) -> bool:
     return not (any(_figures(words)) or _has_name(words[1:] if words[0].isascii() else words))
 
 
-def _judge(one: Stretch, other: Stretch) -> Kind | None:
+def _judge(one: Stretch, other: Stretch, of_notice: bool) -> Kind | None:
     ours, theirs = one.words, other.words
     if _is_cut(one, other) or _is_cut(other, one) or _is_respelled(ours, theirs) or _is_lone_typo(one, other):
+        return None
+    if not of_notice and _is_spoiled_word(ours, theirs):
         return None
     if lexicon.negates("".join(ours), "".join(theirs)) or _are_opposed(ours, theirs):
         return Kind.OPPOSITE
@@ -150,7 +163,7 @@ def _judge(one: Stretch, other: Stretch) -> Kind | None:
     telling = [word for word in ours + theirs if not lexicon.is_grammar(word)]
     if _has_name(telling):
         return Kind.NAME
-    if len(telling) != 1:
+    if len(telling) != 1 or of_notice:
         return Kind.SUBJECT if telling else None
     # An editor adds a word, or puts one for a pronoun. It must take no side, and be no further item in a list.
     is_listed = bool(_LISTS.search(one.text)) != bool(_LISTS.search(other.text))
@@ -214,6 +227,16 @@ def _is_slip(one: Stretch, other: Stretch) -> bool:
     if len(shorter) == 1 and lexicon.is_in_dictionary(shorter[0]) and _has_name(shorter) and _has_name(longer):
         return False
     return len(lost) == 1 and not one.follows_figure
+
+
+def _is_spoiled_word(ours: list[str], theirs: list[str]) -> bool:
+    """One character is missing from a word in which it neither counts nor negates, as from 四川 or 未来."""
+    shorter, longer = sorted((ours, theirs), key=lambda words: len("".join(words)))
+    short, full = "".join(shorter), "".join(longer)
+    lost = "".join(_cores(short, full))
+    return len(lost) == len(full) - len(short) == 1 and any(
+        lost in word and lexicon.is_set_word(word) for word in longer
+    )
 
 
 def _is_one_swap(one: str, other: str) -> bool:

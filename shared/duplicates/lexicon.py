@@ -17,6 +17,11 @@ _CHINESE_NEGATIONS = "不 未 无 非 没 没有 勿 不得 不予 不再 不能
 _NEGATIONS = frozenset(f"{_ENGLISH_NEGATIONS} {_CHINESE_NEGATIONS}".split())
 _NEGATING_PREFIXES = ("un", "non", "in", "im", "il", "ir", "dis", "de", "不", "未", "无", "非", "没", "反")
 
+# Words in which a numeral or a negating character is neither.
+_SEEMING_NEGATIONS = "未来 不断 不仅 不但 不过 不管 不论 无论 非常 非洲 南非 非凡 无疑"
+_SEEMING_FIGURES = "四川 三亚 三峡 九江 一些 一直 一致 一同 一切 一样 一般 一旦 一系列 一体化 进一步 统一 百姓 零售"
+_SET_WORDS = frozenset(f"{_SEEMING_NEGATIONS} {_SEEMING_FIGURES}".split())
+
 _UNITS = (
     "zero one two three four five six seven eight nine "
     "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
@@ -94,6 +99,10 @@ def sides(word: str) -> set[tuple[int, int]]:
 
 def is_negation(word: str) -> bool:
     return word.lower() in _NEGATIONS
+
+
+def is_set_word(word: str) -> bool:
+    return word in _SET_WORDS
 
 
 def negates(one: str, other: str) -> bool:

@@ -37,9 +37,8 @@ class Matcher:
         )
         if self._settings.mode == "paper":
             found = self._by_keywords(fingerprint, body, batch)
-        else:
-            found = self._by_comparison(fingerprint, document.title, body.lines, stamp, batch)
-        return fingerprint, Placement(document.item, *(found or (document.item, None)))
+            return fingerprint, Placement(document.item, *(found or (document.item, None)), near="")
+        return fingerprint, self._by_comparison(fingerprint, document, stamp, batch)
 
     def _by_keywords(self, fingerprint: Fingerprint, body: Body, batch: Batch) -> tuple[str, Message] | None:
         for entry in self._first_copies(self._index.candidates(fingerprint.keys[1:2], _MAX_CANDIDATES), batch):
@@ -50,9 +49,7 @@ class Matcher:
             )
         return None
 
-    def _by_comparison(
-        self, fingerprint: Fingerprint, title: str, lines: list[str], stamp: int, batch: Batch
-    ) -> tuple[str, Message] | None:
+    def _by_comparison(self, fingerprint: Fingerprint, document: Document, stamp: int, batch: Batch) -> Placement:
         keywords = set(fingerprint.sketch)
         likely = []
         for entry in self._first_copies(self._index.candidates(fingerprint.keys, _MAX_CANDIDATES), batch):
@@ -61,15 +58,17 @@ class Matcher:
             if shared >= _MIN_SHARED_KEYWORDS * min(len(keywords), len(other.sketch)):
                 likely.append((entry, other))
         if not likely:
-            return None
-        copy = Copy(title, lines, self.fingerprinter.segment)
+            return Placement(document.item, document.item, near="")
+        copy, near, nearness = Copy(document.title, document.body.lines, self.fingerprinter.segment), "", 0.0
         for entry, other in likely[:_MAX_COMPARISONS]:
             if first := self._copy(entry, other, batch):
                 verdict = verify(first, copy, self._settings)
                 if verdict.same:
-                    return entry.item, verdict.reason
+                    return Placement(document.item, entry.item, verdict.reason, near="")
+                if verdict.nearness > nearness:
+                    near, nearness = entry.item, verdict.nearness
         self._remember(stamp, copy)
-        return None
+        return Placement(document.item, document.item, near=near)
 
     def _rows(self, numbers: list[int], batch: Batch) -> Iterator[FingerprintRow]:
         stored = [number for number in numbers if number not in batch]

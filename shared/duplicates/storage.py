@@ -1,7 +1,7 @@
 """What the story finder takes, gives, and asks of a database."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -32,6 +32,8 @@ class Placement:
     """The item of the story's first copy, which may be this one."""
     reason: Message | None = None
     """Why it joined the story. None for a first copy."""
+    near: str | None = field(default=None, compare=False)
+    """The item that it was kept apart from only by a clash, or "". None if it was not compared afresh."""
 
 
 class FingerprintRow(NamedTuple):

@@ -8,6 +8,7 @@ from shared.duplicates.clashes import find_clash, find_headline_clash
 from shared.duplicates.fingerprints.weights import STOP_WORDS
 from shared.duplicates.passages import Passage
 from shared.duplicates.settings import Duplicates
+from shared.duplicates.substance import is_notice
 from shared.messages import Message
 from shared.text.normalising import has_han, simplify
 from shared.text.segmenting import Segmenter
@@ -27,17 +28,27 @@ class Copy:
         self._title, self._segment = title, segment
 
     @cached_property
+    def title(self) -> str:
+        return _SITE_NAME.sub("", simplify(self._title[:_HEADLINE_CHARACTERS]))
+
+    @cached_property
+    def is_notice(self) -> bool:
+        return is_notice(self.title, self.text[:_LONGEST_CHARACTERS])
+
+    @cached_property
     def body(self) -> Passage:
         return Passage(self.text[:_LONGEST_CHARACTERS], self._segment)
 
     @cached_property
     def headline(self) -> Passage:
-        return Passage(_SITE_NAME.sub("", simplify(self._title[:_HEADLINE_CHARACTERS])), self._segment)
+        return Passage(self.title, self._segment)
 
 
 class Verdict(NamedTuple):
     same: bool
     reason: Message
+    nearness: float = 0
+    """For texts that only a clash keeps apart: how much they have in common, up to 1."""
 
 
 def verify(first: Copy, second: Copy, settings: Duplicates) -> Verdict:
@@ -53,13 +64,14 @@ def verify(first: Copy, second: Copy, settings: Duplicates) -> Verdict:
     if identical:
         verdict = Verdict(True, Message("Its text is the same as the first copy's.", "正文与首篇相同。"))
     else:
-        verdict = _compare_bodies(first.body, second.body, settings)
+        verdict = _compare_bodies(first, second, settings)
     if verdict.same and (objection := _compare_headlines(first, second)):
         return Verdict(False, objection)
     return verdict
 
 
-def _compare_bodies(first: Passage, second: Passage, settings: Duplicates) -> Verdict:
+def _compare_bodies(one: Copy, other: Copy, settings: Duplicates) -> Verdict:
+    first, second = one.body, other.body
     shorter, longer = sorted((len(first.words), len(second.words)))
     ratio = shorter / longer
     if ratio < settings.length_ratio:
@@ -69,8 +81,9 @@ def _compare_bodies(first: Passage, second: Passage, settings: Duplicates) -> Ve
         return Verdict(
             False, Message(f"They share only {shared:.0%} of their phrases.", f"只有 {shared:.0%} 的短语相同。")
         )
-    if clash := find_clash(first, second):
-        return Verdict(False, clash.describe())
+    of_notice, titles = one.is_notice or other.is_notice, f"{one.title}\n{other.title}"
+    if clash := find_clash(first, second, of_notice=of_notice, titles=titles):
+        return Verdict(False, clash.describe(), shared * ratio)
     return Verdict(
         True,
         Message(

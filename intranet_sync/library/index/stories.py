@@ -7,10 +7,11 @@ from typing import Any
 
 from django.db import connection
 
-from intranet_sync.library.models import Article, Fingerprint, Ruling, Scheme
+from intranet_sync.library.models import Article, Fingerprint, Resemblance, Ruling, Scheme
 from intranet_sync.library.transactions import in_batches
 from shared.disarm.markup import body_text
 from shared.duplicates.finder import StoryFinder
+from shared.duplicates.fingerprints import fingerprint as fingerprints
 from shared.duplicates.settings import Duplicates
 from shared.duplicates.storage import Document, FingerprintRow, Placement
 from shared.home import Home
@@ -29,18 +30,52 @@ def story_label(name: str) -> int:
 
 
 def assign_stories(placements: Iterable[Placement]) -> None:
-    """An article in a circle stays there. A later reprint joins its first copy's circle, for good."""
+    """An article in a circle stays there. A later reprint joins its twin's circle, else its first copy's."""
     for batch in in_batches(placements):
         firsts = {placement.item: placement.story for placement in batch}
         ruled = Ruling.objects.filter(item__in={*firsts, *firsts.values()}).exclude(circle="")
         circles = dict(ruled.values_list("item", "circle"))
-        joining = {item: circles[first] for item, first in firsts.items() if first in circles and item not in circles}
+        joining = {
+            item: _circle_of_twin(item, first) or circles[first]
+            for item, first in firsts.items()
+            if first in circles and item not in circles
+        }
         put_in_circles(joining)
         circles |= joining
         for number, item, story in list(Article.objects.filter(item__in=firsts).values_list("id", "item", "story")):
             label = story_label(circles.get(item) or firsts[item])
             if label != story:
                 Article.objects.filter(id=number).update(story=label)
+        _note_resemblances({placement.item: placement.near for placement in batch if placement.near is not None})
+
+
+def _note_resemblances(near: Mapping[str, str]) -> None:
+    Resemblance.objects.filter(article__item__in=near).delete()
+    if pairs := {item: other for item, other in near.items() if other}:
+        ids = dict(Article.objects.filter(item__in={*pairs, *pairs.values()}).values_list("item", "id"))
+        Resemblance.objects.bulk_create(
+            Resemblance(article_id=ids[item], other_id=ids[other])
+            for item, other in pairs.items()
+            if item in ids and other in ids
+        )
+
+
+def wordings(items: Collection[str]) -> dict[str, tuple[bytes, bytes]]:
+    """Each item's two hashes, earliest first: of its very title and text, and of its text without credits."""
+    rows = Fingerprint.objects.filter(item__in=items).order_by("number").values_list("item", "fingerprint")
+    unpacked = ((item, fingerprints.Fingerprint.unpack(bytes(packed))) for item, packed in rows)
+    return {item: (one.content_hash, one.keys[0] if one.keys else one.content_hash) for item, one in unpacked}
+
+
+def _circle_of_twin(item: str, first: str) -> str:
+    """That of the earliest copy with the very same words, in a story that has been split."""
+    story = Fingerprint.objects.filter(story=first).values("item")
+    circles = dict(Ruling.objects.filter(item__in=story).exclude(circle="").values_list("item", "circle"))
+    if len(set(circles.values())) < 2:
+        return ""
+    hashes = wordings([item, *circles])
+    own = hashes.pop(item)
+    return next((circles[other] for kind in (0, 1) for other in hashes if hashes[other][kind] == own[kind]), "")
 
 
 def put_in_circles(circles: Mapping[str, str]) -> None:

@@ -26,7 +26,7 @@ class Change:
 
 def compare(older: Revision, newer: Revision) -> list[list[Change]]:
     """One list for each paragraph, the title first."""
-    paragraphs = _by_words(older.title, newer.title) or [[]]
+    paragraphs = by_words(older.title, newer.title) or [[]]
     before, after = body_text(older.html).splitlines(), body_text(newer.html).splitlines()
     work = _WORD_WORK
     for same, old, new in _aligned(before, after, _PARAGRAPH_WORK):
@@ -35,7 +35,7 @@ def compare(older: Revision, newer: Revision) -> list[list[Change]]:
             paragraphs += [[Change(line, "same")] for line in old]
         elif (cost := len(old_text) * len(new_text)) <= work:
             work -= cost
-            paragraphs += _by_words(old_text, new_text)
+            paragraphs += by_words(old_text, new_text)
         else:
             paragraphs += _split([Change(old_text + "\n", "removed"), Change(new_text, "added")])
     return paragraphs
@@ -55,7 +55,7 @@ def _aligned(before: list[str], after: list[str], work: int) -> list[tuple[bool,
     return [(True, before[:head], before[:head]), *middle, (True, end, end)]
 
 
-def _by_words(before: str, after: str) -> list[list[Change]]:
+def by_words(before: str, after: str) -> list[list[Change]]:
     changes: list[Change] = []
     for same, old, new in _aligned(_UNIT.findall(before), _UNIT.findall(after), _WORD_WORK):
         changes += [Change("".join(old), "same" if same else "removed"), Change("" if same else "".join(new), "added")]

@@ -7,7 +7,7 @@ from django.contrib.auth.models import Group
 from django.db.models import QuerySet
 
 from intranet_sync.audit.trail import record
-from intranet_sync.library.index.stories import put_in_circles, story_label
+from intranet_sync.library.index.stories import put_in_circles, story_label, wordings
 from intranet_sync.library.limits import spread
 from intranet_sync.library.models import Article, Ruling, Source
 from intranet_sync.library.transactions import writing
@@ -24,15 +24,22 @@ def hide(article: Article, hidden: bool = True, *, actor: str | None = None) -> 
 
 
 def split(article: Article, *, actor: str | None = None) -> None:
-    """Make an article a story of its own. Raises InputError if it is one already."""
+    """Make an article a story of its own, with its word-for-word copies unless that is all of them.
+
+    Raises InputError if it is one already.
+    """
     with writing():
         others = _story_of(article).exclude(item=article.item)
         if not others.exists():
             raise InputError(
                 Message("This article has no reprints, so there is nothing to split.", "这篇文章没有转载，无需拆分。")
             )
-        _encircle(others)
-        _encircle(Article.objects.filter(item=article.item))
+        members = list(_story_of(article).values_list("item", flat=True))
+        texts = {item: text for item, (_, text) in wordings(members).items()}
+        twins = [item for item, text in texts.items() if text == texts.get(article.item)]
+        leaving = [article.item, *(twins if len(twins) < len(texts) else ())]
+        _encircle(others.exclude(item__in=leaving))
+        _encircle(Article.objects.filter(item__in=leaving))
         record("curate", "split", actor=actor, url=article.url)
 
 

@@ -1,7 +1,7 @@
 """Frees space by removing the articles held longest. An old stick cannot bring them back.
 
 A row of any model that sets `holds_article = True` spares the article that it names, by a foreign key called
-`article` or else by a field called `item`.
+`article` or else by a field called `item`. Set to a `Q`, it says which rows do.
 """
 
 import hashlib
@@ -122,10 +122,10 @@ def due(older_than_days: float | None = None, max_bytes: int | None = None) -> D
 def _held() -> Q:
     held = Q()
     for model in apps.get_models():
-        if getattr(model, "holds_article", False):
+        if holding := getattr(model, "holds_article", False):
             by_key = any(field.name == "article" for field in model._meta.fields)
             named = Q(article=OuterRef("id")) if by_key else Q(item=OuterRef("item"))
-            held |= Q(Exists(model._default_manager.filter(named)))
+            held |= Q(Exists(model._default_manager.filter(named if holding is True else named & holding)))
     return held
 
 

@@ -4,12 +4,16 @@ from collections.abc import Iterable
 from functools import cache
 
 from django import template
+from django.template.context import RequestContext
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
 from intranet_sync.library.models import Article, Copy, Source
+from intranet_sync.library.reading.article import FullArticle
 from intranet_sync.library.reading.cards import Card
+from intranet_sync.library.reading.near_copies import near_copies
+from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.personal import Marks
 from shared.messages import Message
 from shared.notices.bylines import named_author, named_origin
@@ -48,6 +52,13 @@ def author_of(copy: Copy) -> str:
 @register.filter
 def why_matched(card: Card) -> str:
     return " · ".join((*card.matched, *map(said, card.reasons)))
+
+
+@register.inclusion_tag("portal/parts/near_copies.html", takes_context=True)
+def differences_from_near_copies(context: RequestContext, reading: FullArticle) -> dict[str, object]:
+    viewer, article = Viewer.of(context.request.user), reading.article
+    reprints = [reprint for reprint in reading.reprints if not reprint.hidden]
+    return {"story": article.story, "copies": near_copies(viewer, article, reading.revision.html, reprints)}
 
 
 @register.simple_tag

@@ -71,7 +71,10 @@ _ABOUT_ITSELF = re.compile(
     r"|leave a (?:comment|reply)|(?:contact|reach) the (?:author|reporter|writer))"
     r"|\bis an? (?:\w+ )?(?:reporter|writer)\b"
 )
-_DEADLINE = re.compile(r"月\d{1,2}日(?:前|起|之前)")
+# A line that tells the reader what to do by when is part of the matter, even if it names an app or an account.
+_OF_THE_MATTER = re.compile(
+    r"月\d{1,2}日(?:前|起|之前)|(?:进行|完成|即可|在线|方可|后)(?:报名|申报|预约|办理|缴费|登记)"
+)
 _HAS_CHINESE = re.compile("[\u4e00-\u9fff]").search
 
 # The agency goes and the date stays: it may be all that tells two bulletins apart.
@@ -91,8 +94,8 @@ def _is_about_the_page(line: str) -> bool:
     return not line.endswith(("。", ".", ";")) and bool(_NEWSROOM.search(line) or _PAGE_FURNITURE.search(line))
 
 
-def _is_credit(line: str) -> bool:
-    if len(line) > _LONGEST_CREDIT or _DEADLINE.search(line):
+def is_credit(line: str) -> bool:
+    if len(line) > _LONGEST_CREDIT or _OF_THE_MATTER.search(line):
         return False
     if _OPENING.match(line):
         return True
@@ -112,7 +115,7 @@ def _credits_at_edge(lines: list[str]) -> set[int]:
     places: set[int] = set()
     real = 0
     for place, line in enumerate(lines):
-        if _is_credit(line):
+        if is_credit(line):
             places.add(place)
             real = 0
         elif (real := real + 1 + (len(line) > 60)) >= 2:

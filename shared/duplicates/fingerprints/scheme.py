@@ -9,7 +9,7 @@ from shared.errors import HomeError
 from shared.messages import Message
 
 FORMAT = 1
-"""Goes up with any change to normalising, credits, the segmenter, jieba's table, the stop words or the keys."""
+"""Goes up when stored keys would no longer be found, as with another normalising, segmenter or table of words."""
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,19 @@ def test_a_split_survives_revisions_and_reindexing(portal_home):
     assert ("li", "curate", "split") in [(entry.actor, entry.action, entry.outcome) for entry in entries()]
 
 
+@pytest.mark.parametrize("split", ["a", "b"])
+def test_a_word_for_word_copy_follows_its_original_out_of_a_split_story(portal_home, split):
+    def copies(**texts):
+        deliver(portal_home, *(article(url(name), "新闻", text) for name, text in texts.items()))
+
+    longer = BRIDGE + "\n两岸居民纷纷前来拍照留念。"
+    copies(a=BRIDGE, b=longer, b2=longer)
+    assert stories() == [["a", "b", "b2"]]
+    curation.split(stored(url(split)))
+    copies(a2=BRIDGE, b3=longer, b4=f"来源：晚报\n{longer}")
+    assert stories() == [["a", "a2"], ["b", "b2", "b3", "b4"]]
+
+
 def test_a_merge_takes_in_later_reprints_and_outlives_its_first_copy(portal_home):
     send(portal_home, "ax")
     curation.merge(stored(url("a")), stored(url("x")))

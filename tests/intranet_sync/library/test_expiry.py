@@ -9,6 +9,7 @@ from intranet_sync.library.intake.records import Applied
 from intranet_sync.library.models import Article, Star
 from intranet_sync.library.upkeep.expiry import due, expire
 from intranet_sync.people.briefings import set_picked
+from intranet_sync.people.models import Issue
 from shared.errors import HomeError, InputError
 from tests.support import documents
 from tests.support.library import WHEN, article, deliver, stored, stories
@@ -55,6 +56,16 @@ def test_a_briefing_spares_its_stories_and_only_what_was_shown_goes(portal_home)
     with pytest.raises(InputError, match="Nothing was removed"):
         expire(portal_home, 30, shown=shown.digest)
     assert expire(portal_home, 30, shown=due(30).digest).spared == 1
+    assert stories() == [["a"]]
+
+
+def test_a_digest_spares_its_items_but_not_those_that_its_editor_dropped(portal_home):
+    deliver(portal_home, *(article(url(name), name, name * 993) for name in "abc"))
+    age(a=40, b=40, c=40)
+    issue = Issue.objects.create(number=1, is_draft=False)
+    for name in "ab":
+        issue.items.create(article=stored(url(name)), position=1, dropped=name == "b")
+    assert expire(portal_home, 30).spared == 1
     assert stories() == [["a"]]
 
 

@@ -19,7 +19,9 @@ def browser():
 
 def press(page, name):
     with page.expect_navigation():
-        page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name)).first.click()
+        page.get_by_role("button", name=name, exact=True).or_(
+            page.get_by_role("link", name=name, exact=True)
+        ).first.click()
 
 
 def test_typing_outlives_a_theme_another_tab_a_refusal_and_a_lapsed_sign_in(browser, portal_home, person, plain):

@@ -112,6 +112,65 @@ def test_look_alike_stays_apart(one, other, why):
         assert why in found.reason.en
 
 
+TRAINING = """为做好今年的安全生产工作，提高企业负责人的管理水平，市应急管理局决定举办安全生产专题培训班。
+培训内容包括法律法规、风险辨识、隐患排查和事故案例分析，由省内专家集中授课，并安排现场教学。
+各单位选派一名分管负责人参加，培训结束后统一组织考核，合格者发给结业证书。"""
+NOTICE_TITLES = ("关于举办安全生产培训班的通知", "安全生产培训班来了")
+
+
+def with_line(text, line):
+    """At the start, within a paragraph, between two, on the last line, and after it with and without a full stop."""
+    first, rest = text.split("\n", 1)
+    stop = "." if line.isascii() else "。"
+    yield from (f"{line}{stop}\n{text}", f"{first} {line}{stop}\n{rest}", f"{first}\n{line}{stop}\n{rest}")
+    yield from (f"{text} {line}{stop}", f"{text}\n{line}{stop}", f"{text}\n{line}")
+
+
+@pytest.mark.parametrize(
+    ("text", "titles", "line"),
+    [
+        (TRAINING, NOTICE_TITLES, "会议地点改在市民中心二楼报告厅"),
+        (TRAINING, NOTICE_TITLES, "本通知不适用于民营企业"),
+        (TRAINING, NOTICE_TITLES, "食宿费用自理"),
+        (TRAINING, NOTICE_TITLES, "免费"),
+        (TRAINING, NOTICE_TITLES, "（限报三十人）"),
+        (TRAINING, NOTICE_TITLES, "联系人：王老师"),
+        (TRAINING, NOTICE_TITLES, "报名请到市政务服务中心"),
+        (TRAINING, NOTICE_TITLES, "报名表可在本网站下载后交到办公室"),
+        (TRAINING, NOTICE_TITLES, "请关注市应急管理局公众号进行报名"),
+        (f"各有关单位：\n{TRAINING}", ("", ""), "学员自带安全帽"),
+        (RAIL, ("", ""), "开通仪式改在滨江站举行"),
+        (RAIL, ("", ""), "优惠票价不适用于机场段"),
+        (PORT, ("", ""), "The discount does not apply to private hauliers"),
+        (PORT, ("Notice to hauliers", ""), "Parking is free for visitors"),
+    ],
+)
+def test_a_sentence_of_substance_keeps_them_apart(text, titles, line):
+    for longer in with_line(text, line):
+        assert not verdict(text, longer, titles).same, longer
+        assert not verdict(longer, text, titles).same, longer
+
+
+def test_a_word_added_to_a_notice_keeps_it_apart():
+    assert not verdict(TRAINING, TRAINING.replace("合格者", "基本合格者"), NOTICE_TITLES).same
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        f"来源：市应急管理局\n{TRAINING}\n责任编辑：甲",
+        f"{TRAINING}\n扫一扫在手机打开当前页\n【打印本页】【关闭窗口】",
+        f"{TRAINING}\n建议使用最新版浏览器访问。\n网站标识码：3300000001",
+        f"{TRAINING}\n看完别忘了告诉身边的朋友",
+        f"{TRAINING}\n特此通知。\n市应急管理局\n2026年3月1日",
+        f"{NOTICE_TITLES[0]}\n应急〔2026〕5号\n{TRAINING}",
+        opencc.OpenCC("s2twp").convert(f"发布时间：09:15 字号：大 中 小\n{TRAINING}"),
+    ],
+)
+def test_a_notice_still_folds_under_credits_and_boilerplate(copy):
+    assert is_one_story(TRAINING, copy, titles=NOTICE_TITLES)
+
+
 @pytest.mark.parametrize(
     ("text", "titles", "same"),
     [
