@@ -77,7 +77,7 @@ def _judged(mention: Mention, before: str, clause: str, after: str) -> bool | No
     """None if it is no deadline, and otherwise whether its wording is certain."""
     if _REPLACED.search(clause) and _REPLACING.search(after):
         return None
-    asks, rest = bool(_ASKS.search(clause)), after.partition(",")[0]
+    asks, rest = bool(_ASKS.search(clause)), after.removeprefix(",").partition(",")[0]
     if closing := _CLOSING.search(clause):
         subject = clause[: closing.start()]
         if _MEASURED.search(subject[-12:]) or (closing[0][0] in "结终" and not _is_act(subject, "", "")):
@@ -105,11 +105,11 @@ def _judged(mention: Mention, before: str, clause: str, after: str) -> bool | No
 
 def _is_act(clause: str, rest: str, before: str) -> bool:
     """Whether the days are for doing something, and not those of an event. The nearest word that tells decides."""
-    near, following, far = list(_SUBJECT.finditer(clause)), _SUBJECT.search(rest), list(_SUBJECT.finditer(before))
+    near, following, far = (list(_SUBJECT.finditer(text)) for text in (clause, rest, before))
     if clause.endswith(("于", "在", "自", "从")) and following:
-        return bool(following["act"])
-    word = near[-1] if near else following or (far[-1] if far else None)
-    return bool(word and word["act"])
+        return bool(following[0]["act"])
+    words = near or following or far
+    return bool(words and words[-1]["act"])
 
 
 def _counted(text: str, heading: str, occasion: Occasion, *, dated: bool) -> Iterator[Due]:

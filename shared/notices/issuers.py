@@ -15,6 +15,7 @@ _KINDS = (
 )
 _NAME = rf"[\u4e00-\u9fff][\u4e00-\u9fff\dA-Z“”\"·()-]{{0,44}}(?:{_KINDS})(?:\([\u4e00-\u9fff]{{2,20}}\))?"
 _BODY = re.compile(_NAME)
+_UNIT_OF_BODY = re.compile(r"[\u4e00-\u9fff]{2,20}(?:大学|学院|政府|委员会|公司|[局厅])[\u4e00-\u9fff]{2,8}")
 _NOT_BODY = re.compile(
     r"^(?:附|各|特此|抄[送报]|主送|联系|地址|请|本[网站]|来源|[一二三四五六七八九十]+是)|关于|的|[执施试举进运]行$|[机相有]关单位$|^.{0,2}单位$"
 )
@@ -50,9 +51,14 @@ def names_in(text: str) -> tuple[str, ...]:
             return ()
         if not plain or (len(plain) > 2 and _BODY.fullmatch(plain)):
             at = folded(pending).find(plain)
-            names += [pending[at : at + len(plain)]] * bool(plain)
+            names += _parted(pending[at : at + len(plain)]) if plain else []
             pending = ""
     return () if pending else tuple(dict.fromkeys(names))[:MAX_ISSUERS]
+
+
+def _parted(name: str) -> list[str]:
+    """Joint issuers may be typed with nothing between them: 河湾市财政局河湾市教育局."""
+    return re.split(rf"(?<=[局厅会社行室府院])(?={re.escape(name[:3])})", name) if len(name) > 8 else [name]
 
 
 def headline_issuers(headline: str) -> tuple[str, ...]:
@@ -85,7 +91,10 @@ def _signature_at(lines: Sequence[str], number: int) -> Signature | None:
     if found[1] and not issuers:
         return Signature((), day) if _SIGNER.fullmatch(found[1]) else None
     for above in reversed(lines[max(0, number - MAX_ISSUERS) : number]):
-        if not (names := names_in(above)):
+        names = names_in(above)
+        if not names and not issuers and _UNIT_OF_BODY.fullmatch(above) and not _NOT_BODY.search(above):
+            names = (above,)
+        if not names:
             if not issuers and folded(above).endswith((":", "时间", "日期")):
                 return None
             break

@@ -38,6 +38,7 @@ _SCRIPT_DATE = re.compile(
     r"""(\d[\d: T/+.Z-]{9,30})\\?["']""",
     re.IGNORECASE,
 )
+_QUOTED_DATE = re.compile(r"""["'](\d{4}[-/.年][^"']{3,24})["']""")
 
 _VALUE = (
     r"\s*[:：丨|/]\s*(?!\S{2,4}[:：])([^\s|丨｜:：，,;；()（）【】\[\]]{2,40}(?: [\u4e00-\u9fff]{1,3}(?=\s|$)){0,%d})"
@@ -85,7 +86,7 @@ class ParticularsReader:
 
     def _with_value(self, line: Line) -> str:
         following = self._layout.lines[line.number + 1 : line.number + 2]
-        is_label = line.text.endswith((":", "：")) or line.text.lower() in ("by", "written by")
+        is_label = line.text.endswith((":", "：", "]", "】")) or line.text.lower() in ("by", "written by")
         is_cell = line.box.tag in ("td", "th", "dt") and not _LABEL.search(line.text)
         if following and len(line.text) < 14 and (is_label or is_cell):
             return line.text + (" " if is_label else "：") + following[0].text[:80]
@@ -99,7 +100,7 @@ class ParticularsReader:
         """`text` is the body's."""
         published = self._published(url, zone)
         shown = Particulars(published=published, author=self._author(title), origin=self._origin(title))
-        beside = [self._with_value(line) for line in self._head + self._above + self._further_above]
+        beside = [self._with_value(line) for line in self._head + (self._above + self._further_above)[::-1]]
         beside += [text for text in map(self._with_value, self._foot) if "：" in text or ":" in text]
         return shown.with_facts_of(title, text, published and published.date(), beside)
 
@@ -130,6 +131,7 @@ class ParticularsReader:
             if (label := _PUBLISHED.search(text)) and not (len(text) > 60 and text.endswith((".", "。"))):
                 yield text[label.end() :][:50]
         yield from self._marked_dates()
+        yield from self._scripted_dates()
         for line in self._head + self._above[:4]:
             before = self._layout.lines[line.number - 1].text
             if not (
@@ -144,6 +146,13 @@ class ParticularsReader:
             for element in islice(marked, _MAX_MARKED):
                 if "published" in f"{element.get('itemprop')} {element.get('class')}".lower():
                     yield element.get("datetime") or element.get("content") or element.text_content()
+
+    def _scripted_dates(self) -> Iterator[str]:
+        """Where a script writes the date after its label."""
+        for line in self._head + self._above[:4] + self._foot:
+            if line.box.size < 400 and _PUBLISHED.search(line.text):
+                for script in islice(line.box.element.iter("script"), _MAX_MARKED):
+                    yield from _QUOTED_DATE.findall((script.text or "")[:2000])
 
     def _weak_dates(self, url: str) -> Iterator[str]:
         yield from self._declared.each(*_WEAK_DATE_NAMES)

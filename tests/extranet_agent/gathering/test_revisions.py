@@ -120,3 +120,14 @@ def test_a_pruned_watched_page_crosses_again_only_when_its_words_change(agent, w
     web.put("/notice.html", page("Opening hours", paragraphs=prose("winter")))
     agent.gather()
     assert agent.urls() == [url]
+
+
+def test_the_facts_on_a_later_page_cross(agent, web):
+    ending = [*prose("Second half"), "请于3月20日前报送。", "河湾市财政局 河湾市教育局", "2026年3月2日"]
+    web.put("/n_2.html", page("关于养护的通知", paragraphs=ending))
+    address = web.put("/n.html", page("关于养护的通知", inside='<a rel="next" href="/n_2.html">下一页</a>'))
+    agent.follow(address)
+    agent.gather()
+    crossed = agent.article(address)
+    assert crossed.issuers == ("河湾市财政局", "河湾市教育局")
+    assert [str(one.date) for one in crossed.deadlines] == ["2026-03-20"]

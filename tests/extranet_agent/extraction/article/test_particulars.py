@@ -110,6 +110,17 @@ def test_the_shown_date_beats_the_day_on_which_the_page_was_generated():
     assert extract_article(html).particulars.published.date().isoformat() == "2026-03-05"
 
 
+@pytest.mark.parametrize(
+    "byline",
+    [
+        "发布时间：<script>var shown = '2026年03月05日'; document.write(shown)</script> 字体：大 中 小",
+        "<div>[ 成文日期 ]</div><div>2026-02-01</div><div>[ 发布日期 ]</div><div>2026-03-05</div>",
+    ],
+)
+def test_a_date_apart_from_its_label_is_read(byline):
+    assert extract_article(chinese(byline=byline)).particulars.published.date().isoformat() == "2026-03-05"
+
+
 def test_an_author_in_microdata_beats_an_advertisers_byline():
     byline = '<p itemprop="author"><a rel="author" href="/pat"><span itemprop="name">Pat Doe</span></a></p>'
     assert extract_article(english(byline=byline, outside="<div>by Advertco</div>")).particulars.author == "Pat Doe"
