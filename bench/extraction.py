@@ -1,6 +1,7 @@
 """Accuracy and speed of article extraction, beside trafilatura.
 
     python -m bench.extraction --data FOLDER [--part all|tuning|held-out]
+    python -m bench.extraction --growth
 
 FOLDER holds one folder for each set, with `truth.json` ({id: {"url", "body", "title"?, "date"?}}) and a page
 `<id>.html.gz` or `<id>.html` for each id.
@@ -10,8 +11,8 @@ precision and recall; page F1 is the mean of the pages' own F1. A title must mat
 date to the day. Most English titles that count as wrong are labelled with the title for search engines, where
 Gapferry gives the headline. Authors, origins and document numbers are not scored.
 
-The rules were tuned on two thirds of the pages; score the held-out third only as a whole. Speed is CPU time from
-bytes to article with metadata.
+The held-out third is chosen by site; score it only as a whole. Speed is CPU time from bytes to article with
+metadata. --growth times an invented notice with a table of 500 rows, and of ten times as many.
 """
 
 import argparse
@@ -28,7 +29,9 @@ from statistics import fmean, harmonic_mean
 import trafilatura
 
 from extranet_agent.extraction.article.extract import extract_article
+from shared.processes.pool import collect_seldom
 from shared.text.decoding import decode_foreign
+from shared.urls import host_of
 
 Fields = dict[str, str]
 Page = tuple[bytes, Fields]
@@ -50,10 +53,28 @@ def peer(data: bytes, url: str) -> Fields:
     return {"body": found.get("text") or "", "title": found.get("title") or "", "date": found.get("date") or ""}
 
 
+def site_of(url: str) -> str:
+    names = host_of(url).split(".")
+    if len(names) < 2:
+        return ""
+    return ".".join(names[-3:] if names[-2] in ("com", "co", "gov", "org", "edu", "net") else names[-2:])
+
+
+def growth() -> None:
+    seconds = []
+    for rows in (5, 500, 5_000):
+        cells = "".join(f"<tr><td>{n}</td><td>东岸中学</td><td>请于3月5日前报送。</td></tr>" for n in range(rows))
+        page = f"<h1>获奖项目公示</h1><div><p>经专家评审，现将拟获奖项目予以公示。</p><table>{cells}</table></div>"
+        start = time.process_time()
+        ours(page.encode(), "")
+        seconds.append(time.process_time() - start)
+    print(f"5,000 rows take {seconds[2]:.2f} CPU seconds, {seconds[2] / seconds[1]:.1f} times as long as 500")
+
+
 def load(folder: Path, part: str) -> list[Page]:
     pages = []
     for key, truth in json.loads((folder / "truth.json").read_text(encoding="utf-8")).items():
-        held_out = hashlib.sha256(key.encode()).digest()[1] % 3 == 0
+        held_out = hashlib.sha256(f"x{site_of(truth.get('url', '')) or key}".encode()).digest()[0] % 3 == 0
         if part in ("all", "held-out" if held_out else "tuning"):
             packed = folder / f"{key}.html.gz"
             data = gzip.decompress(packed.read_bytes()) if packed.exists() else (folder / f"{key}.html").read_bytes()
@@ -96,9 +117,16 @@ def day(date: str) -> list[int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument("--data", type=Path, metavar="FOLDER")
+    parser.add_argument("--growth", action="store_true")
     parser.add_argument("--part", choices=("all", "tuning", "held-out"), default="all")
     options = parser.parse_args()
+    collect_seldom()  # As the processes that read pages do. It serves the peer too.
+    if options.growth:
+        growth()
+        return
+    if options.data is None:
+        parser.error("give --data or --growth")
     sets = {path.parent.name: load(path.parent, options.part) for path in sorted(options.data.glob("*/truth.json"))}
     if not any(sets.values()):
         parser.error(f"no folder in {options.data} has a truth.json with pages; see --help")

@@ -78,7 +78,7 @@ def extract_article(
     base, declared, layout = base_url(root, url), Metadata(root), lay_out(root)
     site = domain[1] if (domain := _DOMAIN.search(url[:300])) else ""
     headline = find_headline(layout, declared)
-    body = select_body(layout, headline.line)
+    body = select_body(layout, headline.line, site)
     if not headline.text:
         headline = headline_above(layout, body)
     story = story_lines(layout, body, headline, site)

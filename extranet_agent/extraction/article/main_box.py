@@ -18,25 +18,26 @@ from extranet_agent.extraction.article.roles import (
     FOOTER,
     FURNITURE,
     HIDDEN,
+    STREAM,
     SUMMARY,
 )
-from extranet_agent.extraction.article.streams import item_beside
+from extranet_agent.extraction.article.streams import find_streams
 
 _FADE = 0.6
 _LONGEST_SIDE_LIST = 50
 _MOST_OPENING_BOXES = 20
 _PARAGRAPHS = HEADINGS | {"p", "li", "ul", "ol", "dd", "dt", "dl", "blockquote", "pre", "tr", "tbody", "thead"}
-_DOUBT = ((COMMENTS, 0.05), (FOOTER, 0.1), (FURNITURE, 0.3), (HIDDEN, 0.4))
+_DOUBT = ((STREAM, 0.0), (COMMENTS, 0.05), (FOOTER, 0.1), (FURNITURE, 0.3), (HIDDEN, 0.4))
 
 
-def select_body(layout: Layout, headline: Line | None) -> Box:
+def select_body(layout: Layout, headline: Line | None, site: str = "") -> Box:
+    """Gives the streams of other news their role. `site` is the page's domain."""
+    for stream in find_streams(layout, headline, site):
+        stream.role |= STREAM
     worth = [_worth(line) for line in layout.lines]
     for number in range(_comments_start(layout, headline), len(worth)):
         worth[number] = min(worth[number], 0.1 * worth[number])
     core = _core(layout, worth, headline)
-    if stream := item_beside(layout, core, headline):
-        worth[stream.start : stream.stop] = [-0.2 * line.size for line in layout.lines[stream.start : stream.stop]]
-        core = _core(layout, worth, headline)
     # A sentence that leads into a list of links is not the whole story.
     if core.parent and core.end - core.start == 1:
         following = (box for box in core.parent.children if box.start == core.end)
@@ -166,7 +167,18 @@ def _only_frames(outer: Box, inner: Box, beside: list[Line], headline: Line | No
     )
     if outer.holds(headline) or headline is None:
         return opens and not inner.role & BODY
+    if outer.tag in ("td", "tr", "tbody", "table") and _is_form(outer):
+        return True
     return opens or (bool(outer.role & BODY) and not inner.role & BODY)
+
+
+def _is_form(part: Box) -> bool:
+    """Whether it is of a table of names and values, of which one may be a whole announcement."""
+    table = next((box for box in part.lineage() if box.tag == "table"), part)
+    rows = [row for child in table.children for row in ([child] if child.tag == "tr" else child.children)]
+    return (
+        sum(len(row.children) > 1 and 0 < row.children[0].size < 60 and not row.children[0].linked for row in rows) > 2
+    )
 
 
 def _leads_in(line: Line) -> bool:

@@ -6,9 +6,10 @@ from functools import lru_cache
 
 from extranet_agent.html.regions import HIDING_STYLE, MARGIN_TAGS
 
-BODY, ASIDE, FURNITURE, COMMENTS, HIDDEN, BYLINE, CAPTION, FOOTER, SUMMARY = (1 << bit for bit in range(9))
-"""ASIDE may be clutter, and its text decides. FURNITURE (menus, share bars, adverts) nearly always is."""
-CLUTTER = FURNITURE | COMMENTS | HIDDEN | FOOTER
+BODY, ASIDE, FURNITURE, COMMENTS, HIDDEN, BYLINE, CAPTION, FOOTER, SUMMARY, STREAM = (1 << bit for bit in range(10))
+"""ASIDE may be clutter, and its text decides. FURNITURE (menus, share bars, adverts) nearly always is.
+STREAM, which is other news, is told by its text and not by its markup."""
+CLUTTER = FURNITURE | COMMENTS | HIDDEN | FOOTER | STREAM
 
 _TAG_ROLES = {
     **dict.fromkeys((*MARGIN_TAGS, "dialog", "menu"), FURNITURE),

@@ -15,6 +15,7 @@ from extranet_agent.extraction.article.roles import (
     COMMENTS,
     FURNITURE,
     HIDDEN,
+    STREAM,
     SUMMARY,
 )
 from extranet_agent.extraction.article.titles import Headline, squeezed
@@ -59,6 +60,8 @@ class _BoxTrimmer:
         return self.lines[box.start : box.end]
 
     def _is_clutter(self, box: Box) -> bool:
+        if box.role & STREAM:
+            return True
         if box.role & COMMENTS and not box.holds(self.headline):
             return box.prose < 0.9 * self.body.prose or not box.prose
         if box.prose > 0.5 * self.body.prose or box.size > 0.8 * self.body.size:

@@ -51,6 +51,14 @@ def test_a_list_of_links_that_the_notice_leads_into_stays(lead, rows):
     assert text.startswith(OPENING) and text.endswith(CLOSING[-1]) and text.count("批项目") == rows
 
 
+def test_a_table_of_names_and_values_keeps_its_other_rows_beside_a_long_one():
+    long = paragraphs(f"第{n}项 {REMARK}" for n in range(200))
+    rows = {"项目名称": "蓄水池", "公告内容": long, "截止时间": "3月12日", "联系电话": "000-0000000"}
+    cells = "".join(f"<tr><td>{name}</td><td>{value}</td></tr>" for name, value in rows.items())
+    text = extract_article(page(f"<h1>{HEADLINE}</h1><table>{cells}</table>", title=HEADLINE), URL).text
+    assert text.startswith("项目名称") and text.endswith("000-0000000")
+
+
 @pytest.mark.parametrize(("limit", "size"), [("MAX_TAGS", 2_000), ("MAX_CHARACTERS", 10_000)])
 def test_a_page_past_a_limit_loses_whole_rows_and_says_where(monkeypatch, limit, size):
     monkeypatch.setattr(parsing, limit, size)
@@ -68,6 +76,7 @@ def test_a_page_nested_past_the_parsers_depth_says_so():
 ITEMS = {
     "linked": '<div><a href="/n/{n}.html">另一条新闻的标题，第{n}条</a><p>{text}</p></div>',
     "timed": "<div><span>10:{n:02}</span><p>{text}</p></div>",
+    "listed": '<ul><li><span>10:{n:02}</span><a href="/n/{n}.html">另一条新闻的标题</a><p>{text}</p></li></ul>',
     "flat": "<p>【另一条新闻的标题，第{n}条】{text}</p>",
     "datelined": "<p>河湾社3月5日电，{text}</p>",
 }
