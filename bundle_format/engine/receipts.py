@@ -40,11 +40,14 @@ def log_receipts(station: Station, log: Log, peers: Sequence[Peer]) -> None:
     for peer in peers:
         following = Following.of(station.store, peer.id)
         if always or following.line:
+            # A record whose files are lost is reported as not held, which every release answers with a resend.
+            wanted = station.store.held(peer.id, station.wanted_again(peer.id)).values()
+            holes = [(row.sequence - 1, row.sequence) for row in wanted if row.generation == following.line]
             log.put(
                 Receipt(
                     about=peer.id,
                     epoch=following.epoch,
-                    held=following.held[:_MOST_RANGES],
+                    held=ranges.without(following.held, holes)[:_MOST_RANGES],
                     heard=following.heard,
                     latest=following.latest,
                     serial=log.top() + 1 if always else 0,

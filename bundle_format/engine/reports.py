@@ -39,6 +39,7 @@ _WORDS = {
     "updated": Message("updated", "更新"),
     "retracted": Message("retracted", "撤回"),
     "quarantined": Message("quarantined", "隔离"),
+    "mended": Message("files mended", "修复文件"),
     "ignored": Message("left out", "略过"),
     "kept": Message("kept for an upgrade", "留待升级后处理"),
     "full": Message("full", "全量"),

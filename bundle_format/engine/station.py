@@ -112,6 +112,8 @@ class Station:
     check_target: Callable[[Path], None] = lambda target: None
     """Raises GapferryError for a place that this side must not write a file to."""
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+    wanted_again: Callable[[str], Collection[str]] = lambda peer_id: ()
+    """The items of this peer's whose files have been lost here."""
 
     @property
     def keyring(self) -> Keyring:

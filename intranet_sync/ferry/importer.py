@@ -13,6 +13,7 @@ from bundle_format.payloads.base import Payload
 from bundle_format.payloads.health import SourceHealth
 from bundle_format.payloads.release import Confirmation
 from bundle_format.payloads.request import RequestReport
+from intranet_sync.ferry.aftercare import follow_import
 from intranet_sync.ferry.status import ferry_status
 from intranet_sync.ledger.station import station_of
 from intranet_sync.library import restored
@@ -30,6 +31,8 @@ def import_path(
     """A bad bundle is an outcome in the report. Raises GapferryError for a bad path, or while another import runs."""
     closed_before = set(restored.closed_by_restore())
     report = receive(station_of(home, actor), path, open_handlers(home), dry_run=dry_run, progress=progress)
+    if not dry_run:
+        follow_import(station_of(home, actor), path, report)
     if restored.is_catching_up() and not dry_run:
         _follow_restore(home, report, closed_before)
     return report

@@ -1,13 +1,14 @@
 """How the ferry stands, for the status command and the portal's pages."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from bundle_format import ranges
 from bundle_format.engine.notes import Arrival
 from bundle_format.engine.standing import Standing, standings
 from intranet_sync.ledger.one_way import is_one_way
 from intranet_sync.ledger.station import station_of
+from shared.clocks import SLACK
 from shared.home import Home
 from shared.messages import Message
 
@@ -26,7 +27,7 @@ class FerryStatus:
     def latest_crossing(self) -> datetime | None:
         # The sender's clock may run ahead of ours.
         arrived = (agent.latest_taken for agent in self.agents if agent.latest_taken)
-        return max((min(latest.sent_at, latest.seen_at) for latest in arrived), default=None)
+        return max((min(latest.sent_at, _believed_time(latest)) for latest in arrived), default=None)
 
     @property
     def warnings(self) -> list[Message]:
@@ -39,4 +40,11 @@ def ferry_status(home: Home) -> FerryStatus:
 
 def arrivals(home: Home) -> list[Arrival]:
     """Every signed bundle that has been seen here, the latest first."""
-    return sorted(Arrival.every(station_of(home).store), key=lambda each: each.seen_at, reverse=True)
+    return sorted(Arrival.every(station_of(home).store), key=_believed_time, reverse=True)
+
+
+def _believed_time(arrival: Arrival) -> datetime:
+    """The sender's, if ours cannot have been right."""
+    latest = datetime.now(UTC) + SLACK
+    is_wrong = not arrival.sent_at - SLACK <= arrival.seen_at <= latest
+    return arrival.sent_at if is_wrong and arrival.sent_at <= latest else arrival.seen_at

@@ -13,7 +13,20 @@ def station_of(home: Home, actor: str | None = None) -> Station:
     from intranet_sync.ledger.outgoing import OutgoingLog
     from intranet_sync.ledger.store import PortalStore
 
-    return Station(home, PortalStore(actor), OutgoingLog, IMPORT_LOCK, partial(refuse_stick, home))
+    return Station(
+        home,
+        PortalStore(actor),
+        OutgoingLog,
+        IMPORT_LOCK,
+        partial(refuse_stick, home),
+        wanted_again=partial(_wanted_again, home),
+    )
+
+
+def _wanted_again(home: Home, sender: str) -> set[str]:
+    from intranet_sync.library.intake.lost_files import items_to_ask_for
+
+    return items_to_ask_for(home, sender)
 
 
 def open_station(home: Home, actor: str | None = None) -> Station:

@@ -78,9 +78,10 @@ def _check_database(home: Home) -> Iterator[Verdict]:
 
 
 def _check_index(home: Home) -> Iterator[Verdict]:
+    from intranet_sync.library.index.version import index_trouble
     from intranet_sync.library.upkeep.reindexing import reason_to_reindex, unread_facts
 
-    if unread := unread_facts():
+    if unread := index_trouble() or unread_facts():
         yield "note", unread
     if reason := reason_to_reindex(home):
         yield "problem", reason

@@ -2,12 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from bundle_format.engine.metrics import add_ferry
 from intranet_sync.ferry.status import FerryStatus, ferry_status
+from intranet_sync.library.intake.lost_files import lost_files
 from intranet_sync.library.models import Quarantined, Source
 from intranet_sync.library.reading.statistics import totals
 from shared.home import Home
+from shared.losses import missing_files_warning
+from shared.messages import Message
 from shared.metrics import Gauges
 
 
@@ -16,10 +20,21 @@ class PortalStatus:
     articles: int
     stories: int
     ferry: FerryStatus
+    home: Home
+
+    @cached_property
+    def missing_files(self) -> int:
+        """Counted only when asked for, since it lists the whole store."""
+        return len(lost_files(self.home))
+
+    @property
+    def warnings(self) -> list[Message]:
+        lost = [missing_files_warning(self.home, self.missing_files)] if self.missing_files else []
+        return self.ferry.warnings + lost
 
 
 def portal_status(home: Home) -> PortalStatus:
-    return PortalStatus(*totals(), ferry_status(home))
+    return PortalStatus(*totals(), ferry_status(home), home)
 
 
 def portal_metrics(home: Home) -> Gauges:

@@ -19,6 +19,7 @@ from waitress.server import create_server
 from intranet_sync.database import open_portal
 from intranet_sync.settings.directory import Directory
 from intranet_sync.settings.web import Web
+from intranet_sync.web import housekeeping
 from intranet_sync.web.application import configure, make_application
 from shared.home import Home
 from shared.listening import address_of, is_loopback, listen
@@ -52,6 +53,7 @@ def serve(home: Home, ready: Callable[[Listening], None], *, host: str | None = 
         ready(Listening(address, not is_loopback(web.host) and not web.behind_tls, setup_path()))
         on_postgresql = connection.vendor == "postgresql"
         connection.close()
+        housekeeping.start(home)
         if (count := web.processes or (_USUAL_POSTGRESQL_PROCESSES if on_postgresql else 1)) == 1:
             _answer(web, listener)
         else:

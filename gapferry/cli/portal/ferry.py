@@ -156,7 +156,8 @@ def status(home: HomeOption = None, as_json: JsonOption = False) -> None:
     ferry, articles, stories = found.ferry, found.articles, found.stories
     if as_json:
         agents = [agent.to_json() for agent in ferry.agents]
-        emit({"articles": articles, "stories": stories, "gaps": ferry.gaps, "one_way": ferry.one_way, "agents": agents})
+        counts = {"articles": articles, "stories": stories, "missing_files": found.missing_files}
+        emit({**counts, "gaps": ferry.gaps, "one_way": ferry.one_way, "agents": agents})
     else:
         show(Message(f"Articles: {articles}; stories: {stories}.", f"文章 {articles} 篇，报道 {stories} 条。"))
         for line in (line for agent in ferry.agents for line in agent.summary()):
@@ -165,6 +166,6 @@ def status(home: HomeOption = None, as_json: JsonOption = False) -> None:
             show(Message("One-way site: nothing is written to a stick.", "单向摆渡：不向 U 盘写入任何内容。"))
         if not ferry.agents:
             say(nobody_trusted("portal").message)
-    for warning in ferry.warnings:
+    for warning in found.warnings:
         say(warning)
-    raise typer.Exit(ATTENTION if ferry.warnings else 0)
+    raise typer.Exit(ATTENTION if found.warnings else 0)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_INDEXING_SECONDS = 3
+
 _DAY = ["%Y-%m-%d", "%Y/%m/%d"]
 
 
@@ -58,6 +60,7 @@ def search(
     from intranet_sync.library.models import Kind, Source
     from intranet_sync.library.reading.filters import Filters
     from intranet_sync.library.reading.search import results
+    from intranet_sync.library.upkeep.catching_up import upgrade_index
     from intranet_sync.library.visibility import Viewer
 
     zone = ZoneInfo(name) if (name := opened.settings(Web).time_zone) else datetime.now().astimezone().tzinfo
@@ -70,6 +73,7 @@ def search(
         since=since and since.replace(tzinfo=zone),
         before=until and until.replace(year=min(until.year, 9996), tzinfo=zone) + timedelta(days=1),
     )
+    upgrade_index(seconds=_INDEXING_SECONDS)
     page = results.search(Viewer(), " ".join(query), filters, order="date" if by_date else "relevance", size=limit)
     for card in page.cards:
         (_emit if as_json else _show)(card, card.article.date.astimezone(zone))

@@ -70,6 +70,10 @@ class Index:
     def clear(self) -> None:
         self._run("DELETE FROM library_entry")
 
+    def rewrite(self) -> None:
+        """Drop the entries that have no article, and make the inverted lists agree with the rest."""
+        self._run("DELETE FROM library_entry WHERE article NOT IN (SELECT id FROM library_article)")
+
     def count(self) -> int:
         return int(self._run("SELECT count(*) FROM library_entry")[0][0])
 
@@ -120,6 +124,14 @@ class SqliteIndex(Index):
     def clear(self) -> None:
         self._run("INSERT INTO library_index (library_index) VALUES ('delete-all')")
         super().clear()
+
+    def rewrite(self) -> None:
+        super().rewrite()
+        self._run("INSERT INTO library_index (library_index) VALUES ('delete-all')")
+        articles = [row[0] for row in self._run("SELECT article FROM library_entry ORDER BY position")]
+        for start in range(0, len(articles), _ROWS_AT_ONCE):
+            entries = self.entries(articles[start : start + _ROWS_AT_ONCE])
+            self._run_many("INSERT INTO library_index (rowid, tokens) VALUES (%s, %s)", entries)
 
     def tidy(self) -> None:
         self._run("INSERT INTO library_index (library_index) VALUES ('optimize')")

@@ -2,7 +2,6 @@
 
 from intranet_sync.library.index.tokens import VERSION
 from intranet_sync.library.transactions import mark, set_mark
-from shared.errors import HomeError
 from shared.messages import Message
 
 
@@ -10,15 +9,14 @@ def index_trouble() -> Message | None:
     if mark("index") == str(VERSION):
         return None
     return Message(
-        "The search index is unfinished, or was made by another version of Gapferry. Run `gapferry portal reindex`.",
-        "搜索索引尚未建完，或由其他版本的 Gapferry 生成。请运行 `gapferry portal reindex`。",
+        "The search index is being brought up to date, and may miss some older articles until then. "
+        "That goes on while the portal serves; `gapferry portal reindex` does it at once.",
+        "搜索索引正在更新，完成之前可能漏掉部分较早的文章。门户运行期间会自动继续；"
+        "也可运行 `gapferry portal reindex` 立即完成。",
     )
 
 
-def require_current_index() -> None:
-    if trouble := index_trouble():
-        raise HomeError(trouble)
-
-
-def note_index(*, finished: bool) -> None:
-    set_mark("index", str(VERSION) if finished else "")
+def note_current_index() -> None:
+    """Every article has been derived afresh, its facts included."""
+    set_mark("index", str(VERSION))
+    set_mark("facts", "")

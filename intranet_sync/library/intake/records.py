@@ -1,7 +1,7 @@
 """Takes verified records into the library, in two steps, so that slow checks happen outside the transaction.
 
-The importer passes only a sender's newest record of each item. From there, the result does not depend on order:
-each sender has its own copy of a URL, readers see the latest fetch, and retraction and expiry are remembered.
+The importer passes only a sender's newest record of each item. From there, what readers see does not depend on order:
+each sender has its own copy of a URL, the latest fetch is shown, and retraction and expiry are remembered.
 """
 
 from collections import Counter
@@ -20,8 +20,8 @@ from intranet_sync.library.bulk_insert import insert_rows
 from intranet_sync.library.contents import insert_contents
 from intranet_sync.library.index import indexing
 from intranet_sync.library.index.stories import open_finder, story_label
-from intranet_sync.library.index.version import require_current_index
 from intranet_sync.library.intake.disarming import MAX_LABEL, MAX_URL, Disarmed, moment, reason_json
+from intranet_sync.library.intake.history import History, joined, load_histories
 from intranet_sync.library.intake.quarantine import hold
 from intranet_sync.library.intake.sources import record_health, source_numbers
 from intranet_sync.library.limits import close_unnamed
@@ -29,6 +29,7 @@ from intranet_sync.library.models import LABELS, Article, Copy, Finding, Retract
 from intranet_sync.library.notice_facts import stated_facts
 from intranet_sync.library.transactions import in_batches, storable, writing
 from intranet_sync.library.unused_blobs import discard, discard_files, sweep
+from shared.clocks import SLACK
 from shared.disarm.disarmer import Disarmer
 from shared.disarm.settings import Disarming
 from shared.home import Home
@@ -69,7 +70,6 @@ class Intake:
 
     def prepare(self, payloads: Iterable[Payload], read_blob: ReadBlob) -> Prepared:
         """Disarm again, and store the blobs durably. Raises ScannerUnreachable. `read_blob` is called from threads."""
-        require_current_index()
         listed = list(payloads)
         articles = [payload for payload in listed if isinstance(payload, crossing.Article)]
         disarmed = Disarmed(articles, read_blob, self._disarmer, self._home.blobs)
@@ -122,10 +122,15 @@ class Intake:
         changed = [known[item].id for item in wanted if item in known]
         sources = source_numbers(origin.sender, (one for payload in wanted.values() for one in payload.findings))
         binding = list(Finding.objects.filter(article__in=changed, sender=origin.sender, source__limited=True))
+        histories = load_histories(changed, origin.sender)
         _drop_copies(changed, origin.sender)
         contents = {item: disarmed.contents(payload) for item, payload in wanted.items()}
         quarantined = hold(contents, wanted, self._home.blobs, origin.sender, origin.bundle)
         copies = {item: _copy(payload, origin) for item, payload in wanted.items()}
+        for item in wanted.keys() & known.keys():
+            if held := histories.get(known[item].id):
+                history = joined(held, History(copies[item], contents[item]))
+                copies[item], contents[item] = history.copy, history.contents
 
         new, now = [], timezone.now()
         for item, payload in wanted.items():
@@ -177,7 +182,8 @@ def _expired(payload: crossing.Article, ruling: Ruling | None, *, held: bool) ->
     if ruling is None or ruling.expired_fetch is None:
         return False
     unchanged = not held and payload.current.body == ruling.expired_body
-    return unchanged or moment(payload.current.fetched_at) <= ruling.expired_fetch
+    # A fetch that a wrong clock dated ahead would shut out every true one.
+    return unchanged or moment(payload.current.fetched_at) <= ruling.expired_fetch <= timezone.now() + SLACK
 
 
 def _drop_copies(articles: list[int], sender: str) -> None:

@@ -14,11 +14,13 @@ from django.utils import timezone
 
 from intranet_sync.audit.trail import record
 from intranet_sync.database import IMPORT_LOCK
+from intranet_sync.library.clock import require_clock_for_ages
 from intranet_sync.library.index import indexing
 from intranet_sync.library.index.stories import open_finder
 from intranet_sync.library.models import Article, Revision, Ruling
 from intranet_sync.library.transactions import in_batches, writing
 from intranet_sync.library.unused_blobs import sweep
+from intranet_sync.library.upkeep.catching_up import heal_times
 from shared.duplicates.finder import StoryFinder
 from shared.errors import InputError
 from shared.home import Home
@@ -92,7 +94,7 @@ def expire(
 
 
 def due(older_than_days: float | None = None, max_bytes: int | None = None) -> Due:
-    """What `expire` would remove now. Raises InputError without a positive limit."""
+    """What `expire` would remove now. Raises InputError without a positive limit, and HomeError for a wild clock."""
     limits = [limit for limit in (older_than_days, max_bytes) if limit is not None]
     if not limits or not all(limit > 0 for limit in limits):
         raise InputError(
@@ -101,6 +103,9 @@ def due(older_than_days: float | None = None, max_bytes: int | None = None) -> D
                 "过期清理需要一个大于零的天数或容量。请指定其一，或在 settings.toml 的 [expiry] 中设置。",
             )
         )
+    if older_than_days:
+        require_clock_for_ages()
+    heal_times()
     cutoff = older_than_days and timezone.now() - timedelta(min(older_than_days, _LONGEST_DAYS))
     excess = library_bytes() - max_bytes if max_bytes else 0
     weights = Revision.objects.filter(article=OuterRef("id")).values("article").annotate(total=Sum("size"))

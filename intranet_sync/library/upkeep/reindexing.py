@@ -6,9 +6,10 @@ from intranet_sync.library.events.placing import place_waiting
 from intranet_sync.library.index.indexing import load_shown, rederive
 from intranet_sync.library.index.inverted import open_index
 from intranet_sync.library.index.stories import assign_stories, open_finder
-from intranet_sync.library.index.version import index_trouble, note_index
+from intranet_sync.library.index.version import index_trouble, note_current_index
 from intranet_sync.library.models import Article, Report
-from intranet_sync.library.transactions import in_batches, mark, set_mark, writing
+from intranet_sync.library.transactions import in_batches, mark, writing
+from intranet_sync.library.upkeep.catching_up import heal_times
 from shared.home import Home
 from shared.messages import Message
 from shared.progress import Progress, unwatched
@@ -23,22 +24,21 @@ def reindex(home: Home, *, fit: bool = False, actor: str | None = None, progress
             finder.reindex(
                 items.values(), fit=fit, placed=assign_stories, progress=lambda done, _: progress(done, 2 * count)
             )
-            note_index(finished=False)
-            index.clear()
-            Report.objects.all().delete()
+            index.rewrite()
         finder.save()
+        heal_times(everything=True)
         done = count
-        # In short transactions and newest first, so that readers can work and search meanwhile.
+        # In short transactions, each entry where it stands, so that search is whole at every moment.
         for batch in in_batches(reversed(items)):
             with writing():
+                Report.objects.filter(article__in=batch).delete()
                 rederive(load_shown(batch))
             done += len(batch)
             progress(done, 2 * count)
         place_waiting(home)
         with writing():
             index.tidy()
-            note_index(finished=True)
-            set_mark("facts", "")
+            note_current_index()
             record("reindex", "finished", actor=actor, articles=count, fit=fit)
     return count
 
@@ -54,10 +54,10 @@ def unread_facts() -> Message | None:
 
 
 def reason_to_reindex(home: Home) -> Message | None:
-    if trouble := index_trouble() or open_finder(home).outdated():
+    if trouble := open_finder(home).outdated():
         return trouble
     articles, entries = Article.objects.count(), open_index().count()
-    if articles == entries:
+    if articles == entries or index_trouble():
         return None
     return Message(
         f"The search index has {entries:,} entries for {articles:,} articles. Run `gapferry portal reindex`.",

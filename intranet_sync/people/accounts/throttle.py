@@ -5,6 +5,7 @@ import math
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from intranet_sync.people.models import Attempt
@@ -26,7 +27,8 @@ def _hash(name: str) -> str:
 def admit(name: str, address: str, web: Web) -> Attempt:
     """Count an attempt before its password is checked, so that parallel guesses gain nothing. Raises Throttled."""
     now, window = timezone.now(), timedelta(minutes=web.sign_in_wait_minutes)
-    Attempt.objects.filter(at__lte=now - window).delete()
+    # One in the future was counted by a wrong clock.
+    Attempt.objects.filter(Q(at__lte=now - window) | Q(at__gt=now + window)).delete()
     # The tightest limit names the computer too, so that a prankster cannot lock a colleague out so easily.
     limits = (
         (Attempt.objects.filter(name_digest=_hash(name), address=address), web.sign_in_attempts),

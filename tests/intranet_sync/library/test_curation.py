@@ -5,10 +5,9 @@ import pytest
 from bundle_format.payloads.article import Retraction
 from intranet_sync.audit.trail import entries
 from intranet_sync.library.index.inverted import open_index
-from intranet_sync.library.transactions import set_mark
 from intranet_sync.library.upkeep import curation
 from intranet_sync.library.upkeep.reindexing import reason_to_reindex, reindex
-from shared.errors import HomeError, InputError
+from shared.errors import InputError
 from tests.support.library import WHEN, article, deliver, stored, stories
 from tests.support.shelf import BRIDGE, ORCHARD, find, url
 
@@ -87,12 +86,3 @@ def test_reindexing_mends_a_lost_index(portal_home):
     assert "0 entries for 3 articles" in reason_to_reindex(portal_home).en
     assert reindex(portal_home) == 3
     assert (find("苹果"), reason_to_reindex(portal_home)) == (["x"], None)
-
-
-def test_nothing_is_added_to_another_version_of_the_index(portal_home):
-    set_mark("index", "99")
-    with pytest.raises(HomeError, match="portal reindex"):
-        send(portal_home, "a")
-    reindex(portal_home)
-    send(portal_home, "a")
-    assert find("大桥") == ["a"]
