@@ -119,14 +119,17 @@ class Visit:
         return Opened(response, reading)
 
     def _obstacle(self, url: str, response: Response, article: Extracted) -> Obstacle | None:
-        """A few nameless words that have nothing of the title that the lead promised are a message, in any language."""
-        if (obstacle := _obstacle(url, response, article)) or not article.nameless or url != self._job.url:
+        """Of a few nameless words, the title that the lead promised tells in any language if they are a message."""
+        obstacle, promised = _obstacle(url, response, article), squeezed(self._job.offer.title)
+        is_telling = url == self._job.url and len(promised.encode()) >= _TELLING_TITLE_BYTES
+        if obstacle not in (None, Obstacle.MESSAGE) or not (article.nameless and is_telling):
             return obstacle
-        promised, shown = squeezed(self._job.offer.title), squeezed(article.title + article.text)
+        shown = squeezed(article.title + article.text)
+        if article.text and promised == squeezed(article.title) and article.headed:
+            return None
         size = 5 if promised.isascii() else 2
         pieces = [promised[at : at + size] for at in range(len(promised) - size + 1)]
-        is_other = len(promised.encode()) >= _TELLING_TITLE_BYTES and not any(piece in shown for piece in pieces)
-        return Obstacle.MESSAGE if is_other else None
+        return obstacle if any(piece in shown for piece in pieces) else Obstacle.MESSAGE
 
     def with_later_pages(self, url: str, first: Extracted, most: int) -> tuple[Extracted, FetchError | None]:
         """One article from all its pages, and why the last of them could not be had."""

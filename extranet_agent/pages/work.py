@@ -236,8 +236,9 @@ def _brought_along(job: Job, page: bytes, visit: Visit) -> Opened:
     if not response.is_page:
         return Opened(response)
     reading = visit.read(response)
-    if reading.article.obstacle and not job.offer.fields:
-        raise Obstructed(reading.article.obstacle, job.url)
+    # Its source chose these very words, however much they sound like a message.
+    if (obstacle := reading.article.obstacle) and obstacle is not Obstacle.MESSAGE and not job.offer.fields:
+        raise Obstructed(obstacle, job.url)
     return Opened(response, reading)
 
 

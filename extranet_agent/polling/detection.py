@@ -60,6 +60,8 @@ def detect(source: Source, context: Context) -> Detected:
     # A challenge or error page says nothing of what is behind it, so the kind stays open.
     if article.obstacle in (Obstacle.CONSENT, Obstacle.CAPTCHA, Obstacle.LOGIN, Obstacle.NOT_FOUND):
         raise SourceError(article.obstacle.reason)
+    if article.obstacle is Obstacle.MESSAGE and not reply.has_script:
+        raise SourceError(article.obstacle.reason)
     is_list = bool(article.obstacle) or is_front_page(reply.url) or _is_dated_list(root, reply.url, article.text)
     if not is_list and _is_one_article(root, article.text):
         return Detected("page", source.location, article.title, reply)

@@ -53,6 +53,8 @@ class Extracted:
     """Where the page sends its reader in place of showing an article."""
     obstacle: Obstacle | None = None
     """Set when the page is not an article, and must not be stored as one."""
+    headed: bool = False
+    """Its title stands on the page, and not only in its metadata."""
     nameless: bool = False
     """It is a few words with no date, file or headline of their own, which may be a message from the site."""
     line_marks: tuple[str, ...] = ()
@@ -117,6 +119,7 @@ def extract_article(
         possible_next_page=in_charset(possible_next_page, encoding),
         refresh=(meta_refresh(root, url) or script_redirect(root, url)) if is_slight else "",
         obstacle=obstacle,
+        headed=headline.line is not None,
         nameless=nameless,
         line_marks=line_marks(story),
         content_hash=_content_hash(headline.text, story, attachments),

@@ -107,9 +107,10 @@ _WAITING = any_of(
 # A message speaks of the page itself or of its visitor, whatever it has to say of them. A story speaks of the world.
 _OF_THE_VISIT = any_of(
     r"\b(?:this|the requested|your) (?:\w+ )?(?:page|content|article|post|story|account|(?:web)?site|blog|link|video"
-    r"|resource|document|item|request|address|network|region|country|session)\b|\b(?:access|your ip)\b",
+    r"|resource|document|item|request|address|network|region|country|session)\b|\byour ip\b"
+    r"|\baccess(?:ible|ed)?\b.{0,30}\b(?:denied|restricted|only|network|vpn)\b|\bonly\b.{0,20}\baccess",
     r"(?:[此该該本]|当前|这[篇个条])(?:内容|內容|[页頁]|网[页站]|站|文章|信息|[帐账][号户]|公众号|链接|资源|视频|栏目|稿件)"
-    r"|[访訪][问問]|(?<![a-z])ip(?![a-z])",
+    r"|[您你限止法许許权權能绝絕].{0,12}[访訪][问問]|[访訪][问問](?:[权權受]|限)|(?<![a-z])(?:ip|vpn)(?![a-z])",
 )
 _MESSAGE_TITLE = any_of(r"\W*(?:\w{0,4}(?:提示|错误|出错)\w{0,2}|error|sorry|oops|warning|message)\W*")
 _MESSAGE_NAME = re.compile(r"(?<![a-z])(?:msg|message|err|error|tips?|prompt|warn(?:ing)?|denied)(?![a-z])")

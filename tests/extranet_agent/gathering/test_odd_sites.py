@@ -117,3 +117,10 @@ def test_a_few_words_with_nothing_of_the_promised_title_are_a_message_and_are_qu
     follow_entries(agent, web, (url, "Harbour bridge opens today", ""))
     reason = agent.article(url).snippet_only
     assert bool(reason) is refused and words in (reason.en if refused else agent.text(url))
+
+
+def test_a_short_notice_under_the_promised_title_is_kept_though_it_speaks_of_the_site(agent, web):
+    title, words = "This site will close tonight", "It will be back by the morning, after some repairs."
+    url = web.put("/a.html", f"<html><body><h1>{title}</h1><p>{words}</p></body></html>")
+    follow_entries(agent, web, (url, title, ""))
+    assert agent.text(url) == words and not agent.article(url).snippet_only

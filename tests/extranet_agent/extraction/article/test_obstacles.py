@@ -60,6 +60,7 @@ def test_a_page_that_stands_in_for_an_article_is_named(obstacle, title, body):
         page(f"<h1>网站维护通知</h1><p>本网站今晚升级维护，届时暂停访问，敬请谅解。</p>{SCRIPT}", title="网站维护通知"),
         page("<h1>Library closed</h1><p>There is no access to the reading room today, for repairs.</p>"),
         page("<p>今日水位正常，渡船照常开行。</p>"),
+        page("<h1>市长访问邻市</h1><p>市长率团访问邻市，双方商定共建一座跨河大桥。</p>"),
     ],
     ids=[
         "banner",
@@ -72,6 +73,7 @@ def test_a_page_that_stands_in_for_an_article_is_named(obstacle, title, body):
         "about the site",
         "about access",
         "no headline",
+        "a state visit",
     ],
 )
 def test_an_article_is_not_mistaken_for_one(html):
