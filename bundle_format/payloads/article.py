@@ -29,6 +29,10 @@ class Attachment(Part):
     url: str
     blob: BlobHash | None = None
     withheld: Message | None = None
+    archive: str = ""
+    """For an archive's member, the archives and folders that it lay in. `url` is the archive's, with a fragment."""
+    note: Message | None = None
+    """What the sender's security check changed in it."""
 
 
 class Finding(Part):

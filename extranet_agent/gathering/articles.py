@@ -7,6 +7,7 @@ from datetime import datetime
 from bundle_format.payloads.article import Article, Attachment, Finding, Picture, Revision
 from extranet_agent.model.stored_lead import StoredLead
 from extranet_agent.pages.documents import entry_body, paragraphs
+from extranet_agent.pages.files import MEMBER
 from extranet_agent.pages.jobs import Content, FetchedFile
 from extranet_agent.store import leads, quarantine, sources
 from shared.blobs import BlobStore
@@ -56,18 +57,14 @@ class Composer:
             url=self._lead.url, name=content.title, data=content.body.encode(), withheld=content.body_withheld
         )
         body_blob, objection = self._stored("body", body, {})
-        before: list[Picture | Attachment] = [*held.current.pictures, *held.current.attachments] if held else []
-        had = {file.url: file.blob for file in before}
+        had = {file.url: file.blob for file in held.current.pictures} if held else {}
         pictures = [(file, *self._stored("picture", file, had)) for file in content.pictures]
-        attachments = [(file, *self._stored("attachment", file, had)) for file in content.attachments]
         current = Revision(
             title=content.title[:_TITLE_CHARACTERS] or self._lead.url,
             body=body_blob or self._blobs.put(b""),
             fetched_at=self._now,
             pictures=tuple(Picture(url=file.url, blob=blob, withheld=why) for file, blob, why in pictures),
-            attachments=tuple(
-                Attachment(name=file.name, url=file.url, blob=blob, withheld=why) for file, blob, why in attachments
-            ),
+            attachments=self.attachments(content.attachments),
         )
         earlier = held.earlier if held else ()
         if held and current.model_copy(update={"fetched_at": held.current.fetched_at}) == held.current:
@@ -76,6 +73,23 @@ class Composer:
             earlier = (*earlier, held.current)[-_MOST_EARLIER_REVISIONS:]
         facts = content.particulars.stated() | {"earlier": earlier, "snippet_only": objection}
         return self._article(current, final_url).model_copy(update=facts)
+
+    def attachments(self, files: Sequence[FetchedFile]) -> tuple[Attachment, ...]:
+        before = self._held.current.attachments if self._held else ()
+        attachments = []
+        for file in files:
+            had = [one for one in before if one.url == file.url or one.url.startswith(file.url + MEMBER)]
+            if file.data is None and any(one.blob or one.archive for one in had):
+                # What was had before is not lost to a failed download.
+                attachments += had
+            else:
+                blob, why = self._stored("attachment", file, {})
+                attachments.append(
+                    Attachment(
+                        name=file.name, url=file.url, blob=blob, withheld=why, archive=file.archive, note=file.note
+                    )
+                )
+        return tuple(attachments)
 
     def _article(self, current: Revision, final_url: str) -> Article:
         lead, held = self._lead, self._held
@@ -100,8 +114,9 @@ class Composer:
             return (blob, None) if (blob := had.get(file.url)) else (None, file.withheld)
         if file.withheld is None:
             return self._blobs.put(file.data), None
+        name = f"{file.archive}/{file.name}" if file.archive else file.name
         entry, is_new = quarantine.hold(
-            self._db, self._blobs, self._lead.item, part, file.url, file.name, file.data, file.withheld, self._now
+            self._db, self._blobs, self._lead.item, part, file.url, name, file.data, file.withheld, self._now
         )
         self.quarantined += is_new
         return (self._blobs.put(file.data), None) if entry.state == "released" else (None, file.withheld)

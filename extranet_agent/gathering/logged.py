@@ -1,7 +1,7 @@
 """Every change to a logged article. Each makes it cross again, unless it changes nothing, and raises RecordError."""
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
 
@@ -39,6 +39,12 @@ def mark_withdrawn(db: sqlite3.Connection, article: Article, now: datetime) -> N
 
 def mark_back_on_site(db: sqlite3.Connection, article: Article) -> None:
     log.put(db, article.model_copy(update={"withdrawn_at": None}))
+
+
+def replace_attachment(db: sqlite3.Connection, article: Article, place: int, files: Sequence[Attachment]) -> None:
+    before = article.current.attachments
+    current = article.current.model_copy(update={"attachments": (*before[:place], *files, *before[place + 1 :])})
+    put_within_limit(db, article.model_copy(update={"current": current}))
 
 
 def restore_original(db: sqlite3.Connection, article: Article, entry: QuarantinedFile) -> bool:

@@ -16,6 +16,7 @@ from extranet_agent.gathering.fields import fill_fields
 from extranet_agent.gathering.job_builder import JobBuilder
 from extranet_agent.gathering.new_leads import admit, stored_form, turn_away
 from extranet_agent.gathering.polls import Ended, Found, Poll, Polls
+from extranet_agent.gathering.rechecking import recheck_held_files
 from extranet_agent.gathering.refetching import seek_lost_files
 from extranet_agent.gathering.results import Recorder
 from extranet_agent.gathering.tally import Tally
@@ -75,6 +76,7 @@ def gather(
         clock_changes.follow(db, clock(), home.settings(Gathering))
         run = _Run(home, db, opened, clock, stop or threading.Event(), poller)
         tasks.start(db, tasks.GATHER, clock())
+        recheck_held_files(home, db, clock())
         run.work(choose or (lambda now: active_sources(db, now)), scheduled, progress)
         run.publish()
         tasks.finish(db, tasks.GATHER, clock(), run.tally.hindrance)

@@ -9,6 +9,9 @@ from extranet_agent.extraction.article.body_html import render
 from extranet_agent.extraction.article.marks import Gap
 from extranet_agent.extraction.article.walking import lay_out
 from extranet_agent.html.parsing import parse_html
+from shared.disarm.verdicts import Admitted, CheckedFile
+from shared.documents.confined import DocumentReader
+from shared.documents.document import Document
 
 MOST_CHARACTERS = 300_000
 _PICTURE = re.compile(r'<img src="([^"]*)"[^>]*>')
@@ -33,6 +36,15 @@ def with_marks_for(markup: str, pictures: Sequence[str]) -> str:
     return _PICTURE.sub(lambda picture: marks.get(picture[1], picture[0]), markup)
 
 
-def file_hash(data: bytes, text: str) -> str:
-    """By its words where it has any: a PDF made afresh for each download differs in its bytes."""
-    return hashlib.sha256("".join(text.split()).encode() or data).hexdigest()[:32]
+def words_of(files: Sequence[CheckedFile], reader: DocumentReader) -> Document:
+    """Of a download that is one admitted file. Scans are left to the portal."""
+    verdict = files[0].verdict
+    if files[0].archive or not isinstance(verdict, Admitted):
+        return Document()
+    return reader.read(verdict.data, verdict.media_type)
+
+
+def file_hash(data: bytes, words: Document) -> str:
+    """By its words, unless it is a scan: a PDF made afresh for each download differs in its bytes."""
+    is_scan = 2 * sum(page.scanned for page in words.pages) >= len(words.pages)
+    return hashlib.sha256(data if is_scan else "".join(words.text.split()).encode() or data).hexdigest()[:32]

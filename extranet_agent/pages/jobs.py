@@ -53,6 +53,8 @@ class FetchedFile(_Json):
     name: str = ""
     data: bytes | None = None
     withheld: Message | None = None
+    archive: str = ""
+    note: Message | None = None
 
 
 class Content(_Json):

@@ -21,7 +21,7 @@ from extranet_agent.model.source import ContentType, Source, parse_zone
 from extranet_agent.model.terms import refusal
 from extranet_agent.pages import documents, hidden_links
 from extranet_agent.pages.extracting import Reader, ReadPage
-from extranet_agent.pages.files import TOO_MUCH, Files, checked_file
+from extranet_agent.pages.files import TOO_MUCH, Files, checked_files
 from extranet_agent.pages.jobs import Content, FetchedFile, Job, JobOutcome, Result
 from extranet_agent.pages.source_access import AccountLink
 from extranet_agent.pages.visit import Obstructed, Opened, Visit
@@ -30,13 +30,15 @@ from shared.disarm.clamd import ScannerUnreachable
 from shared.disarm.disarmer import Disarmer
 from shared.disarm.markup import clean_body
 from shared.disarm.settings import Disarming
-from shared.disarm.verdicts import Admitted
+from shared.documents.confined import DocumentReader
 from shared.errors import GapferryError
 from shared.messages import Message
 from shared.processes.errors import StartError
 from shared.urls import canonical, host_of
 
 logger = logging.getLogger(__name__)
+
+_MOST_LISTED = 200
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class LeadProcessor:
         self._opened = contextlib.ExitStack()
         self._renderer = self._opened.enter_context(Renderer(fetcher))
         self._disarmer = self._opened.enter_context(Disarmer(disarming))
+        self._documents = self._opened.enter_context(DocumentReader())
         self._reader = Reader(settings.processes, fetcher.stop)
         self._opened.callback(self._reader.close)
 
@@ -131,13 +134,14 @@ class LeadProcessor:
         offered = article.attachments if screening.wants("attachments") else ()
         attachments = files.attachments(offered[: settings.max_attachments])
         attachments += [
-            FetchedFile(url=url, name=name, withheld=TOO_MUCH) for url, name in offered[len(attachments) : 200]
+            FetchedFile(url=url, name=name, withheld=TOO_MUCH)
+            for url, name in offered[settings.max_attachments : _MOST_LISTED]
         ]
         shown = article.pictures[: settings.max_pictures] if screening.wants("pictures") else ()
         markup = article.html if screening.wants("text") else "".join(f'<img src="{escape(url)}">' for url in shown)
         if shown and len(article.pictures) > len(shown):
             markup = documents.with_marks_for(markup, article.pictures[len(shown) :])
-        if len(offered) > len(attachments):
+        if len(offered) > max(settings.max_attachments, _MOST_LISTED):
             markup += f"<p>{Gap.MORE_FILES.markup()}</p>"
         if cut_short:
             missing = Message("The rest of this article is missing.", "本文其余部分未能获取。") + cut_short.message
@@ -166,22 +170,22 @@ class LeadProcessor:
 
     def _files(self, visit: Visit, page: Response) -> Files:
         file_bytes = self._fetcher.settings.max_file_bytes
-        return Files(visit, self._disarmer, page.url, file_bytes, self._settings.max_article_bytes)
+        return Files(visit, self._disarmer, self._documents, page.url, file_bytes, self._settings.max_article_bytes)
 
     def _document(self, job: Job, response: Response) -> Result:
-        verdict = self._disarmer.attachment(response.body)
-        text = verdict.text if isinstance(verdict, Admitted) else ""
-        content_hash = documents.file_hash(response.body, text)
+        name = response.file_name
+        checked = self._disarmer.files(name, response.body)
+        words = documents.words_of(checked, self._documents)
+        content_hash = documents.file_hash(response.body, words)
         if content_hash == job.known_hash:
             return Result(outcome=JobOutcome.UNCHANGED)
-        name = response.file_name
-        title, text = job.offer.title or name, text or job.offer.snippet
+        title, text = job.offer.title or name, words.text or job.offer.snippet
         screening = _screen(job, title, text, job.offer.published, {})
         if not screening.takers:
             return _dropped(screening)
-        file = checked_file(response.url, name, response.body, verdict)
-        is_picture = isinstance(verdict, Admitted) and verdict.media_type.startswith("image/")
-        pictures = (file,) if is_picture and screening.wants("pictures") else ()
+        files = tuple(checked_files(response.url, checked))
+        is_picture = words.media_type.startswith("image/")
+        pictures = files if is_picture and screening.wants("pictures") else ()
         markup = '<img src="file">' * len(pictures) + (documents.paragraphs(text) if screening.wants("text") else "")
         content = Content(
             title=title,
@@ -189,7 +193,7 @@ class LeadProcessor:
             content_hash=content_hash,
             particulars=_with_facts(job, Particulars(published=job.offer.published), title, text),
             pictures=pictures,
-            attachments=(file,) if not is_picture and screening.wants("attachments") else (),
+            attachments=files if not is_picture and screening.wants("attachments") else (),
         )
         return Result(outcome=JobOutcome.ARTICLE, content=content, refusals=screening.refusals)
 

@@ -12,7 +12,7 @@ from shared.blobs import BlobStore
 from shared.messages import Message
 
 Part = Literal["body", "picture", "attachment"]
-Decision = Literal["held", "released", "deleted"]
+Decision = Literal["held", "released", "deleted", "rechecked"]
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,19 @@ def is_newest(db: sqlite3.Connection, entry: QuarantinedFile) -> bool:
 def decide(db: sqlite3.Connection, entry: QuarantinedFile, state: Decision) -> None:
     db.execute("UPDATE quarantine SET state = ? WHERE number = ?", (state, entry.number))
     _record(db, entry, state)
+
+
+def due_for_recheck(db: sqlite3.Connection) -> list[QuarantinedFile]:
+    query = "SELECT quarantine.* FROM rechecks JOIN quarantine USING (number) WHERE state = 'held' ORDER BY number"
+    return [_entry(row) for row in db.execute(query)]
+
+
+def note_rechecked(db: sqlite3.Connection, entry: QuarantinedFile) -> None:
+    db.execute("DELETE FROM rechecks WHERE number = ?", (entry.number,))
+
+
+def set_reason(db: sqlite3.Connection, entry: QuarantinedFile, reason: Message) -> None:
+    db.execute("UPDATE quarantine SET reason = ? WHERE number = ?", (text_of(reason), entry.number))
 
 
 def is_needed(db: sqlite3.Connection, blob: str) -> bool:

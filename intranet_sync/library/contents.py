@@ -8,7 +8,8 @@ from functools import cached_property
 from django.db.models import QuerySet
 
 from intranet_sync.library.bulk_insert import insert_rows
-from intranet_sync.library.models import Attachment, CheckedPart, Picture, Revision
+from intranet_sync.library.file_texts import COVER_NOTE_CHARACTERS, is_scan
+from intranet_sync.library.models import Attachment, CheckedPart, FileText, Picture, Revision
 from shared.disarm.markup import body_text
 from shared.text.normalising import HAN
 
@@ -31,10 +32,34 @@ class RevisionContent:
     def files(self) -> list[Picture | Attachment]:
         return [*self.pictures, *self.attachments]
 
+    def scans(self) -> list[Picture]:
+        """The pages of a body that is only pictures."""
+        large = list(filter(is_scan, self.pictures))
+        return large if large and len(self.text) < COVER_NOTE_CHARACTERS else []
 
-def attachment_text(attachment: Attachment) -> str:
-    """A PDF breaks its lines anywhere, even inside a Chinese word."""
-    return f"{attachment.name}\n{_WRAPPED_LINE.sub('', attachment.text)}"
+    def read_files(self) -> list[tuple[Picture | Attachment, FileText]]:
+        """Its scans and attachments, each with what has been read of it so far."""
+        files: list[Picture | Attachment] = [*self.scans(), *self.attachments]
+        texts = FileText.objects.in_bulk({file.blob for file in files}) if files else {}
+        return [(file, texts[file.blob]) for file in files if file.blob in texts]
+
+    @cached_property
+    def file_texts(self) -> list[str]:
+        """One for all its scans, which are the pages of one document, and one for each attachment."""
+        read = self.read_files()
+        scanned = "\n".join(text.text for file, text in read if isinstance(file, Picture))
+        attached = (
+            "\n".join([*filter(None, text.titles), *text.pages]) for file, text in read if isinstance(file, Attachment)
+        )
+        return list(filter(None, [scanned, *attached]))
+
+    def searched_texts(self) -> list[str]:
+        """Its files' names and words. A PDF or a scan breaks its lines anywhere, even inside a Chinese word."""
+        return [*map(attachment_label, self.attachments), *(_WRAPPED_LINE.sub("", text) for text in self.file_texts)]
+
+
+def attachment_label(attachment: Attachment) -> str:
+    return f"{attachment.archive}/{attachment.name}" if attachment.archive else attachment.name
 
 
 def load_contents(revisions: QuerySet[Revision]) -> list[RevisionContent]:

@@ -249,11 +249,51 @@ class Attachment(CheckedFile):
     name = models.TextField()
     size = models.BigIntegerField(default=0)
     note = models.JSONField(null=True)  # What was done to make it harmless.
-    text = models.TextField(default="")
+    archive = models.TextField(default="")  # The archives and folders that it came in.
 
     @property
     def note_message(self) -> Message | None:
         return stored_message(self.note)
+
+
+class FileText(models.Model):
+    """What was read in a stored file. It goes when the file does."""
+
+    class State(models.TextChoices):
+        UNREAD = "unread"
+        SCANNING = "scanning"
+        READ = "read"
+
+    file = models.TextField(primary_key=True)  # Not called `blob`, which would keep the file for ever.
+    media_type = models.TextField()
+    state = models.TextField(choices=State, default=State.UNREAD)
+    queued_at = models.DateTimeField()
+    titles = models.JSONField(default=list)  # One for each page: a sheet's name, or "".
+    scanned = models.JSONField(default=list)  # The pages that need OCR, counted from 0.
+    scans_done = models.IntegerField(default=0)
+    scans_missed = models.IntegerField(default=0)
+    shortfall = models.JSONField(null=True)  # Why some or all of it was not read.
+    has_words = models.BooleanField(default=False)
+    text = models.TextField(default="")  # Its pages, with form feeds between.
+
+    class Meta:
+        indexes = (Index(fields=("state", "queued_at"), name="file_text_by_state"),)
+
+    @property
+    def pages(self) -> list[str]:
+        return self.text.split("\f")
+
+    @property
+    def shortfall_message(self) -> Message | None:
+        return stored_message(self.shortfall)
+
+    @property
+    def is_machine_read(self) -> bool:
+        return self.has_words and self.scans_done > self.scans_missed
+
+    def title_of(self, page: int) -> str:
+        """Counted from 1."""
+        return str(self.titles[page - 1]) if page <= len(self.titles) else ""
 
 
 class Retracted(models.Model):

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from django.apps import apps
 from django.db.models import QuerySet
 
-from intranet_sync.library.models import Attachment, Discarded, Picture, Quarantined, Revision
+from intranet_sync.library.models import Attachment, Discarded, FileText, Picture, Quarantined, Revision
 from intranet_sync.library.transactions import in_batches
 from shared.home import Home
 
@@ -26,7 +26,9 @@ def discard_files(revisions: QuerySet[Revision]) -> None:
 def sweep(home: Home) -> None:
     """The caller holds the import lock, since an import stores its blobs before the rows that name them."""
     for batch in in_batches(list(Discarded.objects.values_list("blob", flat=True))):
-        for blob in set(batch) - named_blobs(batch):
+        unused = set(batch) - named_blobs(batch)
+        FileText.objects.filter(file__in=unused).delete()
+        for blob in unused:
             try:
                 home.blobs.delete(blob)
             except PermissionError:

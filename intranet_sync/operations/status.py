@@ -8,6 +8,7 @@ from bundle_format.engine.metrics import add_ferry
 from intranet_sync.ferry.status import FerryStatus, ferry_status
 from intranet_sync.library.intake.lost_files import lost_files
 from intranet_sync.library.models import Quarantined, Source
+from intranet_sync.library.reading.files import Backlog, backlog
 from intranet_sync.library.reading.statistics import totals
 from shared.home import Home
 from shared.losses import missing_files_warning
@@ -20,6 +21,7 @@ class PortalStatus:
     articles: int
     stories: int
     ferry: FerryStatus
+    backlog: Backlog
     home: Home
 
     @cached_property
@@ -34,7 +36,7 @@ class PortalStatus:
 
 
 def portal_status(home: Home) -> PortalStatus:
-    return PortalStatus(*totals(), ferry_status(home), home)
+    return PortalStatus(*totals(), ferry_status(home), backlog(), home)
 
 
 def portal_metrics(home: Home) -> Gauges:
@@ -42,5 +44,6 @@ def portal_metrics(home: Home) -> Gauges:
     quarantined = Quarantined.objects.filter(state=Quarantined.State.HELD).count()
     states = Counter(Source.objects.exclude(state="removed").values_list("state", flat=True))
     gauges.add_library(status.articles, status.stories, quarantined, states)
+    gauges.add("unread_files", "Attachments and scans that wait to be read.", status.backlog.files)
     add_ferry(gauges, status.ferry.agents)
     return gauges

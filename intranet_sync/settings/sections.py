@@ -7,6 +7,7 @@ from intranet_sync.settings.ferry import Ferry
 from intranet_sync.settings.outbound import Outbound
 from intranet_sync.settings.web import Web
 from shared.disarm.settings import Disarming
+from shared.documents.settings import Attachments
 from shared.duplicates.settings import Duplicates
 
-SECTIONS = (Database, Directory, Disarming, Duplicates, Expiry, Ferry, Outbound, Web)
+SECTIONS = (Attachments, Database, Directory, Disarming, Duplicates, Expiry, Ferry, Outbound, Web)

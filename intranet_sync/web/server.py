@@ -46,9 +46,10 @@ def serve(home: Home, ready: Callable[[Listening], None], *, host: str | None = 
     web = web.model_copy(update={"host": host or web.host, "port": web.port if port is None else port})
     home.settings(Directory)  # A mistake there should stop the operator now, not a reader later.
     _prepare(home, web)
+    from intranet_sync.library.upkeep.backlog import reading_in_background
     from intranet_sync.web.views.sessions import setup_path
 
-    with listen(web.host, web.port) as listener:
+    with listen(web.host, web.port) as listener, reading_in_background(home):
         address = web.public_url.rstrip("/") or address_of(web.host, listener)
         ready(Listening(address, not is_loopback(web.host) and not web.behind_tls, setup_path()))
         on_postgresql = connection.vendor == "postgresql"

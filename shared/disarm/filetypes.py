@@ -16,6 +16,7 @@ XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
 MAIN_PARTS = {"word/document.xml": DOCX, "xl/workbook.xml": XLSX, "ppt/presentation.xml": PPTX, "ofd.xml": OFD}
 """The part that makes a zip a document."""
+SNIFFED_BYTES = 4096
 
 _SIGNATURES = [
     (re.compile(pattern, re.DOTALL), media_type)
@@ -62,7 +63,7 @@ _NOT_IN_NAMES = re.compile('[\x00-\x1f\x7f<>:"/\\\\|?*\u202a-\u202e\u2066-\u2069
 
 
 def sniff(data: bytes) -> str:
-    start = data[:4096]
+    start = data[:SNIFFED_BYTES]
     return next((media_type for pattern, media_type in _SIGNATURES if pattern.match(start)), UNKNOWN)
 
 

@@ -26,6 +26,8 @@ class Document:
     pages: tuple[Page, ...] = ()
     shortfall: Message | None = None
     """Why some or all of it was not read."""
+    media_type: str = ""
+    """What `DocumentReader` read it as."""
 
     @property
     def text(self) -> str:

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from shared.disarm import filetypes
+from shared.disarm import archives, filetypes
 from shared.documents.document import Document
 from shared.messages import Message
 
@@ -22,10 +22,30 @@ READERS = {
     filetypes.XLSX: "shared.documents.sheets",
     filetypes.OFD: "shared.documents.ofd",
     filetypes.TEXT: "shared.documents.plain",
+    filetypes.ARCHIVE: "shared.documents.archive",
     "image/jpeg": "shared.documents.pictures",
     "image/png": "shared.documents.pictures",
 }
+_READ_AS = {
+    **dict.fromkeys(("doc", "docx", "odt", "ppt", "pptx", "odp", "epub"), filetypes.DOCX),
+    **dict.fromkeys(("xlsx", "ods"), filetypes.XLSX),
+}
 NO_READER = Message("Files of this type cannot be read here.", "无法读取此类文件的内容。")
+
+
+def identify(data: bytes) -> str:
+    """The type of a file that did not pass the security check, which would have told it."""
+    import anydoc
+
+    media_type = filetypes.sniff(data)
+    if media_type in (filetypes.ZIP, filetypes.ARCHIVE) and archives.is_archive(data):
+        return filetypes.ARCHIVE
+    if media_type in (filetypes.ZIP, filetypes.OLE):
+        unknown = filetypes.OFD if media_type == filetypes.ZIP else filetypes.UNKNOWN
+        return _READ_AS.get(anydoc.format_from_bytes(data) or "", unknown)
+    if media_type.startswith("image/"):
+        return "image/png"
+    return filetypes.UNKNOWN if media_type == filetypes.ARCHIVE else media_type
 
 
 def read(data: bytes, media_type: str) -> Document:

@@ -1,6 +1,6 @@
 """gapferry portal init, trust, key, epoch, import, export and status"""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,6 +13,7 @@ from gapferry.cli.both.epochs import epoch_commands
 from gapferry.cli.both.keys import key_commands
 from gapferry.cli.both.trust import introduce, trust_commands
 from gapferry.cli.portal.opening import open_home, open_side
+from gapferry.cli.portal.read_files import read_waiting
 from gapferry.cli.terminal import (
     ATTENTION,
     HomeOption,
@@ -72,17 +73,26 @@ def import_bundles(
     watch: Annotated[
         bool, option("Keep running, and import sticks as they appear.", "持续运行，插入 U 盘即导入。", "--watch")
     ] = False,
+    read_later: Annotated[
+        bool, option("Leave scans for the running portal to read.", "扫描件留给运行中的门户读取。", "--read-later")
+    ] = False,
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
     from intranet_sync.ferry.watching import Watcher
 
-    run = partial(transfer.run_import, _take, open_home(home), dry_run=dry_run, as_json=as_json)
+    opened, reads = open_home(home), not (dry_run or read_later)
+    from intranet_sync.library.upkeep.backlog import reading_in_background
+
+    run = partial(transfer.run_import, _take, opened, dry_run=dry_run, as_json=as_json)
     if not watch:
-        raise typer.Exit(run(choose_media(path)))
+        status = run(choose_media(path))
+        if reads:
+            read_waiting(opened)
+        raise typer.Exit(status)
     tell("Waiting for sticks. Ctrl+C stops.", "正在等待 U 盘。按 Ctrl+C 停止。")
     watcher = Watcher(path)
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), reading_in_background(opened) if reads else nullcontext():
         for place in watcher:
             try:
                 run(place)
@@ -157,11 +167,21 @@ def status(home: HomeOption = None, as_json: JsonOption = False) -> None:
     if as_json:
         agents = [agent.to_json() for agent in ferry.agents]
         counts = {"articles": articles, "stories": stories, "missing_files": found.missing_files}
-        emit({**counts, "gaps": ferry.gaps, "one_way": ferry.one_way, "agents": agents})
+        emit(
+            {
+                **counts,
+                "gaps": ferry.gaps,
+                "one_way": ferry.one_way,
+                "agents": agents,
+                "unread_files": found.backlog.files,
+            }
+        )
     else:
         show(Message(f"Articles: {articles}; stories: {stories}.", f"文章 {articles} 篇，报道 {stories} 条。"))
         for line in (line for agent in ferry.agents for line in agent.summary()):
             show(line)
+        if found.backlog.files:
+            show(found.backlog.summary)
         if ferry.one_way:
             show(Message("One-way site: nothing is written to a stick.", "单向摆渡：不向 U 盘写入任何内容。"))
         if not ferry.agents:

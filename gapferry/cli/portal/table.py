@@ -1,6 +1,18 @@
 """Every command of `gapferry portal`."""
 
-from gapferry.cli.portal import audit, backup, doctor, ferry, quarantine, search, serve, source, upkeep, user
+from gapferry.cli.portal import (
+    audit,
+    backup,
+    doctor,
+    ferry,
+    quarantine,
+    read_files,
+    search,
+    serve,
+    source,
+    upkeep,
+    user,
+)
 
 COMMANDS = [
     audit.app,
@@ -8,6 +20,7 @@ COMMANDS = [
     doctor.app,
     ferry.app,
     quarantine.app,
+    read_files.app,
     search.app,
     serve.app,
     source.app,

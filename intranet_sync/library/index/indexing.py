@@ -8,7 +8,7 @@ from functools import cached_property
 from django.utils import timezone
 
 from intranet_sync.library import notice_facts
-from intranet_sync.library.contents import RevisionContent, attachment_text, load_contents
+from intranet_sync.library.contents import RevisionContent, load_contents
 from intranet_sync.library.index.inverted import IndexEntry, open_index, position_of
 from intranet_sync.library.index.profiles import Profile, looks_like_notice, profile_of
 from intranet_sync.library.index.reports import store_reports
@@ -71,7 +71,7 @@ class ShownArticle:
         copy = self.copy
         labels = [*(getattr(copy, name) for name in LABELS), *(one for _, many in copy.fields for one in many)]
         labels += filter(None, [self.article.issuer, self.article.index_number])
-        others = [*map(attachment_text, self.content.attachments), "\n".join(labels)]
+        others = [*self.content.searched_texts(), "\n".join(labels)]
         facets = [*self.article.kinds.split(), *map(str, self.sources)]
         tokens = document_tokens(self.content.revision.title, self.document.body, others, facets)
         if of_notice := notice_tokens(self.article.issuers, search_keys(self.article.document_number)):
@@ -81,8 +81,7 @@ class ShownArticle:
     @cached_property
     def derived(self) -> notice_facts.Derived:
         """Its facts. A notice that is only a scan or a file has them in the text of that."""
-        file_texts = (file.text for file in self.content.attachments)
-        return notice_facts.derive(self.content.revision.title, self.content.text, self.copy, file_texts)
+        return notice_facts.derive(self.content.revision.title, self.content.text, self.copy, self.content.file_texts)
 
     @cached_property
     def document(self) -> Document:

@@ -15,13 +15,12 @@ from shared.blobs import BlobStore
 from shared.disarm.disarmer import Disarmer
 from shared.disarm.filetypes import safe_name
 from shared.disarm.markup import clean_body
-from shared.disarm.verdicts import Admitted, Verdict, Withheld
+from shared.disarm.verdicts import SIGNATURE_KEPT, Admitted, Verdict, Withheld
 from shared.messages import Message
 
 MAX_BODY_MEGABYTES = 8
 MAX_LABEL = 500
 MAX_URL = 8000
-_MAX_ATTACHMENT_CHARACTERS = 2_000_000
 _THREADS = 4
 
 _EARLIEST, _LATEST = datetime(1000, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
@@ -113,12 +112,19 @@ class Disarmed:
             file = Attachment(**_file_fields(number, attachment, checked), name=storable(attachment.name, MAX_LABEL))
             if checked and isinstance(checked.verdict, Admitted):
                 file.name = safe_name(file.name, file.media_type)
-                file.text = storable(checked.verdict.text, _MAX_ATTACHMENT_CHARACTERS)
-                file.note = reason_json(checked.verdict.note)
+                file.note = reason_json(_both(attachment.note, checked.verdict.note))
+            file.archive = storable(attachment.archive, MAX_LABEL)
             file.size = checked.size if checked else 0
             revision.size += file.size
             content.attachments.append(file)
         return content
+
+
+def _both(outside: Message | None, inside: Message | None) -> Message | None:
+    """What each side's check did to a file."""
+    if outside and inside and inside.en not in outside.en and inside != SIGNATURE_KEPT:
+        return outside + inside
+    return outside or inside
 
 
 def _file_fields(number: int, sent: crossing.Picture | crossing.Attachment, checked: Checked | None) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from django.utils import timezone
 from bundle_format.payloads import article as crossing
 from intranet_sync.audit.trail import record
 from intranet_sync.database import IMPORT_LOCK
-from intranet_sync.library.contents import RevisionContent, load_contents
+from intranet_sync.library import file_texts
+from intranet_sync.library.contents import RevisionContent, attachment_label, load_contents
 from intranet_sync.library.index import indexing
 from intranet_sync.library.index.stories import open_finder
 from intranet_sync.library.intake.disarming import MAX_URL
@@ -18,12 +19,12 @@ from intranet_sync.library.transactions import storable, writing
 from intranet_sync.library.unused_blobs import discard, sweep
 from intranet_sync.library.visibility import Viewer
 from shared.blobs import BlobStore
+from shared.disarm.filetypes import UNKNOWN
 from shared.disarm.markup import clean_body
 from shared.errors import HomeError, InputError
 from shared.home import Home
 from shared.messages import Message
 
-_DOWNLOAD_ONLY = "application/octet-stream"
 _RELEASED = Message(
     "An administrator released this file although it failed the security check.",
     "该文件未通过安全检查，已由管理员放行。",
@@ -128,7 +129,7 @@ def _audit(row: Quarantined, actor: str | None) -> None:
 
 def _label(part: CheckedPart, content: RevisionContent) -> tuple[str, str, str]:
     if isinstance(part, Attachment):
-        return Quarantined.Part.ATTACHMENT, part.name, part.media_type
+        return Quarantined.Part.ATTACHMENT, attachment_label(part), part.media_type
     if isinstance(part, Picture):
         return Quarantined.Part.PICTURE, part.url, part.media_type
     return Quarantined.Part.BODY, content.revision.title, "text/html"
@@ -147,7 +148,8 @@ def _restore(part: CheckedPart, content: RevisionContent, blobs: BlobStore) -> C
         )
         content.attachments.append(part)
     if isinstance(part, Attachment):
-        part.blob, part.media_type, part.note = part.original, _DOWNLOAD_ONLY, _RELEASED.to_json()
+        part.blob, part.media_type, part.note = part.original, UNKNOWN, _RELEASED.to_json()
+        file_texts.queue([(part.blob, UNKNOWN)])
     else:
         content.revision.html = clean_body(blobs.get(part.original).decode(errors="replace"))
     part.withheld = None

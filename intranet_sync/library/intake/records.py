@@ -21,6 +21,7 @@ from intranet_sync.library.contents import insert_contents
 from intranet_sync.library.index import indexing
 from intranet_sync.library.index.stories import open_finder, story_label
 from intranet_sync.library.intake.disarming import MAX_LABEL, MAX_URL, Disarmed, moment, reason_json
+from intranet_sync.library.intake.first_reading import read_new_files
 from intranet_sync.library.intake.history import History, joined, load_histories
 from intranet_sync.library.intake.quarantine import hold
 from intranet_sync.library.intake.sources import record_health, source_numbers
@@ -32,6 +33,8 @@ from intranet_sync.library.unused_blobs import discard, discard_files, sweep
 from shared.clocks import SLACK
 from shared.disarm.disarmer import Disarmer
 from shared.disarm.settings import Disarming
+from shared.documents.confined import DocumentReader
+from shared.documents.settings import Attachments
 from shared.home import Home
 
 
@@ -57,6 +60,7 @@ class Intake:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._disarmer = Disarmer(home.settings(Disarming))
+        self._reader = DocumentReader(home.settings(Attachments), processes=1)
         self._finder = open_finder(home)
 
     def __enter__(self) -> Self:
@@ -64,6 +68,7 @@ class Intake:
 
     def __exit__(self, kind: type[BaseException] | None, *error: object) -> None:
         self._disarmer.close()
+        self._reader.close()
         if kind is None:
             self._finder.save()
             sweep(self._home)
@@ -75,6 +80,7 @@ class Intake:
         disarmed = Disarmed(articles, read_blob, self._disarmer, self._home.blobs)
         # Those that no row comes to name, after a rollback or for an expired article, are swept away.
         discard(disarmed.stored())
+        read_new_files(articles, disarmed, self._reader, self._home.blobs)
         return Prepared(listed, disarmed)
 
     def apply(self, prepared: Prepared, origin: Origin) -> Applied:

@@ -20,6 +20,19 @@ class Piece:
 
 
 @dataclass(frozen=True)
+class FileHit:
+    """With no number, the words are in the file's name; with no name either, in the body's pictures."""
+
+    number: int = 0
+    name: str = ""
+    sheet: str = ""
+    page: int = 0
+    words: str = ""
+    """A query that finds the same place in the preview."""
+    machine_read: bool = False
+
+
+@dataclass(frozen=True)
 class Card:
     article: Article
     reprints: int
@@ -27,8 +40,8 @@ class Card:
     sources: tuple[Source, ...]
     title: tuple[Piece, ...]
     snippet: tuple[Piece, ...]
-    attachment: str = ""
-    """The name of the attachment that the snippet comes from, if any."""
+    file: FileHit | None = None
+    """The file that the snippet comes from, if any."""
     matched: tuple[str, ...] = ()
     """The query's terms that the article holds."""
     reasons: tuple[Message, ...] = ()

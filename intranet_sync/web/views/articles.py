@@ -16,7 +16,7 @@ from intranet_sync.web.body import body_html
 from intranet_sync.web.forms import whole_number
 from intranet_sync.web.notice_page import NoticePage
 from intranet_sync.web.takings import note_taken
-from shared.disarm.filetypes import safe_name
+from shared.disarm.filetypes import SNIFFED_BYTES, UNKNOWN, released_name, safe_name
 from shared.notices.deadlines import moves
 from shared.urls import is_web_url
 from shared.web.responses import as_download
@@ -88,9 +88,13 @@ def picture(request: HttpRequest, number: int) -> HttpResponseBase:
 
 @reading_by_token
 def attachment(request: HttpRequest, number: int) -> HttpResponseBase:
-    found = get_object_or_404(curating_viewer(request).attachments().defer("text"), id=number)
+    found = get_object_or_404(curating_viewer(request).attachments(), id=number)
     note_taken(request, found.name, url=found.revision.article.url, sha256=found.blob)
-    return as_download(_blob(found.blob, found.media_type), safe_name(found.name, found.media_type))
+    response, name = _blob(found.blob, found.media_type), safe_name(found.name, found.media_type)
+    if found.media_type == UNKNOWN:
+        with current_home().blobs.path(found.blob).open("rb") as released:
+            name = released_name(found.name, found.url, released.read(SNIFFED_BYTES))
+    return as_download(response, name)
 
 
 def _blob(blob: str, media_type: str) -> HttpResponseBase:

@@ -15,7 +15,7 @@ from tests.support.documents import docx_bytes, pdf_bytes, picture_bytes, zip_by
 from tests.support.gathering import page, prose
 
 PICTURE = '<p><img src="/a.png" width="400" height="300"></p>'
-ARCHIVE = zip_bytes({"form.txt": b"form"})
+ARCHIVE = zip_bytes({"form.txt": b"form"})[:-10]
 
 
 def notice(*names):

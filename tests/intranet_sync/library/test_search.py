@@ -165,7 +165,7 @@ def test_attachments_fields_and_document_numbers_are_searched(portal_home):
     details = {"document_number": "财预〔2024〕15号", "fields": {"中标人": ("远航公司",)}}
     deliver(portal_home, article(url("a"), "通知", "见附件。", attachments=files, **details))
     (card,) = search(Viewer(), "资金分配").cards
-    assert card.attachment == "预算.docx"
+    assert card.file.name == "预算.docx"
     assert "专项[资金分配]方案" in marked(card.snippet)
     assert find("财预[2024]15号") == find("远航") == ["a"]
 

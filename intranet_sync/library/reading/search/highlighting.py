@@ -28,18 +28,18 @@ class Highlighter:
         self._patterns = [(term.tokens, _pattern(term.folded)) for term in terms]
 
     def marked(self, text: str) -> tuple[Piece, ...]:
-        return _pieces(text, self._spans(text), 0, len(text))
+        return _pieces(text, self.spans(text), 0, len(text))
 
     def snippet(self, text: str) -> tuple[Piece, ...]:
         """The passage with most of the terms, from the first stretch that has any. Empty if none has."""
         for start in range(0, len(text), _STRETCH):
             begin = max(start - _OVERLAP, 0)
             stretch = text[begin : start + _STRETCH + _OVERLAP]
-            if spans := [Span(begin + low, begin + high, term) for low, high, term in self._spans(stretch)]:
+            if spans := [Span(begin + low, begin + high, term) for low, high, term in self.spans(stretch)]:
                 return _passage(text, spans, _CHINESE_WIDTH if has_han(stretch) else _WIDTH)
         return ()
 
-    def _spans(self, text: str) -> list[Span]:
+    def spans(self, text: str) -> list[Span]:
         folded, origins = _fold_in_step(text)
         return sorted(
             Span(origins[found.start()], origins[found.end() - 1] + 1, number)

@@ -5,16 +5,16 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Literal
 
-from intranet_sync.library.contents import attachment_text
 from intranet_sync.library.index.conditions import holds
 from intranet_sync.library.index.inverted import article_at, open_index
-from intranet_sync.library.models import Attachment, Revision
+from intranet_sync.library.models import Kind, Revision
 from intranet_sync.library.reading.cards import Card, CardPage, make_cards
 from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.reading.listing import COUNTED_STORIES, LAST_PAGE, list_stories
 from intranet_sync.library.reading.search.aliases import synonyms
 from intranet_sync.library.reading.search.highlighting import Highlighter
 from intranet_sync.library.reading.search.hits import Hit, Hits
+from intranet_sync.library.reading.search.passages import passage_in_files
 from intranet_sync.library.reading.search.query import Query
 from intranet_sync.library.reading.search.ranking import tiers
 from intranet_sync.library.visibility import Viewer
@@ -88,19 +88,16 @@ def _explained(cards: list[Card], query: Query) -> list[Card]:
         tokens = held.get(card.article.id, "")
         terms = [term for term in query.terms() if holds(term.phrase(), tokens)]
         highlighter = Highlighter(terms)
-        snippet, name = highlighter.snippet(body_text(bodies.get(card.article.id, ""))) if terms else (), ""
-        if terms and not snippet:
-            for attachment in Attachment.objects.filter(revision__article=card.article, revision__shown=True):
-                if snippet := highlighter.snippet(attachment_text(attachment)):
-                    name = attachment.name
-                    break
+        snippet = highlighter.snippet(body_text(bodies.get(card.article.id, ""))) if terms else ()
+        has_files = Kind.ATTACHMENTS in card.article.kinds or Kind.PICTURES in card.article.kinds
+        passage = passage_in_files(card.article, terms) if terms and has_files and not snippet else None
         matched = (f"{term.text} ({term.alias_of})" if term.alias_of else term.text for term in terms)
         explained.append(
             replace(
                 card,
                 title=highlighter.marked(card.article.title),
-                snippet=snippet or card.snippet,
-                attachment=name,
+                snippet=passage.snippet if passage else snippet or card.snippet,
+                file=passage.hit if passage else None,
                 matched=tuple(dict.fromkeys(matched)),
             )
         )

@@ -1,0 +1,85 @@
+import io
+import re
+from html import unescape
+
+import openpyxl
+import pytest
+from PIL import Image
+
+from intranet_sync.library.models import Attachment, Source
+from tests.support.documents import docx_bytes, ofd_bytes, pdf_bytes, picture_bytes
+from tests.support.library import article, deliver, stored
+
+URL = "https://news.example/notice"
+
+
+def workbook():
+    book, output = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["说明"])
+    sheet = book.create_sheet("人员")
+    for number in range(700):
+        sheet.append([number, "滨江市第一中学高级教师职务任职资格", None])
+    sheet.append([700, None, "欧阳清澜<b>"])
+    sheet.row_dimensions[701].hidden = True
+    book.save(output)
+    return output.getvalue()
+
+
+@pytest.fixture
+def files(portal_home):
+    attachments = {
+        "名单.xlsx": workbook(),
+        "通知.docx": docx_bytes("<script>甲</script>"),
+        "许可.ofd": ofd_bytes("封面", "用地许可"),
+        "报告.pdf": pdf_bytes(),
+        "照片.png": picture_bytes(),
+    }
+    deliver(portal_home, article(URL, "公示", "详见附件。", attachments=attachments))
+    return {file.name: f"/attachments/{file.id}/" for file in Attachment.objects.all()}
+
+
+def hit_for(client, words):
+    page = client.get("/search/", {"q": words}).text
+    [(link, label)] = re.findall(r'href="(/attachments/[^"#]*)#found">([^<]*)<', page)
+    return label, client.get(unescape(link))
+
+
+def test_a_hit_opens_at_its_sheet_or_page_with_the_words_marked(files, person):
+    reader = person("li")
+    label, sheet = hit_for(reader, "欧阳清澜")
+    assert label == "名单.xlsx · 人员"
+    assert '<td>700</td><td></td><td><mark id="found">欧阳清澜</mark>&lt;b&gt;</td>' in sheet.text
+    assert re.search(r"Part (\d) of \1", sheet.text)
+    assert "default-src 'none'" in sheet["Content-Security-Policy"]
+    label, page = hit_for(reader, "用地许可")
+    assert label == "许可.ofd · page 2" and '<mark id="found">用地许可</mark>' in page.text
+
+
+def test_a_document_stays_text_and_a_pdf_has_page_pictures(files, person):
+    reader = person("li")
+    assert "<p>&lt;script&gt;甲&lt;/script&gt;</p>" in reader.get(files["通知.docx"] + "preview/").text
+    assert f'<img src="{files["报告.pdf"]}pages/1/"' in reader.get(files["报告.pdf"] + "preview/").text
+    picture = reader.get(files["报告.pdf"] + "pages/1/")
+    assert Image.open(io.BytesIO(picture.content)).height == 1400
+    assert reader.get(files["报告.pdf"] + "pages/1/", headers={"If-None-Match": picture["ETag"]}).status_code == 304
+    for missing in (
+        files["报告.pdf"] + "pages/2/",
+        files["通知.docx"] + "pages/1/",
+        files["报告.pdf"] + "preview/?page=9",
+    ):
+        assert reader.get(missing).status_code == 404
+
+
+def test_a_scan_that_waits_says_so_to_readers_and_operators(files, person):
+    operator = person("li", "operator")
+    assert "Scanned pages that wait for OCR: 1." in operator.get(stored(URL).link).text
+    assert "Files waiting to be read: 1;" in operator.get("/ferry/").text
+
+
+def test_a_limited_source_shows_no_preview_and_no_page(files, person):
+    reader = person("li")
+    tag = reader.get(files["照片.png"] + "pages/1/")["ETag"]
+    Source.objects.update(limited=True)
+    assert reader.get(files["照片.png"] + "preview/").status_code == 404
+    assert reader.get(files["照片.png"] + "pages/1/", headers={"If-None-Match": tag}).status_code == 404
+    assert person().get(files["照片.png"] + "preview/").status_code == 302
