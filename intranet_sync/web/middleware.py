@@ -42,7 +42,7 @@ class PolicyMiddleware(_Middleware):
 class SignInMiddleware(LoginRequiredMiddleware):
     """A form that is sent after its sign-in has lapsed waits in the sign-in page."""
 
-    def process_view(self, request: HttpRequest, *view: Any) -> HttpResponseBase | None:  # type: ignore[override]
+    def process_view(self, request: HttpRequest, *view: Any) -> HttpResponseBase | None:
         refusal = super().process_view(request, *view)
         return sessions.sign_in_first(request) if refusal and is_form(request) else refusal
 

@@ -13,6 +13,7 @@ from shared.text.normalising import has_han
 
 _SHORT_WORDS = 6
 _REWORDED_WORDS = 2
+_EDITS_A_DOUBT = 2
 _PROSE_WORDS = 12
 _PROSE_END = re.compile(r"[.。!?][\"'”’)]?\s*\n")
 _SITE_LINE_WORDS = 4
@@ -57,6 +58,7 @@ def find_clash(first: Passage, second: Passage, *, of_notice: bool = False, titl
             longer.text, of_notice=of_notice, at_edge=longer.at_edge, titles=titles
         )
 
+    edits, doubts = 0, list[Clash]()
     for difference in differences(first, second):
         one, other = _trimmed(*difference)
         if bool(_AMENDS.search(one.text)) != bool(_AMENDS.search(other.text)):
@@ -65,18 +67,31 @@ def find_clash(first: Passage, second: Passage, *, of_notice: bool = False, titl
             if adds_substance(*cuts[0]):
                 return Clash(Kind.SENTENCE, one, other)
             continue
+        edits += (one, other) != difference and bool(one.words or other.words)
         for ours, theirs in finer(one, other):
-            if kind := Kind.SENTENCE if adds_substance(ours, theirs) else _judge(ours, theirs, of_notice):
+            kind = Kind.SENTENCE if adds_substance(ours, theirs) else _judge(ours, theirs, of_notice)
+            if kind is None:
+                edits += 1
+            elif of_notice or not _may_be_edit(kind, ours, theirs):
                 return Clash(kind, ours, theirs)
-    return None
+            else:
+                doubts.append(Clash(kind, ours, theirs))
+    # Reports from one template differ in their facts alone. One with slips and rewording all over was retyped.
+    return doubts[0] if edits < _EDITS_A_DOUBT * len(doubts) else None
 
 
-def find_headline_clash(first: Passage, second: Passage, is_in_body: Callable[[str], bool]) -> Clash | None:
+def find_headline_clash(
+    first: Passage, second: Passage, is_in_body: Callable[[str], bool], *, of_notice: bool
+) -> Clash | None:
     """For headlines from one template: a fact that is swapped for another of its kind, and is not in the body."""
     for difference in differences(first, second):
         for one, other in finer(*difference):
             ours, theirs = one.words, other.words
             if not ours or not theirs or all(map(is_in_body, ours + theirs)):
+                continue
+            # A report's new headline is often taken from its body.
+            is_quoted = any(len(side) > 1 and all(map(is_in_body, side)) for side in (ours, theirs))
+            if is_quoted and not of_notice and not any(map(str.isdigit, "".join(ours + theirs))):
                 continue
             if lexicon.negates("".join(ours), "".join(theirs)) or _are_opposed(ours, theirs):
                 return Clash(Kind.OPPOSITE, one, other)
@@ -168,6 +183,22 @@ def _judge(one: Stretch, other: Stretch, of_notice: bool) -> Kind | None:
     # An editor adds a word, or puts one for a pronoun. It must take no side, and be no further item in a list.
     is_listed = bool(_LISTS.search(one.text)) != bool(_LISTS.search(other.text))
     return Kind.SUBJECT if is_listed or (ours and theirs and lexicon.sides(telling[0])) else None
+
+
+def _may_be_edit(kind: Kind, one: Stretch, other: Stretch) -> bool:
+    """A letter lost from a name, or one plain word for another that the list of synonyms lacks."""
+    if kind not in (Kind.NAME, Kind.SUBJECT) or max(len(one.words), len(other.words)) > _SHORT_WORDS:
+        return False
+    ours, theirs = _unmatched(one.words, other.words)
+    telling = [[word for word in side if not lexicon.is_grammar(word)] for side in (ours, theirs)]
+    for pair in ((one.words, other.words), (ours, theirs), telling):
+        short, full = sorted(map("".join, pair), key=len)
+        if short and len("".join(_cores(short, full))) == len(full) - len(short) == 1:
+            is_unit = one.follows_figure and len(one.words) == len(other.words) == 1
+            return not is_unit and not (len(short) > 1 and has_han(short) and lexicon.is_in_dictionary(short))
+    if kind is Kind.NAME or one.follows_figure:
+        return False
+    return all(len(side) == 1 and not lexicon.sides(side[0]) for side in telling)
 
 
 def _is_respelled(ours: list[str], theirs: list[str]) -> bool:

@@ -36,8 +36,8 @@ class Matcher:
             update_mark(document.updated_at), content_hash(document.title, document.text), sketch, keys
         )
         if self._settings.mode == "paper":
-            found = self._by_keywords(fingerprint, body, batch)
-            return fingerprint, Placement(document.item, *(found or (document.item, None)), near="")
+            story, reason = self._by_keywords(fingerprint, body, batch) or (document.item, None)
+            return fingerprint, Placement(document.item, story, reason, near="")
         return fingerprint, self._by_comparison(fingerprint, document, stamp, batch)
 
     def _by_keywords(self, fingerprint: Fingerprint, body: Body, batch: Batch) -> tuple[str, Message] | None:

@@ -11,14 +11,16 @@ _OPENING_CHARACTERS = 300
 _FEW_SENTENCES = 2
 
 _KINDS = "通知|公告|通告|公示|通报|批复|决定|意见|办法|规定|条例|细则|方案|启事|须知|简章|指南|声明|函|令"
+_OTHER_KINDS = "决议|指引|规则|规程|章程|征稿|征集|招聘|名单|目录|清单|责任状|(?<![发代])表"
 _NOTICE_TITLE = re.compile(
-    rf"(?:{_KINDS})书?\W*(?:\([^()]*\)\W*)?(?:[_|-].*)?$(?<!》)|^\W*(?:紧急|重要)?(?:通知|公告|通告|公示)\W"
+    rf"(?:{_KINDS}|{_OTHER_KINDS})书?\W*(?:\([^()]*\)\W*)?(?:[_|-].*)?$(?<!》)"
+    r"|^\W*(?:紧急|重要)?(?:通知|公告|通告|公示)\W"
     r"|\b(?:notice|circular|announcement|call for (?:proposals|applications|papers))\b",
     re.IGNORECASE,
 )
 _NOTICE_BODY = re.compile(
     rf"本(?:{_KINDS})|特此(?:通|公|函|声|批)|(?:通知|公告|通告|公示|批复|函告)如下|现予以?(?:公|发布|印发)|现印发给"
-    r"|(?:^|[。\n])请(?:各|相关|有关|广大|符合)"
+    r"|(?:^|[。\n])请(?:各|相关|有关|广大|符合)|(?:报名|申报|投稿|截止)(?:时间|日期|方式|条件|要求)[:\n]"
 )
 _ENGLISH_NOTICE_BODY = re.compile(r"\b(?:hereby|[Tt]his (?:notice|circular))\b")
 _ADDRESSEES = re.compile(r"^(?:各|全体|尊敬的)[^。\n]*:$", re.MULTILINE)

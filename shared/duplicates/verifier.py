@@ -111,7 +111,8 @@ def _compare_headlines(first: Copy, second: Copy) -> Message | None:
         return word.lower() in (text if has_han(word) else body)
 
     if 2 * len(ours & theirs) >= max(len(ours), len(theirs)):
-        clash = find_headline_clash(first.headline, second.headline, is_in_body)
+        of_notice = first.is_notice or second.is_notice
+        clash = find_headline_clash(first.headline, second.headline, is_in_body, of_notice=of_notice)
         return clash and Message("The headlines clash.", "标题有冲突。") + clash.describe()
     # A paywall's or video player's notice can be the whole body of many different pages.
     if all(4 * sum(term in text for term in terms) < len(terms) for terms in (ours, theirs)):

@@ -29,9 +29,16 @@
   }
 
   const isTicked = (field) => field.type === "checkbox" || field.type === "radio";
+  const addressOf = (form) => `${form.getAttribute("method")} ${form.getAttribute("action")}`;
   const valueOf = (field) => (isTicked(field) ? field.checked : field.value);
+  // Where several forms post to one address, their hidden fields say what each is about.
+  const subjectOf = (form) =>
+    [...document.forms].some((other) => other !== form && other.id !== "act" && addressOf(other) === addressOf(form))
+      ? [...form.querySelectorAll('input[type="hidden"]:not([name^="seen"]):not([name^="csrf"]), button[value]')].map((one) => one.value)
+      : [];
+  const subjects = new Map([...document.forms].map((form) => [form, subjectOf(form)]));
   const keyOf = (field) =>
-    JSON.stringify([page, field.form.getAttribute("action"), field.name, isTicked(field) && field.value]);
+    JSON.stringify([page, addressOf(field.form), subjects.get(field.form), field.name, isTicked(field) && field.value]);
   const notesOf = (field) =>
     [...field.form.querySelectorAll('input[name^="seen"]')].filter((note) => ["seen", `seen-${field.name}`].includes(note.name));
   const fields = [...document.querySelectorAll("input[name], textarea[name], select[name]:not([multiple])")].filter(

@@ -151,6 +151,22 @@ def test_a_sentence_of_substance_keeps_them_apart(text, titles, line):
         assert not verdict(longer, text, titles).same, longer
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "same"),
+    [
+        ("Eastmere", "Eastmer", True),
+        ("congested", "jammed", True),
+        ("Eastmere", "Westhaven", False),
+        ("rose", "fell", False),
+    ],
+)
+def test_a_retyped_report_gets_the_benefit_of_one_doubt_and_a_notice_does_not(old, new, same):
+    retyped = PORT.replace("said", "stated").replace("channel", "chanel").replace(old, new)
+    assert verdict(PORT, retyped).same is same
+    assert not verdict(PORT, PORT.replace(old, new)).same
+    assert not verdict(PORT, retyped, ("Port notice", "Port notice")).same
+
+
 def test_a_word_added_to_a_notice_keeps_it_apart():
     assert not verdict(TRAINING, TRAINING.replace("合格者", "基本合格者"), NOTICE_TITLES).same
 

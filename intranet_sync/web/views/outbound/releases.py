@@ -37,9 +37,9 @@ def edit(request: HttpRequest, token: str = "") -> HttpResponse:
     elif old:
         form = {**old.content, "grade": old.grade, "agent": old.agent, "authorised": old.authorised_hash}
     context = {"old": old, "form": form, "settings": current_home().settings(Outbound), "most_files": MOST_FILES}
-    context |= {"editable": common.editable(old), "removing": request.POST.getlist("remove")}
-    context["dropped"] = ", ".join(upload.name or "" for upload in request.FILES.getlist("files"))
-    return render(request, "outbound/release_form.html", {**context, **common.choices()})
+    dropped = ", ".join(upload.name or "" for upload in request.FILES.getlist("files"))
+    typed = {"editable": common.editable(old), "removing": request.POST.getlist("remove"), "dropped": dropped}
+    return render(request, "outbound/release_form.html", {**context, **typed, **common.choices()})
 
 
 def detail(request: HttpRequest, token: str) -> HttpResponse:
