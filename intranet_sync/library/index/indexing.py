@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import cached_property
 
-from django.utils import timezone
-
 from intranet_sync.library import notice_facts
+from intranet_sync.library.clock import believed_fetch, date_of
 from intranet_sync.library.contents import RevisionContent, load_contents
+from intranet_sync.library.index.earlier import earlier_text, load_earlier
 from intranet_sync.library.index.inverted import IndexEntry, open_index, position_of
 from intranet_sync.library.index.profiles import Profile, looks_like_notice, profile_of
 from intranet_sync.library.index.reports import store_reports
@@ -23,7 +22,6 @@ from shared.notices.numbers import search_keys
 from shared.text.gists import news_gist, notice_gist
 
 _URL_AS_TITLE_CHARACTERS = 160
-_CLOCK_SLACK = timedelta(days=1)
 _TRANSLATED = ("translated_title", "translated_gist")
 _DERIVED = ("title", "summary", "origin", "published", "date", "kinds", *_TRANSLATED, *notice_facts.COLUMNS)
 
@@ -36,6 +34,7 @@ class ShownArticle:
     copy: Copy
     content: RevisionContent
     sources: set[int]
+    earlier: Sequence[RevisionContent] = ()
 
     def describe(self) -> None:
         """Set the article's derived fields, without saving them."""
@@ -43,9 +42,7 @@ class ShownArticle:
         article.title = self.content.revision.title or article.url[:_URL_AS_TITLE_CHARACTERS]
         article.translated_title, article.translated_gist = copy.translated_title, copy.translated_gist
         article.origin, article.published = copy.origin, copy.published
-        # A date in the future would hold the top of every listing.
-        latest = timezone.now() + _CLOCK_SLACK
-        article.date = next((at for at in (copy.published, copy.first_seen) if at and at <= latest), article.arrived_at)
+        article.date = date_of(copy, self.content.revision.fetched_at, article.arrived_at)
         self.derived.describe(article)
         kinds = {
             Kind.TEXT: not copy.snippet_only,
@@ -72,6 +69,7 @@ class ShownArticle:
         labels = [*(getattr(copy, name) for name in LABELS), *(one for _, many in copy.fields for one in many)]
         labels += filter(None, [self.article.issuer, self.article.index_number])
         others = [*self.content.searched_texts(), "\n".join(labels)]
+        others += filter(None, [earlier_text(self.content, self.earlier)])
         facets = [*self.article.kinds.split(), *map(str, self.sources)]
         tokens = document_tokens(self.content.revision.title, self.document.body, others, facets)
         if of_notice := notice_tokens(self.article.issuers, search_keys(self.article.document_number)):
@@ -97,6 +95,8 @@ def load_shown(articles: Collection[int]) -> list[ShownArticle]:
     }
     for article, source in Finding.objects.filter(article__in=shown).values_list("article", "source"):
         shown[article].sources.add(source)
+    for article, earlier in load_earlier(shown).items():
+        shown[article].earlier = earlier
     return list(shown.values())
 
 
@@ -127,7 +127,8 @@ def refresh(articles: Collection[int], finder: StoryFinder) -> None:
         return
     revisions = Revision.objects.filter(article__in=articles)
     # Sorted here, since the two databases order text differently. The sender only breaks a tie.
-    current = sorted(revisions.filter(age=0).values_list("fetched_at", "copy__sender", "article", "id"))
+    rows = revisions.filter(age=0).values_list("fetched_at", "copy__imported_at", "copy__sender", "article", "id")
+    current = sorted((believed_fetch(*row[:2]), *row[2:]) for row in rows)
     chosen = {article: revision for _, _, article, revision in current}
     revisions.filter(shown=True).exclude(id__in=chosen.values()).update(shown=False)
     revisions.filter(id__in=chosen.values(), shown=False).update(shown=True)

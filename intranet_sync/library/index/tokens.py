@@ -21,7 +21,7 @@ from shared.duplicates.fingerprints.body import COUNTED_CHARACTERS, Body
 from shared.text.normalising import HAN, has_han, normalise
 from shared.text.segmenting import word_counts, words
 
-VERSION = 1
+VERSION = 2
 
 # Neither letters nor ASCII: no text yields one, and FTS5's ascii tokenizer keeps them.
 BREAK = "¦"
@@ -169,7 +169,7 @@ def _counts(body: Body, folded_body: str, others: str) -> dict[str, int]:
 
 
 def notice_tokens(issuers: Iterable[str], number_keys: Iterable[str]) -> str:
-    """What `issuer:` and `number:` ask for. Articles indexed without these merely lack them, so VERSION stands."""
+    """What `issuer:` and `number:` ask for."""
     texts = [_text_tokens(fold(name)) for name in issuers]
     parts = [
         *(f"{_marked(IN_ISSUER, stream.split())} {BREAK}" for stream, _ in texts if stream),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from bundle_format.engine.station import ReadBlob
-from intranet_sync.library.models import Attachment, Mark, Picture
+from intranet_sync.library.models import Attachment, FileText, Mark, Picture
 from intranet_sync.library.transactions import in_batches, set_mark, writing
 from intranet_sync.library.unused_blobs import discard, named_blobs
 from shared.disarm.disarmer import Disarmer
@@ -46,6 +46,8 @@ def remake(home: Home, lost: set[str], originals: set[str], read_blob: ReadBlob)
                 with writing():
                     Picture.objects.filter(blob=blob).update(blob=made)
                     Attachment.objects.filter(blob=blob).update(blob=made, size=len(verdict.data))
+                    if not FileText.objects.filter(file=made).exists():
+                        FileText.objects.filter(file=blob).update(file=made)
                     discard([blob])
     return mended
 

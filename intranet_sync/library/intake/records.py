@@ -145,7 +145,9 @@ class Intake:
                 url = storable(payload.url, MAX_URL)
                 known[item] = Article(item=item, url=url, arrived_at=now, story=story_label(item), hidden=hidden)
                 numbers = {sources[finding.source_id] for finding in payload.findings}
-                new.append(indexing.ShownArticle(known[item], copies[item], contents[item][0], numbers))
+                new.append(
+                    indexing.ShownArticle(known[item], copies[item], contents[item][0], numbers, contents[item][1:])
+                )
                 new[-1].describe()
                 new[-1].content.revision.shown = True
         number_arrivals(one.article for one in new)

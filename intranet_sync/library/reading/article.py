@@ -14,6 +14,7 @@ from intranet_sync.library.models import (
     Source,
     stored_message,
 )
+from intranet_sync.library.reading.revisions import in_order
 from intranet_sync.library.transactions import storable
 from intranet_sync.library.visibility import Viewer
 from shared.messages import Message
@@ -51,10 +52,6 @@ def read_article(viewer: Viewer, item: str) -> FullArticle | None:
     shown = next((content for content in contents if content.revision.shown), None)
     if article is None or shown is None:
         return None
-    history = sorted(
-        (content.revision for content in contents),
-        key=lambda revision: (revision.shown, revision.fetched_at, revision.copy.sender, -revision.age),
-    )
     reprints = list(
         viewer.articles().filter(story=article.story).exclude(id=article.id).order_by("id")[:_MOST_REPRINTS]
     )
@@ -65,11 +62,7 @@ def read_article(viewer: Viewer, item: str) -> FullArticle | None:
         copy=shown.revision.copy,
         pictures=shown.pictures,
         attachments=shown.attachments,
-        revisions=[
-            revision
-            for revision, following in zip(history, [*history[1:], None], strict=True)
-            if following is None or (revision.title, revision.html) != (following.title, following.html)
-        ],
+        revisions=in_order(contents),
         reprints=reprints,
         findings=list(viewer.findings().filter(article=article).select_related("source").order_by("id")),
         copies=list(article.copies.order_by("id")),

@@ -42,6 +42,8 @@ class Card:
     snippet: tuple[Piece, ...]
     file: FileHit | None = None
     """The file that the snippet comes from, if any."""
+    in_earlier: bool = False
+    """The snippet comes from a revision that is no longer shown."""
     matched: tuple[str, ...] = ()
     """The query's terms that the article holds."""
     reasons: tuple[Message, ...] = ()

@@ -59,6 +59,8 @@ def revisions(request: HttpRequest, item: str) -> HttpResponse:
         "article": found.article,
         "number": number,
         "revision": revision,
+        "pictures": revision.pictures.exclude(blob=""),
+        "attachments": revision.attachments.exclude(blob=""),
         "paragraphs": compare(earlier, revision),
         "moves": moves(deadlines_in(earlier), deadlines_in(revision)),
     }

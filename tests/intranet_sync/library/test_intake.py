@@ -57,10 +57,10 @@ def test_delivering_again_keeps_the_article_and_its_arrival(portal_home):
     assert find("大桥") == ["a"]
 
 
-def test_a_revision_replaces_the_text_in_search_and_keeps_the_earlier(portal_home):
+def test_a_revision_is_shown_and_the_earlier_is_still_found(portal_home):
     deliver(portal_home, article(url("a"), "通车", BRIDGE))
     deliver(portal_home, article(url("a"), "丰收", ORCHARD, fetched_at=LATER, earlier=[revision("通车", BRIDGE)]))
-    assert (find("大桥"), find("苹果")) == ([], ["a"])
+    assert (find("大桥"), find("通车"), find("苹果")) == (["a"], ["a"], ["a"])
     assert [one.title for one in read("a").revisions] == ["通车", "丰收"]
 
 

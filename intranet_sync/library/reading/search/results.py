@@ -5,7 +5,9 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Literal
 
+from intranet_sync.library.contents import load_contents
 from intranet_sync.library.index.conditions import holds
+from intranet_sync.library.index.earlier import earlier_text, load_earlier
 from intranet_sync.library.index.inverted import article_at, open_index
 from intranet_sync.library.models import Kind, Revision
 from intranet_sync.library.reading.cards import Card, CardPage, make_cards
@@ -91,14 +93,23 @@ def _explained(cards: list[Card], query: Query) -> list[Card]:
         snippet = highlighter.snippet(body_text(bodies.get(card.article.id, ""))) if terms else ()
         has_files = Kind.ATTACHMENTS in card.article.kinds or Kind.PICTURES in card.article.kinds
         passage = passage_in_files(card.article, terms) if terms and has_files and not snippet else None
+        earlier = highlighter.snippet(_earlier_text(card.article.id)) if terms and not (snippet or passage) else ()
         matched = (f"{term.text} ({term.alias_of})" if term.alias_of else term.text for term in terms)
         explained.append(
             replace(
                 card,
                 title=highlighter.marked(card.article.title),
-                snippet=passage.snippet if passage else snippet or card.snippet,
+                snippet=passage.snippet if passage else snippet or earlier or card.snippet,
+                in_earlier=bool(earlier),
                 file=passage.hit if passage else None,
                 matched=tuple(dict.fromkeys(matched)),
             )
         )
     return explained
+
+
+def _earlier_text(article: int) -> str:
+    if not (earlier := load_earlier([article]).get(article)):
+        return ""
+    shown = load_contents(Revision.objects.filter(article=article, shown=True))
+    return earlier_text(shown[0], earlier) if shown else ""
