@@ -33,7 +33,7 @@ def picture(data: bytes, number: int, side: int) -> Image.Image:
 
 def _text(page: ofdkit.Page) -> str | None:
     try:
-        return page.text().replace("\t", " ").strip()
+        return str(page.text()).replace("\t", " ").strip()
     except ofdkit.OFDError:
         return None
 

@@ -90,7 +90,10 @@ def article(request: HttpRequest, item: str) -> HttpResponse:
         fields=dict(copy.fields),
         withdrawn_at=copy.withdrawn_at,
         pictures=[_file(request, "picture", picture) for picture in found.pictures],
-        attachments=[{"name": file.name, **_file(request, "attachment", file)} for file in found.attachments],
+        attachments=[
+            {"name": file.name, "archive": file.archive, **_file(request, "attachment", file)}
+            for file in found.attachments
+        ],
         reprints=[reprint.item for reprint in found.reprints],
         fetched_at=found.revision.fetched_at,
         found_by=[{"source": finding.source_id, "query": finding.query} for finding in found.findings],
