@@ -1,0 +1,160 @@
+"""Each reader's daily mail: new matches of their subscriptions, changes to what they follow, and deadlines.
+
+An address may be a list or be forwarded, so a mail holds only articles that are open to everyone.
+"""
+
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+
+from django.contrib.auth.models import User
+from django.db import connection, transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from intranet_sync.audit.trail import record
+from intranet_sync.library.arrivals import last_arrival
+from intranet_sync.library.events.ranking import before_last_day
+from intranet_sync.library.events.reading import events_of, origin_of
+from intranet_sync.library.models import Article, Copy, Revision, Star
+from intranet_sync.library.reading.deadlines import due_soon
+from intranet_sync.library.visibility import Viewer
+from intranet_sync.outbound.wanted import wanted_by
+from intranet_sync.people import mail
+from intranet_sync.people.models import DailyMail
+from intranet_sync.settings.mail import Mail
+from intranet_sync.settings.web import Web
+from shared.errors import GapferryError, InputError
+from shared.home import Home
+from shared.messages import Message
+
+logger = logging.getLogger(__name__)
+
+_LOCK = "daily-mail"
+_MOST_IN_PART = 20
+_MOST_CHANGES = 500
+_DEADLINE_DAYS = 7
+_PAUSE_SECONDS = 300
+
+
+@dataclass
+class Sent:
+    mails: int = 0
+    problems: list[Message] = field(default_factory=list)
+
+
+def set_daily_mail(home: Home, user: User, typed: str, language: str) -> None:
+    """An empty address stops it. Raises InputError."""
+    addresses = mail.addresses_in(home, typed)
+    if len(addresses) > 1:
+        raise InputError(Message("Give one address.", "请只填写一个地址。"))
+    start = {"through": before_last_day(), "told": {one.item: stamp for one, stamp in _changed(user, Viewer.of(None))}}
+    with transaction.atomic():
+        if addresses:
+            wish = {"address": addresses[0], "language": language, "trouble": None}
+            DailyMail.objects.update_or_create(user=user, defaults=wish, create_defaults=wish | start)
+        else:
+            DailyMail.objects.filter(user=user).delete()
+        record("daily mail", "set" if addresses else "stopped", actor=user.username, address="".join(addresses))
+
+
+def send_due(home: Home) -> Sent:
+    """To each reader who has had none today and has something to hear. Raises GapferryError if the server fails."""
+    sent, today = Sent(), timezone.localdate()
+    with home.lock(_LOCK, wait_seconds=60):
+        for wish in DailyMail.objects.filter(user__is_active=True).exclude(done_on=today).select_related("user"):
+            row = DailyMail.objects.filter(user=wish.user)
+            try:
+                sent.mails += _send_one(home, wish, today)
+            except (InputError, mail.RefusedAddress) as error:
+                row.update(done_on=today, trouble=error.message.to_json())
+                sent.problems.append(error.message)
+            except GapferryError as error:
+                row.update(trouble=error.message.to_json())
+                raise
+    return sent
+
+
+def keep_sending(home: Home, stop: threading.Event) -> None:
+    """For a thread of `portal serve`."""
+    while not stop.wait(_PAUSE_SECONDS):
+        try:
+            settings = home.settings(Mail)
+            if settings.host and f"{timezone.localtime():%H:%M}" >= settings.daily_at:
+                send_due(home)
+        except GapferryError as error:
+            logger.warning("daily mail: %s", error.message.en)
+        except Exception:
+            logger.exception("daily mail failed")
+        finally:
+            connection.close()
+
+
+def _send_one(home: Home, wish: DailyMail, today: date) -> bool:
+    viewer, through, site = Viewer.of(None), last_arrival(), home.settings(Web).public_url.rstrip("/")
+    changed = list(_changed(wish.user, viewer))
+    parts = {
+        **_matches(wish, viewer, through),
+        Message("Changed", "有变动"): [
+            (_WITHDRAWN if stamp.endswith(_GONE) else _REVISED, one)
+            for one, stamp in changed
+            if wish.told.get(one.item) != stamp
+        ],
+        Message("Due soon", "近期截止"): [
+            (Message(f"By {one.date}:", f"{one.date} 截止："), one.article)
+            for one in due_soon(viewer, today, _DEADLINE_DAYS)
+        ],
+    }
+    lines = [line for name, listed in parts.items() if listed for line in _part(name, listed, wish.language, site)]
+    if not lines:
+        return False
+    subject = Message(f"Your daily mail, {today}", f"每日邮件 {today}").in_language(wish.language)
+    ending = Message("To stop this mail, open Digest in the portal.", "如需停发，请在门户的“每日要情”中设置。")
+    mail.send(home, mail.Letter([wish.address], subject, "\n".join([*lines, ending.in_language(wish.language)])))
+    told = {one.item: stamp for one, stamp in changed}
+    with transaction.atomic():
+        DailyMail.objects.filter(user=wish.user).update(through=through, told=told, done_on=today, trouble=None)
+        record("daily mail", "sent", actor=wish.user.username, address=wish.address)
+    return True
+
+
+_GONE = " gone"
+_WITHDRAWN, _REVISED = Message("Withdrawn at source:", "原文已撤下："), Message("Revised:", "有修订：")
+_Listed = list[tuple[Message | None, Article]]
+
+
+def _matches(wish: DailyMail, viewer: Viewer, through: int) -> dict[Message, _Listed]:
+    """Each event once."""
+    wanted = wanted_by(wish.user, viewer, Q(arrival__gt=wish.through, arrival__lte=through))
+    parts: dict[Message, _Listed] = defaultdict(list)
+    for event in sorted(events_of(viewer, wanted, wish.through), key=lambda event: -event.independent):
+        new = {story.story for story in event.fresh}
+        if first := next((one for one in event.reports if one.id in wanted and one.story in new), None):
+            name = wanted[first.id]
+            parts[Message(f"Subscription: {name}", f"订阅：{name}")].append((None, first))
+    return parts
+
+
+def _changed(user: User, viewer: Viewer) -> Iterator[tuple[Article, str]]:
+    """What the reader starred or subscribes to and has changed, with a stamp of its present state."""
+    withdrawn = Copy.objects.exclude(withdrawn_at=None).values("article")
+    altered = Q(id__in=Revision.objects.filter(age=1).values("article")) | Q(id__in=withdrawn)
+    followed = Q(id__in=Star.objects.filter(user=user).values("article"))
+    followed |= Q(id__in=sorted(wanted_by(user, viewer, altered))[-_MOST_CHANGES:])
+    shown = Revision.objects.filter(shown=True, article__in=viewer.articles().filter(altered, followed))
+    for one in shown.select_related("article", "copy").defer("html").order_by("-article")[:_MOST_CHANGES]:
+        yield one.article, one.fetched_at.isoformat() + _GONE * bool(one.copy.withdrawn_at)
+
+
+def _part(name: Message, listed: _Listed, language: str, site: str) -> Iterator[str]:
+    yield f"== {name.in_language(language)} =="
+    for label, article in listed[:_MOST_IN_PART]:
+        yield f"{label.in_language(language) if label else ''} {article.title} ({origin_of(article)})".lstrip()
+        if article.translated_title and language != "en":
+            yield f"机器翻译：{article.translated_title} {article.translated_gist}"
+        yield from (article.summary, site + article.link if site else article.url, "")
+    if (more := len(listed) - _MOST_IN_PART) > 0:
+        yield Message(f"And {more} more in the portal.\n", f"另有 {more} 条，请到门户查看。\n").in_language(language)
