@@ -55,7 +55,7 @@ MIDDLEWARE = [
     "intranet_sync.web.middleware.RefusalMiddleware",
     "shared.web.questions.QuestionMiddleware",
 ]
-_TAGS = ("files", "notices", "layout", "stories", "outbound")
+_TAGS = ("events", "files", "notices", "layout", "stories", "outbound")
 QUESTION_FRAME = "portal/base.html"
 TEMPLATES = [
     {

@@ -1,5 +1,6 @@
 """Importing a stick, and what is done with each kind of payload on it. The engine handles receipts itself."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -17,12 +18,17 @@ from intranet_sync.ferry.aftercare import follow_import
 from intranet_sync.ferry.status import ferry_status
 from intranet_sync.ledger.station import station_of
 from intranet_sync.library import restored
+from intranet_sync.library.arrivals import last_arrival
+from intranet_sync.library.events.placing import place_waiting
 from intranet_sync.library.intake.records import Intake
 from intranet_sync.library.models import Source
 from intranet_sync.outbound.reports import take_reports
+from intranet_sync.people.digests.drafting import current_draft, redraft
 from shared.home import Home
 from shared.messages import Message
 from shared.progress import Progress, unwatched
+
+logger = logging.getLogger(__name__)
 
 
 def import_path(
@@ -35,7 +41,25 @@ def import_path(
         follow_import(station_of(home, actor), path, report)
     if restored.is_catching_up() and not dry_run:
         _follow_restore(home, report, closed_before)
+    if not dry_run:
+        _prepare_the_morning(home, report)
     return report
+
+
+def _prepare_the_morning(home: Home, report: Report) -> None:
+    """Events and the digest's draft. The articles are in by now, and a fault here must not hide that."""
+    try:
+        draft = current_draft()
+        if place_waiting(home) or last_arrival() > (draft.through if draft else 0):
+            redraft(home)
+    except Exception:
+        logger.exception("could not group events or draft the digest")
+        report.notes.append(
+            Message(
+                "The articles are in, but were not grouped into events. The next import tries again; see the log.",
+                "文章已导入，但未能归并为事件。下次导入时会重试；详见日志。",
+            )
+        )
 
 
 def _follow_restore(home: Home, report: Report, closed_before: set[Source]) -> None:

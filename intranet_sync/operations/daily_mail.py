@@ -4,11 +4,11 @@ An address may be a list or be forwarded, so a mail holds only articles that are
 """
 
 import logging
-import threading
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 
 from django.contrib.auth.models import User
 from django.db import connection, transaction
@@ -20,10 +20,9 @@ from intranet_sync.library.arrivals import last_arrival
 from intranet_sync.library.events.ranking import before_last_day
 from intranet_sync.library.events.reading import events_of, origin_of
 from intranet_sync.library.models import Article, Copy, Revision, Star
-from intranet_sync.library.reading.deadlines import due_soon
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.outbound.wanted import wanted_by
-from intranet_sync.people import mail
+from intranet_sync.people import deadlines, mail
 from intranet_sync.people.models import DailyMail
 from intranet_sync.settings.mail import Mail
 from intranet_sync.settings.web import Web
@@ -78,9 +77,10 @@ def send_due(home: Home) -> Sent:
     return sent
 
 
-def keep_sending(home: Home, stop: threading.Event) -> None:
+def keep_sending(home: Home) -> None:
     """For a thread of `portal serve`."""
-    while not stop.wait(_PAUSE_SECONDS):
+    while True:
+        time.sleep(_PAUSE_SECONDS)
         try:
             settings = home.settings(Mail)
             if settings.host and f"{timezone.localtime():%H:%M}" >= settings.daily_at:
@@ -103,10 +103,7 @@ def _send_one(home: Home, wish: DailyMail, today: date) -> bool:
             for one, stamp in changed
             if wish.told.get(one.item) != stamp
         ],
-        Message("Due soon", "近期截止"): [
-            (Message(f"By {one.date}:", f"{one.date} 截止："), one.article)
-            for one in due_soon(viewer, today, _DEADLINE_DAYS)
-        ],
+        Message("Due soon", "近期截止"): _due(wish.user, viewer, today),
     }
     lines = [line for name, listed in parts.items() if listed for line in _part(name, listed, wish.language, site)]
     if not lines:
@@ -136,6 +133,13 @@ def _matches(wish: DailyMail, viewer: Viewer, through: int) -> dict[Message, _Li
             name = wanted[first.id]
             parts[Message(f"Subscription: {name}", f"订阅：{name}")].append((None, first))
     return parts
+
+
+def _due(user: User, viewer: Viewer, today: date) -> _Listed:
+    """As the reader has corrected and dismissed them."""
+    due = deadlines.between(user, viewer, today, today + timedelta(_DEADLINE_DAYS))
+    once = {(one.article.story, one.date): one for one in due if not one.dismissed}
+    return [(Message(f"By {one.date}:", f"{one.date} 截止："), one.article) for one in once.values()]
 
 
 def _changed(user: User, viewer: Viewer) -> Iterator[tuple[Article, str]]:

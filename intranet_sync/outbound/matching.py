@@ -1,5 +1,6 @@
 """Finds a subscription's stories in the library, and says why each matched."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 from itertools import islice
@@ -41,6 +42,15 @@ def condition(viewer: Viewer, subscription: Submission) -> Q:
     if query:
         return Q(id__in=list(islice(matching_articles(viewer, query, filters), _MOST_BROWSED)))
     return Q(id__in=filters.articles(viewer).values("id"))
+
+
+def matching_among(viewer: Viewer, subscription: Submission, among: Q) -> Iterator[int]:
+    """The ids of the same matches, of the articles that `among` allows."""
+    query, filters = _query(subscription), _filters(viewer, subscription)
+    filters = replace(filters, where=among & (filters.where or Q()))
+    if query:
+        return matching_articles(viewer, query, filters)
+    return iter(filters.articles(viewer).order_by("-id").values_list("id", flat=True)[:_MOST_BROWSED])
 
 
 def _query(subscription: Submission) -> Query:

@@ -68,7 +68,7 @@ def _check(settings: Mail, addresses: Sequence[str]) -> None:
         if settings.host and address.partition("@")[2].lower() not in domains:
             raise InputError(
                 Message(
-                    f"{address} is outside the office. Mail goes only to {', '.join(domains)}: see domains under [mail].",
+                    f"{address} is outside the office. Mail goes only to {', '.join(domains)}: see [mail] domains.",
                     f"{address} 不是本单位的地址。邮件只能发往 {'、'.join(domains)}，见 [mail] 的 domains。",
                 )
             )
@@ -93,7 +93,9 @@ def send(home: Home, letter: Letter) -> list[str]:
             Message(f"The mail server refused {names}. Check the address.", f"邮件服务器拒收 {names}。请检查地址。")
         ) from error
     except (OSError, UnicodeError) as error:
-        raise MailError(_cause(error) + Message(f"({settings.host}: {error})", f"（{settings.host}：{error}）")) from error
+        raise MailError(
+            _cause(error) + Message(f"({settings.host}: {error})", f"（{settings.host}：{error}）")
+        ) from error
 
 
 def _deliver(home: Home, settings: Mail, letter: Letter) -> list[str]:

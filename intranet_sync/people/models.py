@@ -141,7 +141,10 @@ class Issue(models.Model):
 class IssueItem(models.Model):
     """It has its own copy of the words, so that a revision of the article changes no published issue."""
 
-    holds_article = models.Q(dropped=False)
+    # What the draft chose by itself is not spared from expiry.
+    holds_article = models.Q(dropped=False) & (
+        models.Q(issue__is_draft=False) | models.Q(kept=True) | models.Q(edited=True)
+    )
 
     issue = models.ForeignKey(Issue, CASCADE, related_name="items")
     article = models.ForeignKey(Article, models.SET_NULL, null=True, related_name="+")

@@ -19,7 +19,9 @@ class Mail(Section):
     )
     port: int = setting(0, "0 for 587, or 465 with tls.", "0 表示 587；使用 tls 时为 465。", ge=0, le=65535)
     security: Literal["starttls", "tls"] = setting(
-        "starttls", "How the connection is encrypted. Mail is never sent in clear.", "连接的加密方式。邮件从不以明文发送。"
+        "starttls",
+        "How the connection is encrypted. Mail is never sent in clear.",
+        "连接的加密方式。邮件从不以明文发送。",
     )
     ca_file: str = setting(
         "",
@@ -31,7 +33,9 @@ class Mail(Section):
     password: str = setting("", "Its password.", "该账号的密码。")
     sender: str = setting("", "The address that mail comes from.", "发件人地址。", pattern=f"^({ADDRESS})?$")
     domains: list[str] = setting(
-        [], "The only domains that mail may go to. Empty for the sender's.", "邮件只能发往这些域名。留空表示发件人的域名。"
+        [],
+        "The only domains that mail may go to. Empty for the sender's.",
+        "邮件只能发往这些域名。留空表示发件人的域名。",
     )
     daily_at: str = setting(
         "08:30",

@@ -18,6 +18,7 @@ from waitress.server import create_server
 
 from intranet_sync.database import open_portal
 from intranet_sync.settings.directory import Directory
+from intranet_sync.settings.mail import Mail
 from intranet_sync.settings.web import Web
 from intranet_sync.web import housekeeping
 from intranet_sync.web.application import configure, make_application
@@ -47,11 +48,14 @@ def serve(home: Home, ready: Callable[[Listening], None], *, host: str | None = 
     home.settings(Directory)  # A mistake there should stop the operator now, not a reader later.
     _prepare(home, web)
     from intranet_sync.library.upkeep.backlog import reading_in_background
+    home.settings(Mail)
+    from intranet_sync.operations.daily_mail import keep_sending
     from intranet_sync.web.views.sessions import setup_path
 
     with listen(web.host, web.port) as listener, reading_in_background(home):
         address = web.public_url.rstrip("/") or address_of(web.host, listener)
         ready(Listening(address, not is_loopback(web.host) and not web.behind_tls, setup_path()))
+        threading.Thread(target=keep_sending, args=(home,), name="daily mail", daemon=True).start()
         on_postgresql = connection.vendor == "postgresql"
         connection.close()
         housekeeping.start(home)

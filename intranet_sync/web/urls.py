@@ -9,6 +9,7 @@ from intranet_sync.web.views import (
     briefing,
     deadlines,
     errors,
+    events,
     expiry,
     ferry,
     front,
@@ -23,6 +24,7 @@ from intranet_sync.web.views import (
     tables,
     upkeep,
 )
+from intranet_sync.web.views.digest import editor, issues, settings
 
 _ARTICLE = "^articles/(?P<item>[0-9a-f]{32})/"
 
@@ -55,6 +57,17 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("account/", accounts.own_account, name="account"),
     path("account/password/", accounts.own_password),
     path("briefing/", briefing.briefing),
+    re_path("^events/(?P<item>[0-9a-f]{32})/$", events.event, name="event"),
+    re_path("^events/(?P<item>[0-9a-f]{32})/curate/$", events.curate),
+    path("digest/", issues.issues),
+    path("digest/<int:number>/", issues.issue, name="issue"),
+    path("digest/<int:number>/word/", issues.issue_file),
+    path("digest/<int:number>/send/", issues.send),
+    path("digest/mail/", issues.daily_mail),
+    path("digest/draft/", editor.editor, name="draft"),
+    path("digest/draft/save/", editor.save),
+    path("digest/add/", editor.add),
+    path("digest/settings/", settings.settings),
     path("stories.csv", tables.stories_csv),
     path("records/", tables.records),
     path("records.csv", tables.records_csv),

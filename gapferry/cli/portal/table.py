@@ -3,6 +3,7 @@
 from gapferry.cli.portal import (
     audit,
     backup,
+    digest,
     doctor,
     ferry,
     quarantine,
@@ -17,6 +18,7 @@ from gapferry.cli.portal import (
 COMMANDS = [
     audit.app,
     backup.app,
+    digest.app,
     doctor.app,
     ferry.app,
     quarantine.app,

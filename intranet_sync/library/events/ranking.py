@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import lru_cache
 from math import log2
 
 from intranet_sync.library.events.reading import Event, events_of, origin_of
 from intranet_sync.library.models import Article, Finding, Source
-from intranet_sync.library.transactions import in_batches
+from intranet_sync.library.transactions import in_batches, mark
 from intranet_sync.library.visibility import Viewer
 from shared.messages import Message
 
@@ -31,7 +32,6 @@ class Ranked:
     score: float
     reasons: list[Message]
     """Empty for a story with nothing to set it above the rest."""
-    sources: frozenset[Source]
 
 
 @dataclass(frozen=True)
@@ -49,19 +49,30 @@ def before_last_day() -> int:
     return outside.values_list("arrival", flat=True).first() or 0
 
 
-def rank_arrivals(
-    viewer: Viewer, after: int, wanted: Mapping[int, str] | None = None, most: int = MOST_CONSIDERED
-) -> Arrivals:
-    """Of the `most` latest arrivals, and of every notice. `wanted` names the subscription that an article matches."""
+def rank_arrivals(viewer: Viewer, after: int, most: int = MOST_CONSIDERED) -> Arrivals:
+    """Of the `most` latest arrivals, and as many notices. It is shared until the library changes: do not alter it."""
+    return _rank_arrivals(mark("generation"), viewer, after, most)
+
+
+def for_reader(ranked: list[Ranked], wanted: Mapping[int, str]) -> list[Ranked]:
+    """Raises what a reader's subscriptions match. `wanted` names the subscription for each article."""
+
+    def raised(one: Ranked) -> Ranked:
+        names = sorted({wanted[report.id] for report in one.event.reports if report.id in wanted})
+        reasons = [Message(f"your subscription “{name}”", f"您的订阅“{name}”") for name in names[:2]]
+        return Ranked(one.event, one.score + _SUBSCRIBED, [*one.reasons, *reasons]) if names else one
+
+    return sorted(map(raised, ranked), key=lambda one: -one.score) if wanted else ranked
+
+
+@lru_cache(maxsize=8)
+def _rank_arrivals(generation: str, viewer: Viewer, after: int, most: int) -> Arrivals:
     new = viewer.articles().filter(arrival__gt=after).order_by("-arrival").values_list("id", flat=True)
     numbers = {*new[:most], *new.filter(kinds__contains="notice")[:most]}
     events = [event for event in events_of(viewer, numbers, after) if event.fresh]
     finders = _finders(viewer, [report.id for event in events for report in event.reports])
     newest = max((event.reports[-1].date for event in events), default=None)
-    ranked = [
-        _ranked(event, finders, wanted or {}, bool(newest and newest - event.reports[-1].date > _OLD_NEWS))
-        for event in events
-    ]
+    ranked = [_ranked(event, finders, bool(newest and newest - event.reports[-1].date > _OLD_NEWS)) for event in events]
     ranked.sort(key=lambda one: (one.score, one.event.reports[-1].date, one.event.reports[-1].arrival), reverse=True)
     return Arrivals(
         [one for one in ranked if one.event.stories[0].is_notice],
@@ -79,14 +90,13 @@ def _finders(viewer: Viewer, articles: list[int]) -> dict[int, list[Source]]:
     return found
 
 
-def _ranked(event: Event, finders: Mapping[int, list[Source]], wanted: Mapping[int, str], is_old: bool) -> Ranked:
+def _ranked(event: Event, finders: Mapping[int, list[Source]], is_old: bool) -> Ranked:
     worth: dict[str, float] = {}
     for story in event.fresh:
         weight = max((source.weight for source in finders.get(story.id, ())), default=_USUAL)
         worth[origin_of(story)] = max(worth.get(origin_of(story), 0), _WORTH[weight])
     sources = frozenset(source for report in event.reports for source in finders.get(report.id, ()))
-    names = sorted({wanted[report.id] for report in event.reports if report.id in wanted})
-    score = sum(worth.values()) + log2(len(event.reports)) / 4 + _SUBSCRIBED * bool(names)
+    score = sum(worth.values()) + log2(len(event.reports)) / 4
     reasons = []
     if (count := event.independent) > 1:
         reasons.append(Message(f"{count} independent sources", f"{count} 个独立来源"))
@@ -94,7 +104,6 @@ def _ranked(event: Event, finders: Mapping[int, list[Source]], wanted: Mapping[i
         reasons.append(Message(f"told {count} times", f"连续 {count} 篇报道"))
     if reasons and (count := len(event.fresh)) < len(event.stories):
         reasons.append(Message(f"{count} new", f"新增 {count} 篇"))
-    reasons += [Message(f"your subscription “{name}”", f"您的订阅“{name}”") for name in names[:2]]
     if (best := max(sources, key=lambda source: (source.weight, source.name), default=None)) and best.weight > _USUAL:
         reasons.append(Message(f"{best.name} is a key source", f"{best.name}为重点信息源"))
-    return Ranked(event, score / 2 if is_old else score, reasons, sources)
+    return Ranked(event, score / 2 if is_old else score, reasons)

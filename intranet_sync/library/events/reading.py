@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from django.db.models import F
@@ -30,6 +30,8 @@ class Event:
     """Reprints too, the earliest first. A story that nobody else told is an event of its own."""
     since: int = 0
     """The arrival after which a report is new."""
+    _leads: dict[bool, Article] = field(default_factory=dict)
+    _gists: dict[tuple[int, int], str] = field(default_factory=dict)
 
     @cached_property
     def stories(self) -> list[Article]:
@@ -72,12 +74,17 @@ class Event:
             typical = self.agreement(story.title) * (0.6 if shouts else 1)
             return in_language, chinese and bool(story.translated_title), "text" in story.kinds, typical
 
-        choice = (self.fresh or self.stories)[-_STORIES_CONSULTED:]
-        return max(choice, key=merit) if len(choice) > 1 else choice[0]
+        if chinese not in self._leads:
+            choice = (self.fresh or self.stories)[-_STORIES_CONSULTED:]
+            self._leads[chinese] = max(choice, key=merit) if len(choice) > 1 else choice[0]
+        return self._leads[chinese]
 
     def gist(self, lead: Article, room: int = ROOM) -> str:
         """The lead's sentences that the other reports bear out best."""
-        return news_gist(lead.title, text_of(lead), self.agreement if len(self.stories) > 1 else None, room)
+        if (lead.id, room) not in self._gists:
+            agreed = self.agreement if len(self.stories) > 1 else None
+            self._gists[lead.id, room] = news_gist(lead.title, text_of(lead), agreed, room)
+        return self._gists[lead.id, room]
 
     def agreement(self, text: str) -> float:
         """The share of the stories that use a word of this text, on average. A text of few words says little."""

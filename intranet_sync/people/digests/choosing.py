@@ -80,7 +80,9 @@ def item_for(candidate: Candidate, heading: Heading, lead: Article | None = None
 
 def _told() -> dict[int, int]:
     """For each article that a recent issue carried or its editor dropped, how far that issue reached."""
-    recent = list(Issue.objects.filter(is_draft=False).order_by("-id").values_list("id", flat=True)[:_ISSUES_REMEMBERED])
+    recent = list(
+        Issue.objects.filter(is_draft=False).order_by("-id").values_list("id", flat=True)[:_ISSUES_REMEMBERED]
+    )
     items = IssueItem.objects.filter(issue__in=recent).exclude(article=None).order_by("issue")
     return dict(items.values_list("article", "issue__through"))
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from django.db import transaction
 from django.utils import timezone
@@ -10,15 +11,17 @@ from intranet_sync.library.arrivals import last_arrival
 from intranet_sync.library.events.placing import place_waiting
 from intranet_sync.library.events.ranking import before_last_day
 from intranet_sync.library.events.reading import events_of
+from intranet_sync.library.models import Article
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.digests.choosing import Candidate, candidates, is_withdrawn, item_for
 from intranet_sync.people.digests.office import Holds, Section, heading_of, office, sections_of
 from intranet_sync.people.digests.page import make_page, next_number, open_items
 from intranet_sync.people.digests.template import room_of
-from intranet_sync.people.models import Issue, IssueItem, Office
+from intranet_sync.people.models import Issue, Office
 from shared.home import Home
 
 _MOST_MISFITS = 12
+_OTHERS_EACH = 5
 
 
 def current_draft() -> Issue | None:
@@ -45,6 +48,19 @@ def redraft(home: Home) -> Issue:
                 draft.save()
                 _fill(draft, row, viewer, offered)
                 return draft
+
+
+def left_out(draft: Issue) -> list[Article]:
+    """The best of what had no room, for an editor to add."""
+    row, viewer, last = office(), Viewer.of(None), _last_published()
+    offered = candidates(viewer, sections_of(row), last.through if last else before_last_day(), timezone.localdate())
+    held = set(draft.items.values_list("article", flat=True))
+    events = {
+        one.event.label: one.event
+        for listed in offered.values()
+        for one in islice((one for one in listed if held.isdisjoint(r.id for r in one.event.reports)), _OTHERS_EACH)
+    }
+    return [event.lead(heading_of(row).language == "zh") for event in events.values()]
 
 
 def _last_published() -> Issue | None:
@@ -96,7 +112,9 @@ def _in_turn(
     def is_claimed(section: Section, candidate: Candidate) -> bool:
         return not _is_narrow(section) and candidate.event.label in claimed
 
-    claimed = {one.event.label for section in sections if _is_narrow(section) for one in offered[section.name][: section.most]}
+    claimed = {
+        one.event.label for section in sections if _is_narrow(section) for one in offered[section.name][: section.most]
+    }
     waiting = [turns(section) for section in sorted(sections, key=lambda section: not _is_narrow(section))]
     while waiting:
         for section_turns in list(waiting):

@@ -1,4 +1,4 @@
-"""An editor's changes to the draft, and its publication. An item is named by its article, which outlives a new draft."""
+"""An editor's changes to the draft, and its publication. An item is named by its article, across drafts."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -58,7 +58,7 @@ def rewrite(draft: int, rewrites: Sequence[Rewrite], *, overwrite: bool = False)
             if item.edited and saved not in (" ".join(change.was.split()), text) and not overwrite:
                 raise Overtaken(
                     Message(
-                        f"Someone else has just written here: “{saved}”. Yours is not saved. Choose Save to replace it.",
+                        f"Someone else has just written here: “{saved}”. To replace it with yours, choose Save.",
                         f"他人刚把此处改为：“{saved}”。您的修改尚未保存；如要覆盖，请点“保存”。",
                     )
                 )
@@ -68,12 +68,10 @@ def rewrite(draft: int, rewrites: Sequence[Rewrite], *, overwrite: bool = False)
                 item.save()
 
 
-def add(draft: int, article: int, section: str = "") -> None:
+def add(draft: int, article: int) -> None:
     """Or bring back what was dropped. Raises InputError for an article that is not open to everyone."""
     with _changing(draft) as issue:
         item = _item(issue, article)
-        if section in issue.sections and section != item.section:
-            item.section, item.position = section, _last_position(issue) + 1
         item.kept, item.dropped = True, False
         item.save()
 

@@ -60,7 +60,9 @@ class Page:
     @property
     def dated(self) -> str:
         day = self.day
-        return self.heading.say(f"{day.day} {_MONTHS[day.month - 1]} {day.year}", f"{day.year}年{day.month}月{day.day}日")
+        return self.heading.say(
+            f"{day.day} {_MONTHS[day.month - 1]} {day.year}", f"{day.year}年{day.month}月{day.day}日"
+        )
 
     @property
     def name(self) -> str:
@@ -150,7 +152,9 @@ def _entry(heading: Heading, place: int, item: IssueItem) -> Entry:
     stop = "。" if has_han(item.headline) else ". "
     headline = item.headline + (stop[1:] if item.headline.endswith(tuple("。！？.!?…")) else stop)
     if due := item.due:
-        headline = heading.say(f"[By {due.day} {_MONTHS[due.month - 1]}] ", f"【{due.month}月{due.day}日截止】") + headline
+        headline = (
+            heading.say(f"[By {due.day} {_MONTHS[due.month - 1]}] ", f"【{due.month}月{due.day}日截止】") + headline
+        )
     who = item.origin
     if item.sources > 1:
         who = heading.say(f"{who} and {item.sources - 1} more", f"{who}等{item.sources}家")

@@ -133,8 +133,12 @@ def room_of(row: Office) -> Room | None:
 
     document = opened(bytes(row.template))
     sheet, body = document.sections[0], body_mark(document)
-    width = points(sheet.page_width, PAPER[0]) - sum(points(one, MARGINS[0]) for one in (sheet.left_margin, sheet.right_margin))
-    height = points(sheet.page_height, PAPER[1]) - sum(points(one, MARGINS[1]) for one in (sheet.top_margin, sheet.bottom_margin))
+    width = points(sheet.page_width, PAPER[0]) - sum(
+        points(one, MARGINS[0]) for one in (sheet.left_margin, sheet.right_margin)
+    )
+    height = points(sheet.page_height, PAPER[1]) - sum(
+        points(one, MARGINS[1]) for one in (sheet.top_margin, sheet.bottom_margin)
+    )
     for paragraph in _paragraphs(document, margins=False):
         if body is None or paragraph._p is not body._p:
             spacing = paragraph.paragraph_format

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from intranet_sync.ferry.status import ferry_status
 from intranet_sync.library.arrivals import last_arrival
+from intranet_sync.library.events.ranking import before_last_day
 from intranet_sync.library.models import Article
 from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.reading.listing import list_stories
@@ -22,6 +23,7 @@ from intranet_sync.web import visits
 from intranet_sync.web.access import reading
 from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import page_number
+from intranet_sync.web.lead import lead_of
 from intranet_sync.web.list_query import PAGE_SIZE
 
 _SIDE_LINKS = 8
@@ -33,10 +35,16 @@ def front(request: HttpRequest) -> HttpResponse:
     newest = Article.objects.order_by("-arrival").values_list("arrived_at", flat=True).first()
     before = visits.last_visit(request)
     visit = before.continued(last_arrival(), now)
-    page = list_stories(viewer, Filters(arrived_after=visit.since), order="arrival", page=number)
+    new, by_time = Filters(arrived_after=visit.since), request.GET.get("view") == "time"
+    everything = page = list_stories(viewer, new, order="arrival", page=number)
+    # With nothing new, the page still leads with the last day.
+    after = visit.since if visit.since and everything.total else before_last_day()
+    lead = None if by_time else lead_of(request.user, viewer, after)
+    if led := lead.stories if lead else []:
+        page = list_stories(viewer, replace(new, where=~Q(story__in=led)), order="arrival", page=number)
     earlier = []
     if visit.since and number == 1 and (room := PAGE_SIZE - len(page.cards)):
-        others = Q(arrival__lte=visit.since) & ~Q(story__in=[card.article.story for card in page.cards])
+        others = Q(arrival__lte=visit.since) & ~Q(story__in=[*led, *(card.article.story for card in page.cards)])
         earlier = list_stories(viewer, Filters(where=others), order="arrival", size=room).cards
     entries = personal.entries(request.user, page.cards + earlier)
     ferry = ferry_status(current_home())
@@ -45,6 +53,9 @@ def front(request: HttpRequest) -> HttpResponse:
         "now": now,
         "since": visit.since,
         "page": page,
+        "new": everything,
+        "lead": lead if number == 1 else None,
+        "by_time": by_time,
         "fresh": entries[: len(page.cards)],
         "earlier": entries[len(page.cards) :],
         "latest_ferry": ferry.latest_crossing or newest,

@@ -1,7 +1,8 @@
 """The office's list of names that mean the same, one group a line: 央行 = 中国人民银行 = PBOC."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 
 from django.db import transaction
 
@@ -72,6 +73,12 @@ def _unquoted(part: str) -> str:
     return name
 
 
+@cache
+def starting_aliases() -> str:
+    """So that either language finds both, with no translation service."""
+    return Path(__file__).with_name("starting_aliases.txt").read_text("utf-8")
+
+
 def synonyms() -> Synonyms:
     return _synonyms(aliases_text())
 
@@ -83,4 +90,8 @@ def _synonyms(text: str) -> Synonyms:
         names = [] if line.startswith("#") else list(map(_unquoted, line.split(" = ")))
         for name in names:
             table.setdefault(Term(name).tokens, []).extend(names)
+    for line in starting_aliases().splitlines():
+        names = line.split(" = ")
+        if not any(Term(name).tokens in table for name in names):
+            table.update((Term(name).tokens, names) for name in names)
     return table

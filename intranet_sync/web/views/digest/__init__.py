@@ -1,0 +1,3 @@
+"""The digest's pages."""
+
+__all__: list[str] = []

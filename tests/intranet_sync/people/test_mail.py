@@ -1,0 +1,132 @@
+import ssl
+from contextlib import contextmanager
+from email import message_from_bytes, policy
+
+import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+from django.contrib.auth.models import Group
+
+from bundle_format.payloads.request import Wish
+from intranet_sync.library.models import Source, Star
+from intranet_sync.library.upkeep.curation import limit_source
+from intranet_sync.operations.daily_mail import send_due
+from intranet_sync.outbound.models import SUBSCRIPTION, Submission
+from intranet_sync.people import mail
+from intranet_sync.people.digests import editing
+from intranet_sync.people.digests.drafting import redraft
+from intranet_sync.people.digests.office import Heading, set_up
+from intranet_sync.people.digests.page import page_of
+from intranet_sync.people.models import DailyMail
+from shared.errors import InputError
+from tests.support.certificates import self_signed
+from tests.support.library import WHEN, stored
+from tests.support.morning import ferry, notice, report, word_text
+from tests.support.portal import agree, notices
+from tests.support.web import free_port
+
+# aiosmtpd's own use of a name that it has deprecated.
+pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data is deprecated")
+LETTER = mail.Letter(["li@office.example"], "要情", "正文")
+
+
+class Inbox(list):
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address.startswith("gone"):
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        self.append(message_from_bytes(envelope.content, policy=policy.default))
+        return "250 OK"
+
+
+@contextmanager
+def mail_server(home, offers="starttls", **settings):
+    certificate, key = self_signed(home.path)
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.load_cert_chain(certificate, key)
+    how = {"starttls": {"tls_context": context, "require_starttls": True}, "tls": {"ssl_context": context}, "": {}}
+    inbox, port = Inbox(), free_port()
+
+    def check(server, session, envelope, mechanism, given):
+        return AuthResult(success=given.password == b"secret", handled=False)
+
+    server = Controller(inbox, "127.0.0.1", port, ready_timeout=60, authenticator=check, **how[offers])
+    usual = {"host": "127.0.0.1", "port": port, "ca_file": certificate.name, "sender": "digest@office.example"}
+    home.write_settings("mail", usual | settings)
+    server.start()
+    try:
+        yield inbox
+    finally:
+        server.stop()
+
+
+@pytest.mark.parametrize(
+    ("offers", "settings", "objection"),
+    [
+        ("starttls", {"user": "digest", "password": "secret"}, None),
+        ("tls", {"security": "tls"}, None),
+        ("", {}, "offers TLS"),
+        ("starttls", {"ca_file": ""}, "not trusted"),
+        ("starttls", {"user": "digest", "password": "wrong"}, "refused the account"),
+        ("starttls", {"host": ""}, "Mail is off"),
+    ],
+)
+def test_mail_goes_only_over_trusted_tls(portal_home, offers, settings, objection):
+    with mail_server(portal_home, offers, **settings) as inbox:
+        if objection:
+            with pytest.raises(mail.MailError, match=objection):
+                mail.send(portal_home, LETTER)
+        else:
+            mail.send(portal_home, LETTER)
+    assert [one["Subject"] for one in inbox] == ([] if objection else ["要情"])
+
+
+def test_addresses_are_read_as_pasted_and_stay_in_the_office(portal_home):
+    portal_home.write_settings("mail", {"host": "127.0.0.1", "sender": "digest@office.example"})
+    pasted = "\ufeff李 明 <li@office.example>；wang@Office.example,\r\n\r\nli@office.example"
+    assert mail.addresses_in(portal_home, pasted) == ["li@office.example", "wang@Office.example"]
+    for address in ("li@elsewhere.example", "li%elsewhere.example@office.example", "李明"):
+        with pytest.raises(InputError, match=address):
+            mail.addresses_in(portal_home, address)
+
+
+def test_an_issue_is_mailed_without_what_has_since_been_limited(portal_home, person):
+    ferry(portal_home, "tea", "quake-1")
+    editor = person("wang", "operator", groups=["研究室"])
+    set_up(Heading(), [], ["director@office.example", "gone@office.example"], actor=None)
+    draft = redraft(portal_home)
+    editing.publish(draft.id, editing.wording_of(page_of(draft)))
+    limit_source(Source.objects.get(name="tea"), Group.objects.all())
+    with mail_server(portal_home) as inbox:
+        assert "not to gone@office.example" in notices(agree(editor, editor.post(f"/digest/{draft.id}/send/")))
+        assert "mailed already" in editor.post(f"/digest/{draft.id}/send/").text
+    [sent] = inbox
+    for text in (sent.get_body().get_content(), word_text(next(sent.iter_attachments()).get_content())):
+        assert "地震" in text and "春茶" not in text
+
+
+def test_a_reader_hears_once_of_matches_and_changes_and_never_of_a_limited_article(portal_home, person):
+    ferry(portal_home, "tea", "quake-1", "quake-2", "other-quake", "strike-1", notice())
+    reader, gone = person("li", groups=["研究室"]), person("gone")
+    limit_source(Source.objects.get(name="other-quake"), Group.objects.all())
+    Star.objects.create(user=reader.user, article=stored("https://news.example/tea"))
+    content = Wish(any_terms=["地震"]).model_dump(mode="json")
+    Submission.objects.create(owner=reader.user, kind=SUBSCRIPTION, name="灾情", token="t", content=content)
+    with mail_server(portal_home) as inbox:
+        reader.post("/digest/mail/", {"address": "li@office.example"})
+        gone.post("/digest/mail/", {"address": "gone@office.example"})
+        sent = send_due(portal_home)
+        assert (sent.mails, len(sent.problems), send_due(portal_home).mails) == (1, 1, 0)
+        assert "refused gone@" in notices(gone.get("/digest/mail/"))
+        ferry(portal_home, report("tea", withdrawn_at=WHEN))
+        for _ in range(2):
+            DailyMail.objects.update(done_on=None)
+            send_due(portal_home)
+    first, second, third = (one.get_content() for one in inbox)
+    assert "Subscription: 灾情" in first and first.count("https://news.example/quake") == 1 and "grant" in first
+    assert "沙河" not in first and "春茶" not in first and "Dockers" not in first
+    assert "Withdrawn at source: 春茶" in second and "地震" not in second
+    assert "春茶" not in third

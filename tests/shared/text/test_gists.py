@@ -1,0 +1,40 @@
+import pytest
+
+from shared.text.gists import news_gist, notice_gist, shortened
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "gist"),
+    [
+        (
+            "河湾港吞吐量创下历史新高",
+            "河湾港吞吐量创下历史新高。\n河湾社河湾3月5日电（记者 李明）河湾港去年装卸集装箱九百万标箱。\n图为码头上正在作业的桥吊和货轮。",
+            "河湾港去年装卸集装箱九百万标箱。",
+        ),
+        (
+            "Rates held",
+            "ALDER (Wire) - The U.S. bank held rates at 4.5 percent, Mr. Lee said. Prices rose less than feared.",
+            "The U.S. bank held rates at 4.5 percent, Mr. Lee said. Prices rose less than feared.",
+        ),
+        ("表态", "局长说：“工程不会停。资金已经到位。”他没有回答", "局长说：“工程不会停。资金已经到位。”"),
+        ("名单", "名单\n张三 李四", "张三 李四"),
+        ("空", "", ""),
+    ],
+)
+def test_news_gives_whole_sentences_without_title_dateline_or_caption(title, text, gist):
+    assert news_gist(title, text) == gist
+
+
+def test_a_notice_reaches_its_deadline_however_far_down():
+    text = (
+        "各区县教育局，各直属学校：\n为提高教学质量，根据《河湾市教育条例》，我局决定举办青年教师教学竞赛，现将有关事项通知如下：\n"
+        + "".join(f"第{n}组的竞赛内容以现行课程标准为范围。\n" for n in range(100))
+        + "（三）请各学校于3月20日前将报名表报送教研室。\n特此通知。"
+    )
+    assert notice_gist("关于举办教学竞赛的通知", text) == "我局决定举办青年教师教学竞赛。请各学校于3月20日前将报名表报送教研室。"
+    assert "3月20日前" in notice_gist("通知", "各单位要认真组织，" * 60 + "于3月20日前报送。", room=100)
+
+
+def test_a_cut_is_marked_and_spares_words():
+    assert shortened("Negotiators reconvened yesterday afternoon", 28) == "Negotiators reconvened…"
+    assert shortened("全国人民代表大会常务委员会今天举行会议", 28) == "全国人民代表大会常务委员会…"
