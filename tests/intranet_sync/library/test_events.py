@@ -9,7 +9,7 @@ from intranet_sync.library.models import Source
 from intranet_sync.library.upkeep.curation import hide, limit_source
 from intranet_sync.library.upkeep.reindexing import reindex
 from intranet_sync.people.digests.office import weigh_sources
-from tests.support.command import run
+from tests.support.command import run_gapferry
 from tests.support.library import WHEN, stored
 from tests.support.morning import TOLD, events, ferry, notice, report
 from tests.support.portal import headlines, notices, texts
@@ -109,5 +109,5 @@ def test_an_event_shows_nothing_of_what_a_reader_may_not_see(portal_home, person
 def test_inspect_runs_the_same_grouping(tmp_path):
     lines = [json.dumps({"id": name, "title": title, "text": text}) for name, (title, text) in TOLD.items()]
     (file := tmp_path / "news.jsonl").write_text("\n".join(lines))
-    rows = map(json.loads, run("inspect", "events", file, "--json").stdout.splitlines())
+    rows = run_gapferry("inspect", "events", file, "--json").rows
     assert [row["event"] for row in rows] == [*["quake-1"] * 3, "other-quake", *["strike-1"] * 2, "tea"]
