@@ -93,6 +93,7 @@ class Composer:
 
     def _article(self, current: Revision, final_url: str) -> Article:
         lead, held = self._lead, self._held
+        same_words = held if held and (held.current.title, held.current.body) == (current.title, current.body) else None
         return Article(
             url=lead.url,
             final_url="" if final_url == lead.url else final_url,
@@ -103,6 +104,8 @@ class Composer:
             origin=lead.offer.publisher,
             fields=lead.offer.fields or (held.fields if held else {}),
             findings=findings_of(self._db, lead.item, held.findings if held else ()),
+            translated_title=same_words.translated_title if same_words else "",
+            translated_gist=same_words.translated_gist if same_words else "",
         )
 
     def _stored(

@@ -33,6 +33,10 @@ def set_fields(db: sqlite3.Connection, article: Article, fields: Mapping[str, tu
     log.put(db, article.model_copy(update={"fields": fields}))
 
 
+def set_translation(db: sqlite3.Connection, article: Article, title: str, gist: str) -> None:
+    put_within_limit(db, article.model_copy(update={"translated_title": title, "translated_gist": gist}))
+
+
 def mark_withdrawn(db: sqlite3.Connection, article: Article, now: datetime) -> None:
     log.put(db, article.model_copy(update={"withdrawn_at": now}))
 

@@ -5,6 +5,7 @@ import threading
 from extranet_agent.gathering import run
 from extranet_agent.gathering.tally import Tally
 from extranet_agent.operations.agent import Agent
+from extranet_agent.operations.translating import translating
 from extranet_agent.store import leads, sources
 from shared.progress import Progress, unwatched
 
@@ -23,4 +24,5 @@ def gather(
     """With `retry`, also every page that could not be had. Raises HomeError while another run is under way."""
     if retry:
         leads.retry_failed(agent.db, agent.clock())
-    return run.gather(agent.home, agent.db, stop=stop, progress=progress, clock=agent.clock)
+    with translating(agent, stop):
+        return run.gather(agent.home, agent.db, stop=stop, progress=progress, clock=agent.clock)

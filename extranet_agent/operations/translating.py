@@ -111,6 +111,7 @@ def translating(agent: Agent, stop: threading.Event | None = None) -> Iterator[N
 
 
 def _keep_translating(shared: Agent, ending: threading.Event, halt: threading.Event) -> None:
+    # The database is opened only if there is a service to ask.
     with shared.for_thread() as agent:
         while not halt.is_set():
             is_last, pause = ending.is_set(), _PAUSE_SECONDS

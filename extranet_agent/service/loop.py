@@ -8,6 +8,7 @@ from functools import partial
 
 from extranet_agent.gathering import run
 from extranet_agent.operations.agent import Agent
+from extranet_agent.operations.translating import translating
 from extranet_agent.service.due import due_sources
 from extranet_agent.service.failures import explain
 from extranet_agent.service.periodic import Chores
@@ -37,7 +38,8 @@ class Scheduler:
             gathering = threading.Thread(target=self._keep_gathering, name="gathering")
             gathering.start()
             try:
-                self._repeat(chores.do_what_is_due)
+                with translating(self._agent, self._stop):
+                    self._repeat(chores.do_what_is_due)
             finally:
                 self._stop.set()
                 gathering.join()

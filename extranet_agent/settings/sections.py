@@ -8,8 +8,22 @@ from extranet_agent.settings.returns import Returns
 from extranet_agent.settings.schedule import Scheduling
 from extranet_agent.settings.scripts import Scripts
 from extranet_agent.settings.sources import Sources
+from extranet_agent.settings.translation import Translation
 from extranet_agent.settings.workers import Workers
 from shared.disarm.settings import Disarming
 from shared.duplicates.settings import Duplicates
 
-SECTIONS = (Disarming, Duplicates, Ferry, Fetching, Gathering, Lists, Returns, Scheduling, Scripts, Sources, Workers)
+SECTIONS = (
+    Disarming,
+    Duplicates,
+    Ferry,
+    Fetching,
+    Gathering,
+    Lists,
+    Returns,
+    Scheduling,
+    Scripts,
+    Sources,
+    Translation,
+    Workers,
+)

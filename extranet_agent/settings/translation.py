@@ -15,7 +15,9 @@ class Translation(Section):
     )
     model: str = setting("", "The model to ask for.", "所用模型的名称。")
     key_secret: str = setting(
-        "", "The name of the secret that holds the service's key, if it needs one.", "保存该服务密钥的密钥名称（如需要）。"
+        "",
+        "The name of the secret that holds the service's key, if it needs one.",
+        "保存该服务密钥的密钥名称（如需要）。",
     )
     timeout_seconds: float = setting(120, "How long one reply may take.", "每次应答的最长秒数。", gt=0, le=1800)
     wait_seconds: float = setting(

@@ -100,7 +100,8 @@ def notice_gist(title: str, text: str, room: int = ROOM) -> str:
     purpose = next((place for place in places[:4] if _DECIDES.search(found[place])), 0)
     duties = [place for place in sorted(places, key=duty, reverse=True) if duty(place) > 1][:2]
     first = duties[:1] if duties and _DUE.search(found[duties[0]]) else []
-    order = dict.fromkeys([*first, purpose, *duties, *places[:2]] if found else [])
+    chief = dict.fromkeys([*first, purpose, *duties] if found else [])
+    order = chief if len(chief) > 1 else dict.fromkeys([*chief, *places[:2]])
     return _fitted(found, order, room) or _start(title, text, room)
 
 

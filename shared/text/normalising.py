@@ -9,6 +9,7 @@ HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 """The Chinese characters, for use inside a regular expression's brackets."""
 
 has_han = re.compile(f"[{HAN}]").search
+_HAN, _KANA, _LATIN = re.compile(f"[{HAN}]"), re.compile("[\u3041-\u30fa]"), re.compile("[A-Za-z]")
 
 # Invisible characters are a common watermark. OpenCC stops at a NUL, and cannot encode half a surrogate pair.
 _INVISIBLE = re.compile(
@@ -30,6 +31,12 @@ def _simplifier() -> Callable[[str], str]:
     # All that t2s does, and Hong Kong's own forms (衞, 敍) as well.
     convert: Callable[[str], str] = opencc.OpenCC("hk2s").convert
     return convert
+
+
+def is_chinese(text: str) -> bool:
+    """Not English that quotes a Chinese name, and not Japanese."""
+    characters = len(_HAN.findall(text))
+    return characters > 2 * len(_KANA.findall(text)) and 4 * characters > len(_LATIN.findall(text))
 
 
 def simplify(text: str) -> str:

@@ -33,5 +33,5 @@ for _part in (source.app, source_files.app, source_trial.app, source_providers.a
 COMMANDS = [
     *(audit.app, backup.app, doctor.app, ferry.app, filter.app, gather.app, lead.app, metrics.app, quarantine.app),
     *(reindex.app, returns.app, returns.request, run.app, script.app, secret.app, _source, status.app, stick.app),
-    *(template.app, worker.app),
+    *(template.app, translate.app, worker.app),
 ]

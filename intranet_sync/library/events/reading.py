@@ -13,7 +13,7 @@ from intranet_sync.library.transactions import in_batches
 from intranet_sync.library.visibility import Viewer
 from shared.disarm.markup import body_text
 from shared.text.gists import ROOM, news_gist
-from shared.text.normalising import has_han
+from shared.text.normalising import is_chinese
 from shared.urls import host_of
 
 _STORIES_CONSULTED = 40
@@ -63,13 +63,13 @@ class Event:
 
     @property
     def is_foreign(self) -> bool:
-        return not any(has_han(story.title) for story in self.stories)
+        return not any(is_chinese(story.title) for story in self.stories)
 
     def lead(self, chinese: bool) -> Article:
         """The most typical of the new stories, in the language asked for if there is one."""
 
         def merit(story: Article) -> tuple[bool, bool, bool, float]:
-            in_language = bool(has_han(story.title)) == chinese
+            in_language = is_chinese(story.title) == chinese
             shouts = any(mark in story.title for mark in "!！?？…|")
             typical = self.agreement(story.title) * (0.6 if shouts else 1)
             return in_language, chinese and bool(story.translated_title), "text" in story.kinds, typical

@@ -13,7 +13,7 @@ from intranet_sync.library.index.tokens import stem
 from shared.duplicates.fingerprints.body import Body
 from shared.duplicates.fingerprints.weights import STOP_WORDS
 from shared.notices.facts import is_notice_title
-from shared.text.normalising import has_han, simplify
+from shared.text.normalising import has_han, is_chinese, simplify
 from shared.text.segmenting import words
 
 TERM_BITS = 22
@@ -103,8 +103,7 @@ def looks_like_notice(title: str) -> bool:
 def profile_of(title: str, body: Body, translated_title: str = "", translated_gist: str = "") -> Profile:
     """The body's words are those that the import has counted. Only the headline and opening are cut again."""
     title, start = simplify(title), "\n".join(body.lines[:40])[:_CHARACTERS_FOR_NAMES]
-    sample = title + start[:_OPENING_OTHER]
-    chinese = len(sample.encode("ascii", "ignore")) < 0.7 * len(sample) and bool(has_han(sample))
+    chinese = is_chinese(title + start[:_OPENING_CHINESE])
     opening = start[: _OPENING_CHINESE if chinese else _OPENING_OTHER]
     names = set() if chinese else set(map(str.lower, _CAPITALISED.findall(start))) - set(_LOWER_CASE.findall(start))
     headline = words(title.lower())

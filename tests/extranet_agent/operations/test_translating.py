@@ -47,7 +47,9 @@ def serve(agent, answer, **settings):
 
 def test_a_foreign_article_is_logged_with_its_translation_once(agent):
     english = agent.web.put("/en", page("Harbour budget agreed"))
-    chinese = agent.web.put("/zh", page("港口预算获批", paragraphs=["市议会今天批准了港口明年的预算，码头将扩建。" * 9]))
+    chinese = agent.web.put(
+        "/zh", page("港口预算获批", paragraphs=["市议会今天批准了港口明年的预算，码头将扩建。" * 9])
+    )
     agent.follow(english, chinese)
     secrets.put(agent.home, "key", "k-1")
     serve(agent, lambda text: "港口预算获通过" if text.startswith("Harbour") else "会上讨论了99项。", key_secret="key")

@@ -84,7 +84,9 @@ def test_the_front_page_leads_with_notices_and_events_and_says_why(portal_home, 
     assert headlines(front)[0] == "关于组织申报grant项目的通知"
     assert len(headlines(front)) == 5
     reasons = "//*[contains(@class, 'why')]"
-    assert texts(front, reasons) == [f"Why here: {why}" for why in ("a new notice", "3 independent sources", "2 independent sources")]
+    assert texts(front, reasons) == [
+        f"Why here: {why}" for why in ("a new notice", "3 independent sources", "2 independent sources")
+    ]
     assert texts(front, "//a[@class = 'badge']") == ["3 reports from 3 sources", "2 reports from 2 sources"]
     assert "领带" not in front.text
     assert len(headlines(reader.get("/?view=time"))) == 8

@@ -66,7 +66,9 @@ def test_the_next_issue_has_what_arrived_since_and_only_events_that_moved_on(por
     ferry(portal_home, "quake-1", "quake-2", "tea", notice())
     publish(portal_home)
     with patch("django.utils.timezone.now", return_value=timezone.now() - timedelta(days=2)):
-        ferry(portal_home, report("again", "四川松岭地震3人死亡", "松岭县地震中有3人死亡，救援队伍仍在震区。"), "strike-1")
+        ferry(
+            portal_home, report("again", "四川松岭地震3人死亡", "松岭县地震中有3人死亡，救援队伍仍在震区。"), "strike-1"
+        )
     ferry(portal_home, report("copy", *TOLD["tea"]))
     assert drafted(portal_home) == {"外媒报道": ["strike"]}
     assert publish(portal_home).number == 2
@@ -87,7 +89,11 @@ def test_the_office_defines_sections_and_the_english_form(portal_home, person):
     typed = {"name-4": "Quakes", "terms-4": "地震", "place-4": "0", "language": "en", "office": "Research Office"}
     submit(administrator, form, "Save", **typed)
     page = page_of(redraft(portal_home))
-    assert [(name, len(entries)) for name, entries in page.sections] == [("Quakes", 2), ("新闻要览", 1), ("外媒报道", 1)]
+    assert [(name, len(entries)) for name, entries in page.sections] == [
+        ("Quakes", 2),
+        ("新闻要览", 1),
+        ("外媒报道", 1),
+    ]
     assert word_text(word_file(page)).startswith("Daily Digest\nNo. 1 of")
     with pytest.raises(InputError, match="name of its own"):
         set_up(Heading(), [Section("a", "news", 1)] * 2, [], actor=None)
