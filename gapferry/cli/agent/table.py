@@ -22,6 +22,7 @@ from gapferry.cli.agent import (
     status,
     stick,
     template,
+    translate,
     worker,
 )
 from gapferry.cli.wording import group
