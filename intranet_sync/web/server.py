@@ -46,9 +46,9 @@ def serve(home: Home, ready: Callable[[Listening], None], *, host: str | None = 
     web = home.settings(Web)
     web = web.model_copy(update={"host": host or web.host, "port": web.port if port is None else port})
     home.settings(Directory)  # A mistake there should stop the operator now, not a reader later.
+    home.settings(Mail)
     _prepare(home, web)
     from intranet_sync.library.upkeep.backlog import reading_in_background
-    home.settings(Mail)
     from intranet_sync.operations.daily_mail import keep_sending
     from intranet_sync.web.views.sessions import setup_path
 
