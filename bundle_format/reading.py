@@ -71,10 +71,10 @@ def open_bundle(folder: Folder, peers: Iterable[Peer]) -> Bundle:
         )
     raise UnknownSigner(
         Message(
-            "No trusted key signed it: it was altered or damaged, or its sender is not enrolled. "
-            "Enrol a new sender with the `trust` command; otherwise export again.",
-            "其签名不属于任何已信任的密钥：摆渡包被改动或损坏，或发送方尚未登记。"
-            "新的发送方请用 `trust` 命令登记；否则请重新导出。",
+            "No trusted key signed it: it is a stranger's, or was altered or damaged. "
+            "Stop, keep the stick as it is, and tell the administrator and the security officer.",
+            "其签名不属于任何已信任的密钥：摆渡包来历不明，或已被改动、损坏。"
+            "请停止操作，保持 U 盘原样，并报告管理员和安全员。",
         )
     )
 
@@ -100,8 +100,10 @@ def malformed(error: Exception) -> BundleError:
     return BundleError(
         Message(
             f"It is signed, but breaks the format ({fault_of(error)}). "
-            "Tell the security officer: the sending machine may be faulty or compromised.",
-            f"签名有效，但不符合格式（{fault_of(error)}）。请报告安全员：发送方的机器可能有故障或已被入侵。",
+            "Stop, keep the stick as it is, and tell the security officer: the sending machine may be faulty or "
+            "compromised.",
+            f"签名有效，但不符合格式（{fault_of(error)}）。请停止操作，保持 U 盘原样，"
+            f"并报告安全员：发送方的机器可能有故障或已被入侵。",
         )
     )
 
@@ -130,8 +132,9 @@ def stage_volume(bundle: Bundle, number: int, staging: Path) -> tuple[Path, bool
         return copy, True
     raise BundleError(
         Message(
-            f"{name} is missing, altered or damaged beyond repair. Export again, onto another stick.",
-            f"{name} 丢失、被改动或损坏且无法修复。请换一个 U 盘重新导出。",
+            f"{name} is missing, altered or damaged beyond repair. Stop, keep the stick as it is, and tell the "
+            f"security officer. Then export again, onto another stick.",
+            f"{name} 丢失、被改动或损坏且无法修复。请停止操作，保持 U 盘原样，并报告安全员；之后换一个 U 盘重新导出。",
         )
     )
 
@@ -180,9 +183,11 @@ def file_hash(path: Path) -> str:
 def revoked_key(bundle: Bundle) -> BundleError:
     return BundleError(
         Message(
-            f"Its key {bundle.key.id[:8]} is revoked. Have the sender export again with a new key; "
+            f"Its key {bundle.key.id[:8]} is revoked. Stop, keep the stick as it is, and tell the security "
+            f"officer. The sender must export again with a new key; "
             "`key rotate signing` there makes one.",
-            f"其密钥 {bundle.key.id[:8]} 已被吊销。请让发送方用新密钥重新导出；"
+            f"其密钥 {bundle.key.id[:8]} 已被吊销。请停止操作，保持 U 盘原样，并报告安全员。"
+            f"须由发送方用新密钥重新导出；"
             "在发送方运行 `key rotate signing` 可生成新密钥。",
         )
     )

@@ -12,6 +12,7 @@ from typing import BinaryIO
 from bundle_format import limits
 from bundle_format.errors import BundleError, FerryError
 from bundle_format.head import HEAD_FILES
+from shared.media import STICK_MARKER
 from shared.messages import Message
 
 TOP_FOLDER = "gapferry"
@@ -129,6 +130,23 @@ class Folder:
                     return
                 position += len(chunk)
                 yield chunk
+
+
+def stick_of(path: Path) -> Path:
+    """The stick that `path` names, which may be its gapferry folder or a bundle in that."""
+    path = path.absolute()
+    return next(
+        (
+            folder.parent
+            for folder in (path, *path.parents)[:3]
+            if folder.name.lower() == TOP_FOLDER and _is_stick(folder.parent)
+        ),
+        path,
+    )
+
+
+def _is_stick(folder: Path) -> bool:
+    return os.path.ismount(folder) or os.path.exists(folder / STICK_MARKER)
 
 
 def find_bundles(path: Path) -> list[Folder]:

@@ -11,6 +11,22 @@ FindSticks = Callable[[], list[Path]]
 # Where desktops and our own systemd unit mount what is plugged in.
 _MOUNT_FOLDERS = (Path("/media"), Path("/run/media"), Path("/Volumes"))
 
+STICK_MARKER = "gapferry-stick.txt"
+"""A registered stick carries a random token in this file. Both sides know a stick by the same one."""
+TOKEN_BYTES = 16
+
+
+def stick_token(stick: Path) -> str:
+    """Empty for a stick that has none."""
+    try:
+        if (stick / STICK_MARKER).is_symlink() or not (stick / STICK_MARKER).is_file():
+            return ""
+        with (stick / STICK_MARKER).open("rb") as file:
+            text = file.read(2 * TOKEN_BYTES).decode("ascii")
+    except (OSError, ValueError):
+        return ""
+    return text if len(text) == 2 * TOKEN_BYTES and text.isalnum() else ""
+
 
 def is_removable(device: str, mount_point: str, options: str, block_devices: Path = Path("/sys/class/block")) -> bool:
     if "removable" in options.split(","):

@@ -11,6 +11,7 @@ from typing import Any
 from bundle_format import limits, ranges
 from bundle_format.engine import lineage
 from bundle_format.engine.applying import CLOSED, Applier
+from bundle_format.engine.foreign import foreign_files, report_foreign
 from bundle_format.engine.notes import Acknowledgement, Arrival, Following
 from bundle_format.engine.receipts import Receipt, receipt_handler
 from bundle_format.engine.rehearsal import Rehearsal
@@ -68,7 +69,9 @@ def receive(
             station = replace(station, store=Rehearsal(station.store))
         else:
             applier = Applier(station, {**stack.enter_context(handlers), Receipt: receipt_handler(station)})
-        return _Import(station, applier).run(path, folders, progress)
+        report = _Import(station, applier).run(path, folders, progress)
+        report_foreign(station.store, path, foreign_files(path), report)
+        return report
 
 
 class _Import:

@@ -8,17 +8,15 @@ from extranet_agent.store import audit, sticks
 from extranet_agent.store.database import transaction
 from shared.errors import InputError
 from shared.files import write_atomic
+from shared.media import STICK_MARKER, TOKEN_BYTES, stick_token
 from shared.messages import Message
-
-MARKER = "gapferry-stick.txt"
-_TOKEN_BYTES = 16
 
 
 def listing(agent: Agent) -> dict[str, Path | None]:
     """Each known stick's name, and where it is plugged in today."""
     known, names = sticks.known(agent.db), sticks.names_by_token(agent.db)
     places = dict.fromkeys([*agent.find_sticks(), *(stick.path for stick in known)]) if known else {}
-    found = {names[token]: place for place in places if (token := _token(place)) in names}
+    found = {names[token]: place for place in places if (token := stick_token(place)) in names}
     return {stick.name: found.get(stick.name) for stick in known}
 
 
@@ -28,7 +26,7 @@ def add(agent: Agent, path: Path, name: str = "") -> str:
         raise InputError(Message(f"{path} is not a folder. Plug the stick in.", f"{path} 不是目录。请插入 U 盘。"))
     name = name.strip() or path.absolute().name or str(path)
     # Another agent may know the stick by the token that it has.
-    token = _token(path) or token_hex(_TOKEN_BYTES)
+    token = stick_token(path) or token_hex(TOKEN_BYTES)
     with transaction(agent.db):
         if any(called == name and other != token for other, called in sticks.names_by_token(agent.db).items()):
             raise InputError(
@@ -39,7 +37,7 @@ def add(agent: Agent, path: Path, name: str = "") -> str:
             )
         sticks.save(agent.db, token, sticks.Stick(name, path.absolute()))
         audit.record(agent.db, "stick-add", "done", name=name)
-        write_atomic(path / MARKER, token.encode())
+        write_atomic(path / STICK_MARKER, token.encode())
     return name
 
 
@@ -54,14 +52,3 @@ def remove(agent: Agent, name: str) -> None:
                 )
             )
         audit.record(agent.db, "stick-remove", "done", name=name)
-
-
-def _token(path: Path) -> str:
-    try:
-        if not (path / MARKER).is_file():
-            return ""
-        with (path / MARKER).open("rb") as file:
-            text = file.read(2 * _TOKEN_BYTES).decode("ascii")
-    except (OSError, ValueError):
-        return ""
-    return text if len(text) == 2 * _TOKEN_BYTES and text.isalnum() else ""

@@ -16,6 +16,7 @@ from bundle_format.payloads.release import Confirmation
 from bundle_format.payloads.request import RequestReport
 from intranet_sync.ferry.aftercare import follow_import
 from intranet_sync.ferry.status import ferry_status
+from intranet_sync.ferry.sticks import station_for
 from intranet_sync.ledger.station import station_of
 from intranet_sync.library import restored
 from intranet_sync.library.arrivals import last_arrival
@@ -36,7 +37,9 @@ def import_path(
 ) -> Report:
     """A bad bundle is an outcome in the report. Raises GapferryError for a bad path, or while another import runs."""
     closed_before = set(restored.closed_by_restore())
-    report = receive(station_of(home, actor), path, open_handlers(home), dry_run=dry_run, progress=progress)
+    report = receive(
+        station_for(home, path, "import", actor), path, open_handlers(home), dry_run=dry_run, progress=progress
+    )
     if not dry_run:
         follow_import(station_of(home, actor), path, report)
     if restored.is_catching_up() and not dry_run:
@@ -72,7 +75,7 @@ def _follow_restore(home: Home, report: Report, closed_before: set[Source]) -> N
             )
         )
     status = ferry_status(home)
-    crossings = [min(agent.latest.sent_at, agent.latest.seen_at) for agent in status.agents if agent.latest]
+    crossings = [min(taken.sent_at, taken.seen_at) for agent in status.agents if (taken := agent.latest_taken)]
     if crossings and not status.gaps:
         restored.note_caught_up(min(crossings))
 

@@ -15,9 +15,11 @@ from bundle_format.engine.station import Station
 from bundle_format.errors import FerryError
 from bundle_format.head import Kind
 from bundle_format.payloads.release import Release
+from bundle_format.payloads.request import Request
 from bundle_format.peers import Peer
 from bundle_format.records import Record
 from intranet_sync.ferry.clearance import Clearance, clear
+from intranet_sync.ferry.sticks import station_for
 from intranet_sync.ledger.one_way import require_return_trip
 from intranet_sync.ledger.outgoing import OutgoingLog
 from intranet_sync.ledger.station import station_of
@@ -79,7 +81,7 @@ def export(
     progress: Progress = unwatched,
 ) -> Exported:
     """One return bundle. Raises FerryError, as when it would hold more than the preview whose hashes are `shown`."""
-    station = station_of(home, actor)
+    station = station_for(home, media, "export", actor)
     try:
         require_return_trip(home)
     except FerryError as error:
@@ -124,7 +126,16 @@ def _note(station: Station, checked: Preview) -> None:
         # The range moves past it, so if it is approved later it must be logged afresh.
         OutgoingLog(agent).withdraw(record.item)
         station.store.audit("export", "held back", recipient=agent, item=record.item, reason=reason)
-    records = [{"item": record.item, "sha256": record.digest(), "blobs": record.blobs} for record, _ in checked.leaving]
+    records = [
+        {
+            "item": record.item,
+            "sha256": record.digest(),
+            "blobs": record.blobs,
+            "sequence": record.sequence,
+            "state": record.data().get("state"),
+        }
+        for record, _ in checked.leaving
+    ]
     station.store.audit("export", "cleared", recipient=agent, records=records)
 
 
@@ -133,5 +144,6 @@ def _mark_as_left(agent: Peer, cleared: list[Record], exported: Exported) -> Non
     for record in cleared:
         # One that did not fit, or was skipped, now lies beyond the bundle's range.
         sequence = OutgoingLog(agent.id).sequence_of(record.item)
-        if record.kind == Release.kind and sequence and sequence <= exported.head.range[1]:
+        is_wanted = record.kind == Release.kind or (record.kind == Request.kind and record.data().get("wish"))
+        if is_wanted and sequence and sequence <= exported.head.range[1]:
             Submission.named_by(record.item).update(has_left=True)

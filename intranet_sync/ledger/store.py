@@ -23,14 +23,15 @@ def _held(rows: QuerySet[HeldItem]) -> list[Held]:
 
 
 class PortalStore:
-    def __init__(self, actor: str | None) -> None:
+    def __init__(self, actor: str | None, stick: str = "") -> None:
         self.actor = actor
+        self._handling = {"stick": stick} if stick else {}
 
     def transaction(self) -> AbstractContextManager[object]:
         return transaction.atomic()
 
     def audit(self, action: str, outcome: str, /, **details: Any) -> None:
-        trail.record(action, outcome, actor=self.actor, **details)
+        trail.record(action, outcome, actor=self.actor, **(self._handling | details))
 
     def entries(self) -> Iterator[Entry]:
         return trail.entries()

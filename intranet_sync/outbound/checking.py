@@ -2,34 +2,25 @@
 
 from collections.abc import Iterator
 
-from django.contrib.auth.models import User
-
-from bundle_format.payloads.release import Parcel, Release
-from bundle_format.payloads.request import Request, Wish
+from bundle_format.payloads.release import Release
+from bundle_format.payloads.request import Request
 from intranet_sync.outbound.grades import grade_named
-from intranet_sync.outbound.models import ACTIVE, ReadFile, Submission
-from intranet_sync.outbound.scan.text import Watchlist, scan_text
+from intranet_sync.outbound.models import ACTIVE, Submission
+from intranet_sync.outbound.screening import screen
 from intranet_sync.people.accounts.roles import Role, has_role
 from intranet_sync.settings.outbound import Outbound
-from shared.blobs import BlobError
 from shared.home import Home
 from shared.messages import Message
 
-_PICTURES = Message(
-    "It is or holds a picture, which the scan cannot read. Submit it without pictures.",
-    "该文件是图片或含有图片，扫描无法识别。请去掉图片后再提交。",
-)
-
 
 def content_objections(home: Home, submission: Submission) -> list[Message]:
-    """Why it could not leave whoever approved it: its grade, or what the scan finds."""
-    settings = home.settings(Outbound)
-    found = (
-        _scan_parcel(home, submission.parcel, settings)
-        if submission.is_release
-        else _scan_wish(submission.wish, settings)
-    )
-    return [*_grade_objections(submission.grade, settings), *found]
+    """Why it cannot leave: its grade, what the scan blocks and, once it is approved, a passage that nobody cleared."""
+    screening = screen(home, submission)
+    found = [*_grade_objections(submission.grade, home.settings(Outbound)), *screening.objections]
+    if found or not submission.approved_hash:
+        return found
+    uncleared = Message("No approver has cleared this:", "此处未经审批员复核：")
+    return [uncleared + hit.message for hit in screening.passages if hit.id not in submission.cleared]
 
 
 def consent_objections(submission: Submission) -> list[Message]:
@@ -86,35 +77,3 @@ def _grade_objections(name: str, settings: Outbound) -> Iterator[Message]:
             f"The grade “{grade.label.en}” is above what this site lets out.",
             f"密级“{grade.label.zh}”高于本单位允许外发的上限。",
         )
-
-
-def _scan_wish(wish: Wish, settings: Outbound) -> list[Message]:
-    ordinary = {name.casefold() for name in settings.ordinary_names}
-    # A directory's account may be a mail address, whose first half names the person just as well.
-    names = {name.partition("@")[0] for pair in User.objects.values_list("username", "first_name") for name in pair}
-    people = sorted(name for name in names if len(name) > 1 and name.casefold() not in ordinary)
-    lines = (*wish.all_terms, *wish.phrases, *wish.any_terms, *wish.none_terms, *wish.addresses, *wish.sources)
-    return scan_text("\n".join(lines), Watchlist(settings.sensitive_terms, settings.inside_domains, tuple(people)))
-
-
-def _scan_parcel(home: Home, parcel: Parcel, settings: Outbound) -> list[Message]:
-    watchlist = Watchlist(settings.sensitive_terms, settings.inside_domains)
-    found = scan_text("\n".join((parcel.title, parcel.note, *(file.name for file in parcel.files))), watchlist)
-    for number, file in enumerate(parcel.files, 1):
-        # By number, since its name may be what is sensitive, and reasons go into the audit log.
-        where = Message(f"File {number}:", f"文件 {number}：")
-        found += (where + reason for reason in _scan_file(home, file.blob, watchlist, settings))
-    return found
-
-
-def _scan_file(home: Home, blob: str, watchlist: Watchlist, settings: Outbound) -> list[Message]:
-    try:
-        home.blobs.get(blob)
-    except BlobError as error:
-        return [error.message]
-    read = ReadFile.objects.filter(blob=blob).first()
-    if read is None:
-        return [Message("It was never scanned.", "该文件未经扫描。")]
-    if read.unreadable:
-        return [Message(**read.unreadable)]
-    return scan_text(read.text, watchlist) + ([_PICTURES] if read.has_pictures and not settings.allow_pictures else [])

@@ -14,6 +14,8 @@ from shared.messages import Message
 
 SUBSCRIPTION, RELEASE = "subscription", "release"
 ACTIVE, PAUSED, ENDED = "active", "paused", "ended"
+STOPPED = (PAUSED, ENDED, "expired", "fetched")
+"""The states in which an agent reports that it gathers nothing more for a request."""
 
 
 def new_token() -> str:
@@ -51,7 +53,8 @@ class Submission(models.Model):
     rejection = models.TextField(default="")
 
     ever_approved = models.BooleanField(default=False)
-    has_left = models.BooleanField(default=False)  # A release is known to have been on a stick.
+    # It has been on a stick. For a subscription, that counts until the outside confirms that it has stopped.
+    has_left = models.BooleanField(default=False)
     report = models.JSONField(null=True)  # The agent's last word on it.
 
     @classmethod

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from intranet_sync.ledger.addressees import stage_of
 from intranet_sync.outbound.grades import Grade, grade_named
-from intranet_sync.outbound.models import ACTIVE, ENDED, PAUSED, Submission
+from intranet_sync.outbound.models import ACTIVE, ENDED, PAUSED, STOPPED, Submission
 from intranet_sync.settings.outbound import Outbound
 from shared.home import Home
 from shared.messages import Message, verbatim
@@ -29,6 +29,8 @@ _STATES = {
     "received": ("good", 4, Message("Received outside", "外网已收到")),
     "in-outbox": ("good", 4, Message("In the outbox", "已进入发件箱")),
     "passed-on": ("good", 4, Message("Passed on", "已转发")),
+    "pausing": ("warn", 0, Message("Pausing", "正在暂停")),
+    "ending": ("warn", 0, Message("Ending", "正在结束")),
     "paused": ("", 0, Message("Paused", "已暂停")),
     "expired": ("", 0, Message("Expired", "已到期")),
     "ended": ("", 0, Message("Ended", "已结束")),
@@ -38,8 +40,18 @@ _TOO_LATE = Message(
     "It was on a stick already, and that cannot be undone. No later bundle will carry it.",
     "该内容此前已写入 U 盘，无法收回。今后的回程包不会再携带它。",
 )
-_STOP_ON_ITS_WAY = Message(
+_STILL_GATHERING = Message(
     "The outside has not yet confirmed that it has stopped gathering for this.", "外网端尚未确认已停止为此采集。"
+)
+_STOP_WAITING = Message("The word to stop leaves with the next return bundle.", "停止指令将随下一个回程包发出。")
+_STOP_WRITTEN = Message("The word to stop is on the stick.", "停止指令已写入 U 盘。")
+_NOT_AUTHORISED = Message(
+    "Its owner has not authorised it to leave. To send it out, edit it and tick “I authorise”.",
+    "所有者尚未授权外发。如需发往外网，请修改并勾选“我授权”。",
+)
+_NOTHING_TO_ASK = Message(
+    "It asks nothing of the outside: it has no web search, alert or address, and only picks from the library.",
+    "它不需要外网端做任何事：没有联网搜索、快讯或网址，只在资料库中匹配。",
 )
 
 
@@ -57,10 +69,15 @@ def progress_of(home: Home, submission: Submission) -> SubmissionProgress:
     report = submission.report or {}
     is_answered = report.get("revision") == submission.revision
     if halted := _halted(submission):
-        if submission.has_left:
-            return replace(halted, reasons=(*halted.reasons, _TOO_LATE))
-        was_active = report.get("state") not in (None, PAUSED, ENDED, "expired", "fetched")
-        return replace(halted, reasons=(*halted.reasons, _STOP_ON_ITS_WAY)) if was_active else halted
+        if submission.is_release:
+            return replace(halted, reasons=(*halted.reasons, _TOO_LATE)) if submission.has_left else halted
+        if not submission.has_left and report.get("state") in (None, *STOPPED):
+            return halted
+        is_written = stage_of(home, submission.agent, submission.item) in ("written", "acknowledged")
+        reasons = (*halted.reasons, _STILL_GATHERING + (_STOP_WRITTEN if is_written else _STOP_WAITING))
+        return replace(
+            _at({PAUSED: "pausing", ENDED: "ending"}.get(halted.state, halted.state), *reasons), state=halted.state
+        )
     if not submission.is_release and (ends := submission.wish.ends) and ends < timezone.localdate():
         return _at("expired")
     if is_answered:
@@ -85,7 +102,8 @@ def _halted(submission: Submission) -> SubmissionProgress | None:
     if submission.state != ACTIVE:
         return _at("withdrawn" if submission.is_release else submission.state)
     if not submission.authorised_hash:
-        return _at("inside")
+        asks = submission.is_release or any(submission.content.get(way) for way in ("search", "alert", "addresses"))
+        return _at("inside", _NOT_AUTHORISED if asks else _NOTHING_TO_ASK)
     if submission.blocked:
         return _at("blocked", *submission.blocks)
     if submission.rejection:

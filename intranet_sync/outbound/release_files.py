@@ -19,7 +19,7 @@ def store_file(home: Home, name: str, data: bytes) -> ReleasedFile:
     blob = home.blobs.put(reading.data)
     home.blobs.sync()
     unreadable = reading.unreadable.to_json() if reading.unreadable else None
-    facts = {"text": reading.text, "has_pictures": reading.has_pictures, "unreadable": unreadable}
+    facts = {"text": "", "pieces": reading.pieces, "has_pictures": reading.has_pictures, "unreadable": unreadable}
     ReadFile.objects.update_or_create(blob=blob, defaults=facts)
     name = visible(name)[-150:] if unreadable else safe_name(visible(name), reading.media_type)
     if reading.media_type == TEXT and _PLAIN_TEXT_NAME.fullmatch(name):

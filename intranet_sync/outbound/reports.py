@@ -9,7 +9,7 @@ from bundle_format.payloads.release import Confirmation
 from intranet_sync.audit import trail
 from intranet_sync.ledger.outgoing import OutgoingLog
 from intranet_sync.library.transactions import storable
-from intranet_sync.outbound.models import Submission
+from intranet_sync.outbound.models import STOPPED, Submission
 
 _LONGEST_DETAIL = 2000
 
@@ -30,7 +30,10 @@ def _store(payloads: Sequence[Payload], origin: Origin) -> Mapping[str, int]:
         report["state"] = storable(report["state"], 40)
         if detail := report["detail"]:
             report["detail"] = {language: storable(text, _LONGEST_DETAIL) for language, text in detail.items()}
-        rows.update(report=report, has_left=isinstance(payload, Confirmation))
+        has_stopped = report["state"] in STOPPED and report["revision"] == submission.revision
+        rows.update(
+            report=report, has_left=isinstance(payload, Confirmation) or (submission.has_left and not has_stopped)
+        )
         if report["state"] in ("in-outbox", "passed-on") and report["revision"] == submission.revision:
             OutgoingLog(origin.sender).withdraw(submission.item)  # It has arrived, and need never cross again.
         if any(report[name] != (submission.report or {}).get(name) for name in ("state", "revision")):

@@ -1,6 +1,6 @@
 """Every change to a submission. Each is audited, and brings the outgoing log into line, in one transaction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
@@ -18,6 +18,7 @@ from intranet_sync.ledger.station import station_of
 from intranet_sync.outbound import checking
 from intranet_sync.outbound.describing import joined
 from intranet_sync.outbound.models import ACTIVE, ENDED, PAUSED, RELEASE, SUBSCRIPTION, Submission
+from intranet_sync.outbound.screening import screen
 from intranet_sync.people.accounts.roles import Role, has_role
 from shared.errors import InputError
 from shared.home import Home
@@ -46,7 +47,7 @@ def submit(home: Home, owner: User, draft: Draft, old: Submission | None = None)
             raise InputError(Message("Only its owner can change it.", "只有所有者可以修改。"))
         if submission.state == ENDED:
             raise InputError(_IS_OVER)
-        if submission.has_left:
+        if submission.is_release and submission.has_left:
             raise InputError(Message("It has left already. Make a new release.", "该内容已经发出。请新建外发。"))
         if submission.ever_approved and submission.agent != draft.agent:
             raise InputError(
@@ -62,6 +63,11 @@ def submit_by_command(home: Home, draft: Draft) -> Submission:
     """A request of whoever administers this machine, approved as it is made. Raises InputError if it is blocked."""
     submission = Submission(kind=SUBSCRIPTION, by_command=True)
     _fill(home, submission, draft)
+    if not submission.blocked and (passages := screen(home, submission).passages):
+        needs_approver = Message(
+            "Ask for it on the portal, where an approver can clear it.", "请在门户中提交，由审批员复核。"
+        )
+        submission.blocked = [reason.to_json() for reason in (*(hit.message for hit in passages), needs_approver)]
     if submission.blocked:
         _audit(submission, "blocked", None, reasons=submission.blocked)
         raise InputError(joined([Message("This cannot leave.", "该请求不得外发。"), *submission.blocks]))
@@ -71,8 +77,18 @@ def submit_by_command(home: Home, draft: Draft) -> Submission:
     return submission
 
 
-def approve(home: Home, approver: User, old: Submission, seen_hash: str, seen_grade: str) -> Submission:
-    """For the content and grade that the approver saw. If the check now objects, it comes back blocked instead."""
+def approve(
+    home: Home,
+    approver: User,
+    old: Submission,
+    seen_hash: str,
+    seen_grade: str,
+    cleared: Mapping[str, str] | None = None,
+) -> Submission:
+    """For the content and grade that the approver saw. If the check now objects, it comes back blocked instead.
+
+    `cleared` has a reason for each passage under review, by its id. Raises InputError while one has none.
+    """
     with _changing(home, old) as submission:
         _require_second_person(submission, approver)
         present = (submission.content_hash, submission.grade)
@@ -81,6 +97,8 @@ def approve(home: Home, approver: User, old: Submission, seen_hash: str, seen_gr
             raise InputError(
                 Message("It has changed since you opened it. Read it again.", "你打开之后内容已有变化。请重新审阅。")
             )
+        if not checking.content_objections(home, submission):
+            _clear_passages(home, submission, approver, cleared or {})
         _grant(submission, approver)
         objections = checking.consent_objections(submission) or checking.content_objections(home, submission)
         submission.blocked = [reason.to_json() for reason in objections]
@@ -132,9 +150,10 @@ def _changing(home: Home, old: Submission) -> Iterator[Submission]:
     may_be_leaving = old.is_release and old.ever_approved
     with station_of(home).lock() if may_be_leaving else nullcontext(), transaction.atomic():
         submission = Submission.objects.select_for_update().get(pk=old.pk) if old.pk else old
-        if may_be_leaving and stage_of(home, submission.agent, submission.item) in ("written", "acknowledged"):
-            submission.has_left = True
         before = _what_crosses(submission)
+        is_wanted = submission.ever_approved and (submission.is_release or before[0])
+        if is_wanted and stage_of(home, submission.agent, submission.item) in ("written", "acknowledged"):
+            submission.has_left = True
         yield submission
         if submission.state == ACTIVE and submission.approved_hash and checking.consent_objections(submission):
             _void(submission)  # Its approver has lost the role, so it goes back into the queue.
@@ -165,10 +184,25 @@ def _fill(home: Home, submission: Submission, draft: Draft) -> None:
     submission.sources, submission.kinds = list(draft.sources), list(draft.kinds)
     present = (submission.content_hash, submission.grade)
     submission.authorised_hash, submission.authorised_grade = present if draft.authorised else ("", "")
+    still_holds = draft.authorised and (submission.approved_hash, submission.approved_grade) == present
+    if not still_holds or checking.content_objections(home, submission):
+        _void(submission)
     objections = checking.content_objections(home, submission) if draft.authorised else []
     submission.blocked = [reason.to_json() for reason in objections]
-    if objections or not draft.authorised or (submission.approved_hash, submission.approved_grade) != present:
-        _void(submission)
+
+
+def _clear_passages(home: Home, submission: Submission, approver: User, reasons: Mapping[str, str]) -> None:
+    passages = screen(home, submission).passages
+    if missing := sum(not reasons.get(hit.id) for hit in passages):
+        raise InputError(
+            Message(
+                f"Passages that still need your reason: {missing}. Say of each why it may leave, or reject it all.",
+                f"还有 {missing} 处未填写复核理由。请逐处说明可以外发的理由，或予以驳回。",
+            )
+        )
+    submission.cleared = {hit.id: reasons[hit.id] for hit in passages}
+    for hit in passages:
+        _audit(submission, "passage cleared", approver, passage=hit.id, finding=hit.message, reason=reasons[hit.id])
 
 
 def _grant(submission: Submission, approver: User | None = None) -> None:
@@ -180,6 +214,7 @@ def _grant(submission: Submission, approver: User | None = None) -> None:
 def _void(submission: Submission) -> None:
     submission.approver = submission.decided_at = None
     submission.approved_hash = submission.approved_grade = submission.rejection = ""
+    submission.cleared = {}
 
 
 def _require_second_person(submission: Submission, approver: User) -> None:
@@ -196,5 +231,6 @@ def _audit(submission: Submission, outcome: str, actor: User | None, **details: 
         sha256=submission.content_hash,
         grade=submission.grade,
         recipient=submission.agent,
+        owner=submission.owner.username if submission.owner else "",
         **{name: value for name, value in details.items() if value != []},
     )

@@ -40,8 +40,8 @@ class Outbound(Section):
     )
     allow_pictures: bool = setting(
         False,
-        "Let pictures leave, alone or inside documents. The scan cannot read them, so the approver must.",
-        "允许图片（包括文档中的图片）外发。扫描无法识别图片内容，须由审批员自行查看。",
+        "Let pictures leave, alone or inside documents. They are read by OCR, and always go to review.",
+        "允许图片（包括文档中的图片）外发。图片经 OCR 识别，且一律须由审批员复核。",
     )
     max_file_megabytes: int = setting(
         25,

@@ -21,6 +21,7 @@ from intranet_sync.web.views import (
     restored,
     sessions,
     source_access,
+    sticks,
     tables,
     upkeep,
 )
@@ -94,6 +95,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("manage/accounts/<int:number>/", accounts.one_account),
     path("manage/restored/", restored.confirm, name="restored"),
     path("manage/groups/", accounts.groups),
+    path("ferry/sticks/", sticks.register),
+    path("audit/", include("intranet_sync.web.views.audit")),
     path("", include("intranet_sync.web.views.outbound.urls")),
 ]
 

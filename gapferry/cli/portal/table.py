@@ -8,9 +8,11 @@ from gapferry.cli.portal import (
     ferry,
     quarantine,
     read_files,
+    screen,
     search,
     serve,
     source,
+    stick,
     upkeep,
     user,
 )
@@ -23,9 +25,11 @@ COMMANDS = [
     ferry.app,
     quarantine.app,
     read_files.app,
+    screen.app,
     search.app,
     serve.app,
     source.app,
+    stick.app,
     upkeep.app,
     user.app,
 ]

@@ -1,36 +1,19 @@
-"""Finds what must not leave in a piece of text. It takes values and returns reasons."""
+"""Finds what must not leave in the pieces of a text. It takes values and returns hits."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
+from intranet_sync.outbound.scan.hits import Hit, Piece, Place
+from intranet_sync.outbound.scan.markings import marking_hits
+from intranet_sync.outbound.scan.numbers import number_hits
+from intranet_sync.outbound.scan.people import people_hits
 from intranet_sync.outbound.scan.spellings import closed_up, folded, from_punycode, spellings
 from shared.messages import Message
-from shared.text.normalising import HAN, has_han, simplify
+from shared.text.normalising import has_han, simplify
 
 # A shorter Latin term occurs by chance inside other words.
 _SHORTEST_INNER_TERM = 5
-
-# 秘密 and "secret" are everyday words too, so they count only where they stand as a marking does.
-_MARKING = re.compile(
-    r"绝\s*密|[机秘]\s*密\s*(?:[★☆*▲]|级|文件|资料|材料)|密\s*级\W{0,5}(?:[机秘]\s*密|内\s*部)"
-    rf"|(?<![{HAN}])[机秘]\s*密(?![{HAN}])"
-    r"|内\s*部\s*(?:资\s*料|文\s*件|使\s*用)|[\[(【]\s*内\s*部\s*[\])】]|注意保密|(?:不得|严禁|禁止|请勿)外[传泄]"
-    r"|(?<![A-Za-z])(?:SECRET|CONFIDENTIAL|RESTRICTED|NOFORN)(?![A-Za-z])"
-    r"|(?i:top[\s_-]+secret|(?:internal|official)\s+use\s+only|(?:strictly|highly|company)\s+confidential"
-    r"|classification\W{1,5}(?:secret|confidential|restricted|internal)"
-    r"|(?:^|[\[(【])[^\w\n]{0,5}(?:secret|confidential)[^\w\n]{0,5}(?:$|[\])】]))",
-    re.MULTILINE,
-)
-_DIGIT_GROUPS = re.compile(r"\d+(?:[\s\-‐–—_+]{1,3}\d+)*[Xx]?")
-# The digits of a fraction, or in the middle of a hash, are nobody's number.
-_FRACTION_OR_CODE = re.compile(r"(?:(?<![\d.])0\.|\d[a-fA-F]{1,6})\Z")
-_BIRTHDAY = r"\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
-_REGION = r"(?:1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3])\d{4}"
-# By its shape, not its check digit: Excel turns the last three digits to zeros, and the rest still tells who it is.
-_IDENTITY_CARD = re.compile(rf"{_REGION}(?:(?:19|20){_BIRTHDAY}\d{{3}}[\dXx]|{_BIRTHDAY}\d{{3}})")
-_BANK_CARD = re.compile(r"3[47]\d{13}|(?:[3-69]\d|2[2-7])\d{14,17}")
-_LONGEST_NUMBER = 19
 # An operator may type a whole list between one pair of quotation marks.
 _BETWEEN_ENTRIES = re.compile(r"[，;；、\n]|,(?!\d{3})")
 _DOMAIN_ENTRY = re.compile(r"(?:\w+://)?(?:[\w.-]*@)?[*.]*([\w.-]+)[^\s,;、]*")
@@ -43,22 +26,33 @@ class Watchlist:
     people: tuple[str, ...] = ()
 
 
-def scan_text(text: str, watchlist: Watchlist) -> list[Message]:
-    """One reason for each kind of hit. No reason repeats a whole number."""
-    found: list[Message] = []
-    for spelling in sorted(spellings(text)):
-        found += _hits(simplify(spelling), watchlist.domains)
-        if watchlist.terms or watchlist.people:
-            for plain in map(folded, {spelling, closed_up(spelling)}):
-                found += _names(plain, watchlist)
-    return list(dict.fromkeys(found))
+def scan_pieces(pieces: Iterable[Piece], watchlist: Watchlist) -> Iterator[Hit]:
+    for place, text in pieces:
+        reasons: set[Message] = set()
+        for spelling in sorted(spellings(text), key=lambda one: (one != text, one)):
+            # Another spelling repeats most of the text, with a slightly different context.
+            hits = [hit for hit in _hits(spelling, place, watchlist) if hit.reason not in reasons]
+            reasons.update(hit.reason for hit in hits)
+            yield from (replace(hit, place=place) for hit in hits)
 
 
-def _hits(text: str, domains: tuple[str, ...]) -> Iterator[Message]:
-    if marking := _MARKING.search(text):
-        shown = " ".join(marking[0].split())
-        yield Message(f"It bears the classification marking “{shown}”.", f"含有密级标识“{shown}”。")
-    yield from dict(_numbers(text)).values()
+def _hits(spelling: str, place: Place, watchlist: Watchlist) -> Iterator[Hit]:
+    text = simplify(spelling.replace("\r\n", "\n").replace("\r", "\n").replace("\u3000", "  "))
+    yield from marking_hits(text, place)
+    # An author's name does not leave, but a marking that stood in its place still says what the file is.
+    if place == Place.AUTHOR:
+        return
+    yield from number_hits(text)
+    yield from people_hits(text)
+    reasons = list(_domains(text, watchlist.domains))
+    if watchlist.terms or watchlist.people:
+        reasons += [
+            reason for plain in map(folded, {spelling, closed_up(spelling)}) for reason in _names(plain, watchlist)
+        ]
+    yield from (Hit(True, reason) for reason in dict.fromkeys(reasons))
+
+
+def _domains(text: str, domains: tuple[str, ...]) -> Iterator[Message]:
     dotted = text.lower().replace("。", ".")
     for entry in _DOMAIN_ENTRY.findall(simplify(from_punycode(" ".join(domains))).lower().replace("。", ".")):
         name = entry.strip(".")
@@ -89,36 +83,3 @@ def _holds(text: str, term: str, *, not_beside: str) -> bool:
     if not_beside and not has_han(plain):
         pattern = rf"(?<![{not_beside}]){pattern}(?![{not_beside}])"
     return bool(re.search(pattern, text))
-
-
-def _numbers(text: str) -> Iterator[tuple[str, Message]]:
-    for run in _DIGIT_GROUPS.finditer(text):
-        groups = re.findall(r"\d+[Xx]?", run[0])
-        if _FRACTION_OR_CODE.search(text, max(run.start() - 8, 0), run.start()):
-            groups = groups[1:]
-        for number, is_grouped_as_card in _joined(groups):
-            end = number[-4:]
-            if _IDENTITY_CARD.fullmatch(number):
-                reason = Message(f"It holds an identity-card number (…{end}).", f"含有身份证号码（…{end}）。")
-                yield "identity", reason
-            elif is_grouped_as_card and _BANK_CARD.fullmatch(number) and _passes_luhn(number):
-                yield "bank", Message(f"It holds a bank-card number (…{end}).", f"含有银行卡号（…{end}）。")
-
-
-def _joined(groups: list[str]) -> Iterator[tuple[str, bool]]:
-    """Each stretch of neighbouring groups that is grouped as people write long numbers, not as a table's row is."""
-    for first in range(len(groups)):
-        number, lengths = "", []
-        for group in groups[first : first + 6]:
-            number += group
-            lengths.append(len(group))
-            if len(number) > _LONGEST_NUMBER:
-                break
-            as_card = set(lengths[:-1]) <= {4} or lengths in ([4, 6, 5], [6, 13], [6, 10])
-            if as_card or lengths in ([6, 8, 4], [6, 4, 4, 4], [6, 4, 2, 2, 4], [3, 3, 8, 4], [6, 6, 6], [6, 6, 3]):
-                yield number, as_card
-
-
-def _passes_luhn(number: str) -> bool:
-    digits = [int(digit) for digit in reversed(number)]
-    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0

@@ -83,9 +83,11 @@ def test_an_outbox_that_cannot_be_written_loses_nothing(circle, reader, approver
 
 def test_files_that_hit_or_cannot_be_read_block_it(circle, reader):
     marked = zip_bytes({"docProps/custom.xml": "<a>机密★1年</a>"}, docx_bytes("Plain"))
-    link = reader.release(files={"a.docx": marked, "b.zip": zip_bytes({"a": "a"}), "c.png": picture_bytes()})
+    link = reader.release(
+        files={"a.docx": marked, "b.zip": zip_bytes({"a.exe": b"MZ" + bytes(200)}), "c.png": picture_bytes()}
+    )
     reasons = reader.reasons(link)
-    assert all(part in reasons for part in ("File 1: It bears", "File 2: It is an archive", "File 3: It is or holds"))
+    assert all(part in reasons for part in ("File 1: It bears", "File 2: It is a program", "File 3: It is or holds"))
     circle.portal.home.write_settings("outbound", {"allow_pictures": True})
     reader.fill(f"{link}edit/", remove=[file.blob for file in Submission.objects.get().parcel.files[:2]])
     assert reader.standing(link) == "Awaiting approval"

@@ -10,8 +10,9 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 from intranet_sync.outbound.scan.contents import read_contents
+from intranet_sync.outbound.scan.hits import Piece, Place
 from intranet_sync.outbound.scan.reader import read_file
-from intranet_sync.outbound.scan.text import Watchlist, scan_text
+from intranet_sync.outbound.scan.text import Watchlist, scan_pieces
 from shared.disarm.settings import Disarming
 from shared.disarm.verdicts import Unsafe
 from tests.support.documents import docx_bytes, pdf_bytes, picture_bytes, xlsx_bytes, zip_bytes
@@ -20,7 +21,13 @@ WATCHLIST = Watchlist(("蓝鲸计划", "Project Falcon", "K9"), ("corp.example",
 WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 
 
+def scan_text(text, watchlist):
+    pieces = [Piece(Place.TEXT, text)] if isinstance(text, str) else text.pieces
+    return [hit.reason for hit in scan_pieces(pieces, watchlist)]
+
+
 def found_in(text):
+    """In a text, or in a file's contents."""
     return " ".join(reason.en for reason in scan_text(text, WATCHLIST))
 
 
@@ -178,6 +185,8 @@ FILES = {
     "chart data": lambda: word_with("word/embeddings/chart.xlsx", xlsx_bytes(["蓝鲸计划"])),
     "Excel": lambda: xlsx_bytes(["a", "蓝鲸计划"]),
     "OFD": lambda: zip_bytes({"OFD.xml": "<OFD><TextCode>蓝鲸</TextCode><TextCode>计划</TextCode></OFD>"}),
+    "archive": lambda: zip_bytes({"a/b.docx": docx_bytes("蓝鲸计划")}),
+    "RTF": lambda: rb"{\rtf1\ansi Project Falcon\par}",
     "PDF text": lambda: pdf_bytes("Project Falcon"),
     "PDF title": lambda: pdf_bytes(change=pdf_with_title),
     "PDF XMP": lambda: pdf_bytes(change=pdf_with_xmp),
@@ -188,7 +197,7 @@ FILES = {
 
 @pytest.mark.parametrize("name", FILES)
 def test_a_term_is_found_wherever_a_file_keeps_it(name):
-    assert "sensitive term" in found_in(read_contents(FILES[name](), Disarming()).text)
+    assert "sensitive term" in found_in(read_contents(FILES[name](), Disarming()))
 
 
 @pytest.mark.parametrize(
@@ -196,14 +205,15 @@ def test_a_term_is_found_wherever_a_file_keeps_it(name):
 )
 def test_an_ordinary_file_passes(make):
     contents = read_contents(make(), Disarming())
-    assert (found_in(contents.text), contents.has_pictures) == ("", False)
+    assert (found_in(contents), contents.has_pictures) == ("", False)
 
 
 @pytest.mark.parametrize(
     "make",
     [
         lambda: pdf_bytes(encryption=pikepdf.Encryption(user="a", owner="a")),
-        lambda: zip_bytes({"a.txt": "a"}),
+        lambda: zip_bytes({"a.txt": "a", "b.exe": b"MZ" + bytes(200)}),
+        lambda: zip_bytes({"a.zip": zip_bytes({"a.txt": "a"})}),
         lambda: docx_bytes("a")[:900],
         lambda: b"a" * 5000 + b"\0\1\2",
         lambda: b"",

@@ -38,7 +38,7 @@ def decide(request: HttpRequest, token: str) -> HttpResponse:
             submissions.reject(home, user, submission, posted(request, "reason", 1000))
             notify(request, Message("It was rejected.", "已驳回。"))
         elif blocks := submissions.approve(
-            home, user, submission, posted(request, "hash"), posted(request, "grade")
+            home, user, submission, posted(request, "hash"), posted(request, "grade"), _reasons(request)
         ).blocks:
             warn(request, joined([Message("It cannot be approved.", "无法批准。"), *blocks]))
         else:
@@ -46,4 +46,16 @@ def decide(request: HttpRequest, token: str) -> HttpResponse:
                 request, Message("Approved. It leaves with the next return bundle.", "已批准，将随下一个回程包发出。")
             )
         return redirect("/approvals/")
-    return redirect(submission.link)
+    # With what was typed: there may be many reasons.
+    typed = {hit: request.POST[f"clear-{hit}"] for hit in _passage_ids(request)}
+    submission = visible_submission(request, None, token)
+    submission.cleared = submission.cleared or typed
+    return common.show(request, submission, {"without_matches": True})
+
+
+def _passage_ids(request: HttpRequest) -> list[str]:
+    return [name.removeprefix("clear-") for name in request.POST if name.startswith("clear-")]
+
+
+def _reasons(request: HttpRequest) -> dict[str, str]:
+    return {hit: posted(request, f"clear-{hit}", 1000) for hit in _passage_ids(request)}

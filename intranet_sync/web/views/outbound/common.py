@@ -20,6 +20,7 @@ from intranet_sync.outbound.grades import chosen_grade, grades_of
 from intranet_sync.outbound.models import ACTIVE, ENDED, PAUSED, Submission
 from intranet_sync.outbound.permissions import manages
 from intranet_sync.outbound.progress import overview, progress_of
+from intranet_sync.outbound.screening import properties_of, screen
 from intranet_sync.people.accounts.roles import Role, has_role
 from intranet_sync.settings.outbound import Outbound
 from intranet_sync.web.access import View, signed_in, visible_submission
@@ -82,6 +83,18 @@ def rows_of(request: HttpRequest, found: QuerySet[Submission]) -> dict[str, obje
     return {"page": page, "rows": overview(current_home(), page)}
 
 
+def scanned(submission: Submission | None) -> dict[str, object]:
+    """For outbound/parts/screening.html. A subscription that stays inside needs no verdict."""
+    if submission is None or submission.state == ENDED or not (submission.is_release or submission.authorised_hash):
+        return {}
+    screening = screen(current_home(), submission)
+    return {
+        "screening": screening,
+        "hits": [(hit, submission.cleared.get(hit.id, "")) for hit in screening.hits],
+        "properties": properties_of(submission.parcel) if submission.is_release else [],
+    }
+
+
 def show(request: HttpRequest, submission: Submission, more: Mapping[str, object]) -> HttpResponse:
     home, user = current_home(), signed_in(request)
     is_owner = submission.owner == user
@@ -90,10 +103,11 @@ def show(request: HttpRequest, submission: Submission, more: Mapping[str, object
     context = {
         "submission": submission,
         "progress": progress_of(home, submission),
+        **scanned(submission),
         "facts": facts_of(approved_payload(submission), home.settings(Outbound)),
         "agent": next((peer for peer in station_of(home).peers if peer.id == submission.agent), None),
         "may_manage": manages(user, submission) and submission.state != ENDED,
-        "may_edit": is_owner and submission.state != ENDED and not submission.has_left,
+        "may_edit": is_owner and submission.state != ENDED and not (submission.is_release and submission.has_left),
         "may_decide": not is_owner and has_role(user, Role.APPROVER) and is_open_to_decision,
     }
     return render(request, "outbound/submission.html", {**context, **more})

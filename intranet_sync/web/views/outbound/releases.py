@@ -32,14 +32,17 @@ def edit(request: HttpRequest, token: str = "") -> HttpResponse:
     if request.method == "POST":
         common.require_latest(request, old)
         with reporting_refusal(request):
-            return redirect(submissions.submit(current_home(), user, _read_form(request, old), old).link)
+            saved = submissions.submit(current_home(), user, _read_form(request, old), old)
+            return redirect(saved.link + "edit/" * ("scan" in request.POST))
         form = dict(request.POST.dict())
     elif old:
         form = {**old.content, "grade": old.grade, "agent": old.agent, "authorised": old.authorised_hash}
     context = {"old": old, "form": form, "settings": current_home().settings(Outbound), "most_files": MOST_FILES}
     dropped = ", ".join(upload.name or "" for upload in request.FILES.getlist("files"))
     typed = {"editable": common.editable(old), "removing": request.POST.getlist("remove"), "dropped": dropped}
-    return render(request, "outbound/release_form.html", {**context, **typed, **common.choices()})
+    return render(
+        request, "outbound/release_form.html", {**context, **typed, **common.choices(), **common.scanned(old)}
+    )
 
 
 def detail(request: HttpRequest, token: str) -> HttpResponse:
@@ -71,7 +74,9 @@ def _read_form(request: HttpRequest, old: Submission | None) -> submissions.Draf
         raise InputError(Message("Write a note, or choose a file.", "请填写正文，或选择文件。"))
     title = title or (files[0].name if files else " ".join(note.split())[:40])
     parcel = Parcel(title=title, note=note, files=files)
-    return submissions.Draft(title, parcel, agent, grade, authorised="authorised" in request.POST)
+    return submissions.Draft(
+        title, parcel, agent, grade, authorised="authorised" in request.POST and "scan" not in request.POST
+    )
 
 
 def _uploads(request: HttpRequest, room: int) -> list[ReleasedFile]:
