@@ -15,3 +15,4 @@ def test_the_words_and_files_of_an_earlier_revision_can_be_reached(portal_home, 
     page = html.fromstring(reader.get(f"{stored(url('a')).link}revisions/?number=1").text)
     files = page.xpath("//article//img/@src | //article//li/a/@href")
     assert [bool(b"".join(reader.get(link).streaming_content)) for link in files] == [True, True]
+    assert "In an earlier revision" in reader.get("/search/?q=斜拉").text
