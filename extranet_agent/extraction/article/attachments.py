@@ -27,6 +27,8 @@ _LABELLED_LINES = 40
 
 
 def offers_file(line: Line) -> bool:
+    if line.linked and len(line.runs) == 1 and (link := line.runs[0].link) is not None:
+        return _is_file(link, line.text, labelled=False)
     return bool(line.linked) and any(_is_file(link, text, labelled=False) for link, text in _links(line).items())
 
 

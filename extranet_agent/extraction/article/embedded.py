@@ -10,8 +10,9 @@ from lxml.html import HtmlElement
 from extranet_agent.extraction.article.marks import Gap, Mark
 from extranet_agent.html.parsing import CUT, MAX_URL_CHARACTERS
 
-FILE_ENDING = r"\.(?:pdf|docx?|xlsx?|pptx?|ofd|wps|et|dps|rtf|odt|ods|csv|txt|zip|rar|7z|ceb|caj)"
-FILE_ADDRESS = re.compile(rf"[^/]{FILE_ENDING}(?:$|[?#&;])", re.IGNORECASE)
+_ENDINGS = r"(?:pdf|docx?|xlsx?|pptx?|ofd|wps|et|dps|rtf|odt|ods|csv|txt|zip|rar|7z|ceb|caj)"
+FILE_ENDING = rf"\.{_ENDINGS}"
+FILE_ADDRESS = re.compile(rf"\.(?<=[^/]\.){_ENDINGS}(?:$|[?#&;])", re.IGNORECASE)
 GAPS = {
     **dict.fromkeys(("iframe", "frame", "amp-iframe"), Gap.FRAME),
     **dict.fromkeys(("video", "mpvideo", "amp-video", "amp-youtube", "lite-youtube"), Gap.VIDEO),

@@ -15,6 +15,8 @@ _NEXT_PAGE = re.compile(r"\W*(?:下一?[页頁]|[后後]一?[页頁]|next page)\
 _NEXT = re.compile(r"\W*(?:next|continue(?: reading)?)\W*|[>›»→]+", re.IGNORECASE)
 _NUMBER = re.compile(r"\W*(?:第|page )?(\d\d?)[页頁]?\W*", re.IGNORECASE)
 _LABEL = re.compile("|".join(kind.pattern for kind in (_NEXT_PAGE, _NEXT, _NUMBER)), re.IGNORECASE)
+_SIGN = re.compile(r"[\d页頁>›»→]|[Nn](?:ext|EXT)|[Cc](?:ontinue|ONTINUE)|^\s*$")
+"""Every such label holds one, and few other links do."""
 _PAGE_MARKS = tuple(
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -80,6 +82,8 @@ def _is_declared(link: HtmlElement) -> bool:
 
 def _offers(root: HtmlElement, base: str) -> Iterator[_Offer]:
     for link in root.iter("a", "link"):
+        if (text := link.text) and not (len(link) or _SIGN.search(text)) and link.get("rel") is None:
+            continue
         if link.tag == "link" or len(link) > 3 or (len(link) and next(link.iterdescendants("a"), None) is not None):
             label = "next" if _is_declared(link) else ""
         else:

@@ -88,11 +88,19 @@ def role_of(tag: str, attributes: Iterable[tuple[str, str]]) -> int:
     return role
 
 
-@lru_cache(maxsize=8_192)
+@lru_cache(maxsize=16_384)
 def _named_role(names: str) -> int:
-    own = " ".join(name for name in names.split() if not _DESCRIPTIVE.search(name))
-    words = _WORD_BREAK.sub(" ", _GENERATED.sub(" ", own)).lower()
-    role = sum(role for role, pattern in _NAME_ROLES if pattern.search(words))
-    if {"hidden", "hide"}.intersection(names.split()) and ":" not in names:
-        role |= HIDDEN
+    role = 0
+    for name in names.split():
+        role |= HIDDEN if name in ("hidden", "hide") and ":" not in names else _role_of_name(name)
     return role
+
+
+@lru_cache(maxsize=32_768)
+def _role_of_name(name: str) -> int:
+    return 0 if _DESCRIPTIVE.search(name) else _role_of_words(_WORD_BREAK.sub(" ", _GENERATED.sub(" ", name)).lower())
+
+
+@lru_cache(maxsize=32_768)  # Many names differ only by a number.
+def _role_of_words(words: str) -> int:
+    return sum([role for role, pattern in _NAME_ROLES if pattern.search(words)]) if len(words) > 1 else 0

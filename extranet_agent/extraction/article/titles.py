@@ -10,8 +10,6 @@ from extranet_agent.html.metadata import Metadata
 
 MAX_TITLE_CHARACTERS = 300
 
-_MOST_FOR_MARKUP = 0.71
-"""More than `_prominence` can add to a line's agreement."""
 _SEPARATOR = re.compile(
     r"\s*(?:[_|｜»]+|::|--+|——(?=[^—]{2,12}$))\s*|\s[-–—·•>/]\s|(?<=[^\x00-\x7f])\s?[-－]|[-－](?=[^\x00-\x7f])"
 )
@@ -45,7 +43,9 @@ def find_headline(layout: Layout, declared: Metadata) -> Headline:
     bare = [_without_site(title, sites) for title in titles]
     wanted = [pair for pair in {(squeezed(a), squeezed(b)) for a, b in zip(titles, bare, strict=True)} if pair[1]]
     best, best_score, best_parts = None, 0.0, list[Line]()
-    for line in _heading_lines(layout):
+    for line, most in _heading_lines(layout):
+        if 1 + most < best_score:
+            continue
         key = squeezed(line.text)
         if len(key) < 2 or key in sites:
             continue
@@ -54,7 +54,8 @@ def find_headline(layout: Layout, declared: Metadata) -> Headline:
             if title.startswith(key) and not parts:
                 parts = _broken_over(layout, line, key, title)
             agreement = 1.0 if parts else max(agreement, _agreement(key, whole, title))
-        if agreement + _MOST_FOR_MARKUP > best_score and (score := _prominence(line, agreement)) > best_score:
+        score = _prominence(line, agreement) if agreement + most >= best_score else 0
+        if score > best_score or (best and score == best_score and line.number < best.number):
             best, best_score, best_parts = line, score, parts
     if best is None or (best_score < 0.45 and any(bare)):
         return Headline(next(filter(None, bare), ""), None)
@@ -97,8 +98,17 @@ def _site_names(layout: Layout, declared: Metadata, titles: list[str]) -> set[st
     return names
 
 
-def _heading_lines(layout: Layout) -> list[Line]:
-    return [line for line in layout.lines[:3_000] if line.size and len(line.text) <= 200]
+def _heading_lines(layout: Layout) -> list[tuple[Line, float]]:
+    """Each with more than `_prominence` can add to its agreement. Headings come first, and mostly settle the matter."""
+    headed = dict.fromkeys(
+        line
+        for box in layout.boxes
+        if box.tag in HEADINGS
+        for line in layout.lines[box.start : min(box.end, box.start + 20)]
+    )
+    lines = [line for line in layout.lines[:3_000] if line.size and len(line.text) <= 200]
+    others = [(line, -0.04 if line.linked > line.size / 2 else 0.16) for line in lines if line not in headed]
+    return [(line, 0.71) for line in lines if line in headed] + others
 
 
 def _broken_over(layout: Layout, first: Line, key: str, title: str) -> list[Line]:

@@ -23,6 +23,7 @@ _UNSEEN = {
 }  # fmt: skip
 _FORMULAS = ("math", "m:math", "mml:math")
 _NOT_TEXT = {"button", "datalist", "map", "script", "select", *_FORMULAS, *GAPS}
+_OFTEN_EMPTY = {"a", "b", "div", "em", "i", "ins", "p", "section", "span", "ul"}
 _MAX_STYLE_CHARACTERS = 2_000
 _SENTENCE_MARK = re.compile(r"[，。！？；、]|[,.!?;][\"”’')]?(?:\s|$|[^\x00-\x7f])")
 _MAX_DEPTH = 150
@@ -71,30 +72,34 @@ class _Walker:
         if tag == "br":
             self._end_line()
             return True
+        if tag in _OFTEN_EMPTY and not len(element) and not (element.text or "").strip():
+            return self._enter_empty(element, tag)
         attributes = element.items()
         role = role_of(tag, attributes) if tag not in ("body", "html") else 0
         if tag in ("img", "amp-img"):
             if not role & HIDDEN:
                 self.runs.append(Run("", (), self.link, element))
             return False
-        style, may_show_file = "", False
+        style = ""
         for name, value in attributes:
             if name == "style":
                 style = value[:_MAX_STYLE_CHARACTERS]
-            elif name == "class":
-                continue
             elif name in ("href", "onclick"):
                 self._link(element, tag, is_scripted=name == "onclick" or value.startswith("javascript:"))
-            elif "." in value:
-                may_show_file = tag != "a" and tag != "embed" and not role & HIDDEN
-        if may_show_file and not len(element) and not (element.text or "").strip():
-            self._offer(element, shown_file(element))
         if style or tag in BY_TAG:
             self.emphasis = emphasis_within(self.emphasis, tag, style)
         if tag in _BLOCKS or (tag != "html" and self._acts_as_block(element, role)):
             self._open(element, tag, role)
             return True
         return not role & HIDDEN
+
+    def _enter_empty(self, element: HtmlElement, tag: str) -> bool:
+        """An icon or a spacer needs no box. A player may be waiting to show a file in it."""
+        if tag in _BLOCKS and self.runs:
+            self._end_line()
+        if tag != "a" and element.keys() != ["class"]:
+            self._offer(element, shown_file(element))
+        return True
 
     def _link(self, element: HtmlElement, tag: str, *, is_scripted: bool) -> None:
         address = opened_file(element) if is_scripted else ""

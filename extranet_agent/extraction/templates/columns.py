@@ -142,13 +142,13 @@ def _merged(candidates: list[_Candidate]) -> list[_Candidate]:
 def _one_field(one: _Candidate, other: _Candidate) -> bool:
     shared = one.pages.keys() & other.pages.keys()
     if shared:
-        return all(_listed_together(one.pages[page][0], other.pages[page][0]) for page in shared)
+        return all(listed_together(one.pages[page][0], other.pages[page][0]) for page in shared)
     first, second = one.nodes()[0], other.nodes()[0]
     akin = one.label or one.terms[0][0] is other.terms[0][0] or kind_of(first.text) == kind_of(second.text)
     return bool(akin) and first.marginal == second.marginal
 
 
-def _listed_together(one: Node, other: Node) -> bool:
+def listed_together(one: Node, other: Node) -> bool:
     """Two authors side by side, or the two lines of an address."""
     left, right = one.parent, other.parent
     assert left is not None and right is not None

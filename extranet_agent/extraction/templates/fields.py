@@ -6,12 +6,12 @@ from typing import TypeVar
 
 from lxml.html import HtmlElement
 
-from extranet_agent.extraction.templates.columns import choose_columns, is_value, landmark_of, role_of
+from extranet_agent.extraction.templates.columns import choose_columns, is_value, landmark_of, listed_together, role_of
 from extranet_agent.extraction.templates.features import add_features
 from extranet_agent.extraction.templates.labels import apply_vocabulary, learn_vocabulary
 from extranet_agent.extraction.templates.matcher import match
 from extranet_agent.extraction.templates.model import Fields, Template, Term
-from extranet_agent.extraction.templates.tree import Sizes, build_tree
+from extranet_agent.extraction.templates.tree import Node, Sizes, build_tree
 
 MAX_EXAMPLES = 30
 MAX_VALUES = 2_000
@@ -66,9 +66,17 @@ def read_fields(template: Template, page: HtmlElement) -> TemplateMatch:
     apply_vocabulary(tree, template.vocabulary)
     add_features(tree)
     found: dict[str, list[str]] = {}
-    for node, term in match(tree, template.root):
-        if is_value(node) and (name := term.fields.get(role_of(node)) or term.fields.get(node.label)):
+    names = {
+        node: term.fields.get(role_of(node)) or term.fields.get(node.label) for node, term in match(tree, template.root)
+    }
+    last: Node | None = None
+    for node in filter(is_value, tree.texts()):
+        # The examples may all have had one author where this page has two.
+        if not names.get(node) and last and listed_together(last, node):
+            names[node] = names[last]
+        if name := names.get(node):
             found.setdefault(name, []).append(node.text[:MAX_VALUE_CHARACTERS])
+        last = node if name else None
     # One unclosed tag moves all that follows it to another depth, where the matcher does not look.
     if missing := {column.landmark: column.name for column in template.columns if column.name not in found}:
         for node in tree.texts():

@@ -144,3 +144,12 @@ def test_the_breadcrumb_and_the_imprint_stay_behind():
         "发布机构",
         "发文字号",
     ]
+
+
+def test_a_page_may_list_more_values_than_any_example_did():
+    def book(number, *authors):
+        links = ", ".join(f'<a href="/by/{name}">{name}</a>' for name in authors)
+        return parse_html(f"<h1>Book {number}</h1><p><b>Authors:</b> {links}</p><p>Pages: {number}00</p>")
+
+    template = learn_template([book(n, name) for n, name in enumerate(["Ann Lee", "Bo Chen", "Cy Park"], 1)])
+    assert read_fields(template, book(4, "Di Ross", "Ed Vale")).fields["Authors"] == ("Di Ross", "Ed Vale")
