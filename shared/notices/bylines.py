@@ -17,19 +17,22 @@ _BETWEEN_NAMES = re.compile(r"[,，、;；/&|]| and ")
 _RUNS_ON = re.compile(
     r"[。！？!?：:“”《》]|_[^\x00-\x7f]|\d{4}|\d[:/]\d|[的了是]\w{3}|\b(?:is|was|has|are|who|that|with)\b"
 )
+_LONGEST = 300
 _MOST_WORDS, _LONGEST_CHINESE_NAME = 7, 20
 
 
 def named_origin(origin: str) -> str:
     """Empty for 本网, "unknown", a bare host and the like, which name nobody to a reader."""
+    origin = origin[:_LONGEST]
     return "" if _NO_NAME.fullmatch(origin) or _ADDRESS.fullmatch(origin) else origin
 
 
 def named_author(author: str) -> str:
     """The names that `author` begins with. Empty if it is a run of text, or names nobody."""
+    author = author[:_LONGEST]
     author = found[1] if (found := _MAIL_WITH_NAME.fullmatch(author)) else author
     author, end = _AROUND_NAME.sub("", author), 0
-    for name in _BETWEEN_NAMES.split(author[:300]):
+    for name in _BETWEEN_NAMES.split(author):
         words = name.split()
         too_long = max(map(len, words)) > _LONGEST_CHINESE_NAME if has_han(name) else len(words) > _MOST_WORDS
         if too_long or _RUNS_ON.search(name):

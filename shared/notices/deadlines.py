@@ -18,16 +18,20 @@ _FURTHEST = timedelta(days=3660)
 # Most lines name no day. Each of these starts with one of few characters, which the matcher skips to.
 _CHINESE_DAY = re.compile(
     r"月\s*(?:[\d一二三四五六七八九十廿卅]|份?[底末])|[日天周月]\s*[之以]?[内內]|工作日|日起|公示[期时時]|[异異][议議]期"
-    r"|意[见見][期时時]|[-/.]\d\d?[-/.]\d"
+    r"|意[见見][期时時]|[-/.]\d\d?[-/.]\d|[于：:]\d\d?\.\d|公示[\d一二三五七十]"
 )
 _ENGLISH_DAY = re.compile(
-    r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:(?<=\d ...)|(?<=(?:st|nd|rd|th|of) ...)|[a-z.]* \d)"
+    r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)"
+    r"(?:(?<=\d ...)|(?<=(?:st|nd|rd|th|of) ...)|[A-Za-z.]* \d)"
     r"|-\d\d-\d|/\d\d?/2|publication|this (?:notice|letter|announcement)"
 )
 _ENGLISH_CUES = ("by", "before", "due", "deadline", "clos", "until", "till", "through", "than", "within", "day", "open",
                  "period", "extended", "accept", "date", "consultation")  # fmt: skip
 _CHINESE_STOP = re.compile(r"(?<=[。；;！？])")
 _ENGLISH_STOP = re.compile(r"(?<=[.!?;])(?<![ap]\.m\.)(?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)\s+(?=[A-Z“\"])")
+_BARE_DAY = re.compile(r"[\d\s年月日./:-]+")
+_NAMES_A_LIMIT = re.compile("[止截限迟遲晚至]|[时時][间間]|[结結]束|[a-z]")
+_NEXT_ROUND = re.compile(r"\s*第[二三四五六七八九2-9]")
 _FIGURES = re.compile(r"[\d\s]+")
 
 
@@ -36,6 +40,9 @@ def read_deadlines(lines: Sequence[str], occasion: Occasion) -> tuple[Deadline, 
     found: dict[tuple[date, time | None], Deadline] = {}
     own_day = min(filter(None, (occasion.written, occasion.published)), default=None)
     for sentence, heading, is_chinese in _sentences(lines):
+        # A table may have thousands of dates, under a heading that says nothing of acting.
+        if _BARE_DAY.fullmatch(sentence) and not _NAMES_A_LIMIT.search(heading + sentence) and len(sentence) < 12:
+            continue
         for due in (chinese_deadlines if is_chinese else english_deadlines).dues(sentence, heading, occasion):
             slack = _POSTED_LATE if due.certain and not occasion.written else timedelta()
             if own_day is None or own_day - slack <= due.day <= own_day + _FURTHEST:
@@ -50,6 +57,7 @@ def read_deadlines(lines: Sequence[str], occasion: Occasion) -> tuple[Deadline, 
 def _sentences(lines: Sequence[str]) -> Iterator[tuple[str, str, bool]]:
     """Those that may name a day, each with what it stands under and whether it is Chinese."""
     columns: list[str] = []
+    heading = ""
     for number, line in enumerate(lines):
         above = lines[number - 1] if number else ""
         is_chinese = bool(has_han(line) or (len(line) < 60 and has_han(above)))
@@ -58,17 +66,21 @@ def _sentences(lines: Sequence[str]) -> Iterator[tuple[str, str, bool]]:
         names_day = _CHINESE_DAY if is_chinese else _ENGLISH_DAY
         if not names_day.search(line):
             continue
-        is_heading = len(above) <= _LONGEST_HEADING and not above.endswith(("。", "；", "."))
-        heading = above if is_heading and not names_day.search(above) else ""
+        # 第一批, 第二批 and so on share one heading.
+        if len(above) > 2 * _LONGEST_HEADING or not names_day.search(above):
+            heading = above if len(above) <= _LONGEST_HEADING and not above.endswith(("。", "；", ".")) else ""
+        elif not _NEXT_ROUND.match(line):
+            heading = ""
         if not is_chinese and not any(map((heading + line).lower().__contains__, _ENGLISH_CUES)):
             continue
         if "\t" in line and "\t" in above and line.count("\t") + 1 == len(columns):
             yield from _cells(line, columns, names_day, is_chinese)
             continue
-        for sentence in (_CHINESE_STOP if is_chinese else _ENGLISH_STOP).split(line):
-            if names_day.search(sentence):
-                yield (" ".join(sentence.split()), heading, is_chinese)
-            heading = ""
+        for place, sentence in enumerate((_CHINESE_STOP if is_chinese else _ENGLISH_STOP).split(line)):
+            if place and _NEXT_ROUND.match(sentence) and names_day.search(sentence):
+                yield sentence, line[:_LONGEST_HEADING].partition("第")[0].strip() or heading, is_chinese
+            elif names_day.search(sentence):
+                yield " ".join(sentence.split()), "" if place else heading, is_chinese
 
 
 def _cells(

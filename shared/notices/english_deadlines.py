@@ -57,6 +57,7 @@ _WITHIN = re.compile(
 
 
 def dues(sentence: str, heading: str, occasion: Occasion) -> Iterator[Due]:
+    sentence = sentence.title() if sentence.isupper() else sentence
     start, any_due = 0, False
     for found in _DAY.finditer(sentence):
         before = sentence[max(0, found.start() - 200) : found.start()]

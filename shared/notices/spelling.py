@@ -32,7 +32,8 @@ _DAY = re.compile(
     rf"(?:(?P<year>{_YEAR})年|(?P<named_year>[今本明次翌每去上当同]年))?(?<!\d)(?P<month>{_SMALL}|[本下])月份?"
     rf"(?:(?P<day>{_SMALL})(?:[日号]|(?=[-~至]{_SMALL}[日号]))|[底末])"
     r"|(?<![\d./])(?P<y>(?:19|20)\d\d)(?P<mark>[-/.])(?P<m>\d\d?)(?P=mark)(?P<d>\d\d?)(?:日|(?=\d\d:)|(?!\d))"
-    rf"|(?<=[-~至到])(?P<bare>{_SMALL})[日号]"
+    rf"|(?<=[-~至到、])(?P<bare>{_SMALL})[日号]"
+    r"|(?:(?<=于)|(?<=截止时间:)|(?<=截止日期:))(?P<dotted>\d\d?)\.(?P<dotted_day>\d\d?)(?=日|之?前|。|$)"
 )
 _HOUR = (
     rf"(?P<part>[上中下]午|凌晨|早上?|晚上?|傍晚)?(?P<hour>{_SMALL})"
@@ -64,6 +65,7 @@ class Mention:
     """None when it cannot be told, as with 每年6月30日."""
     clock: time | None = None
     is_range: bool = False
+    first: date | None = None
 
 
 def mentions(sentence: str, own_day: date | None) -> list[Mention]:
@@ -74,13 +76,15 @@ def mentions(sentence: str, own_day: date | None) -> list[Mention]:
         if last and match.start() < last.end:
             continue
         first = last if last and _BETWEEN.fullmatch(sentence, last.end, match.start()) else None
+        if match["bare"] and last and sentence[last.end : match.start()] == "、":
+            first = last
         if match["bare"] and first is None:
             continue
         with_day = _WITH_DAY.match(sentence, match.end())
         end = with_day.end() if with_day else match.end()
         day, clock = _day(match, first, own_day), _last_clock(sentence[match.end() : end])
         if first:
-            found[-1] = Mention(first.start, end, day, clock, is_range=True)
+            found[-1] = Mention(first.start, end, day, clock, is_range=True, first=first.day)
         else:
             found.append(Mention(match.start(), end, day, clock))
     return found
@@ -95,6 +99,8 @@ def _day(match: re.Match[str], first: Mention | None, own_day: date | None) -> d
     if match["y"]:
         return day_of(int(match["y"]), int(match["m"]), int(match["d"]))
     near = first.day if first else own_day
+    if match["dotted"]:
+        return day_near(near, int(match["dotted"]), int(match["dotted_day"])) if near else None
     number = arabic_number(match["day"] or match["bare"]) if match["day"] or match["bare"] else None
     if match["year"] and match["month"] not in "本下":
         return day_of(arabic_number(match["year"]), arabic_number(match["month"]), number)

@@ -11,7 +11,7 @@ from shared.text.dates import arabic_number
 _CUE = re.compile("施行|[实實]施|[执執]行|生效|[试試]行|有效期")
 _IN_FORCE = re.compile("起?(?:开始|正式)?(?:施行|实施|执行|生效|试行)")
 _ON_ISSUE = re.compile(
-    "(?:自|从|于)(?:发布|公布|颁布|印发|下发|发文|签发)之日起?(?:开始|正式)?(?:施行|实施|执行|生效|试行)"
+    "(?:自|从|于)(?:(发布|公布|颁布)|印发|下发|发文|签发)之日起?(?:开始|正式)?(?:施行|实施|执行|生效|试行)"
 )
 _ITSELF = re.compile(
     "[本此该](?:实施|暂行|管理)?(?:通知|办法|规定|条例|细则|意见|公告|通告|决定|方案|规则|法|措施|政策|文件|指引|规程|标准)"
@@ -59,9 +59,10 @@ def _days(sentence: str, occasion: Occasion) -> tuple[date | None, date | None]:
         if _UNTIL.search(before) or (in_force and mention.is_range):
             ends = mention.day
             if mention.is_range:
-                begins = mentions(re.split("[至到~]", sentence[mention.start :])[0], occasion.day)[0].day
+                begins = mention.first
         elif in_force and not sentence.startswith("的", in_force.end()) and not before.endswith("已于"):
             begins = mention.day
-    if begins is None and _ON_ISSUE.search(sentence):
-        begins = occasion.day
+    if begins is None and (found := _ON_ISSUE.search(sentence)):
+        # The day on which a page was posted says nothing of when the notice was signed.
+        begins = occasion.day if found[1] else occasion.written
     return begins, ends

@@ -35,8 +35,7 @@ _SWITCHES = {
 @register.filter
 def origin_of(article: Article, sources: Iterable[Source] | None = None) -> str:
     """The byline. `sources` are those that found it, as this reader sees them; by default, the open ones."""
-    issuers, origin = ("、" if has_han(article.issuer) else ", ").join(article.issuers), named_origin(article.origin)
-    if name := (issuers if article.is_notice else origin) or issuers or origin:
+    if name := ("、" if has_han(article.issuer) else ", ").join(article.issuers) or named_origin(article.origin):
         return name
     if sources is None:
         sources = Source.objects.filter(findings__article=article, limited=False).order_by("name")
@@ -46,7 +45,7 @@ def origin_of(article: Article, sources: Iterable[Source] | None = None) -> str:
 
 @register.filter
 def author_of(copy: Copy) -> str:
-    return named_author(copy.author)
+    return "" if copy.author == copy.origin else named_author(copy.author)
 
 
 @register.filter

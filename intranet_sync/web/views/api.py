@@ -18,11 +18,12 @@ from intranet_sync.web.application import web_settings
 from intranet_sync.web.forms import page_number, whole_number
 from intranet_sync.web.list_query import PAGE_SIZE, ListQuery
 from intranet_sync.web.notice_page import NoticePage
-from intranet_sync.web.templatetags.stories import author_of, origin_of
+from intranet_sync.web.templatetags.stories import origin_of
 from intranet_sync.web.views.articles import full_article
 from shared.disarm.markup import body_text
 from shared.errors import InputError
 from shared.messages import Message
+from shared.notices.bylines import named_author
 from shared.text.xml import xml_text
 from shared.web.responses import said
 
@@ -82,7 +83,7 @@ def article(request: HttpRequest, item: str) -> HttpResponse:
     copy, notice = found.copy, NoticePage.of(request.user, found)
     return _json(
         **_headline(request, found.article, found.sources, deadlines_of([found.article])[found.article.id]),
-        author=author_of(copy),
+        author=named_author(copy.author),
         cites=[one.item for one in notice.cited],
         cited_by=[one.item for one in notice.citing.newest],
         repealed_by=[one.item for one in notice.citing.repealing],
