@@ -4,6 +4,7 @@ What the agent read from the page is kept on the `Copy`, and stands. The stored 
 it for an article from a 1.0 agent.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import date
@@ -30,6 +31,8 @@ _LONGEST_NAME = 200
 _COVER_NOTE_CHARACTERS = 300
 _MOST_FILES = 5
 _YEARS = range(1900, 2201)
+_BETWEEN_CELLS = re.compile(r"</t[dh]>\s*(?=<t[dh]\b)")
+_CELL_MARK = "\0"  # No disarmed body has one.
 _STORED = TypeAdapter(Facts)
 
 
@@ -99,6 +102,12 @@ def derive(title: str, text: str, copy: Copy, file_texts: Iterable[str] = ()) ->
     return Derived(facts, cited)
 
 
+def text_with_rows(html: str) -> str:
+    """As the agent reads a body: with tabs between a row's cells, so that a column's name speaks for its dates."""
+    text = body_text(_BETWEEN_CELLS.sub(_CELL_MARK, html))
+    return "\t".join(cell.strip() for cell in text.split(_CELL_MARK))
+
+
 def _read(title: str, text: str, copy: Copy) -> Facts:
     return read_facts(title, text, timezone.localdate(copy.published or copy.first_seen))
 
@@ -109,7 +118,7 @@ def _filled(facts: Facts, others: Facts) -> Facts:
 
 def deadlines_in(revision: Revision) -> tuple[values.Deadline, ...]:
     """By its text alone, so that two revisions are read alike."""
-    return _read(revision.title, body_text(revision.html), revision.copy).deadlines
+    return _read(revision.title, text_with_rows(revision.html), revision.copy).deadlines
 
 
 def store(derived: Sequence[tuple[Article, Derived]]) -> None:

@@ -79,7 +79,9 @@ class ShownArticle:
     @cached_property
     def derived(self) -> notice_facts.Derived:
         """Its facts. A notice that is only a scan or a file has them in the text of that."""
-        return notice_facts.derive(self.content.revision.title, self.content.text, self.copy, self.content.file_texts)
+        revision = self.content.revision
+        text = notice_facts.text_with_rows(revision.html) if "<table" in revision.html else self.content.text
+        return notice_facts.derive(revision.title, text, self.copy, self.content.file_texts)
 
     @cached_property
     def document(self) -> Document:

@@ -82,6 +82,14 @@ def test_reindex_reads_the_facts_of_an_older_library(funds, portal_home, person)
     assert (listed(reader), stored(URL).is_notice, unread_facts()) == ([TITLE], True, None)
 
 
+def test_a_stored_table_gives_its_deadlines_and_they_are_marked(portal_home, person):
+    rows = [("事项", "责任单位", "完成时限"), ("自查", "各区", "2024年4月30日")]
+    table = "".join("<tr>" + "".join(f"<td><p>{cell}</p></td>" for cell in row) + "</tr>" for row in rows)
+    deliver(portal_home, article(URL, TITLE, html=f"<table>{table}</table>"))
+    assert [one.date for one in stored(URL).deadlines.all()] == [date(2024, 4, 30)]
+    assert "".join(texts(person("li").get(stored(URL).link), "//mark")) == "2024年4月30日"
+
+
 def test_the_byline_falls_back_on_the_sources_name(portal_home, person):
     deliver(
         portal_home, article(URL, "步行桥通行", "今天通行。", origin="本站原创", source="河湾日报", author="浏览：12")
