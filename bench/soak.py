@@ -128,7 +128,8 @@ class Year:
             self.shown = set(self.shown_at_backup)
         if self.chance.random() < RESTORED:
             self.events["agent restores"] += 1
-            for step in (partial(mishap.restore, agent, backups), *self.unsaved):
+            _in_child(partial(mishap.restore, agent, backups), None)
+            for step in self.unsaved:
                 _in_child(step, None)
 
     def inspect(self) -> None:

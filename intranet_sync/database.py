@@ -13,9 +13,9 @@ from django.db import connections
 
 from intranet_sync.settings.database import Database
 from intranet_sync.settings.sections import SECTIONS
+from shared.databases import holds_tables, is_set_up, lost_database, set_aside
 from shared.errors import SettingsError
 from shared.home import Home, newer_home
-from shared.losses import holds_tables, is_set_up, lost_database, set_aside
 from shared.messages import Message
 from shared.settings import check_names
 

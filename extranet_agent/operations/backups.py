@@ -12,8 +12,8 @@ from shared.backups import restoring
 from shared.backups.contents import Backup
 from shared.backups.making import Made
 from shared.backups.sqlite import snapshot_sqlite
+from shared.databases import lost_database
 from shared.home import Home, locate
-from shared.losses import lost_database
 from shared.progress import Progress, unwatched
 
 

@@ -51,3 +51,8 @@ def initialise(
         if afresh:
             begin_epoch(station)
     return home
+
+
+def would_start_afresh(home: Home) -> bool:
+    """Whether `initialise` would make an empty database in place of a lost one."""
+    return is_lost(home)

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from extranet_agent.settings.sections import SECTIONS
+from shared.databases import holds_tables, is_set_up, lost_database, set_aside
 from shared.home import Home, newer_home
-from shared.losses import holds_tables, is_set_up, lost_database, set_aside
 from shared.settings import check_names
 
 DATABASE = "agent.sqlite3"

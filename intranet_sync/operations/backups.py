@@ -13,8 +13,8 @@ from intranet_sync.operations.snapshots import holdings_of, load_snapshot, neede
 from shared.backups import restoring
 from shared.backups.contents import Backup
 from shared.backups.making import Made
+from shared.databases import lost_database
 from shared.home import Home, locate
-from shared.losses import lost_database
 from shared.media import FindSticks, removable_media
 from shared.messages import Message
 from shared.progress import Progress, unwatched

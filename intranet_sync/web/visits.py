@@ -45,10 +45,12 @@ def last_visit(request: HttpRequest) -> Visit:
         stored = lasting_cookie(request, "visit")
     try:
         version, since, seen, at = stored.split("|")
-        arrival = {_FORMAT: int, "1": _arrival_at}[version]
+        if version not in (_FORMAT, "1"):
+            return Visit()
+        arrival = int if version == _FORMAT else _arrival_at
         numbers = [min(max(arrival(text), 0), _HIGHEST_ARRIVAL) if text else 0 for text in (since, seen)]
         return Visit(numbers[0], numbers[1], _moment(at) if at else None)
-    except (ValueError, KeyError):
+    except ValueError:
         return Visit()
 
 

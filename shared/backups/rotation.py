@@ -1,7 +1,6 @@
 """Removes the backups that are no longer wanted, but never one that holds what the newest lacks."""
 
 import shutil
-import sqlite3
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,7 +47,7 @@ def rotate(
                 and (listed.name.startswith(_LASTING) or (listed.is_blob and listed.sha256 in given_up))
                 for listed in old.listing()
             )
-        except (GapferryError, sqlite3.Error, OSError, ValueError):
+        except (GapferryError, OSError, ValueError):
             return True  # Nobody can tell.
 
     for old in unwanted:

@@ -1,10 +1,11 @@
 """A consistent copy of a SQLite database that is in use."""
 
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from shared.backups.contents import BackupError
+from shared.backups.contents import BackupError, damaged
 from shared.messages import Message
 
 _BUSY_SECONDS = 60
@@ -30,6 +31,11 @@ def snapshot_sqlite(database: Path, folder: Path) -> None:
         )
 
 
-def read_snapshot(database: Path) -> closing[sqlite3.Connection]:
-    """Nothing is written beside it."""
-    return closing(sqlite3.connect(f"{database.as_uri()}?mode=ro&immutable=1", uri=True))
+@contextmanager
+def read_snapshot(database: Path) -> Iterator[sqlite3.Connection]:
+    """Nothing is written beside it. Raises BackupError if it cannot be read."""
+    try:
+        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro&immutable=1", uri=True)) as db:
+            yield db
+    except sqlite3.Error as error:
+        raise damaged(database.parent.parent, database.name) from error

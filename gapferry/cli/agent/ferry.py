@@ -63,10 +63,9 @@ def init(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    from extranet_agent.operations.setup import initialise
-    from extranet_agent.store.database import is_lost
+    from extranet_agent.operations.setup import initialise, would_start_afresh
 
-    warn_if_afresh("agent", home, is_lost)
+    warn_if_afresh("agent", home, would_start_afresh)
     made = initialise(home, name=name, allow_hosts=allow_host or (), host_delay_seconds=host_delay, one_way=one_way)
     introduce(made, as_json=as_json)
 
