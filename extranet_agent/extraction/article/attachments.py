@@ -14,6 +14,7 @@ MAX_ATTACHMENTS = 100
 
 _FILE_NAME = re.compile(rf"{FILE_ENDING}(?=$|[\s(（)）】\]》])", re.IGNORECASE)
 _DOWNLOAD_ADDRESS = re.compile(r"down(?:load|file)|attach|getfile|file_?id|annex|fujian", re.IGNORECASE)
+_PICTURE = re.compile(r"\.(?:jpe?g|png|tiff?|bmp|webp)(?=$|[?#\s(（)）】\]》])", re.IGNORECASE)
 _HOST = re.compile(r"^(?:\w+:)?//[^/]*")
 _LABEL = re.compile(
     r"^\W*(?:相关|相關|下载)?(?:附件|附表|附录|文件下载|资料下载|attachments?\b|annex|downloads?\b)", re.IGNORECASE
@@ -80,6 +81,9 @@ def _is_file(link: HtmlElement, text: str, *, labelled: bool) -> bool:
     if _FILE_NAME.search(f"{text} {link.get('title', '')} {link.get('download', '')}"):
         return True
     offered = labelled or link.get("download") is not None or _LABEL.match(text) is not None
+    # A scan is offered by its name or under a label. A link round a thumbnail only enlarges it.
+    if _PICTURE.search(text) or (offered and text.strip() and _PICTURE.search(address)):
+        return True
     return offered and _DOWNLOAD_ADDRESS.search(_HOST.sub("", address)) is not None
 
 

@@ -9,7 +9,7 @@ from extranet_agent.operations import quarantine as decisions
 from extranet_agent.store import quarantine
 from extranet_agent.store.database import transaction
 from shared.disarm.packages import ARCHIVE
-from tests.support.documents import pdf_bytes, zip_bytes
+from tests.support.documents import pdf_bytes, picture_bytes, zip_bytes
 from tests.support.gathering import page
 from tests.support.old_files import rtf_bytes
 
@@ -74,3 +74,14 @@ def test_an_archive_held_before_the_upgrade_is_opened_once_with_no_new_fetch(age
     assert listed(agent, url) == LISTED and web.hits["/forms.zip"] == 1
     assert [entry.label for entry in quarantine.held(agent.db)] == ["forms.zip/安装.exe"]
     assert not agent.home.blobs.has(old.blob) and not quarantine.due_for_recheck(agent.db)
+
+
+def test_a_scan_that_is_offered_as_a_file_is_an_attachment_and_an_enlargement_is_not(agent, web):
+    for name in ("scan.jpg", "2.png", "large.png"):
+        web.put(f"/{name}", picture_bytes(), "image/png")
+    links = '<p><a href="/large.png">Enlarge</a></p>'
+    links += '<p>附件：<a href="/scan.jpg">批复</a></p><p><a href="/2.png">名单.png</a></p>'
+    url = web.put("/a.html", page("Tender notice", inside=links))
+    agent.follow(url)
+    agent.gather()
+    assert listed(agent, url) == [("", "批复.png", True), ("", "名单.png", True)]
