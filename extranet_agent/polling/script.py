@@ -47,8 +47,9 @@ def poll(source: Source, context: Context) -> Iterator[Batch]:
             yield from _batches(waiting, outputs.leads)
             raise
         yield from _batches(waiting, outputs.leads)
-    advice = () if outputs.leads else (_ROWS_ONLY if outputs.rows else _NOTHING,)
-    yield Batch(notes=report.notes + advice, problems=report.problems)
+    notes = (_ROWS_ONLY,) if outputs.rows and not outputs.leads else ()
+    problems = () if outputs.rows or outputs.leads or outputs.written else (_NOTHING,)
+    yield Batch(notes=report.notes + notes, problems=report.problems + problems)
 
 
 def _batches(waiting: IO[bytes], leads: int) -> Iterator[Batch]:

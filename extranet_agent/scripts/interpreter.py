@@ -132,6 +132,17 @@ class Interpreter:
         scope.state = acting.state
         return None
 
+    def visit(self, step: Step, before: PageState, url: str, referrer: str) -> PageState | None:
+        """Open a link that no PAGE is to read. None, and a problem, if it does not open."""
+        if self.pages >= self._limits.max_pages:
+            raise LimitReached("max_pages")
+        self.pages += 1
+        try:
+            return self._perform(step, before.trail, Action("URL", url, referrer=referrer))
+        except StepFailed as error:
+            self.problems[Mistake(step.line, error.message).message] = None
+            return None
+
     def _wait(self, step: Step, scope: Scope) -> None:
         xpath, frame = step["xpath"], step["frame"]
         if xpath and scope.state.snapshot.select(xpath, frame):

@@ -70,9 +70,7 @@ def run_script(script: Step, plugins: Plugins, browser: Browser, limits: Scripts
     def run_plugin(interpreter: Interpreter, step: Step, scope: Scope) -> None:
         code = step["code"]
         try:
-            call_plugin(
-                plugins.find(code), PageContext(interpreter, step, scope, outputs, browser.vault, memories[code])
-            )
+            call_plugin(plugins.find(code), PageContext(interpreter, step, scope, outputs, browser, memories[code]))
         except GapferryError:
             raise
         except Exception as error:

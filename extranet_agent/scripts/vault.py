@@ -25,6 +25,10 @@ class Vault:
         self._known: dict[str, tuple[str, int]] = {}
         """For each spelling, the secret's name and the spelling's place."""
 
+    @property
+    def is_used(self) -> bool:
+        return bool(self._known)
+
     def expand(self, text: str, *, in_url: bool = False) -> str:
         """`text` with each {secret:NAME} filled in. Raises InputError when one is missing."""
         return secrets.REFERENCE.sub(

@@ -67,6 +67,11 @@ class Browser:
         """Documents that a window has loaded, from the site or from the recording."""
         return self._earlier_loads + (self._replica.traffic.loads if self._replica else 0)
 
+    @property
+    def is_signed_in(self) -> bool:
+        """Whether the site may show this browser what it would not show a plain request."""
+        return self.vault.is_used or self.exchange.has_session
+
     def perform(self, before: Trail | None, action: Action, deadline: float) -> PageState:
         """Raises StepFailed, or another GapferryError that ends the run. `deadline` is by `time.monotonic`."""
         future = self._chromium.submit(self._perform(before, action))

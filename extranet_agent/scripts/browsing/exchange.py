@@ -70,9 +70,17 @@ class Exchange:
         )
         self._vault = vault
         self.sent = 0
+        self.has_session = len(self._access.headers) < len(access.headers)
+        """The source gave cookies, or the site answered a form with some."""
 
     async def answer(self, request: Request, turn: Turn) -> tuple[int | None, Reply]:
         """The reply and its place in the recording. Raises LimitReached and Hindered."""
+        place, reply = await self._answer(request, turn)
+        if request.method == "POST" and request.kind == "Document" and reply.header("set-cookie"):
+            self.has_session = True
+        return place, reply
+
+    async def _answer(self, request: Request, turn: Turn) -> tuple[int | None, Reply]:
         url, body = self._vault.named(request.url), self._vault.named(request.content)
         same, alike = _digest(request.method, url, body), _digest(request.method, url.partition("?")[0], "alike")
         turn.occurrences.update((same, alike))

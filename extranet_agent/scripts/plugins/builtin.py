@@ -1,7 +1,7 @@
 """The plug-ins that come with Gapferry. They use only what any plug-in may."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from html import escape
 
@@ -10,6 +10,7 @@ from shared.urls import canonical
 
 COLUMN_PARAMS = ("Columns", "Title", "Link", "Date", "Snippet", "Body", "Key", "base")
 """The PARAMs whose values are names of variables."""
+_PROSE_CHARACTERS = 200
 
 
 def column_names(text: str) -> list[str]:
@@ -62,16 +63,44 @@ def _fields(row: Mapping[str, Item], roles: Mapping[str, str]) -> dict[str, str]
 
 def emit_leads(page: PageContext) -> None:
     """A row with no link to follow is itself the article."""
-    given, rows = _roles(page, "Title", "Link", "Date", "Snippet", "Key")
+    given, rows = _roles(page, "Title", "Link", "Date", "Snippet", "Key", "Body")
+    if rows and _emit_opened_page(page, {"Title": next(iter(rows[0]))} | given, rows[0]):
+        return
     for row in rows:
         roles = {"Title": next(iter(row))} | given
         title, published, fields = _text(row, roles, "Title"), _text(row, roles, "Date"), _fields(row, roles)
         if link := row[roles.get("Link", roles["Title"])].link:
-            page.emit_lead(link, title, published=published, snippet=_text(row, roles, "Snippet"), fields=fields)
+            snippet = _text(row, roles, "Snippet") or _text(row, roles, "Body")
+            page.emit_lead(link, title, published=published, snippet=snippet, fields=fields)
         elif title:
-            body = "".join(f"<p>{escape(name)}: {escape(item.text)}</p>" for name, item in row.items() if item.text)
-            key = _text(row, roles, "Key") or body
+            listed = "".join(f"<p>{escape(name)}: {escape(item.text)}</p>" for name, item in row.items() if item.text)
+            body = row[roles["Body"]].html if _text(row, roles, "Body") else listed
+            key = _text(row, roles, "Key") or listed
             page.emit_article(title, html=body, key=key, published=published, fields=fields or {roles["Title"]: title})
+
+
+def _emit_opened_page(page: PageContext, roles: dict[str, str], row: Mapping[str, Item]) -> bool:
+    """A page with one title, which leads nowhere, is an article and not a list. False if this is not such a page."""
+    title = roles["Title"]
+    if row[roles.get("Link", title)].link or (len(page.get_variable(title)) != 1 and roles.get("Body") != title):
+        return False
+    others = {name: sum(len(item.text) for item in page.get_variable(name)) for name in _fields(row, roles)}
+    if "Body" not in roles and max(others.values(), default=0) >= _PROSE_CHARACTERS:
+        roles = roles | {"Body": max(others, key=lambda name: others[name])}
+    body = "" if roles.get("Body", title) == title else _joined(page.get_variable(roles["Body"]))
+    if not page.is_own_page and not body:
+        return False
+    if "Body" not in roles and others:
+        return False
+    heading = "" if roles.get("Body") == title else row[title].text
+    words = heading + "".join(item.text for item in page.get_variable(roles.get("Body", title)))
+    key = _text(row, roles, "Key") or ("" if page.is_own_page else words)
+    page.emit_article(heading, html=body, key=key, published=_text(row, roles, "Date"), fields=_fields(row, roles))
+    return True
+
+
+def _joined(parts: Sequence[Item]) -> str:
+    return "".join(f"<div>{part.html}</div>" for part in parts)
 
 
 def emit_article(page: PageContext) -> None:

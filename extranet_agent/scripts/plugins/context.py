@@ -9,7 +9,10 @@ from typing import Any
 
 from lxml import html as markup
 
+from extranet_agent.links.account_links import is_account_link
 from extranet_agent.model.lead import Lead
+from extranet_agent.scripts.browsing.browser import Browser
+from extranet_agent.scripts.browsing.trail import PageState
 from extranet_agent.scripts.errors import StepFailed
 from extranet_agent.scripts.interpreter import Interpreter
 from extranet_agent.scripts.language import Step
@@ -17,10 +20,11 @@ from extranet_agent.scripts.outputs import Outputs
 from extranet_agent.scripts.rows import side_by_side
 from extranet_agent.scripts.scope import Scope
 from extranet_agent.scripts.snapshot import Found
-from extranet_agent.scripts.vault import Vault
 from shared.messages import Message
 from shared.text.dates import parse_date
 from shared.urls import canonical, is_web_url
+
+_HTML = "text/html; charset=utf-8"
 
 
 class PluginError(Exception):
@@ -63,7 +67,13 @@ class PageContext:
     """The page at the BODEDLET's place in the script. It works only until the plug-in returns."""
 
     def __init__(
-        self, interpreter: Interpreter, step: Step, scope: Scope, outputs: Outputs, vault: Vault, memory: dict[str, Any]
+        self,
+        interpreter: Interpreter,
+        step: Step,
+        scope: Scope,
+        outputs: Outputs,
+        browser: Browser,
+        memory: dict[str, Any],
     ) -> None:
         self.params: Mapping[str, str] = MappingProxyType(step.params)
         """The PARAM elements, by their names as written."""
@@ -74,7 +84,9 @@ class PageContext:
         self._open_scope: Scope | None = scope
         self._outputs = outputs
         # A site may repeat a secret anywhere, so all that leaves by this facade is masked.
-        self._vault = vault
+        self._vault = browser.vault
+        self._browser = browser
+        self._last_visit: PageState | None = None
 
     @property
     def _scope(self) -> Scope:
@@ -85,6 +97,11 @@ class PageContext:
     @property
     def url(self) -> str:
         return self._scope.state.snapshot.url
+
+    @property
+    def is_own_page(self) -> bool:
+        """Whether the page has an address of its own, and is being read whole rather than item by item."""
+        return self._scope.state.trail.fetched and self._scope.item is None
 
     def param(self, name: str, default: str = "") -> str:
         """A PARAM, whatever the case of its name, with each {var:NAME} filled in."""
@@ -165,12 +182,26 @@ class PageContext:
         snippet: str = "",
         fields: Mapping[str, str] | None = None,
     ) -> None:
-        """Have the agent fetch `url` as it does a feed's link, without this browser's cookies."""
+        """Have the agent fetch `url` as it does a feed's link. Once the script has signed in, this browser opens it."""
         if not is_web_url(url):
             raise StepFailed(
                 Message("A lead needs a web address. Check its variable.", "线索必须有网址。请检查对应的变量。")
             )
-        self._outputs.emit(self._lead(url, title, published, fields, snippet=self._vault.masked(snippet)))
+        brought = self._visit(url) if self._browser.is_signed_in and not is_account_link(url) else {}
+        self._outputs.emit(self._lead(url, title, published, fields, snippet=self._vault.masked(snippet), **brought))
+
+    def _visit(self, url: str) -> dict[str, Any]:
+        # Going on from the last link keeps the session, and spares building this page again for each.
+        state = self._interpreter.visit(
+            self._step, self._last_visit or self._scope.state, url, self.url.partition("#")[0]
+        )
+        if state is None:
+            return {}
+        download = state.snapshot.download
+        if not download:
+            self._last_visit = state
+        page, content_type = (download.data, download.content_type) if download else (_as_it_stands(state), _HTML)
+        return {"page": self._vault.masked_file(page, content_type), "content_type": content_type}
 
     def emit_article(
         self,
@@ -186,7 +217,7 @@ class PageContext:
         `key` tells apart the articles that share one address.
         """
         state = self._scope.state
-        url, content_type, download = self.url, "text/html; charset=utf-8", state.snapshot.download
+        url, content_type, download = self.url, _HTML, state.snapshot.download
         if html:
             head = f'<base href="{escape(state.snapshot.documents[0].base)}"><title>{escape(title)}</title>'
             body = f"<article><h1>{escape(title)}</h1>{html}</article>"
@@ -195,7 +226,7 @@ class PageContext:
             page, content_type, title = download.data, download.content_type, title or download.name
             url, key = download.url or url, key or download.name
         else:
-            page = markup.tostring(state.snapshot.documents[0].full.root, encoding="unicode").encode()
+            page = _as_it_stands(state)
         if not key and not state.trail.fetched:
             key = title or state.snapshot.content_hash.hex()
         url, page = canonical(self._vault.masked_url(url)), self._vault.masked_file(page, content_type)
@@ -211,6 +242,10 @@ class PageContext:
 
     def log(self, text: str) -> None:
         self._outputs.on_log(self._vault.masked(str(text)))
+
+
+def _as_it_stands(state: PageState) -> bytes:
+    return markup.tostring(state.snapshot.documents[0].full.root, encoding="unicode").encode()
 
 
 Plugin = Callable[[PageContext], None]
