@@ -87,7 +87,7 @@ class RequestReport(Payload):
     request: Token
     revision: int
     state: str
-    """active, delivering, fetched, failed, paused, expired or ended. A later release may add more."""
+    """active, delivering, fetched, partly failed, failed, paused, expired or ended. A later release may add more."""
     articles: int = 0
     detail: Message | None = None
 

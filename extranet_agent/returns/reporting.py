@@ -1,22 +1,24 @@
 """Tells each portal how its requests are doing."""
 
+import re
 import sqlite3
 from collections.abc import Collection
 from datetime import datetime
 
 from bundle_format.payloads.article import article_item
 from bundle_format.payloads.request import RequestReport, Wish
+from extranet_agent.model.privacy import shown_location
 from extranet_agent.model.source import Source
 from extranet_agent.model.stored_lead import LeadState
 from extranet_agent.returns.alerts import alert_work
-from extranet_agent.returns.requests import set_up
+from extranet_agent.returns.requests import set_up, source_id_for
 from extranet_agent.sources import registry
 from extranet_agent.store import leads, log, requests, sources
 from extranet_agent.store.database import transaction
 from extranet_agent.store.requests import Taken
 from shared.home import Home
 from shared.messages import Message
-from shared.urls import canonical
+from shared.urls import canonical, host_of
 
 _GONE = Message("The outside operator has removed a source that this uses.", "外网端操作员已删除其所用的某个信息源。")
 _ALERT_AWAITED = Message(
@@ -63,7 +65,7 @@ def _report(db: sqlite3.Connection, taken: Taken, unregistered: Collection[str],
         if len(own) < len(wish.addresses) + (wish.search and wish.has_wanted_terms):
             problems.append(taken.refusal or _GONE)
         works = wish.alert or not all(problems)
-        state = "failed" if not works else "delivering" if articles else "active"
+        state = "failed" if not works else "partly failed" if any(problems) else "delivering" if articles else "active"
         notes = list(dict.fromkeys(filter(None, (*problems, taken.refusal))))[: sources.MESSAGES_KEPT]
         notes += [_ALERT_AWAITED] if wish.alert and wish.query() in unregistered else []
         if over := taken.over_quota:
@@ -81,7 +83,19 @@ def _problem(db: sqlite3.Connection, source: Source | None, wish: Wish) -> Messa
         return _GONE
     paused = Message("The outside operator has paused it.", "外网端操作员已将其暂停。") if source.paused else None
     problem = paused or sources.state(db, source.id).problem or (_page_problem(db, source) if wish.once else None)
-    return Message(f"{source.name}:", f"{source.name}：") + problem if problem else None
+    if not problem:
+        return None
+    for number, address in enumerate(wish.addresses, 1):
+        if source.id == source_id_for(source.request, "page" if wish.once else "auto", address):
+            return _at_address(number, address, problem)
+    return Message(f"{source.name}:", f"{source.name}：") + problem
+
+
+def _at_address(number: int, address: str, problem: Message) -> Message:
+    """The number tells them apart where an address acts as a password, and only its host may be shown."""
+    shown, host = shown_location(address), re.compile(rf"^{re.escape(host_of(address))}(:\d+)? ")
+    cause = Message(host.sub("The site ", problem.en), host.sub("该网站", problem.zh))
+    return Message(f"Address {number} ({shown}):", f"第 {number} 个网址（{shown}）：") + cause
 
 
 def _page_problem(db: sqlite3.Connection, source: Source) -> Message | None:

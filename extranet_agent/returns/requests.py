@@ -72,9 +72,12 @@ def _wanted(request_id: str, wish: Wish, now: datetime) -> Iterator[dict[str, An
     if wish.search and wish.has_wanted_terms:
         places.append(("keyword", wish.query()))
     for kind, location in places:
-        # The same each time, and longer than an operator's ids, so that it can never be one of them.
-        source_id = hashlib.sha256(f"{request_id} {kind} {location}".encode()).hexdigest()[:12]
-        yield {**common, "id": source_id, "kind": kind, "location": location}
+        yield {**common, "id": source_id_for(request_id, kind, location), "kind": kind, "location": location}
+
+
+def source_id_for(request_id: str, kind: str, location: str) -> str:
+    """The same each time, and longer than an operator's ids, so that it can never be one of them."""
+    return hashlib.sha256(f"{request_id} {kind} {location}".encode()).hexdigest()[:12]
 
 
 def _put(

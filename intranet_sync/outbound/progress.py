@@ -25,6 +25,7 @@ _STATES = {
     "active": ("good", 4, Message("Active outside", "外网已生效")),
     "delivering": ("good", 4, Message("Delivering", "正在送达")),
     "fetched": ("good", 4, Message("Fetched", "已抓取")),
+    "partly failed": ("warn", 4, Message("Partly failed", "部分失败")),
     "failed": ("bad", 4, Message("Failed", "失败")),
     "received": ("good", 4, Message("Received outside", "外网已收到")),
     "in-outbox": ("good", 4, Message("In the outbox", "已进入发件箱")),

@@ -105,6 +105,15 @@ def test_a_link_is_fetched_once_on_the_next_ferry(circle, reader, approver, web)
     assert (circle.sources(), list(map(reader.standing, links.values()))) == ([], ["Fetched", "Failed"])
 
 
+def test_a_partly_failed_request_names_the_part_that_failed(circle, reader, approver, web):
+    pages = web.put("/one.html", page("One page")), web.url("/missing.html")
+    approver.decide(link := reader.subscribe(addresses="\n".join(pages), once="on"))
+    circle.round()
+    assert reader.standing(link) == "Partly failed"
+    cause = "The site answered HTTP 404. There is no such page; check the address."
+    assert reader.reasons(link) == f"Address 2 ({pages[1]}): {cause}"
+
+
 def test_the_agents_address_policy_applies(circle, reader, approver, web):
     circle.agent.home.write_settings("fetching", {"allow_hosts": []})
     approver.decide(link := reader.subscribe(addresses=publish(web, "One")))
