@@ -30,6 +30,12 @@ def locate(role: Role, path: Path | None) -> Path:
     return Path(chosen).expanduser().absolute()
 
 
+def is_vacant(role: Role, path: Path | None) -> bool:
+    """Whether the home's folder is absent or empty."""
+    folder = locate(role, path)
+    return not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
+
+
 def newer_home(path: Path) -> HomeError:
     return HomeError(
         Message(

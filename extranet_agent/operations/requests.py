@@ -1,5 +1,6 @@
 """What the return trip brings: requests, the alerts that they need, and releases."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from extranet_agent.returns.reporting import publish_reports, reports
 from extranet_agent.store import alerts, audit, releases
 from extranet_agent.store.database import transaction
 from extranet_agent.store.requests import Taken
+from shared.files import read_limited
 from shared.messages import Message
 
 
@@ -37,6 +39,27 @@ def mark_alerts_done(agent: Agent, work: AlertWork) -> None:
         alerts.change(agent.db, work.to_register, work.to_delete)
         audit.record(agent.db, "alerts", "done", registered=work.to_register, deleted=work.to_delete)
         publish_reports(agent.home, agent.db, agent.clock())
+
+
+def mark_shown_alerts_done(agent: Agent, registered: Collection[str], deleted: Collection[str]) -> None:
+    """For a page that may be old: what has come since stays to do."""
+    work = alerts_to_do(agent)
+    shown = AlertWork(
+        [query for query in work.to_register if query in registered],
+        [query for query in work.to_delete if query in deleted],
+    )
+    mark_alerts_done(agent, shown)
+
+
+def released_file(agent: Agent, release: str, number: int) -> tuple[str, bytes] | None:
+    """The name and bytes of a release's file, counted from 1. Raises InputError once it has left the outbox."""
+    for one in list_releases(agent):
+        if one.manifest["release"] == release and 0 < number <= len(one.manifest["files"]):
+            file = one.manifest["files"][number - 1]
+            data = read_limited(one.path / file["file"], file["size"])
+            audit.record(agent.db, "release-download", "done", release=release, sha256=file["sha256"])
+            return file["name"], data
+    return None
 
 
 def list_releases(agent: Agent) -> list[ShownRelease]:

@@ -1,8 +1,9 @@
 """Taking an article back from every portal, for good."""
 
-from bundle_format.payloads.article import Retraction, article_item
+from bundle_format.payloads.article import Article, Retraction, article_item
+from extranet_agent.model.stored_lead import LeadState
 from extranet_agent.operations.agent import Agent
-from extranet_agent.store import audit, log
+from extranet_agent.store import audit, leads, log
 from extranet_agent.store.database import transaction
 from shared.errors import InputError
 from shared.messages import Message
@@ -34,3 +35,8 @@ def retract(agent: Agent, url: str, reason: str = "") -> bool:
         if changed := log.put(agent.db, retraction):
             audit.record(agent.db, "retract", "logged", item=retraction.item(), url=url, reason=reason)
     return changed
+
+
+def newest(agent: Agent, limit: int) -> list[Article]:
+    found = (log.get(agent.db, lead.item) for lead in leads.newest(agent.db, [LeadState.GATHERED], limit))
+    return [article for article in found if isinstance(article, Article)]

@@ -1,19 +1,22 @@
 """Checking a browser script, and running it by itself."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.model.lead import Lead
-from extranet_agent.model.source import local_zone
+from extranet_agent.model.source import Source, local_zone
 from extranet_agent.operations.agent import Agent
 from extranet_agent.scripts.errors import Mistake, Mistaken
-from extranet_agent.scripts.language import read_script
-from extranet_agent.scripts.outputs import Outputs, Row
+from extranet_agent.scripts.language import MAX_SCRIPT_BYTES, read_script
+from extranet_agent.scripts.outputs import Outputs, Row, write_file
 from extranet_agent.scripts.running import Report, checked, open_browser, output_folder, run_script
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.scripts import Scripts
+from extranet_agent.store import audit, sources
+from shared.files import read_limited
 
 
 @dataclass(frozen=True)
@@ -53,3 +56,18 @@ def run(
     ):
         report = run_script(script, plugins, browser, limits, outputs)
     return ScriptRun(report, outputs.rows, outputs.leads, list(outputs.written))
+
+
+def script_sources(agent: Agent) -> list[Source]:
+    return [source for source in sources.all_sources(agent.db) if source.kind == "script"]
+
+
+def save(agent: Agent, file: Path, data: bytes, *, keep_copy: bool) -> None:
+    """With `keep_copy`, what the file held stays as FILE.bak. A source that it mends is polled at once."""
+    if keep_copy:
+        write_file(file.with_name(file.name + ".bak"), read_limited(file, MAX_SCRIPT_BYTES))
+    audit.record(agent.db, "script-save", "done", path=str(file), sha256=hashlib.sha256(data).hexdigest())
+    write_file(file, data)
+    for source in script_sources(agent):
+        if Path(source.location).resolve() == file.resolve():
+            sources.retry_soon(agent.db, source.id)

@@ -8,8 +8,17 @@ from extranet_agent.store.database import transaction
 MAX_TYPED_BYTES = 4 * secrets.MAX_SECRET_BYTES
 
 
+def names(agent: Agent) -> list[str]:
+    return secrets.names(agent.home)
+
+
 def listing(agent: Agent) -> dict[str, list[str]]:
-    return {name: users(agent, name) for name in secrets.names(agent.home)}
+    """Each name, with the sources that use it."""
+    found: dict[str, list[str]] = {name: [] for name in names(agent)}
+    for source in sources.all_sources(agent.db):
+        for name in source.secret_names() & found.keys():
+            found[name].append(source.name)
+    return found
 
 
 def users(agent: Agent, name: str) -> list[str]:

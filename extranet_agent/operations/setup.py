@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from bundle_format.engine.lineage import begin_epoch
 from bundle_format.engine.trusting import create_keys
+from bundle_format.keyring import Keyring
 from extranet_agent.ferry.station import open_station
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.store.database import connect, is_lost
@@ -22,6 +23,7 @@ def initialise(
     allow_hosts: Sequence[str] = (),
     host_delay_seconds: float | None = None,
     one_way: bool = False,
+    actor: str | None = None,
 ) -> Home:
     """Make the home, its database and its keys. Run again, it keeps them and sets only what is given."""
     home = Home.create("agent", path)
@@ -46,7 +48,7 @@ def initialise(
         home.write_settings("ferry", {"one_way": True})
     afresh = is_lost(home)
     connect(home, afresh=afresh).close()
-    with open_station(home) as station:
+    with open_station(home, actor) as station:
         create_keys(station, name)
         if afresh:
             begin_epoch(station)
@@ -56,3 +58,7 @@ def initialise(
 def would_start_afresh(home: Home) -> bool:
     """Whether `initialise` would make an empty database in place of a lost one."""
     return is_lost(home)
+
+
+def has_keys(home: Home) -> bool:
+    return Keyring(home).exists()

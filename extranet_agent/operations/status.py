@@ -22,7 +22,7 @@ class Status:
     sources: list[SourceHealth]
     last_gather: datetime | None
     running: bool
-    """Whether `agent run` is."""
+    """Whether `agent run` or the console keeps the schedule."""
     portals: list[Standing]
     problems: list[Message]
 
@@ -53,7 +53,7 @@ def read_status(agent: Agent) -> Status:
         quarantined=quarantine.count(db),
         sources=[sources.health(db, source, now) for source in sources.all_sources(db)],
         last_gather=gathering.finished_at or gathering.started_at,
-        running=home.is_locked(tasks.SERVICE_LOCK),
+        running=tasks.is_scheduled(home),
         portals=portals,
         problems=problems + [warning for portal in portals for warning in portal.warnings],
     )

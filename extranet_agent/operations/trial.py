@@ -9,6 +9,7 @@ from bundle_format.payloads.article import article_item
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.model.clean_leads import one_for_each_url
 from extranet_agent.model.lead import Batch, Lead, joined
+from extranet_agent.model.source import Source
 from extranet_agent.operations.agent import Agent
 from extranet_agent.polling.context import Context
 from extranet_agent.polling.pollers import poll
@@ -44,20 +45,23 @@ class SourceTrial:
 
 def try_source(agent: Agent, reference: str, options: Mapping[str, Any]) -> SourceTrial:
     """A stored source, or else a location. Fetches no lead. Raises GapferryError when nothing can be read."""
-    home = agent.home
+    with Fetcher(agent.home.settings(Fetching)) as fetcher:
+        return poll_once(agent, source_to_try(agent, reference, options), fetcher)
+
+
+def source_to_try(agent: Agent, reference: str, options: Mapping[str, Any]) -> Source:
     if registry.matching(agent.db, reference):
-        source = registry.revised(registry.find(agent.db, reference), options)
-    else:
-        source = registry.draft({"location": reference, **options})
-    registry.check(source, home)
+        return registry.revised(registry.find(agent.db, reference), options)
+    return registry.draft({"location": reference, **options})
+
+
+def poll_once(agent: Agent, source: Source, fetcher: Fetcher, enough: int = ENOUGH_LEADS) -> SourceTrial:
+    registry.check(source, agent.home)
     batches: list[Batch] = []
-    with (
-        Fetcher(home.settings(Fetching)) as fetcher,
-        closing(poll(source, Context(home, fetcher, trial=True))) as polled,
-    ):
+    with closing(poll(source, Context(agent.home, fetcher, trial=True))) as polled:
         try:
             for batch in polled:
-                if sum(len(earlier.leads) for earlier in batches) >= ENOUGH_LEADS:
+                if sum(len(earlier.leads) for earlier in batches) >= enough:
                     batches.append(Batch(notes=(_STOPPED_EARLY,)))
                     break
                 batches.append(batch)

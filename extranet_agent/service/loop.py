@@ -32,7 +32,16 @@ class Scheduler:
 
     def serve(self) -> None:
         """Until `stop` is set. Raises HomeError when the home has a service already."""
-        with self._home.lock(tasks.SERVICE_LOCK, wait_seconds=1), self._agent.for_thread() as agent:
+        with self._home.lock(tasks.SERVICE_LOCK, wait_seconds=1):
+            # A console gives the schedule up when it sees the first lock.
+            while self._home.is_locked(tasks.SCHEDULE_LOCK):
+                if self._stop.wait(self._tick_seconds):
+                    return
+            self.keep_schedule()
+
+    def keep_schedule(self) -> None:
+        """Until `stop` is set. Raises HomeError while somebody else keeps it."""
+        with self._home.lock(tasks.SCHEDULE_LOCK, wait_seconds=5), self._agent.for_thread() as agent:
             chores = Chores(agent, self._tell)
             self._tell(Message("Gathering on schedule. Stop with Ctrl-C.", "定时采集已启动。按 Ctrl-C 停止。"))
             gathering = threading.Thread(target=self._keep_gathering, name="gathering")

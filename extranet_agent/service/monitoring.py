@@ -60,5 +60,5 @@ def _answer(agent: Agent, request: WSGIEnvironment, start: StartResponse) -> Ite
 
 def _health(agent: Agent) -> tuple[HTTPStatus, str]:
     log.top(agent.db)
-    running = agent.home.is_locked(tasks.SERVICE_LOCK)
+    running = tasks.is_scheduled(agent.home)
     return (HTTPStatus.OK, "ok") if running else (HTTPStatus.SERVICE_UNAVAILABLE, "stopped")

@@ -1,5 +1,6 @@
 """Every section that this side's settings.toml may have."""
 
+from extranet_agent.settings.console import Console
 from extranet_agent.settings.ferry import Ferry
 from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.gathering import Gathering
@@ -14,6 +15,7 @@ from shared.disarm.settings import Disarming
 from shared.duplicates.settings import Duplicates
 
 SECTIONS = (
+    Console,
     Disarming,
     Duplicates,
     Ferry,

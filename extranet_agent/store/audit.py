@@ -21,3 +21,9 @@ def record(db: sqlite3.Connection, action: str, outcome: str, /, *, actor: str |
 def entries(db: sqlite3.Connection) -> Iterator[Entry]:
     for row in db.execute("SELECT * FROM audit ORDER BY number"):
         yield Entry(*row)
+
+
+def newest(db: sqlite3.Connection, action: str, outcome: str) -> Entry | None:
+    query = "SELECT * FROM audit WHERE action = ? AND outcome = ? ORDER BY number DESC LIMIT 1"
+    row = db.execute(query, (action, outcome)).fetchone()
+    return Entry(*row) if row else None

@@ -263,3 +263,18 @@ def publish_health(db: sqlite3.Connection, now: datetime) -> None:
     with transaction(db):
         for source in all_sources(db):
             log.put(db, health(db, source, now))
+
+
+def poll_now(db: sqlite3.Connection, source_id: str) -> None:
+    db.execute("UPDATE sources SET last_poll = NULL WHERE id = ?", (source_id,))
+
+
+def unpolled(db: sqlite3.Connection, now: datetime) -> list[Source]:
+    """The active ones that are new, changed or asked for at once."""
+    rows = db.execute("SELECT definition FROM sources WHERE last_poll IS NULL ORDER BY rowid")
+    return [source for row in rows if (source := _source(db, row[0])).is_active(now)]
+
+
+def categories(db: sqlite3.Connection) -> list[str]:
+    rows = db.execute("SELECT DISTINCT json_extract(definition, '$.category') FROM sources ORDER BY 1")
+    return [row[0] for row in rows if row[0]]

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from extranet_agent.store.columns import message_of, moment_of, text_of
+from shared.home import Home
 from shared.messages import Message
 
 GATHER = "gather"
 """The task, and the lock that it holds."""
 SERVICE_LOCK = "run"
+"""Held by `agent run`."""
+SCHEDULE_LOCK = "schedule"
+"""Held by whoever keeps the schedule: `agent run`, or else the console."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,10 @@ class Task:
     @property
     def interrupted(self) -> bool:
         return self.started_at is not None and self.finished_at is None
+
+
+def is_scheduled(home: Home) -> bool:
+    return home.is_locked(SERVICE_LOCK) or home.is_locked(SCHEDULE_LOCK)
 
 
 def get(db: sqlite3.Connection, name: str) -> Task:

@@ -85,13 +85,13 @@ class Background(BaseModel):
         try:
             self.lines = work(progress)
         except GapferryError as error:
-            self.lines = [ResultLine(tone="bad", headline=error.message)]
+            self.lines = [*self.lines, ResultLine(tone="bad", headline=error.message)]
         except OSError as error:
             failure = Message(
                 f"Reading or writing failed: {error}. Check the stick and the free disk space, then try again.",
                 f"读写失败：{error}。请检查 U 盘和磁盘剩余空间后重试。",
             )
-            self.lines = [ResultLine(tone="bad", headline=failure)]
+            self.lines = [*self.lines, ResultLine(tone="bad", headline=failure)]
         self.finished_at = datetime.now(UTC)
         with _lock(home):
             self._write(home)

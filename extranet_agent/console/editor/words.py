@@ -9,6 +9,13 @@ WORDS = {
     "undo": Message("Undo", "撤销"),
     "run": Message("Run", "试运行"),
     "save": Message("Save", "保存"),
+    "new": Message("New", "新建"),
+    "openFile": Message("Open a script…", "打开脚本…"),
+    "noFiles": Message("No script has been saved yet.", "还没有保存过脚本。"),
+    "saveAs": Message("Save as…", "另存为…"),
+    "fileName": Message("The file's name", "文件名"),
+    "untitled": Message("not saved yet", "尚未保存"),
+    "back": Message("Sources", "信息源"),
     "saveSource": Message("Save as a source", "保存为信息源"),
     "otherLanguage": Message("中文", "English"),
     "page": Message("Page", "页面"),
@@ -51,7 +58,9 @@ WORDS = {
     "noStep": Message("Choose a step in the script.", "请在脚本中选择一个步骤。"),
     "working": Message("Working…", "正在处理…"),
     "gone": Message(
-        "The editor has stopped. Start it again from the command line.", "编辑器已退出，请在命令行重新启动。"
+        "The editor does not answer. If you were signed out, sign in again in another tab; "
+        "if it was stopped, start it.",
+        "编辑器没有响应。如果登录已过期，请在另一个标签页重新登录；如果程序已退出，请重新启动。",
     ),
     "result": Message(
         "Pages: {pages}. Rows: {rows}. Leads: {leads}.", "页面 {pages} 个，数据 {rows} 行，线索 {leads} 条。"
@@ -59,8 +68,9 @@ WORDS = {
     "close": Message("Close", "关闭"),
     "sourceName": Message("The source's name", "信息源名称"),
     "sourceNote": Message(
-        "Each row goes to the portal: the page that its title links to, or else the row itself.",
-        "每一行都会送往门户：标题带链接时采集所链接的页面，否则发送该行内容。",
+        "The portal gets each page that is opened or that a title links to, or else the row itself. "
+        "A new name makes a new source.",
+        "逐个打开的页面、标题所链接的页面都会送往门户；没有链接时发送该行内容。填写新名称将另建一个信息源。",
     ),
     "PAGE": Message("Page", "页面"),
     "VAR": Message("Variable", "变量"),

@@ -1,11 +1,9 @@
 """What the editor's page can ask for. The page holds the script, and sends it along."""
 
-from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import asdict, replace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC
-from itertools import count
-from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -17,23 +15,21 @@ from extranet_agent.console.editor.pictures import fetch_picture, pictures_in
 from extranet_agent.console.editor.walking import Walker
 from extranet_agent.console.editor.words import WORDS
 from extranet_agent.fetching.fetcher import Fetcher
-from extranet_agent.model.errors import AlreadyAdded
+from extranet_agent.model.lead import Lead
 from extranet_agent.model.source import local_zone
-from extranet_agent.operations import sources
-from extranet_agent.operations.agent import Agent
 from extranet_agent.polling.locating import web_address
 from extranet_agent.scripts.browsing.browser import Browser
 from extranet_agent.scripts.browsing.exchange import asset_key
 from extranet_agent.scripts.checking import GRAMMAR, find_mistakes
-from extranet_agent.scripts.errors import LimitReached
-from extranet_agent.scripts.language import EVENT_TYPES, MAX_SCRIPT_BYTES, Step, parse, read_script, write
-from extranet_agent.scripts.outputs import Outputs, write_file
+from extranet_agent.scripts.errors import LimitReached, ScriptError
+from extranet_agent.scripts.language import EVENT_TYPES, Step, parse, write
+from extranet_agent.scripts.outputs import Outputs
 from extranet_agent.scripts.plugins.builtin import BUILTIN
 from extranet_agent.scripts.plugins.loading import Plugins
-from extranet_agent.scripts.running import checked, run_script
+from extranet_agent.scripts.running import checked, open_browser, run_script
 from extranet_agent.scripts.snapshot import Document, Snapshot
+from extranet_agent.settings.fetching import Fetching
 from extranet_agent.settings.scripts import Scripts
-from shared.files import read_limited
 from shared.home import Home
 from shared.messages import Message, operator_language
 from shared.text.dates import parse_date
@@ -42,31 +38,42 @@ from shared.text.decoding import decode_served
 _TRIAL_PAGES = 30
 _SAMPLES = 5
 _DATE_CHARACTERS = 24
+_BODY_CHARACTERS = 120
+_SENDS_NOTHING = Message(
+    "The script sends nothing to the portal, so it was not saved as a source. "
+    "Click two titles and choose Make a variable or Open each, then try again.",
+    "该脚本没有任何内容可送往门户，因此未保存为信息源。请点选两个标题，再点“设为变量”或“逐个打开”，然后重试。",
+)
 _STEP = TypeAdapter(Step)
 
 Json = Mapping[str, Any]
 
 
+@contextmanager
+def open_workbench(home: Home) -> Iterator["Workbench"]:
+    with Fetcher(home.settings(Fetching)) as fetcher, open_browser(home, fetcher) as browser:
+        yield Workbench(home, browser, fetcher)
+
+
+def new_script(url: str) -> Step:
+    start = Step("INIT", {"url": web_address(url) or "", "page": "Page1"})
+    return Step("BODED", {}, (start, Step("PAGE", {"name": "Page1"})))
+
+
 class Workbench:
-    def __init__(self, home: Home, file: Path | None, url: str, browser: Browser, fetcher: Fetcher) -> None:
-        unused = (home.path / "scripts" / f"script-{number}.xml" for number in count(1))
-        self._file = (file or next(path for path in unused if not path.exists())).absolute()
+    def __init__(self, home: Home, browser: Browser, fetcher: Fetcher) -> None:
         self._home = home
         self._browser = browser
         self._fetcher = fetcher
         self._limits = home.settings(Scripts)
         self._walker = Walker(browser, self._limits)
         self._shown = Snapshot([])
-        start = Step("INIT", {"url": web_address(url) or "", "page": "Page1"})
-        empty = Step("BODED", {}, (start, Step("PAGE", {"name": "Page1"})))
-        self._saved = read_script(self._file) if self._file.exists() else empty
-        self._written = b""
-        if self._saved.tag != "BODED" or not self._saved.all("INIT") or not self._saved.all("PAGE"):
-            checked(self._saved, home)
 
-    def start(self, asked: Json) -> Json:
+    def stop(self) -> None:
+        self._fetcher.stop.set()
+
+    def vocabulary(self) -> Json:
         return {
-            "script": asdict(self._saved),
             "language": operator_language(),
             "words": WORDS,
             "attributes": {tag: needed + optional for tag, (needed, optional, _) in GRAMMAR.items()},
@@ -113,6 +120,8 @@ class Workbench:
             "indexes": [each.node.index for each in found if each.node],
             "samples": [each.text[:80] for each in found[:_SAMPLES]],
             "dates": all(len(each.text) < _DATE_CHARACTERS and parse_date(each.text, UTC) for each in found[:_SAMPLES]),
+            "prose": all(each.node and each.node.element.tag == "p" for each in found)
+            or (len(found) == 1 and len(found[0].text) >= _BODY_CHARACTERS),
             "options": [each.text for each in document.select("self::select//option", first.index)] if first else [],
         }
 
@@ -121,8 +130,8 @@ class Workbench:
 
     def run(self, asked: Json) -> Json:
         """A trial, which stores nothing. What the editor has fetched or sent already is not asked of the site again."""
-        script, rows = _script(asked), list[Json]()
-        limits = self._limits.model_copy(update={"max_pages": min(_TRIAL_PAGES, self._limits.max_pages)})
+        script, rows = script_in(asked), list[Json]()
+        limits = self._trial_limits()
         outputs = Outputs(
             None, limits.max_rows, local_zone(), lambda table, row: rows.append({"table": table, "values": row})
         )
@@ -136,23 +145,25 @@ class Workbench:
             )
         return {"rows": rows, "pages": report.pages, "leads": outputs.leads, "remarks": report.problems + report.notes}
 
-    def save(self, asked: Json) -> Json:
-        script = _script(asked)
+    def require_sound(self, script: Step) -> None:
+        """Raises Mistaken."""
         checked(script, self._home)
-        if self._file.exists() and (present := read_limited(self._file, MAX_SCRIPT_BYTES)) != self._written:
-            # It was there before, or has been changed by hand meanwhile.
-            write_file(self._file.with_name(self._file.name + ".bak"), present)
-        data = write(script).encode()
-        write_file(self._file, data)
-        self._saved, self._written = script, data
-        said = Message(f"Saved as {self._file}.", f"已保存为 {self._file}。")
-        if "source" in asked:
-            with Agent(self._home) as agent, suppress(AlreadyAdded):
-                sources.add(agent, {"location": str(self._file), "name": asked["source"]})
-            said += Message("It is a source, and will be gathered on schedule.", "它已是信息源，将按计划采集。")
-        return {"said": said}
+
+    def require_articles(self, script: Step) -> None:
+        """Runs it up to its first lead. Raises GapferryError if there is none."""
+
+        def enough(lead: Lead) -> None:
+            raise LimitReached("max_rows")
+
+        outputs = Outputs(None, self._limits.max_rows, local_zone(), on_lead=enough)
+        report = run_script(script, checked(script, self._home), self._browser, self._trial_limits(), outputs)
+        if not outputs.leads:
+            raise ScriptError(sum(report.problems[:_SAMPLES], _SENDS_NOTHING))
+
+    def _trial_limits(self) -> Scripts:
+        return self._limits.model_copy(update={"max_pages": min(_TRIAL_PAGES, self._limits.max_pages)})
 
 
-def _script(asked: Json) -> Step:
+def script_in(asked: Json) -> Step:
     """As it would be read back from its file, with true line numbers."""
     return parse(write(_STEP.validate_python(asked["script"])))

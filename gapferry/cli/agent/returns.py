@@ -4,26 +4,13 @@ from typing import Annotated
 
 import typer
 
+from extranet_agent.model.request_words import STATE_WORDS
 from gapferry.cli.agent.common import opened, print_list
 from gapferry.cli.terminal import ATTENTION, HomeOption, JsonOption, emit, say, show, table, tr
 from gapferry.cli.wording import command, option, tell
-from shared.messages import Message
 
 app = typer.Typer()
 request = typer.Typer(name="request", help=tr("What the portals have asked for.", "各门户发来的采集请求。"))
-
-_STATES = {
-    "active": Message("active", "已生效"),
-    "delivering": Message("delivering", "正在送达"),
-    "fetched": Message("fetched", "已抓取"),
-    "failed": Message("failed", "失败"),
-    "paused": Message("paused", "已暂停"),
-    "expired": Message("expired", "已到期"),
-    "ended": Message("ended", "已结束"),
-    "received": Message("received", "已收到"),
-    "in-outbox": Message("in the outbox", "已进入发件箱"),
-    "passed-on": Message("passed on", "已转发"),
-}
 
 
 @command(request, "Show each request, and how it is doing.", "显示各请求及其状态。", "list")
@@ -36,7 +23,7 @@ def list_requests(home: HomeOption = None, as_json: JsonOption = False) -> None:
     for taken, report in found:
         wish = taken.request.wish
         asked = " ".join((wish.query(), *wish.addresses)).strip() if wish else ""
-        rows.append((report.request[:8], asked, _STATES[report.state], report.articles, report.detail))
+        rows.append((report.request[:8], asked, STATE_WORDS[report.state], report.articles, report.detail))
         if as_json:
             emit({**dict(report), "portal": taken.portal, "wish": wish.model_dump(mode="json") if wish else None})
     if not rows:
@@ -96,7 +83,7 @@ def outbox(
         as_json,
         (one.manifest | {"state": one.state, "problem": one.problem, "path": one.path} for one in found),
         [tr("Title", "标题"), tr("Grade", "密级"), tr("State", "状态"), tr("Folder", "文件夹")],
-        [(one.manifest["title"], one.manifest["grade"], _STATES[one.state], one.path) for one in found],
+        [(one.manifest["title"], one.manifest["grade"], STATE_WORDS[one.state], one.path) for one in found],
     )
     for problem in problems:
         say(problem)

@@ -1,6 +1,5 @@
 """gapferry agent script run, check and edit"""
 
-import contextlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gapferry.cli.agent.common import opened
+from gapferry.cli.agent.process_setup import stop_on_signal
 from gapferry.cli.terminal import ATTENTION, REFUSED, HomeOption, JsonOption, emit, has_terminal, say, show, tr
 from gapferry.cli.wording import argument, command, group, option, tell
 
@@ -110,12 +110,13 @@ def edit(
 ) -> None:
     import webbrowser
 
-    from extranet_agent.console.editor.server import open_editor
+    from extranet_agent.console.server import serving_editor
 
-    with open_editor(opened(home).home, file, url, port) as editor:
-        show(editor.address)
+    with stop_on_signal() as stop, serving_editor(opened(home).home, file, url, port) as address:
+        show(address)
         tell("The editor is at that address. Press Ctrl-C to stop it.", "编辑器已在上述地址启动。按 Ctrl-C 退出。")
         if open_page and has_terminal():
-            webbrowser.open(editor.address)
-        with contextlib.suppress(KeyboardInterrupt):
-            editor.serve_forever()
+            webbrowser.open(address)
+        # In short waits, because Windows delivers Ctrl-C only between them.
+        while not stop.wait(1):
+            pass

@@ -3,6 +3,7 @@
 from gapferry.cli.agent import (
     audit,
     backup,
+    console,
     doctor,
     ferry,
     filter,
@@ -32,7 +33,8 @@ for _part in (source.app, source_files.app, source_trial.app, source_providers.a
     _source.add_typer(_part)
 
 COMMANDS = [
-    *(audit.app, backup.app, doctor.app, ferry.app, filter.app, gather.app, lead.app, metrics.app, quarantine.app),
+    *(audit.app, backup.app, console.app, doctor.app, ferry.app, filter.app, gather.app, lead.app, metrics.app),
+    quarantine.app,
     *(reindex.app, returns.app, returns.request, run.app, script.app, secret.app, _source, status.app, stick.app),
     *(template.app, translate.app, worker.app),
 ]

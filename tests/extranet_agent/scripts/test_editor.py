@@ -7,11 +7,16 @@ import httpx
 import pytest
 
 from extranet_agent import secrets
+from extranet_agent.operations.setup import initialise
+from extranet_agent.store import log
 from extranet_agent.store.database import connect
 from extranet_agent.store.sources import all_sources
 from tests.support.command import COMMAND
+from tests.support.console import PASSWORD, first_run, origin_of
+from tests.support.gathering import page
 from tests.support.portal import chromium, visiting
 from tests.support.scripts import ARCHIVE_ROWS, put_archive, script_text
+from tests.support.web import Web, wait_until
 
 
 class Operator:
@@ -88,13 +93,13 @@ def test_signing_in_and_a_draft_in_chinese_while_the_site_stays_out(viewer, agen
         f"<li><a href=/n/{n}.html>{title}</a><span>2026-03-0{n + 1}</span></li>" for n, title in enumerate(titles)
     )
     web.route("/in", lambda request: request.reply(f"<ul>{items}</ul>" if request.body == b"p=open+sesame" else "no"))
-    page = """<form method=post action=/in><input name=p type=password><button>登录</button></form>
+    form = """<form method=post action=/in><input name=p type=password><button>登录</button></form>
         <img src=/dot onerror="top.ran = 1"><img src=/mark.svg>
         <script>top.ran = 1</script><meta http-equiv=refresh content="999;url=/away">"""
     mark = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40" onload="top.ran = 1"><circle r="40"/></svg>'
     web.put("/mark.svg", mark, "image/svg+xml")
     file = tmp_path / "site.xml"
-    file.write_text(script_text(web.put("/", page), "", "<!-- 先登录 -->"), "utf-8")
+    file.write_text(script_text(web.put("/", form), "", "<!-- 先登录 -->"), "utf-8")
     with editing(viewer, agent_home, str(file), locale="zh-CN") as operator:
         tab = operator.tab
         picture = operator.copy.locator("[src^='data:']")
@@ -121,3 +126,58 @@ def test_signing_in_and_a_draft_in_chinese_while_the_site_stays_out(viewer, agen
         operator.press("保存")
     assert "<!-- 先登录 -->" in file.read_text("utf-8")
     assert web.hits["/in"] == 1
+
+
+@pytest.mark.timeout(600)
+def test_two_sites_in_one_sitting_become_two_sources_and_an_empty_script_none(viewer, tmp_path, web):
+    def listing(site, *titles):
+        links = "".join(f"<li><a href={site.put(f'/{title}.html', page(title))}>{title}</a>" for title in titles)
+        return site.put("/", f"<ul>{links}</ul>")
+
+    def save_as_source(name):
+        operator.press("Save as a source")
+        tab.fill("#name", name)
+        operator.press("Save")
+        return tab.inner_text("#notice")
+
+    home = initialise(tmp_path / "agent", allow_hosts=["127.0.0.1"], host_delay_seconds=0)
+    with Web() as other, first_run("agent", "console", home.path) as link, visiting(viewer, origin_of(link)) as tab:
+        tab.goto(link)
+        for name, text in {"name": "li", "password": PASSWORD, "again": PASSWORD}.items():
+            tab.fill(f"[name={name}]", text)
+        tab.click("main button")
+        tab.goto("/scripts/editor/")
+        operator = Operator(tab)
+        operator.idle()
+        tab.fill("#address", first := listing(web, "Tides", "Quays"))
+        operator.press("Open")
+        assert "sends nothing" in save_as_source("Site A")
+        assert not list(home.path.glob("scripts/*.xml"))
+        operator.pick("Tides", "Quays")
+        operator.press("Open each")
+        assert "the source Site A" in save_as_source("Site A")
+
+        tab.fill("#address", second := listing(other, "Locks", "Weirs"))
+        operator.press("Open")
+        operator.press("Save")
+        assert "reads another site" in tab.inner_text("#notice")
+        assert "the source Site B" in save_as_source("Site B")
+        operator.press("Save as…")
+        tab.fill("#name", "script-1")
+        operator.press("Save")
+        assert "Choose another name" in tab.inner_text("#notice")
+
+        operator.press("Open a script…")
+        tab.get_by_role("link", name="Site A").click()
+        tab.wait_for_url("**script-1.xml")
+        operator.idle()
+        assert tab.input_value("#address") == first
+        tab.click("#new")
+        tab.wait_for_url("**?new")
+        operator.idle()
+        assert tab.input_value("#address") == ""
+        with closing(connect(home)) as db:
+            wait_until(lambda: len(list(log.articles(db))) == 4, "the schedule to gather both")
+            found = {article.current.title: article.findings[0].source_name for article in log.articles(db)}
+    assert found == {"Tides": "Site A", "Quays": "Site A", "Locks": "Site B", "Weirs": "Site B"}
+    assert second in (home.path / "scripts" / "script-2.xml").read_text()

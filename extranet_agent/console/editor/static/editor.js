@@ -1,7 +1,7 @@
 // Holds the script being edited, and ties the five regions together.
 import * as copy from "./page.js";
 import { drawProperties, drawScript, showResults } from "./panels.js";
-import { ask, byId, make, say, translated, wording } from "./parts.js";
+import { ask, byId, fill, last, make, say, translated, wording } from "./parts.js";
 import * as steps from "./steps.js";
 
 const { step } = steps;
@@ -9,13 +9,15 @@ const OTHER_STEPS = {
   WAIT: (where) => step("WAIT", where.xpath ? where : { seconds: "2" }),
   SCROLL: (where) => step("EVENT", { ...where, type: "SCROLL", repeat: "5" }),
   DOWNLOAD: (where) => step("EVENT", { ...where, type: "DOWNLOAD" }),
-  ...Object.fromEntries(["SaveDownload", "SaveAsCsv", "EmitLeads", "EmitArticle"].map((code) => [code, () => step("BODEDLET", { code })])),
+  ...Object.assign(...["SaveDownload", "SaveAsCsv", "EmitLeads", "EmitArticle"].map((code) => ({ [code]: () => step("BODEDLET", { code }) }))),
   BODEDLET: () => step("BODEDLET", { code: "Log" }),
 };
 
 const history = [];
 let [documents, frame, picked, matched, mistakes, saved] = [[], 0, [], null, [], ""];
 let [queue, waiting] = [Promise.resolve(), 0];
+const stored = { file: "", fileName: "", source: "", stamp: "" };
+let namedSaving = "";
 
 const editor = {
   script: null,
@@ -24,7 +26,7 @@ const editor = {
   mistakesOf: ({ line }) => mistakes.filter((mistake) => mistake.step === line),
 
   where() {
-    const { name, url } = documents[frame] ?? {};
+    const { name, url } = documents[frame] || {};
     const xpath = byId("xpath").value.trim();
     return { ...(xpath && { xpath }), ...(frame && { frame: name || new URL(url).pathname }) };
   },
@@ -35,23 +37,23 @@ const editor = {
     draw();
     if (moved) await view();
     const { xpath } = chosen.attributes;
-    await select(xpath?.match(/^\(*\//) ? xpath : "");
+    await select(/^\(*\//.test(xpath || "") ? xpath : "");
   }),
 
   // `edit` may give the step to choose next.
   change: (edit) => work(async () => {
     history.push(JSON.stringify(editor.script));
-    editor.chosen = (await edit()) ?? editor.chosen;
+    editor.chosen = (await edit()) || editor.chosen;
     await refresh();
   }),
 };
 
 // One thing at a time and in order, however quickly the operator clicks.
 function work(task) {
-  document.body.ariaBusy = ++waiting > 0;
+  document.body.setAttribute("aria-busy", ++waiting > 0);
   queue = queue.then(() => notify(null)).then(task)
-    .catch((error) => (error.en ? notify(error) : reportError(error)))
-    .finally(() => (document.body.ariaBusy = --waiting > 0));
+    .catch((error) => (error.en ? notify(error) : console.error(error)))
+    .finally(() => document.body.setAttribute("aria-busy", --waiting > 0));
 }
 
 function notify(message, good = false) {
@@ -62,8 +64,9 @@ function draw() {
   drawScript(editor);
   drawProperties(editor);
   byId("page-name").textContent = editor.page.attributes.name;
+  byId("file-name").textContent = [stored.fileName || say("untitled"), stored.source].filter(Boolean).join(" · ");
   byId("undo").disabled = !history.length;
-  for (const id of ["run", "save", "saveSource", "draft", "add"]) byId(id).disabled = !steps.start(editor.script).attributes.url;
+  for (const id of ["run", "save", "saveAs", "saveSource", "draft", "add"]) byId(id).disabled = !steps.start(editor.script).attributes.url;
 }
 
 async function check() {
@@ -77,7 +80,7 @@ async function check() {
 
 async function refresh() {
   await check();
-  byId("address").value = steps.start(editor.script).attributes.url ?? "";
+  byId("address").value = steps.start(editor.script).attributes.url || "";
   await select("");
   if (byId("address").value) await view();
 }
@@ -88,7 +91,7 @@ async function view() {
   if (JSON.stringify(answer.documents) === JSON.stringify(documents)) return;
   ({ documents } = answer);
   [byId("welcome").hidden, byId("copy").hidden, byId("frames").hidden] = [true, false, documents.length < 2];
-  byId("frames").replaceChildren(...documents.map(({ name, url }, place) => make("option", {}, place ? name || url : say("page"))));
+  fill(byId("frames"), ...documents.map(({ name, url }, place) => make("option", {}, place ? name || url : say("page"))));
   await showFrame(frame < documents.length ? frame : 0);
 }
 
@@ -104,15 +107,15 @@ async function select(xpath, indexes = []) {
   try {
     if (xpath) matched = await ask("match", { frame, xpath });
   } finally {
-    copy.highlight(matched?.indexes ?? [], picked.at(-1));
+    copy.highlight(matched ? matched.indexes : [], last(picked));
     drawMatches();
   }
 }
 
 function drawMatches() {
   const words = !matched ? say("hint") : say(matched.count === 1 ? "one" : "many", matched);
-  byId("matches").replaceChildren(words, ...(matched?.samples ?? []).filter(Boolean).map((text) => make("span", {}, text)));
-  for (const button of document.querySelectorAll("[data-needs]")) button.disabled = !matched?.count;
+  fill(byId("matches"), words, ...(matched ? matched.samples : []).filter(Boolean).map((text) => make("span", {}, text)));
+  for (const button of document.querySelectorAll("[data-needs]")) button.disabled = !(matched && matched.count);
 }
 
 // A click on something unlike the earlier ones starts afresh.
@@ -126,17 +129,17 @@ async function pick(...attempts) {
 function follow(where) {
   const name = steps.addPage(editor.script);
   const event = step("EVENT", { ...where, page: name });
-  return [event, steps.pages(editor.script).at(-1)];
+  return [event, last(steps.pages(editor.script))];
 }
 
 const MAKERS = {
-  variable: (where) => steps.addVariable(editor.script, editor.page, where, matched.dates ? "Date" : "Title"),
+  variable: (where) => steps.addVariable(editor.script, editor.page, where, matched.dates ? "Date" : matched.prose && steps.isOpenedForEach(editor.script, editor.page) ? "Body" : "Title"),
   click: (where) => steps.insert(editor.page, step("EVENT", where)),
   next: (where) => steps.insert(editor.page, step("EVENT", { ...where, page: editor.page.attributes.name })),
   fill(where) {
     const [, tag, { type }] = copy.entry(matched.indexes[0]);
     const [first] = matched.options;
-    const filling = tag === "select" ? { type: "SELECT", value: first ?? "" } : { type: "FILL", [type === "password" ? "secret" : "value"]: "" };
+    const filling = tag === "select" ? { type: "SELECT", value: first || "" } : { type: "FILL", [type === "password" ? "secret" : "value"]: "" };
     return steps.insert(editor.page, step("EVENT", { ...where, ...filling }));
   },
   follow(where) {
@@ -151,10 +154,33 @@ const MAKERS = {
   },
 };
 
-async function save(more = {}) {
+// The script is changed only once the agent has taken it.
+async function save(how, name = "") {
   await check();
-  notify((await ask("save", { script: editor.script, ...more })).said, true);
+  const script = JSON.parse(JSON.stringify(editor.script));
+  if (how === "saveSource") steps.sendToPortal(script);
+  const { said, ...now } = await ask(how, { script, name, file: stored.file, stamp: stored.stamp });
+  if (how === "saveSource") steps.sendToPortal(editor.script);
+  Object.assign(stored, now);
+  window.history.replaceState(null, "", `?${new URLSearchParams({ file: stored.file })}`);
+  await check();
   saved = JSON.stringify(editor.script);
+  notify(said, true);
+}
+
+function askName(how) {
+  namedSaving = how;
+  byId("name-label").textContent = say(how === "saveAs" ? "fileName" : "sourceName");
+  byId("source-note").hidden = how === "saveAs";
+  byId("name").value = "";
+  byId("naming").showModal();
+}
+
+async function showFiles() {
+  const { files } = await ask("files");
+  const link = ([file, name, source]) => make("a", { href: `?${new URLSearchParams({ file })}` }, source ? `${source} (${name})` : name);
+  fill(byId("file-list"), ...files.map((each) => make("li", {}, link(each))), !files.length && make("li", {}, say("noFiles")));
+  byId("files").showModal();
 }
 
 function speak(language) {
@@ -162,8 +188,8 @@ function speak(language) {
   document.documentElement.lang = language === "zh" ? "zh-Hans" : "en";
   document.title = `Gapferry ${say("title")}`;
   for (const element of document.querySelectorAll("[data-say]")) element.textContent = say(element.dataset.say);
-  for (const element of document.querySelectorAll("[data-label]")) element.ariaLabel = say(element.dataset.label);
-  byId("add").replaceChildren(...["add", ...Object.keys(OTHER_STEPS)].map((value) => make("option", { value }, say(value))));
+  for (const element of document.querySelectorAll("[data-label]")) element.setAttribute("aria-label", say(element.dataset.label));
+  fill(byId("add"), ...["add", ...Object.keys(OTHER_STEPS)].map((value) => make("option", { value }, say(value))));
   draw();
   drawMatches();
 }
@@ -178,12 +204,12 @@ function listen() {
   click("wider", () => pick((picked.length ? picked : matched.indexes).map((index) => Math.max(copy.entry(index)[0], 0))));
   click("language", () => speak(wording.language === "zh" ? "en" : "zh"));
   click("run", async () => showResults(await ask("run", { script: editor.script })));
-  click("save", () => save());
-  click("saveSource", () => byId("naming").showModal());
-  click("confirm-source", () => {
-    steps.sendRowsToPortal(editor.script);
-    return save({ source: byId("source-name").value });
-  });
+  click("new", () => location.assign("?new"));
+  click("openFile", showFiles);
+  click("save", () => save("save"));
+  click("saveAs", () => askName("saveAs"));
+  click("saveSource", () => askName("saveSource"));
+  click("confirm-name", () => save(namedSaving, byId("name").value));
   click("undo", () => {
     const { name } = editor.page.attributes;
     if (history.length) editor.script = JSON.parse(history.pop());
@@ -207,15 +233,21 @@ function listen() {
     const typed = byId("address").value.trim();
     editor.change(() => void (steps.start(editor.script).attributes.url = typed.includes("://") ? typed : `https://${typed}`));
   };
-  onbeforeunload = (event) => void (history.length && JSON.stringify(editor.script) !== saved && event.preventDefault());
+  onbeforeunload = () => (history.length && JSON.stringify(editor.script) !== saved ? true : undefined);
 }
 
 onload = () => work(async () => {
-  const { words, language, script, attributes, choices } = await ask("start");
+  const wanted = new URLSearchParams(location.search);
+  const started = await ask("start", { file: wanted.get("file") || "", isNew: wanted.has("new") }).catch((error) => {
+    byId("address").disabled = true;
+    throw error;
+  });
+  const { words, language, script, attributes, choices, file, fileName, source } = started;
+  Object.assign(stored, { file, fileName, source });
   wording.words = words;
   Object.assign(editor, { script, attributes, choices });
-  editor.page = steps.pages(script).find((page) => page.attributes.name === steps.start(script).attributes.page) ?? steps.pages(script)[0];
-  speak(navigator.language.startsWith("zh") ? "zh" : language);
+  editor.page = steps.pages(script).find((page) => page.attributes.name === steps.start(script).attributes.page) || steps.pages(script)[0];
+  speak(wording.language === "zh" || "inConsole" in document.body.dataset ? wording.language : language);
   listen();
   await refresh();
 });

@@ -4,7 +4,7 @@ export const everyStep = (block) => [block, ...block.children.flatMap(everyStep)
 export const pages = (script) => script.children.filter(({ tag }) => tag === "PAGE");
 export const start = (script) => script.children.find(({ tag }) => tag === "INIT");
 export const parentOf = (script, child) => everyStep(script).find(({ children }) => children.includes(child));
-export const pluginName = ({ attributes }) => attributes.code?.replace(/^BODEDlet\./i, "") ?? "";
+export const pluginName = ({ attributes }) => (attributes.code || "").replace(/^BODEDlet\./i, "");
 
 const saves = (each) => /^Save(Into|As)/i.test(pluginName(each));
 const emits = (each) => /^Emit/i.test(pluginName(each));
@@ -65,8 +65,19 @@ export function remove(script, removed) {
   }
 }
 
-export function sendRowsToPortal(script) {
-  if (everyStep(script).some(emits)) return;
+export function isOpenedForEach(script, page) {
+  const loops = everyStep(script).filter(({ tag }) => tag === "FOREACH");
+  return loops.flatMap(everyStep).some(({ attributes }) => attributes.page === page.attributes.name);
+}
+
+// A page that is opened for each item, and reads nothing itself, is the article.
+export function sendToPortal(script) {
+  const hadEmits = everyStep(script).some(emits);
+  for (const page of pages(script)) {
+    const isBare = page.children.every(({ tag, attributes }) => tag === "WAIT" || (tag === "EVENT" && !attributes.page));
+    if (isBare && isOpenedForEach(script, page)) page.children.push(step("BODEDLET", { code: "EmitArticle" }));
+  }
+  if (hadEmits) return;
   for (const saving of everyStep(script).filter(saves)) {
     const { children } = parentOf(script, saving);
     if (!children.some(emits)) children.splice(children.indexOf(saving) + 1, 0, step("BODEDLET", { code: "EmitLeads" }));

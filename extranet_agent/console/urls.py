@@ -1,0 +1,76 @@
+"""Every address of the console."""
+
+from django.urls import path, re_path
+
+from extranet_agent.console.editor import views as editor
+from extranet_agent.console.views import (
+    accounts,
+    adding,
+    care,
+    errors,
+    gathered,
+    pairing,
+    returns,
+    settings,
+    sources,
+    today,
+)
+
+urlpatterns = [
+    path("", today.today),
+    path("ferry/", today.begin_ferry),
+    path("gather/", today.gather),
+    path("progress/", today.progress),
+    path("setup/<str:code>/", accounts.first_run),
+    path("sign-in/", accounts.sign_in),
+    path("sign-out/", accounts.sign_out),
+    path("preferences/", accounts.preferences),
+    path("accounts/", accounts.listing),
+    path("accounts/password/", accounts.change_password),
+    path("accounts/add/", accounts.add),
+    path("accounts/remove/", accounts.remove),
+    path("pairing/", pairing.overview),
+    path("pairing/write/", pairing.write),
+    path("pairing/trust/", pairing.trust),
+    path("pairing/distrust/", pairing.distrust),
+    path("pairing/adopt/", pairing.adopt),
+    path("pairing/dismiss/", pairing.dismiss),
+    path("pairing/new-epoch/", pairing.new_epoch),
+    path("sources/", sources.listing),
+    path("sources/change/", sources.change_many),
+    path("sources/add/", adding.address),
+    path("sources/add/keyword/", adding.keyword),
+    path("sources/add/mailbox/", adding.mailbox),
+    path("sources/providers/", adding.choose_provider),
+    path("sources/files/", adding.lists),
+    path("sources/download/", adding.download_list),
+    re_path(r"^sources/(?P<source_id>[0-9a-f]{8,12})/$", sources.one_source),
+    re_path(r"^scripts/editor/(?P<name>[\w.]*)$", editor.in_console),
+    path("leads/", gathered.list_leads),
+    path("leads/retry/", gathered.retry),
+    path("quarantine/", gathered.list_held),
+    path("quarantine/release/", gathered.release),
+    path("quarantine/destroy/", gathered.destroy),
+    path("articles/", gathered.articles),
+    path("articles/retract/", gathered.retract),
+    path("requests/", returns.list_requests),
+    path("requests/alerts/", returns.alerts_done),
+    path("outbox/", returns.outbox),
+    path("outbox/retry/", returns.retry_releases),
+    path("outbox/<str:release>/<int:number>/", returns.released_file),
+    path("secrets/", settings.list_secrets),
+    path("secrets/store/", settings.store_secret),
+    path("secrets/remove/", settings.remove_secret),
+    path("settings/", settings.overview),
+    path("settings/allow/", settings.allow_host),
+    path("settings/sticks/add/", settings.add_stick),
+    path("settings/sticks/forget/", settings.forget_stick),
+    path("care/", care.overview),
+    path("care/begin/", care.begin),
+    path("audit/", care.audit_log),
+    path("audit/verify/", care.verify),
+]
+
+handler400 = errors.bad_request
+handler404 = errors.not_found
+handler500 = errors.server_error
