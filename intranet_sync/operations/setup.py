@@ -6,7 +6,7 @@ from bundle_format.engine.lineage import begin_epoch
 from bundle_format.engine.trusting import create_keys
 from intranet_sync.database import is_lost, open_portal
 from intranet_sync.ledger.station import station_of
-from shared.home import Home
+from shared.home import Home, is_vacant
 
 
 def initialise(path: Path | None, *, name: str = "portal", open_reading: bool = False, one_way: bool = False) -> Home:
@@ -21,3 +21,8 @@ def initialise(path: Path | None, *, name: str = "portal", open_reading: bool = 
     if afresh:
         begin_epoch(station)
     return home
+
+
+def open_or_initialise(path: Path | None) -> Home:
+    """For the server's first run. A folder that holds anything else is not taken over."""
+    return initialise(path) if is_vacant("portal", path) else Home.open("portal", path)

@@ -20,6 +20,8 @@ class PortalWork(Background):
     max_bytes: int | None = None
     shown: str = ""
     """The digest of what expiry was agreed to remove."""
+    then_return: bool = False
+    """The page goes on to the return bundle."""
     importable: bool = False
     """A preview found something to take."""
 

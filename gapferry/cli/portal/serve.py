@@ -32,10 +32,11 @@ def serve(
     ] = False,
     home: HomeOption = None,
 ) -> None:
+    from intranet_sync.operations.setup import open_or_initialise
     from intranet_sync.web import server
     from shared.home import Home
 
-    opened = Home.open("portal", home)
+    opened = Home.open("portal", home) if check else open_or_initialise(home)
     if not check:
         server.serve(opened, _announce, host=host, port=port)
     elif warnings := server.deployment_warnings(opened):

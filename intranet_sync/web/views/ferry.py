@@ -1,17 +1,19 @@
 """The operator's pages: the stick, what has crossed, the quarantine and the outside sources' health."""
 
 from collections.abc import Mapping
+from datetime import timedelta
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from bundle_format import ranges
 from bundle_format.engine.notes import Arrival
 from bundle_format.engine.reports import counted, word_for
 from bundle_format.payloads.health import HEALTH_WORDS
-from intranet_sync.ferry.status import arrivals, ferry_status
+from intranet_sync.ferry.status import FerryStatus, arrivals, ferry_status
 from intranet_sync.ferry.watching import bundle_count
 from intranet_sync.library.intake import quarantine
 from intranet_sync.library.visibility import Viewer
@@ -20,12 +22,14 @@ from intranet_sync.web import background
 from intranet_sync.web.access import curating_viewer, requires, signed_in
 from intranet_sync.web.application import current_home, offered_sticks
 from intranet_sync.web.forms import page_number, posted_path
+from intranet_sync.web.views.outbound.ferry import what_would_leave
 from shared.errors import InputError
 from shared.messages import Message
 from shared.web.questions import confirm
 from shared.web.responses import notify, reporting_refusal
 
 _ROWS = 50
+_STICK_STAYS_IN = timedelta(hours=1)
 _ARRIVAL_STATES = {
     "imported": ("good", Message("Imported", "已导入")),
     "partial": ("warn", Message("Partly imported", "部分导入")),
@@ -43,12 +47,22 @@ _SOURCE_STATES = {
 @requires(Role.OPERATOR)
 def ferry(request: HttpRequest) -> HttpResponse:
     status, sticks, work = ferry_status(current_home()), offered_sticks(), background.PortalWork.latest(current_home())
-    context = {
+    context: dict[str, object] = {
         "status": status,
         "found": [(stick, bundle_count(stick)) for stick in sticks],
         "work": work if work and (work.task != "expire" or not work.finished_at) else None,
     }
-    return _tab(request, "ferry", context)
+    if work and _awaits_return(work, status):
+        context |= {"stick": work.path, **what_would_leave()}
+    return tab(request, "ferry", context)
+
+
+def _awaits_return(work: background.PortalWork, status: FerryStatus) -> bool:
+    """The one button's import has just ended, and an agent has had no return bundle since."""
+    ended = work.finished_at
+    if not (work.then_return and ended) or status.one_way or timezone.now() - ended > _STICK_STAYS_IN:
+        return False
+    return any(not one.last_sent or one.last_sent.sent_at < ended.replace(microsecond=0) for one in status.agents)
 
 
 @require_POST
@@ -58,8 +72,9 @@ def begin(request: HttpRequest) -> HttpResponse:
         if not (path := posted_path(request, "path")):
             raise InputError(Message("Give the path of the stick or folder.", "请填写 U 盘或文件夹的路径。"))
         work = background.PortalWork(task="preview", actor=signed_in(request).username, path=path)
-        if request.POST.get("task") == "import":
+        if request.POST.get("task") in ("import", "ferry"):
             work.task = "import"
+        work.then_return = request.POST.get("task") == "ferry"
         background.start(current_home(), work)
     return redirect("ferry")
 
@@ -90,7 +105,7 @@ def history(request: HttpRequest) -> HttpResponse:
         }
         for arrival in page
     ]
-    return _tab(request, "history", {"page": page, "rows": rows})
+    return tab(request, "history", {"page": page, "rows": rows})
 
 
 @requires(Role.OPERATOR)
@@ -98,13 +113,13 @@ def health(request: HttpRequest) -> HttpResponse:
     order = {state: place for place, state in enumerate(_SOURCE_STATES)}
     sources = sorted(Viewer.of(request.user).sources(), key=lambda source: (order.get(source.state, 0), source.name))
     rows = [(one, _SOURCE_STATES.get(one.state) or ("", Message(one.state, one.state))) for one in sources]
-    return _tab(request, "health", {"rows": rows})
+    return tab(request, "health", {"rows": rows})
 
 
 @requires(Role.OPERATOR)
 def held(request: HttpRequest) -> HttpResponse:
     page = Paginator(quarantine.held_for(curating_viewer(request)), _ROWS).get_page(page_number(request))
-    return _tab(request, "quarantine", {"page": page, "unseen": quarantine.held().count() - page.paginator.count})
+    return tab(request, "quarantine", {"page": page, "unseen": quarantine.held().count() - page.paginator.count})
 
 
 @require_POST
@@ -134,7 +149,7 @@ def _state_of(arrival: Arrival) -> str:
     return "refused" if arrival.reason else "quarantined"
 
 
-def _tab(request: HttpRequest, name: str, context: Mapping[str, object]) -> HttpResponse:
+def tab(request: HttpRequest, name: str, context: Mapping[str, object]) -> HttpResponse:
     failing = Viewer.of(request.user).sources().filter(state="failing")
     counts = {"held": quarantine.held().count(), "failing": failing.count()}
     return render(request, f"portal/ferry/{name}.html", {**context, **counts})

@@ -24,16 +24,21 @@ from shared.web.responses import notify, reporting_refusal, warn
 
 @requires(Role.OPERATOR)
 def return_bundle(request: HttpRequest) -> HttpResponse:
-    home = current_home()
     if request.method == "POST":
         with reporting_refusal(request):
             _write(request)
             return redirect("ferry")
+    context = {**what_would_leave(), "sticks": offered_sticks(), "path": request.POST.get("path", "")}
+    return render(request, "outbound/return_bundle.html", context)
+
+
+def what_would_leave() -> dict[str, object]:
+    """The context of outbound/parts/leaving.html."""
+    home = current_home()
     settings = home.settings(Outbound)
     previews = [returning.preview(home, agent) for agent in addressees(home)]
     bundles = [(one, [_shown(record, text, settings) for record, text in one.leaving]) for one in previews]
-    context = {"bundles": bundles, "sticks": offered_sticks(), "path": request.POST.get("path", "")}
-    return render(request, "outbound/return_bundle.html", context)
+    return {"bundles": bundles}
 
 
 def _shown(record: Record, description: Message, settings: Outbound) -> dict[str, object]:
