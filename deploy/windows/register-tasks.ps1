@@ -31,7 +31,9 @@ if ($role -eq 'portal') {
     Register-Gapferry 'Portal' 'portal serve' $atStartup
     Register-Gapferry 'Import' 'portal import --watch' $atStartup
 } else {
-    Register-Gapferry 'Agent' 'agent run' $atStartup
+    Register-Gapferry 'Agent' 'agent console --no-open' $atStartup
+    $desktop = [Environment]::GetFolderPath('CommonDesktopDirectory')
+    Set-Content -Encoding ASCII "$desktop\Gapferry.url" '[InternetShortcut]', 'URL=http://127.0.0.1:8090/'
 }
 # A backslash at its end would swallow the quote.
 $place = $Backups.Replace('\', '/')

@@ -15,7 +15,9 @@ from gapferry.demo.drawings import drawing
 
 _ZONE = timezone(timedelta(hours=8))
 _NOTICES_A_PAGE = 3
-_FEEDS = {"feed-zh": "澄湾日报", "feed-en": "Clearbay Courier", "requested": "澄湾统计"}
+_FEEDS = {"feed-zh": "澄湾日报", "feed-en": "Clearbay Courier", "requested": "澄湾统计", "weekly": "澄湾周末"}
+UNFOLLOWED = "/weekly.xml"
+"""A feed that is left for the newcomer to add."""
 _PAGE = """<!doctype html><html><head><meta charset="{charset}"><title>{title}_Clearbay Online</title></head><body>
 <div class="nav"><a href="/">首页</a> <a href="/notices/">通知公告</a> <a href="/about">About</a></div>
 <div class="main">{main}</div>

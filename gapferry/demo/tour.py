@@ -9,8 +9,9 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from bundle_format.stick import find_bundles
-from gapferry.demo.newsroom import Newsroom
+from extranet_agent.operations import accounts
+from extranet_agent.operations.agent import Agent
+from gapferry.demo.newsroom import UNFOLLOWED, Newsroom
 from gapferry.demo.office import Office
 from gapferry.demo.site import news_site
 from gapferry.demo.stage import Show, Stage
@@ -20,10 +21,11 @@ from shared.messages import Message
 
 _HOST = "127.0.0.1"
 _LOOK_SECONDS = 1
+_CONSOLE_PORT = 8766
 
 
 def run_demo(folder: Path | None, port: int, show: Show, *, serve: bool) -> None:
-    # So that a stop request removes the temporary folder and ends the portal, as Ctrl+C does.
+    # So that a stop request removes the temporary folder and ends the servers, as Ctrl+C does.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
     with ExitStack() as stack:
         folder = folder or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gapferry-demo-")))
@@ -42,7 +44,7 @@ def run_demo(folder: Path | None, port: int, show: Show, *, serve: bool) -> None
         _release(stage)
         _leave_a_bundle(stage, newsroom)
         if serve:
-            _serve(stage, port, password)
+            _serve(stage, newsroom, port, password)
         else:
             _tell_accounts(stage, password)
 
@@ -57,7 +59,9 @@ def _pair(stage: Stage) -> None:
     )
     stage.run("agent", "init", "--name", "outside", "--allow-host", _HOST, "--host-delay", "0", quiet=True)
     stage.run("portal", "init", "--name", "inside", "--open-reading", quiet=True)
-    Home.open("portal", stage.inside).write_settings("web", {"stick_folders": [f"../{stage.stick.name}"]})
+    sticks = {"stick_folders": [f"../{stage.stick.name}"]}
+    Home.open("portal", stage.inside).write_settings("web", sticks)
+    Home.open("agent", stage.outside).write_settings("console", sticks)
     stage.run("agent", "trust", stage.inside / "identity.json", "--yes")
     stage.run("portal", "trust", stage.outside / "identity.json", "--yes")
 
@@ -119,6 +123,8 @@ def _make_accounts(stage: Stage) -> str:
     password = secrets.token_urlsafe(12)
     for name, role in (("admin", "administrator"), ("approver", "approver"), ("reader", "reader")):
         stage.run("portal", "user", "add", name, "--role", role, typed=f"{password}\n", quiet=True)
+    with Agent(Home.open("agent", stage.outside)) as agent:
+        accounts.add(agent, "admin", password)
     return password
 
 
@@ -177,36 +183,34 @@ def _free_port(wanted: int) -> int:
         return int(probe.getsockname()[1])
 
 
-def _serve(stage: Stage, wanted_port: int, password: str) -> None:
-    port = _free_port(wanted_port)
-    with stage.start("portal", "serve", "--port", str(port)) as portal:
-        try:
-            while portal.poll() is None and not _listens(port):
+def _serve(stage: Stage, newsroom: Newsroom, wanted_port: int, password: str) -> None:
+    servers = []
+    with ExitStack() as stack, suppress(KeyboardInterrupt):
+        ports = []
+        for words, wanted in ((("agent", "console", "--no-open"), _CONSOLE_PORT), (("portal", "serve"), wanted_port)):
+            ports.append(_free_port(wanted_port and wanted))
+            servers.append(stack.enter_context(stage.start(*words, "--port", str(ports[-1]))))
+            stack.callback(servers[-1].terminate)
+            while servers[-1].poll() is None and not _listens(ports[-1]):
                 time.sleep(0.1)
-            if portal.poll() is None:
-                _tell_accounts(stage, password)
-                stage.show(
-                    Message(
-                        f"The portal is at http://{_HOST}:{port}/ until you press Ctrl+C. When you write a return "
-                        f"bundle to {stage.stick}, the demo does the outside operator's part.",
-                        f"门户地址为 http://{_HOST}:{port}/ ，按 Ctrl+C 结束。"
-                        f"向 {stage.stick} 写入回程摆渡包后，演示会代为完成外网端的操作。",
-                    )
-                )
-            handled = _finished_bundles(stage)
-            while portal.poll() is None:
-                time.sleep(_LOOK_SECONDS)
-                if _finished_bundles(stage) - handled:
-                    # The command has shown why, and the portal should stay up.
-                    with suppress(GapferryError):
-                        _work_outside(stage)
-                    handled = _finished_bundles(stage)
-        except KeyboardInterrupt:
-            return
-        finally:
-            portal.terminate()
-    raise GapferryError(Message("The portal stopped. Its last message says why.", "门户已停止，原因见其最后的提示。"))
+        if all(server.poll() is None for server in servers):
+            _tell_accounts(stage, password)
+            _invite(stage, newsroom, *(f"http://{_HOST}:{port}/" for port in ports))
+        while all(server.poll() is None for server in servers):
+            time.sleep(_LOOK_SECONDS)
+        raise GapferryError(
+            Message("A server stopped. Its last message says why.", "有一个服务已停止，原因见其最后的提示。")
+        )
 
 
-def _finished_bundles(stage: Stage) -> set[Path]:
-    return {folder.path for folder in find_bundles(stage.stick) if "head.bak" in folder.files}
+def _invite(stage: Stage, newsroom: Newsroom, console: str, portal: str) -> None:
+    address = newsroom.origin + UNFOLLOWED
+    stage.show(
+        Message(
+            f"Both sites run until you press Ctrl+C.\n  Outside: {console} (sign in as admin)\n  Inside:  {portal}\n"
+            f"Outside, add the source {address} and press “Ferry this stick”.\n"
+            "Then press the same button inside, on the Ferry page.",
+            f"两端均已启动，按 Ctrl+C 结束。\n  外网控制台：{console} （以 admin 登录）\n  内网门户：  {portal}\n"
+            f"请在控制台添加信息源 {address} ，点击“一键摆渡”；\n再到门户的“摆渡”页面点击同名按钮。",
+        )
+    )

@@ -5,14 +5,15 @@ from urllib.parse import quote
 from urllib.request import urlopen
 
 from tests.support.command import COMMAND
+from tests.support.console import Clerk, words
 
 
-def test_the_demo_runs_the_whole_circle_and_leaves_the_portal_up(gapferry, tmp_path):
+def test_the_demo_runs_the_whole_circle_and_leaves_both_sites_up(gapferry, tmp_path):
     command, home = [*COMMAND, "demo", "--dir", tmp_path, "--port", "0"], ("--home", tmp_path / "inside")
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8") as demo:
         try:
             said = ""
-            while not (found := re.search(r"The portal is at (\S+)/ ", said)):
+            while not (found := re.search(r"Inside: +(\S+)/\n.*source (\S+) ", said)):
                 said += (line := demo.stdout.readline())
                 assert line, said
 
@@ -28,6 +29,12 @@ def test_the_demo_runs_the_whole_circle_and_leaves_the_portal_up(gapferry, tmp_p
             taken = gapferry("portal", "import", tmp_path / "stick", "--json", *home).rows
             changes = next(row["changes"] for row in taken if row["state"] == "imported")
             assert (changes["added"], changes["updated"]) == (1, 1)
+            with Clerk(re.search(r"Outside: (\S+)/ ", said)[1]) as clerk:
+                clerk.press(
+                    "/sign-in/", name="admin", password=re.search(r"password (\S+)", said.rpartition("Anyone")[2])[1]
+                )
+                assert str(tmp_path / "stick") in words(clerk.get("/"))
+                assert "夜航每四十分钟一班" in words(clerk.press("/sources/add/", location=found[2]))
         finally:
             demo.send_signal(signal.SIGTERM)
     assert demo.returncode == 0
