@@ -42,6 +42,10 @@ class Unreachable(FetchError):
     """No name, no connection, no secure channel, or a broken reply."""
 
 
+class UnknownIssuer(Unreachable):
+    """The server's certificates lead to no trusted authority. It may have left one out."""
+
+
 class TimedOut(Unreachable):
     pass
 

@@ -3,28 +3,39 @@
 import base64
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Self
 
 import httpx
+import lxml.html
 
 from extranet_agent.fetching.access import DIRECT, Access
 from extranet_agent.fetching.body import read_body
 from extranet_agent.fetching.connections import Connections
-from extranet_agent.fetching.errors import AddressRefused, FetchError, TooLarge
+from extranet_agent.fetching.errors import (
+    AddressRefused,
+    FetchError,
+    Hindered,
+    HostBusy,
+    StatusError,
+    TooLarge,
+    UnknownIssuer,
+    Unreachable,
+)
 from extranet_agent.fetching.hops import next_hop
 from extranet_agent.fetching.pacing import LocalTimetable, Pacer, Timetable
-from extranet_agent.fetching.policy import Target, names_any, parse_target
+from extranet_agent.fetching.policy import Target, Vet, names_any, parse_target
+from extranet_agent.fetching.renderer import Renderer
 from extranet_agent.fetching.response import Response
 from extranet_agent.fetching.robots import Robots
+from extranet_agent.fetching.tls import issuer_address, reach_a_root
 from extranet_agent.settings.fetching import Fetching
 from shared.messages import Message
 
 _UNSTATED_PAUSE_SECONDS = 60.0
-
-Vet = Callable[[str], str]
-"""Sees each address that a redirect names. Gives the one to ask for, or raises AddressRefused."""
+_MOST_INTERMEDIATES = 3
+_CERTIFICATE_BYTES = 64 * 1024
 
 
 class Fetcher:
@@ -96,7 +107,12 @@ class Fetcher:
             _add_cookies(request, jar)
             with self.pacer.turn(target.host, gap_seconds):
                 started = time.monotonic()
-                response = self._send(request, target, access, jar, seconds_left, limit_bytes)
+                try:
+                    response = self._send(request, target, access, jar, seconds_left, limit_bytes)
+                except UnknownIssuer:
+                    if not self._complete_chain(target, access, seconds_left):
+                        raise
+                    response = self._send(request, target, access, jar, seconds_left, limit_bytes)
                 seconds_left -= time.monotonic() - started
             onward = next_hop(response) if follow else None
             if onward is None:
@@ -117,8 +133,48 @@ class Fetcher:
         """The gap to keep after asking for `target`. Raises RobotsRefused when it must not be asked for."""
         if not self.settings.obey_robots or names_any(self.settings.robots_exempt_hosts, target.host):
             return self.settings.host_delay_seconds
-        crawl_delay = self._robots.check(target, lambda url: self.request("GET", url, access=access, robots=False))
+        crawl_delay = self._robots.check(target, lambda url: self._robots_file(url, access))
         return max(self.settings.host_delay_seconds, crawl_delay)
+
+    def _robots_file(self, url: str, access: Access) -> Response:
+        """A site that sets a cookie by script before it shows anything does so for this file too."""
+        cookies = httpx.Cookies()
+        response = self.request("GET", url, access=access, robots=False)
+        if not response.is_challenge:
+            return response
+        try:
+            with Renderer(self) as renderer:
+                shown = renderer.render(url, access=access, cookies=cookies, robots=False)
+        except (HostBusy, Hindered):
+            raise
+        except FetchError as error:
+            if response.status < 500:
+                return response
+            raise Unreachable(StatusError(parse_target(url).host, response.status).message + error.message) from error
+        plain = self.request("GET", url, access=access, cookies=cookies, robots=False)
+        if not plain.is_challenge:
+            return plain
+        # The cookie opens the site to the browser alone, which wraps a text in a page.
+        return replace(shown, body=lxml.html.fromstring(shown.text).text_content().encode())
+
+    def _complete_chain(self, target: Target, access: Access, seconds: float) -> bool:
+        """Fetches the certificates that a server leaves out, as browsers do. Whether that mended its chain."""
+        proxy, found = access.proxy or self.settings.proxy, []
+        certificate = self._connections.certificate(target, proxy, seconds)
+        while len(found) < _MOST_INTERMEDIATES and (address := issuer_address(certificate)):
+            try:
+                place = parse_target(address)
+                request = self._build("GET", place, None, {}, None)
+                reply = self._send(request, place, Access(proxy=proxy), httpx.Cookies(), seconds, _CERTIFICATE_BYTES)
+            except Hindered:
+                raise
+            except FetchError:
+                break
+            found.append(certificate := reply.body)
+            if reach_a_root(found, self.settings.ca_files):
+                self._connections.supply(target, b"".join(found))
+                return True
+        return False
 
     def _build(
         self,

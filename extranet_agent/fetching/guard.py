@@ -12,10 +12,10 @@ import threading
 from collections import deque
 from typing import Self
 
-from extranet_agent.fetching.connections import tls_context
 from extranet_agent.fetching.errors import AddressRefused
 from extranet_agent.fetching.network import CONNECT_SECONDS, check_before_proxy, permitted_addresses
 from extranet_agent.fetching.policy import Target, parse_target
+from extranet_agent.fetching.tls import tls_context
 from extranet_agent.settings.fetching import Fetching
 
 REFUSAL_HEADER = "x-gapferry-refused"

@@ -15,6 +15,7 @@ import httpcore
 import httpx
 
 from extranet_agent.fetching.errors import Stopped
+from extranet_agent.fetching.heads import TidyingStream
 from extranet_agent.fetching.policy import is_permitted, private_address_refusal
 
 deadline: ContextVar[float] = ContextVar("deadline")
@@ -127,7 +128,8 @@ class _Backend(httpcore.SyncBackend):
         return self._connect(addresses[-1], port, CONNECT_SECONDS)
 
     def _connect(self, address: str, port: int, seconds: float) -> httpcore.NetworkStream:
-        return _TimedStream(super().connect_tcp(address, port, min(_seconds_left(), seconds)), self._stop)
+        stream = super().connect_tcp(address, port, min(_seconds_left(), seconds))
+        return TidyingStream(_TimedStream(stream, self._stop))
 
 
 class GuardedTransport(httpx.HTTPTransport):
@@ -136,7 +138,7 @@ class GuardedTransport(httpx.HTTPTransport):
     def __init__(
         self, context: ssl.SSLContext | None, allow_hosts: Sequence[str], proxy: str, stop: threading.Event
     ) -> None:
-        route = None
+        route, self.is_proxied = None, bool(proxy)
         if proxy:
             parsed = httpx.Proxy(proxy)
             secure = parsed.url.scheme == "https"
@@ -149,3 +151,29 @@ class GuardedTransport(httpx.HTTPTransport):
             # The operator chose the proxy, and it usually has a private address.
             network_backend=_Backend(None if proxy else allow_hosts, stop),
         )
+
+
+class _Seen(Exception):
+    """Ends a connection straight after its handshake."""
+
+
+def peer_certificate(transport: GuardedTransport, origin: str) -> bytes:
+    """Shakes hands, and sends no request."""
+
+    def trace(event: str, details: dict[str, Any]) -> None:
+        if event.endswith(".start_tls.complete"):
+            stream = details["return_value"]
+            session = stream.get_extra_info("ssl_object")
+            # An https proxy's own handshake comes first.
+            if event.startswith("proxy.") or not transport.is_proxied:
+                certificate = session.getpeercert(True)
+                stream.close()
+                raise _Seen(certificate or b"")
+
+    try:
+        transport.handle_request(httpx.Request("HEAD", origin, extensions={"trace": trace})).close()
+    except _Seen as seen:
+        return bytes(seen.args[0])
+    except httpx.TransportError:
+        pass
+    return b""

@@ -1,6 +1,6 @@
 """Which addresses may be reached. Mail and pages choose our URLs, and must not steer us into the office's network."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import unquote
@@ -16,6 +16,9 @@ MAX_URL_LENGTH = 16_384
 _IPV4_CARRIERS = tuple(map(ip_network, ("::/96", "::ffff:0:0/96", "::ffff:0:0:0/96", "64:ff9b::/96")))
 # Not public, though some releases of Python say that they are. The last is a cloud's service address.
 _ALSO_PRIVATE = tuple(map(ip_network, ("192.0.0.0/24", "64:ff9b:1::/48", "fec0::/10", "168.63.129.16/32")))
+
+Vet = Callable[[str], str]
+"""Sees each address that a redirect names. Gives the one to ask for, or raises AddressRefused."""
 
 
 @dataclass(frozen=True)

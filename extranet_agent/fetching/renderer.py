@@ -4,17 +4,18 @@ import asyncio
 import contextlib
 import threading
 import time
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import httpx
 
 from extranet_agent.fetching.access import DIRECT, Access
 from extranet_agent.fetching.chromium import Chromium, find_chromium
 from extranet_agent.fetching.errors import AddressRefused, BrowserUnavailable, FetchError, TimedOut, TooLarge
-from extranet_agent.fetching.fetcher import Fetcher, Vet
 from extranet_agent.fetching.guard import REFUSAL_HEADER, Guard
-from extranet_agent.fetching.policy import parse_target, private_address_refusal
+from extranet_agent.fetching.pacing import Pacer
+from extranet_agent.fetching.policy import Target, Vet, parse_target, private_address_refusal
 from extranet_agent.fetching.response import Response
+from extranet_agent.settings.fetching import Fetching
 from shared.messages import Message
 
 if TYPE_CHECKING:
@@ -26,10 +27,19 @@ _QUIET_SECONDS = 0.6
 _UNNEEDED = ("Image", "Media", "Font")
 
 
+class Politeness(Protocol):
+    """What the browser shares with the `Fetcher`."""
+
+    settings: Fetching
+    pacer: Pacer
+
+    def gap_seconds(self, target: Target, access: Access) -> float: ...
+
+
 class Renderer:
     """Thread-safe. Chromium starts when first needed, and each page has a context of its own."""
 
-    def __init__(self, fetcher: Fetcher) -> None:
+    def __init__(self, fetcher: Politeness) -> None:
         self._fetcher = fetcher
         self._settings = fetcher.settings
         self._tabs = threading.Semaphore(_TABS)
@@ -45,7 +55,13 @@ class Renderer:
         self._opened.close()
 
     def render(
-        self, url: str, *, access: Access = DIRECT, cookies: httpx.Cookies | None = None, vet: Vet | None = None
+        self,
+        url: str,
+        *,
+        access: Access = DIRECT,
+        cookies: httpx.Cookies | None = None,
+        vet: Vet | None = None,
+        robots: bool = True,
     ) -> Response:
         """The document as UTF-8, whatever its status. `cookies` is given those that it set. Raises FetchError."""
         if not self._settings.use_browser:
@@ -57,7 +73,7 @@ class Renderer:
             )
         find_chromium(self._settings)
         target = parse_target(url)
-        gap_seconds = self._fetcher.gap_seconds(target, access)
+        gap_seconds = self._fetcher.gap_seconds(target, access) if robots else self._settings.host_delay_seconds
         with self._tabs, self._fetcher.pacer.turn(target.host, gap_seconds):
             visit = self._visit(url, access, httpx.Cookies() if cookies is None else cookies, vet)
             return self._chromium.submit(visit).result()

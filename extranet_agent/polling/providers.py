@@ -51,7 +51,8 @@ def available(settings: Sources) -> dict[str, Provider]:
     searxng = Message("It passes them on to the engines behind it.", "它会把关键词转发给其背后的搜索引擎。")
     instance = settings.searxng_url.rstrip("/").removesuffix("/search")
     return {
-        "bing-news": Provider(_BING, _SEES_KEYWORDS + bing, _BING + "&mkt=zh-CN"),
+        # Bing has no news search in the mainland's market. Hong Kong's code names a region, not a language.
+        "bing-news": Provider(_BING, _SEES_KEYWORDS + bing, _BING + "&mkt=en-HK"),
         "google-news": Provider(
             _GOOGLE + "&hl=en-US&gl=US&ceid=US:en", _SEES_KEYWORDS + google, _GOOGLE + "&hl=zh-CN&gl=CN&ceid=CN:zh-Hans"
         ),

@@ -15,7 +15,7 @@ from imapclient import IMAPClient
 from imapclient.exceptions import LoginError
 
 from extranet_agent import secrets
-from extranet_agent.fetching.connections import tls_context
+from extranet_agent.fetching.tls import tls_context
 from extranet_agent.model.clean_leads import one_line
 from extranet_agent.model.errors import SourceError
 from extranet_agent.model.lead import Batch, Cursor

@@ -57,10 +57,19 @@ def test_one_failing_provider_stops_no_other(desk, web, providers):
     web.put("/own", "<html>Are you a robot?</html>")
     found = desk.poll(source)
     assert urls(found) == [story(2)]
-    assert found.problems[0].en.startswith("own: This is a web page")
+    assert found.problems[0].en.startswith("own: It answered with something other than results")
     web.put("/search", status=500)
     with pytest.raises(SourceError, match=r"own:.*searxng:"):
         desk.poll(source)
+
+
+def test_a_provider_that_redirects_to_its_home_page_is_failing(desk, web, providers):
+    source = desk.add(QUERY, kind="keyword", providers=["own"])
+    desk.poll(source)
+    web.put("/own", status=302, headers={"Location": web.put("/", "<html><title>Search</title></html>")})
+    for _ in range(2):
+        with pytest.raises(SourceError, match="such as its home page"):
+            desk.poll(source)
 
 
 def test_no_keyword_leaves_until_the_operator_chooses_a_provider(desk):
@@ -72,7 +81,7 @@ def test_the_ready_providers_ask_in_the_querys_language():
     ready = available(Sources())
     assert ready["google-news"].address("债").endswith(f"?q={quote('债')}&hl=zh-CN&gl=CN&ceid=CN:zh-Hans")
     assert ready["google-news"].address("a b").endswith("?q=a%20b&hl=en-US&gl=US&ceid=US:en")
-    assert ready["bing-news"].address("债").endswith("&mkt=zh-CN")
+    assert ready["bing-news"].address("债").endswith("&mkt=en-HK")
 
 
 def test_choosing_a_provider_shows_its_terms_and_asks(desk, gapferry, web):
