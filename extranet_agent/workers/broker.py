@@ -1,11 +1,11 @@
 """What the agent and its workers agree on: the Celery app, and the names of things in Redis."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from celery import Celery
-from redis import Redis, RedisError
+from redis import Redis, RedisError, ResponseError
 
 from extranet_agent.fetching.errors import Hindered
 from extranet_agent.settings.workers import Workers
@@ -14,6 +14,10 @@ from shared.messages import Message
 QUEUE = "gapferry"
 TASK = "gapferry.work"
 _TIMEOUT_SECONDS = 15
+_TOO_OLD = Message(
+    "This Redis is too old: workers need Redis 6 or later. Upgrade it.",
+    "此 Redis 版本过旧：工作进程需要 Redis 6 或更高版本。请升级。",
+)
 
 
 class BrokerUnreachable(Hindered):
@@ -52,6 +56,10 @@ def connected(settings: Workers) -> Iterator[Redis]:
     with client:
         try:
             client.ping()
+            # A server may hide INFO. Waiting a fraction of a second for a result came with Redis 6.
+            with suppress(ResponseError):
+                if int(str(client.info("server").get("redis_version", 6)).partition(".")[0]) < 6:
+                    raise Hindered(_TOO_OLD)
         except RedisError as error:
             raise BrokerUnreachable from error
         yield client
