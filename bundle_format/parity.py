@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-import reed_solomon_leopard
-
+from bundle_format import erasure
 from bundle_format.limits import KIB, MIB
 
 HASH_BYTES = 32
@@ -81,7 +80,7 @@ def protect(volume: Path, parity: Path, layout: Layout) -> bytes:
             blocks = [_block(source, number, size) for number in layout.members(stripe)]
             for number, block in zip(layout.members(stripe), blocks, strict=True):
                 hashes[number] = hashlib.sha256(block).digest()
-            for block in reed_solomon_leopard.encode(blocks, layout.recovery):
+            for block in erasure.encode(blocks, layout.recovery):
                 hashes.append(hashlib.sha256(block).digest())
                 target.write(block)
     return b"".join(hashes)
@@ -109,7 +108,7 @@ def repair(volume: Path, parity: Path, hashes: bytes, layout: Layout) -> bool:
             recovery = intact(spare, range(stripe * layout.recovery, (stripe + 1) * layout.recovery), layout.blocks)
             if len(good) + len(recovery) < len(members):
                 return False
-            for position, block in reed_solomon_leopard.decode(len(members), layout.recovery, good, recovery).items():
+            for position, block in erasure.decode(len(members), layout.recovery, good, recovery).items():
                 data.seek(members[position] * size)
                 data.write(block)
         data.truncate(layout.packed)
