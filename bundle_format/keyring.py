@@ -13,6 +13,7 @@ from bundle_format.errors import TrustError
 from bundle_format.signatures import PrivateKey, PublicKey
 from bundle_format.statements import NAME_PATTERN, Identity, Statement, issue
 from shared.files import read_saved, write_atomic
+from shared.folders import inner_mode
 from shared.home import Home
 from shared.messages import Message
 
@@ -32,7 +33,7 @@ class Keyring:
 
     def create(self, name: str) -> Statement:
         check_name(name)
-        self.folder.mkdir(mode=0o700, exist_ok=True)
+        self.folder.mkdir(mode=inner_mode(), exist_ok=True)
         root = self._generate("root")
         statement = Statement(
             id=PublicKey.of(root).id,
@@ -153,14 +154,14 @@ class Keyring:
 
     def _generate(self, use: str) -> PrivateKey:
         key = PrivateKey.generate()
-        self.folder.mkdir(mode=0o700, exist_ok=True)
+        self.folder.mkdir(mode=inner_mode(), exist_ok=True)
         write_atomic(self._file(use, PublicKey.of(key)), _pem(key), private=True)
         return key
 
     def _generate_age(self) -> str:
         key = pyrage.x25519.Identity.generate()
         lines = "".join(f"{each}\n" for each in [*self.age_identities(), key])
-        self.folder.mkdir(mode=0o700, exist_ok=True)
+        self.folder.mkdir(mode=inner_mode(), exist_ok=True)
         write_atomic(self.age_file, lines.encode(), private=True)
         return str(key.to_public())
 

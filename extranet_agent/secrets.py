@@ -5,6 +5,7 @@ from pathlib import Path
 
 from shared.errors import InputError
 from shared.files import read_saved, write_atomic
+from shared.folders import inner_mode
 from shared.home import Home
 from shared.messages import Message
 
@@ -35,7 +36,7 @@ def put(home: Home, name: str, value: str) -> None:
                 f"密钥须为一行，长度为 1 至 {MAX_SECRET_BYTES:,} 字节。请重新输入。",
             )
         )
-    path.parent.mkdir(mode=0o700, exist_ok=True)
+    path.parent.mkdir(mode=inner_mode(), exist_ok=True)
     write_atomic(path, value.encode(), private=True)
 
 

@@ -18,6 +18,7 @@ from shared.errors import SettingsError
 from shared.home import Home, newer_home
 from shared.messages import Message
 from shared.settings import check_names
+from shared.sqlite_version import require_sqlite
 
 DATABASE = "portal.sqlite3"
 IMPORT_LOCK = "import"
@@ -77,6 +78,7 @@ def use_database(alias: str, chosen: dict[str, Any]) -> None:
 def connection_settings(home: Home, url: str) -> dict[str, Any]:
     """Django's description of the PostgreSQL database at `url`, or with none, of the home's SQLite file."""
     if not url:
+        require_sqlite()
         return {
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": str(home.path / DATABASE),

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from shared.errors import SettingsError
 from shared.files import read_saved, write_atomic
+from shared.invalid import cause_of
 from shared.messages import Message
 
 FORMAT = 1
@@ -63,15 +64,24 @@ def read_section(path: Path, model: type[AnySection]) -> AnySection:
         return model.model_validate(read_file(path).get(model.section, {}))
     except ValidationError as error:
         first = error.errors()[0]
-        name = ".".join(map(str, first["loc"]))
+        name = str(first["loc"][0]) if first["loc"] else ""
         if first["type"] == "extra_forbidden":
             raise _unknown_name(path, f"[{model.section}] {name}", name, list(model.model_fields)) from error
+        cause = cause_of(first)
         raise SettingsError(
             Message(
-                f"{path}: [{model.section}] {name} is wrong ({first['msg']}). Correct it, or delete its line.",
-                f"{path}：[{model.section}] {name} 的值有误（{first['msg']}）。请改正，或删除该行。",
+                f"{path}: [{model.section}] {name} is wrong ({cause.en}). Correct it, or delete its line.",
+                f"{path}：[{model.section}] {name} 的值有误（{cause.zh}）。请改正，或删除该行。",
             )
+            + _meaning(model, name)
         ) from error
+
+
+def _meaning(model: type[Section], name: str) -> Message:
+    field = model.model_fields.get(name)
+    if field is None or not isinstance(field.json_schema_extra, dict):
+        return Message("", "")
+    return Message(f"What it sets: {field.description}", f"该项的含义：{field.json_schema_extra['zh']}")
 
 
 def check_names(path: Path, sections: Sections) -> None:

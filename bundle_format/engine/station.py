@@ -13,6 +13,7 @@ from bundle_format.payloads.base import Payload
 from bundle_format.peers import Peer, Peers
 from bundle_format.records import Record
 from shared.audit import Entry
+from shared.folders import inner_mode
 from shared.home import Home
 
 _LOCK_WAIT_SECONDS = 10
@@ -140,7 +141,7 @@ class Station:
         """An empty local folder, for whoever holds the lock. What a killed run left there goes first."""
         folder = self.home.path / "staging"
         shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(mode=0o700)
+        folder.mkdir(mode=inner_mode())
         try:
             yield folder
         finally:

@@ -15,6 +15,7 @@ from extranet_agent.model.errors import SourceError
 from extranet_agent.secrets import REFERENCE
 from extranet_agent.settings.sources import Sources
 from shared.home import Home
+from shared.invalid import cause_of
 from shared.messages import Message
 
 Kind = Literal["auto", "feed", "sitemap", "page", "list", "keyword", "mail", "imap", "script"]
@@ -59,19 +60,6 @@ def _checked_charset(name: str) -> str:
             )
         )
     return name
-
-
-def _cause(fault: str, context: Mapping[str, Any]) -> Message:
-    """Pydantic's own sentences are for programmers, and in English alone."""
-    if choices := context.get("expected"):
-        return Message(f"choose from {choices}", f"可选值：{choices.replace(' or ', ', ')}")
-    if most := context.get("max_length") or context.get("le"):
-        return Message(f"the most is {most}", f"上限为 {most}")
-    if least := context.get("ge"):
-        return Message(f"the least is {least}", f"下限为 {least}")
-    if fault in ("missing", "too_short", "string_too_short"):
-        return Message("it is empty", "不能为空")
-    return Message("it holds something that is not allowed there", "含有不允许的内容")
 
 
 class Source(BaseModel):
@@ -132,7 +120,7 @@ class Source(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             option = str(first["loc"][0]).replace("_", " ")
-            cause = _cause(first["type"], first.get("ctx", {}))
+            cause = cause_of(first)
             raise SourceError(
                 Message(
                     f"The source's {option} is wrong ({cause.en}). Correct it and try again.",

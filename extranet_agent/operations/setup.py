@@ -13,6 +13,7 @@ from extranet_agent.settings.fetching import Fetching
 from extranet_agent.store.database import connect, is_lost
 from shared.errors import InputError
 from shared.home import Home
+from shared.invalid import cause_of
 from shared.messages import Message
 
 
@@ -35,11 +36,11 @@ def initialise(
     try:
         Fetching.model_validate(fetching)
     except ValidationError as error:
-        cause = error.errors()[0]["msg"]
+        cause = cause_of(error.errors()[0])
         raise InputError(
             Message(
-                f"An allowed host or the host delay is wrong ({cause}). Correct it, and try again.",
-                f"允许的主机或请求间隔有误（{cause}）。请改正后重试。",
+                f"An allowed host or the host delay is wrong ({cause.en}). Correct it, and try again.",
+                f"允许的主机或请求间隔有误（{cause.zh}）。请改正后重试。",
             )
         ) from error
     if fetching:

@@ -55,8 +55,8 @@ class Fetching(Section):
     )
     legacy_tls_hosts: tuple[str, ...] = setting(
         (),
-        "Hosts that need legacy TLS renegotiation. Their certificates are still verified.",
-        "需要旧式 TLS 重协商的主机。其证书仍会被验证。",
+        "Hosts that offer only TLS 1.0 or 1.1, or short keys. Their certificates are still verified.",
+        "只提供浏览器已弃用的 TLS 1.0、1.1 或短密钥的主机。其证书仍会被验证。",
     )
     use_browser: bool = setting(
         True,

@@ -4,6 +4,7 @@ from pydantic import field_validator
 
 from extranet_agent.settings.due_times import parse_schedule
 from shared.errors import InputError
+from shared.invalid import Invalid
 from shared.settings import Section, setting
 
 
@@ -44,5 +45,5 @@ class Scheduling(Section):
             if text:
                 parse_schedule(text)
         except InputError as error:
-            raise ValueError(str(error)) from error
+            raise Invalid(error.message) from error
         return text

@@ -9,6 +9,7 @@ from extranet_agent.settings.sections import SECTIONS
 from shared.databases import holds_tables, is_set_up, lost_database, set_aside
 from shared.home import Home, newer_home
 from shared.settings import check_names
+from shared.sqlite_version import require_sqlite
 
 DATABASE = "agent.sqlite3"
 _MIGRATIONS = Path(__file__).with_name("migrations")
@@ -29,6 +30,7 @@ def connect(home: Home, actor: str | None = None, *, afresh: bool = False) -> sq
 
     Raises HomeError for a newer program's database, and for a lost one unless it is to be made `afresh`.
     """
+    require_sqlite()
     check_names(home.settings_file, SECTIONS)
     if is_lost(home):
         if not afresh:

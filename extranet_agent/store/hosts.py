@@ -19,7 +19,7 @@ def needs_browser(db: sqlite3.Connection, host: str, now: datetime) -> bool:
 def remember_browser(db: sqlite3.Connection, host: str, now: datetime) -> None:
     db.execute(
         "INSERT INTO hosts (host, browser_until) VALUES (?, ?) "
-        "ON CONFLICT DO UPDATE SET browser_until = excluded.browser_until",
+        "ON CONFLICT (host) DO UPDATE SET browser_until = excluded.browser_until",
         (host, (now + _BROWSER_REMEMBERED).timestamp()),
     )
 
@@ -32,7 +32,7 @@ def pauses(db: sqlite3.Connection, now: datetime) -> dict[str, float]:
 def save_pauses(db: sqlite3.Connection, until: Mapping[str, float]) -> None:
     db.executemany(
         "INSERT INTO hosts (host, paused_until) VALUES (?, ?) "
-        "ON CONFLICT DO UPDATE SET paused_until = excluded.paused_until",
+        "ON CONFLICT (host) DO UPDATE SET paused_until = excluded.paused_until",
         until.items(),
     )
 
@@ -49,7 +49,7 @@ def count_marks(db: sqlite3.Connection, host: str, marks: Iterable[str], now: da
     """Call once for each new story."""
     db.executemany(
         "INSERT INTO line_marks VALUES (?, ?, 1, ?) "
-        "ON CONFLICT DO UPDATE SET stories = stories + 1, seen_at = excluded.seen_at",
+        "ON CONFLICT (host, mark) DO UPDATE SET stories = stories + 1, seen_at = excluded.seen_at",
         ((host, mark, now.timestamp()) for mark in set(marks)),
     )
 

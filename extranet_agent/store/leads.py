@@ -57,7 +57,8 @@ def save(db: sqlite3.Connection, lead: StoredLead) -> None:
     values["digest"] = values.pop("content_hash")
     updates = ", ".join(f"{name} = :{name}" for name in values if name != "item")
     db.execute(
-        f"INSERT INTO leads ({', '.join(values)}) VALUES (:{', :'.join(values)}) ON CONFLICT DO UPDATE SET {updates}",
+        f"INSERT INTO leads ({', '.join(values)}) VALUES (:{', :'.join(values)}) "
+        f"ON CONFLICT (item) DO UPDATE SET {updates}",
         values,
     )
 
@@ -66,7 +67,7 @@ def add_finding(db: sqlite3.Connection, item: str, source_id: str, query: str, r
     """False when this source and query had found it before, unless it was then refused by other `rules`."""
     added = db.execute(
         "INSERT INTO findings (item, source_id, query) VALUES (?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET refused_by = '' WHERE refused_by NOT IN ('', ?)",
+        "ON CONFLICT (item, source_id, query) DO UPDATE SET refused_by = '' WHERE refused_by NOT IN ('', ?)",
         (item, source_id, query, rules),
     )
     return added.rowcount > 0

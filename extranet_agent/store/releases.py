@@ -65,7 +65,7 @@ def save(db: sqlite3.Connection, name: str, release: Release, origin: Origin, no
     is_new = not db.execute("SELECT 1 FROM releases WHERE name = ?", (name,)).fetchone()
     db.execute(
         "INSERT INTO releases (name, id, portal, payload, origin, received_at) VALUES (?, ?, ?, ?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET payload = excluded.payload",
+        "ON CONFLICT (name) DO UPDATE SET payload = excluded.payload",
         (name, release.release, origin.sender, release.model_dump_json(), json.dumps(asdict(origin)), now.isoformat()),
     )
     return is_new

@@ -45,7 +45,7 @@ def save(db: sqlite3.Connection, request: Request, portal: str) -> bool:
     """False when the id is another portal's, whose request this one may not touch."""
     query = (
         "INSERT INTO requests (id, portal, payload) VALUES (?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET payload = excluded.payload, final_report = NULL WHERE portal = excluded.portal"
+        "ON CONFLICT (id) DO UPDATE SET payload = excluded.payload, final_report = NULL WHERE portal = excluded.portal"
     )
     return db.execute(query, (request.request, portal, request.model_dump_json())).rowcount > 0
 

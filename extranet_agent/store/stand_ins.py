@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 def note(db: sqlite3.Connection, item: str, text_hash: str, now: datetime) -> tuple[datetime, bool]:
     """Since when this text has stood at the item's address, and whether it stands at another's too."""
     db.execute(
-        "INSERT INTO stand_ins VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET digest = excluded.digest, "
+        "INSERT INTO stand_ins VALUES (?, ?, ?) ON CONFLICT (item) DO UPDATE SET digest = excluded.digest, "
         "since = excluded.since WHERE digest != excluded.digest OR since > excluded.since",
         (item, text_hash, now.timestamp()),
     )

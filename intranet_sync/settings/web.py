@@ -5,6 +5,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import field_validator
 
+from shared.invalid import Invalid
+from shared.messages import Message
 from shared.settings import Section, setting
 
 
@@ -79,7 +81,7 @@ class Web(Section):
         try:
             return name and ZoneInfo(name).key
         except (LookupError, OSError) as error:
-            raise ValueError("no such time zone") from error
+            raise Invalid(Message("there is no such time zone", "没有这个时区")) from error
 
     @property
     def public_host(self) -> str:

@@ -13,6 +13,7 @@ from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from shared.errors import GapferryError
 from shared.files import read_limited, write_atomic
+from shared.folders import inner_mode
 from shared.home import FORMAT as HOME_FORMAT
 from shared.home import Role
 from shared.messages import Message
@@ -131,7 +132,7 @@ def copy_file(source: Path, target: Path, *, executable: bool = False) -> str | 
     """Copy durably to a file that only its owner can read. Returns its hash, or None if `source` is not there."""
     if not source.is_file():
         return None
-    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    target.parent.mkdir(mode=inner_mode(), parents=True, exist_ok=True)
     hasher, mode = hashlib.sha256(), 0o700 if executable else 0o600
     try:
         reader = source.open("rb")

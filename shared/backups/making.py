@@ -179,9 +179,15 @@ def _walk(top: Path) -> Iterator[Path]:
     if not top.is_dir():
         yield top
     elif not contents.FOLDER_NAME.fullmatch(top.name):
-        for folder, children, names in os.walk(top):
+        for folder, children, names in os.walk(top, onerror=_fail):
             children[:] = [name for name in children if not contents.FOLDER_NAME.fullmatch(name)]
             yield from (Path(folder, name) for name in sorted(names))
+
+
+def _fail(error: OSError) -> None:
+    """By itself, `os.walk` passes over a folder that it may not read."""
+    if not isinstance(error, FileNotFoundError):
+        raise error
 
 
 def _seal(home: Home, owner: str, target: Path, files: list[Listed], earlier: list[Backup]) -> Backup:

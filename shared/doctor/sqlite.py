@@ -6,6 +6,7 @@ from pathlib import Path
 
 from shared.doctor.checks import Verdict
 from shared.messages import Message
+from shared.sqlite_version import too_old
 
 _BUSY_SECONDS = 60
 _RESTORE = Message(
@@ -15,6 +16,8 @@ _RESTORE = Message(
 
 
 def check_sqlite(database: Path) -> Verdict:
+    if refusal := too_old():
+        return "problem", refusal
     # An empty file would pass for a new database.
     if not database.is_file() or not database.stat().st_size:
         return "problem", Message(f"{database} is missing or empty.", f"{database} 丢失或为空。") + _RESTORE

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from shared.duplicates.fingerprints.fingerprint import Fingerprint, item_key
 from shared.duplicates.storage import FingerprintRow, StoryStore
+from shared.folders import inner_mode
 from shared.hashtrie import HashTrie, SnapshotError
 
 SNAPSHOT = "fingerprints.trie"
@@ -96,7 +97,7 @@ class KeyIndex:
             return
         self._trie["number"], self._trie["stamp"] = self.number, self._stamp
         with suppress(OSError):
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._path.parent.mkdir(mode=inner_mode(), parents=True, exist_ok=True)
             for left_by_a_kill in self._path.parent.glob(f".partial-{SNAPSHOT}-*"):
                 left_by_a_kill.unlink()
             self._trie.save(self._path)

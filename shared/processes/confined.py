@@ -78,6 +78,7 @@ class Confined:
             env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
             # Ctrl-C is for the parent: a child that died of it would look like a bad file.
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         if not process.stdout or process.stdout.readline() != _READY:
             self.close()

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import filterfalse
 from pathlib import Path
 
+from shared.folders import inner_mode
 from shared.text.normalising import has_han
 
 Segmenter = Callable[[str], list[str]]
@@ -53,7 +54,7 @@ def segmenter(own_words: Sequence[str], cache_folder: Path) -> Segmenter:
     jieba.setLogLevel("WARNING")
     tokenizer = jieba.Tokenizer()
     # By default jieba unmarshals a cache from the shared temporary folder, where anyone can plant one.
-    cache_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    cache_folder.mkdir(mode=inner_mode(), parents=True, exist_ok=True)
     tokenizer.tmp_dir = str(cache_folder)
     for word in own_words:
         tokenizer.add_word(word)

@@ -20,6 +20,7 @@ from extranet_agent.extraction.filters.page import Page
 from extranet_agent.extraction.filters.rules import Declaration, Share, Texts
 from shared.errors import GapferryError
 from shared.files import read_limited
+from shared.invalid import cause_of
 from shared.messages import Message
 from shared.settings import read_file
 
@@ -186,7 +187,10 @@ def _declared(kind: type[Declaration], options: dict[str, Any]) -> Declaration:
         first = error.errors()[0]
         name = str(first["loc"][0])
         raise FilterError(
-            Message(f"{name} is wrong ({first['msg']}). Correct it.", f"{name} 的值有误（{first['msg']}）。请改正。")
+            Message(
+                f"{name} is wrong ({cause_of(first).en}). Correct it.",
+                f"{name} 的值有误（{cause_of(first).zh}）。请改正。",
+            )
         ) from error
 
 

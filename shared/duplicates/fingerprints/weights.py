@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from shared.folders import inner_mode
 from shared.hashtrie import HashTrie, SnapshotError
 
 STOP_WORDS = frozenset(
@@ -61,7 +62,7 @@ class Weights:
         except SnapshotError:
             self._table = HashTrie(_rows(fitted))
             with suppress(OSError):
-                cache_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                cache_folder.mkdir(mode=inner_mode(), parents=True, exist_ok=True)
                 for earlier in cache_folder.glob("weights-*.trie"):
                     earlier.unlink()
                 self._table.save(path)

@@ -94,6 +94,22 @@ def test_a_damaged_blob_comes_from_the_previous_backup_or_stops_rotation(home, t
     assert third.damaged == [late] and not third.removed
 
 
+def test_an_unreadable_folder_fails_the_backup(home, tmp_path, monkeypatch):
+    (closed := home.path / "secrets").mkdir(exist_ok=True)
+    scandir = os.scandir
+
+    # Root may read anything, so the system's refusal is played.
+    def refusing(path):
+        if str(path) == str(closed):
+            raise PermissionError(13, "Permission denied", str(path))
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    with pytest.raises(PermissionError, match="secrets"):
+        back_up(home, tmp_path / "backups")
+    assert not list((tmp_path / "backups").glob("*/backup.json"))
+
+
 def test_a_damaged_database_makes_no_backup(home, tmp_path):
     first = back_up(home, tmp_path / "backups")
     with (home.path / DATABASE).open("rb+") as file:
