@@ -23,6 +23,7 @@ from intranet_sync.library.models import Article, Copy, Revision, Star
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.outbound.wanted import wanted_by
 from intranet_sync.people import deadlines, mail
+from intranet_sync.people.accounts.rechecking import is_still_vouched_for
 from intranet_sync.people.models import DailyMail
 from intranet_sync.settings.mail import Mail
 from intranet_sync.settings.web import Web
@@ -67,7 +68,7 @@ def send_due(home: Home) -> Sent:
         for wish in DailyMail.objects.filter(user__is_active=True).exclude(done_on=today).select_related("user"):
             row = DailyMail.objects.filter(user=wish.user)
             try:
-                sent.mails += _send_one(home, wish, today)
+                sent.mails += is_still_vouched_for(home, wish.user) and _send_one(home, wish, today)
             except (InputError, mail.RefusedAddress) as error:
                 row.update(done_on=today, trouble=error.message.to_json())
                 sent.problems.append(error.message)

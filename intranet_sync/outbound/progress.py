@@ -75,7 +75,7 @@ def progress_of(home: Home, submission: Submission) -> SubmissionProgress:
         if not submission.has_left and report.get("state") in (None, *STOPPED):
             return halted
         is_written = stage_of(home, submission.agent, submission.item) in ("written", "acknowledged")
-        reasons = (*halted.reasons, _STILL_GATHERING + (_STOP_WRITTEN if is_written else _STOP_WAITING))
+        reasons = [*halted.reasons, _STILL_GATHERING + (_STOP_WRITTEN if is_written else _STOP_WAITING)]
         return replace(
             _at({PAUSED: "pausing", ENDED: "ending"}.get(halted.state, halted.state), *reasons), state=halted.state
         )

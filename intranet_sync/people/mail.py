@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 
+from intranet_sync.library.restored import unconfirmed_backup
 from intranet_sync.settings.mail import ADDRESS, Mail
 from shared.errors import GapferryError, InputError
 from shared.home import Home
@@ -82,6 +83,13 @@ def send(home: Home, letter: Letter) -> list[str]:
             Message(
                 "Mail is off. Set host and sender under [mail] in settings.toml.",
                 "邮件功能未启用。请在 settings.toml 的 [mail] 中设置 host 和 sender。",
+            )
+        )
+    if unconfirmed_backup():
+        raise MailError(
+            Message(
+                "No mail is sent until an administrator has confirmed the restored portal.",
+                "管理员确认恢复后的门户之前，不会发送任何邮件。",
             )
         )
     _check(settings, letter.recipients)

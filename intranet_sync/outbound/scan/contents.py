@@ -73,7 +73,7 @@ def _archive(data: bytes, limits: Disarming) -> Contents:
     unpacked = archives.unpack(data, _MOST_MEMBERS, limits.max_file_megabytes << 20)
     if unpacked.trouble:
         raise Unsafe(unpacked.trouble)
-    found, members = Contents(data, filetypes.ZIP), {}
+    found, members = Contents(data, filetypes.ZIP), dict[str, bytes]()
     for path, content in unpacked.members:
         if _is_archive(content):
             raise Unsafe(_NESTED)

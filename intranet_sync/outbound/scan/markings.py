@@ -17,7 +17,7 @@ _WRAPPED_LINE = 20
 _APART = (Place.NAME, Place.MARGIN, Place.STAMP, Place.PROPERTY, Place.AUTHOR)
 _EN_CERTAIN = words.EN_CERTAIN.replace(" ?", "\0").replace(" ", r"[\W_]{1,3}").replace("\0", r"[\W_]{0,3}")
 _NOT_LETTER = re.compile(r"[\W_]+")
-_MAY_HOLD_ONE = re.compile(r"[密内外公敏限勿禁得控收退焚毁回]|[A-Za-z]")
+_MAY_HOLD_ONE = re.compile(r"[密仅不内外公敏限勿禁得控收退焚毁回]|[A-Za-z]")
 
 _LABELLED = re.compile(
     rf"{LABEL}[\])】]?(?P<link>\s*[:=]\W{{0,4}}|[\s|\-—(\[【]{{0,6}}|[定确]{{0,2}}[为是系]\W?)(?:[一二三]级)?"
@@ -43,7 +43,8 @@ _HEADING_OR_TITLE = re.compile(
 )
 # Alone in a cell, between brackets in a sentence or as a search term, these have everyday meanings.
 _EVERYDAY = re.compile(
-    r"(?:内部|秘密|保密|涉密|不公开|(?:商业|国家|技术)[秘机]密|内部信息|internal|secret|restricted|tradesecret|cui)\d*"
+    r"(?:(?:公司|单位|集团|机关)?内部|秘密|保密|涉密|不公开|(?:商业|国家|技术)[秘机]密|内部信息|internal|secret"
+    r"|restricted|tradesecret|cui)\d*"
 )
 _SURE = re.compile(rf"[绝机]密|工作秘密|商密|{CAVEAT}")
 _OWNED = re.compile(
@@ -58,10 +59,20 @@ _IN_A_SENTENCE = re.compile(
     rf"{CAVEAT}|绝密|(?:核心|普通)商密|(?:机密|秘密|涉密|商密|保密)(?:级|文件|资料|材料|文档)|(?:此件|本件"
     rf"|本文件?)[^,。;]{{0,4}}不(?:予|宜|得)?公开"
 )
-_OF_ITSELF = re.compile(
+_THIS = (
     rf"(?:本|此|该|这份|以下|下列|以上|上述|所附)(?:{PAPERS}|文|函|表|稿|报告|通知|方案|纪要|内容|附件|手册|合同"
     rf"|名单|图纸|规划|讲话|电)"
-    rf"(?:(?![不未无非])[^,。;!?]){{0,14}}?(?:为|是|系|属于?|含有?|涉及|包含|定为|按照?)"
+)
+_WHO_MAY_SEE = re.compile(
+    rf"{_THIS}[^,。;!?]{{0,8}}?(?:不予|不得|不宜|不可|暂不|严禁|禁止|请勿|不)(?:向\w{{1,8}}?|对外|擅自)?"
+    r"(?:公开|披露|泄露|透露|传播|转发|扩散|上网|对外)"
+    r"|仅[供限]\w{1,10}?(?:参阅|传阅|阅知|掌握|知悉)"
+    r"|(?:不得|严禁|禁止|请勿)向(?:任何)?(?:第三[方人]|外界|无关人员)(?:披露|泄露|透露|传播)"
+    r"|^\W*(?:Confidential\b[\w ]{0,40}|Contains (?:\w+ )?(?i:trade secrets|confidential|proprietary"
+    r"|classified)[\w ]{0,30})\W*$"
+)
+_OF_ITSELF = re.compile(
+    rf"{_THIS}(?:(?![不未无非])[^,。;!?]){{0,14}}?(?:为|是|系|属于?|含有?|涉及|包含|定为|按照?)"
     rf"(?:(?![不未无非])[^,。;!?]){{0,8}}?(?P<word>[绝机秘商涉]密|内部(?!\w)|保密(?:信息|内容|\b))"
 )
 _EN_IN_A_SENTENCE = re.compile(
@@ -103,7 +114,7 @@ def marking_hits(text: str, place: Place) -> Iterator[Hit]:
 
 
 def _reason(blocks: bool, found: str) -> Message:
-    shown = " ".join(found.split())
+    shown = re.sub(r"\d[\d -]{9,}(\d{4})", r"…\1", " ".join(found.split()))
     shown = shown if len(shown) <= 40 else f"{shown[:15]}…{shown[-20:]}"
     if blocks:
         return Message(f"It bears the classification marking “{shown}”.", f"含有密级标识“{shown}”。")
@@ -197,7 +208,7 @@ def _in_running_text(line: str, place: Place) -> Iterator[_Span]:
     for found in _OF_ITSELF.finditer(line):
         if _begins_a_word(line, found.start("word")):
             yield False, *found.span()
-    for pattern in (_OTHER_LABEL, _EN_IN_A_SENTENCE):
+    for pattern in (_OTHER_LABEL, _WHO_MAY_SEE, _EN_IN_A_SENTENCE):
         yield from ((False, *found.span()) for found in pattern.finditer(line))
     # A headline in capitals shouts every word.
     if not line.isupper():

@@ -24,6 +24,7 @@ _IDENTITY_LABEL = re.compile(
     rf"(?:身份证|证件号|身份号|\b(?:id (?:card|no|number)|identity|national id)){_NEAR}", re.IGNORECASE
 )
 _CARD_LABEL = re.compile(rf"(?:卡|[账帐][号户]|\b(?:card|account|acct|visa|amex)){_NEAR}", re.IGNORECASE)
+_ACCOUNT_LABEL = re.compile(r"(?:[卡账帐]号|银行卡|\b(?:card|account) (?:no|number))\W{0,4}\Z", re.IGNORECASE)
 _OTHER_LABEL = re.compile(
     r"(?:[编单批序文案条]号|[编代条]码|流水号|索引号|\b(?:order|invoice|tracking|serial|project|ref(?:erence)?"
     r"|isbn|imei|doi)\b[ a-z.#]{0,8})[\W为是]{0,4}[A-Za-z-]{0,8}\Z",
@@ -55,9 +56,13 @@ def number_hits(text: str) -> Iterator[Hit]:
 
 def _judged(number: str, text: str, start: int, end: int) -> Hit | None:
     is_identity = _has_a_birthday(number)
-    if not is_identity and not (_BANK_CARD.fullmatch(number) and _passes_luhn(number)):
-        return None
     written, before, last = text[start:end], text[max(start - 40, 0) : start], number[-4:]
+    if not is_identity and not (_BANK_CARD.fullmatch(number) and _passes_luhn(number)):
+        # An account's number has no check digit, and a typist may slip.
+        if number.isdigit() and _ACCOUNT_LABEL.search(before) and not re.match(r"\W?\d", text[end : end + 2]):
+            reason = Message(f"A number (…{last}) may be a bank account's.", f"号码（…{last}）可能是银行账号。")
+            return Hit.at(False, reason, text, start, end)
+        return None
     # A line may break anywhere in a number, or in place of a space.
     groupings = [[len(part) for part in re.findall(r"[^\W_]+", form)] for form in _forms(written)]
     in_address = _IN_AN_ADDRESS.search(text, max(start - 500, 0), start)

@@ -67,7 +67,11 @@ def _read_dictionary(found: Contents, dictionary: pikepdf.Object) -> None:
     elif isinstance(dictionary, pikepdf.Stream) and kind == Name.Image:
         found.add(Place.HIDDEN, picture_metadata(raw := dictionary.read_raw_bytes()))
         if (stripped := authors.strip_picture(raw)) != raw:
-            dictionary.write(stripped, filter=dictionary.get("/Filter"), decode_parms=dictionary.get("/DecodeParms"))
+            # Writing drops the keys that say how the bytes are encoded.
+            encoding = {key: dictionary[key] for key in ("/Filter", "/DecodeParms") if key in dictionary}
+            dictionary.write(stripped)
+            for key, value in encoding.items():
+                dictionary[key] = value
     elif "/Rect" in dictionary and kind not in (Name.Link, Name.Widget):
         is_stamp = kind in (Name.Stamp, Name.Watermark)
         found.add(Place.STAMP if is_stamp else Place.COMMENT, [str(dictionary.get("/Contents", ""))])

@@ -61,9 +61,11 @@ EN_CERTAIN = (
     r"|(?:for )?internal (?:use|distribution|circulation)|controlled unclassified information"
     r"|sensitive but unclassified"
     r"|(?:official|law enforcement|commercially|business) sensitive|(?:for )?(?:your |uk |us )?eyes only|noforn|fouo"
-    r"|not (?:for|to be) (?:(?:public|external|further|general|outside|onward) )?(?:release|distribut(?:ion|ed)"
+    r"|not (?:for|to be) (?:(?:public|external|further|general|outside|onward) )?(?:release|use outside|distribut"
+    r"(?:ion|ed)"
     r"|disclos(?:ure|ed)|publication|circulat(?:ion|ed))"
-    r"|do not (?:distribute|disclose|circulate|disseminate|share externally)|(?:limited|restricted) "
+    r"|not for external use|do not (?:share|forward|copy|send) (?:outside|externally)|do not (?:distribute"
+    r"|disclose|circulate|disseminate|share externally)|(?:limited|restricted) "
     r"(?:distribution|circulation)"
     r"|tlp (?:red|amber(?: strict)?)"
 )
@@ -79,9 +81,11 @@ MARKING = re.compile(
 )
 """Over a line's letters and digits alone, in lower case."""
 DOUBTFUL = re.compile(
-    r"敏感(?:信息|资料|文件|材料)?|受控(?:文件)?|内部(?:通知|通报|报告|纪要|会议纪要|讲话|简报|稿)|内参|依申请公开"
+    r"敏感(?:信息|资料|文件|材料)?|受控(?:文件)?|内部(?:通知|通报|报告|纪要|会议纪要|讲话|简报|稿)|内参|内部版本?"
+    r"|依申请公开|(?:此件|本件)?不对外"
     r"|(?:请勿|不得|严禁|禁止)(?:转发|翻印|传播|扩散|上网)"
-    r"|(?<!un)classified|proprietary(?:information)?|(?:highly)?sensitive|privileged|inconfidence|embargoed"
+    r"|(?<!un)classified|proprietary(?:information)?|(?:highly)?sensitive|privileged|restrictedaccess|inconfidence"
+    r"|embargoed"
     r"|private|tlpgreen|donot(?:forward|copy|share)|needtoknow"
 )
 """The same, for what is as often no marking."""
@@ -90,6 +94,7 @@ FURNITURE = re.compile(
     rf"|编号|第|共|[页份号年月日]|附件|此件|本件|"
     r"请?(?:注意|妥善)保[存管]|仅供参考|免费交流|草[案稿]|初稿|征求意见稿|送审稿|讨论稿|版权所有|未经(?:许可|授权"
     r"|允许|批准)|(?:请勿|不得|严禁|禁止)(?:复制|复印|拍照|转载)|"
-    r"unclassified|draft|final|page|copy|version|years?|only|and|of|no|v(?=\d)|\d+|(?<![a-z])a{1,3}(?![a-z])"
+    r"本?(?:公司|单位|集团|机关)|information|unclassified|draft|final|page|copy|version|years?|only|and|of|no"
+    r"|v(?=\d)|\d+|(?<![a-z])a{1,3}(?![a-z])"
 )
 """What stands beside a marking on its line."""

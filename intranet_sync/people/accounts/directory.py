@@ -53,7 +53,7 @@ def refresh(home: Home, directory: Directory, user: User) -> bool:
 
 def _follow(directory: Directory, user: User, person: _Person) -> None:
     """Roles and groups that the settings do not name stay as an administrator set them. Writes only a change."""
-    held_roles, held_groups = granted_roles(user), {group.name for group in user.groups.all()}
+    held_roles, held_groups = set(granted_roles(user)), {group.name for group in user.groups.all()}
     roles = {role for role in held_roles if role not in directory.roles}
     roles |= {Role(role) for role, dn in directory.roles.items() if dn in person.member_of}
     named = {management.plain_label(label): dn for label, dn in directory.groups.items()}

@@ -9,6 +9,7 @@ from django.utils import timezone
 from intranet_sync.audit.trail import record
 from intranet_sync.people.accounts import directory, management
 from intranet_sync.people.accounts.ldap import DirectoryError
+from intranet_sync.people.models import DailyMail
 from intranet_sync.settings.directory import Directory
 from shared.errors import InputError
 from shared.home import Home
@@ -27,7 +28,7 @@ def note_vouched_for(home: Home, user: User) -> None:
 
 
 def is_still_vouched_for(home: Home, user: User) -> bool:
-    """If not, its sessions and tokens are ended. Raises DirectoryError once the last answer is an hour old."""
+    """If not, its sessions, tokens and daily mail end. Raises DirectoryError once the last answer is an hour old."""
     if not (hasattr(user, "account") and user.account.from_directory):
         return True
     now, key = timezone.now(), (str(home.path), user.pk)
@@ -51,5 +52,6 @@ def is_still_vouched_for(home: Home, user: User) -> bool:
         return True
     with transaction.atomic():
         management.sign_out_everywhere(user)
+        DailyMail.objects.filter(user=user).delete()
         record("account-sign-out", "done", actor=directory.ACTOR, account=user.username)
     return False

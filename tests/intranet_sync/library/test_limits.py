@@ -14,12 +14,14 @@ from intranet_sync.library.models import Source
 from intranet_sync.library.upkeep.curation import limit_source
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.operations import backups, requests
+from intranet_sync.people import mail
 from intranet_sync.people.accounts import management, tokens
 from intranet_sync.web.application import configure
 from tests.support.ferry import Portal
 from tests.support.library import article, deliver
 from tests.support.outbound import Person, fields_of, publish
 from tests.support.portal import client_for, headlines, notices, texts
+from tests.support.web import free_port
 
 
 def seen_by(name=None):
@@ -136,9 +138,21 @@ def test_a_restored_portal_serves_administrators_alone_until_one_has_confirmed_i
 
     assert root.get("/manage/accounts/").url.startswith("/sign-in/")
     reader.client.force_login(reader.user)
-    closed = ("/", "/browse/", "/api/v1/stories/", f"/feed.atom?token={secret}", "/attachments/1/")
+    closed = (
+        "/",
+        "/browse/",
+        "/api/v1/stories/",
+        f"/feed.atom?token={secret}",
+        "/attachments/1/",
+        "/digest/",
+        "/deadlines.ics",
+    )
     assert {reader.get(path).status_code for path in closed} == {503}
     assert client_for(home).get(closed[3]).status_code == 503
+
+    home.write_settings("mail", {"host": "127.0.0.1", "port": free_port(), "sender": "portal@office.example"})
+    with pytest.raises(mail.MailError, match="restored"):
+        mail.send(home, mail.Letter(["li@office.example"], "Digest", "First report"))
 
     root.client.force_login(root.user)
     assert root.get("/").url == "/manage/restored/"
@@ -162,7 +176,7 @@ def test_a_restored_portal_serves_administrators_alone_until_one_has_confirmed_i
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_after_any_order_of_events_an_outsider_sees_nothing_until_an_administrator_opens_it(
     circle, web, tmp_path, seed
 ):

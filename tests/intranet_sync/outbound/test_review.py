@@ -159,6 +159,18 @@ def test_a_file_without_its_authors_still_opens_with_its_comment_and_picture():
         assert Image.open(package.open("word/media/1.jpg")).tobytes() == Image.open(io.BytesIO(photograph())).tobytes()
 
 
+def test_a_photograph_in_a_pdf_loses_its_author_and_keeps_its_pixels():
+    Image.open(io.BytesIO(photograph())).save(plain := io.BytesIO(), "PDF")
+    with pikepdf.open(plain) as document:
+        [image] = document.pages[0].get_images().values()
+        image.write(photograph(), filter=pikepdf.Name.DCTDecode)
+        leaving = read_contents(saved(document), Disarming()).data
+    with pikepdf.open(io.BytesIO(leaving)) as document:
+        [image] = document.pages[0].get_images().values()
+        assert pikepdf.PdfImage(image).as_pil_image().tobytes() == Image.open(io.BytesIO(photograph())).tobytes()
+    assert b"zhangsan" not in leaving
+
+
 def test_each_passage_is_cleared_with_its_own_audited_reason(circle, reader, approver):
     link = reader.release("请把退款汇至 4111111111111111 为盼", files={"预算.docx": tracked()})
     page = approver.get(link)
