@@ -159,7 +159,8 @@ class Fetcher:
 
     def _complete_chain(self, target: Target, access: Access, seconds: float) -> bool:
         """Fetches the certificates that a server leaves out, as browsers do. Whether that mended its chain."""
-        proxy, found = access.proxy or self.settings.proxy, []
+        proxy = access.proxy or self.settings.proxy
+        found: list[bytes] = []
         certificate = self._connections.certificate(target, proxy, seconds)
         while len(found) < _MOST_INTERMEDIATES and (address := issuer_address(certificate)):
             try:

@@ -7,6 +7,7 @@ from itertools import pairwise
 import certifi
 from cryptography import x509
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
+from cryptography.x509.oid import AuthorityInformationAccessOID
 
 from shared.errors import SettingsError
 from shared.messages import Message
@@ -65,7 +66,7 @@ def issuer_address(certificate: bytes) -> str:
     named = (
         str(place.access_location.value)
         for place in places
-        if place.access_method == x509.AuthorityInformationAccessOID.CA_ISSUERS
+        if place.access_method == AuthorityInformationAccessOID.CA_ISSUERS
     )
     return next((address for address in named if address.startswith("http://")), "")
 
