@@ -87,8 +87,6 @@ def disarm_package(data: bytes, *, embedded: bool = False) -> Admitted:
         elif not _PASSIVE_PART.fullmatch(lowered) or filetypes.sniff(parts[name]) in (filetypes.PROGRAM, filetypes.OLE):
             raise Unsafe(EMBEDDED)
     harmless = pack(parts)
-    if media_type == filetypes.XLSX:
-        lines += _rows(harmless)
     note = UNLINKED if unlinked else None
     if any(map(_SIGNATURE_PART.fullmatch, parts)):
         # A signature is over the parts' bytes, and not over the zip around them.
@@ -155,17 +153,6 @@ def _lines(root: etree._Element) -> Iterator[str]:
         if next(paragraph.iterancestors("{*}p"), None) is None:
             yield "".join(run.text or "" for run in paragraph.iter("{*}t"))
     yield "".join(run.text or "" for run in root.iter("{*}TextCode"))
-
-
-def _rows(data: bytes) -> Iterator[str]:
-    import openpyxl
-
-    for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-        yield sheet.title
-        # Writers other than Excel often declare a wrong size.
-        sheet.reset_dimensions()
-        for row in sheet.iter_rows(values_only=True):
-            yield "\t".join(str(cell) for cell in row if cell is not None)
 
 
 def pack(parts: dict[str, bytes]) -> bytes:

@@ -40,7 +40,7 @@ def disarm_pdf(data: bytes) -> Admitted:
     note = _DISARMED if any(removed) else None
     if signed:
         note = note + SIGNATURE_BROKEN if note else SIGNATURE_BROKEN
-    return Admitted(harmless, PDF, text=_text(harmless), note=note)
+    return Admitted(harmless, PDF, note=note)
 
 
 def dictionaries(document: pikepdf.Pdf) -> Iterator[Object]:
@@ -89,7 +89,3 @@ def pages(data: bytes) -> Iterator[pypdfium2.PdfPage]:
         for page in document:
             yield page
             page.close()
-
-
-def _text(data: bytes) -> str:
-    return "\n\n".join(page.get_textpage().get_text_bounded() for page in pages(data)).replace("\r\n", "\n")

@@ -11,6 +11,7 @@ class Admitted:
     """The harmless version. Keep this, not the original."""
     media_type: str
     text: str = ""
+    """Words that the check came across on its way. `shared.documents` reads a file in full."""
     width: int = 0
     height: int = 0
     note: Message | None = None

@@ -73,6 +73,9 @@ def _shown(data: bytes, media_type: str, otherwise: str) -> str:
     except MemoryError:
         raise
     except Exception:
+        # The check reads no cells.
+        if media_type == filetypes.XLSX:
+            raise
         return otherwise
 
 

@@ -12,6 +12,7 @@ from shared.disarm.clamd import ScannerUnreachable
 from shared.disarm.disarmer import Disarmer
 from shared.disarm.settings import Disarming
 from shared.disarm.verdicts import Admitted, Withheld
+from shared.documents.readers import read
 from tests.support.clamav import MARKER, running_clamd
 from tests.support.documents import docx_bytes, pdf_bytes, picture_bytes, xlsx_bytes, zip_bytes
 from tests.support.old_files import ole_bytes
@@ -54,9 +55,13 @@ def test_what_is_no_picture_is_withheld(disarmer, data):
     assert isinstance(disarmer.picture(data), Withheld)
 
 
+def words(verdict):
+    return read(verdict.data, verdict.media_type).text
+
+
 def test_a_plain_pdf_gives_its_text(disarmer):
     verdict = disarmer.attachment(pdf_bytes("Rates held") + b"hidden tail")
-    assert (verdict.media_type, verdict.text, verdict.note) == (filetypes.PDF, "Rates held", None)
+    assert (verdict.media_type, words(verdict), verdict.note) == (filetypes.PDF, "Rates held", None)
     assert b"hidden tail" not in verdict.data
 
 
@@ -80,14 +85,14 @@ def link(document, target):
 )
 def test_an_active_pdf_is_made_harmless(disarmer, arm):
     verdict = disarmer.attachment(pdf_bytes(change=arm))
-    assert verdict.note and verdict.text == "Quarterly report"
+    assert verdict.note and words(verdict) == "Quarterly report"
     with pikepdf.open(io.BytesIO(verdict.data)) as pdf:
         assert not any("payload" in repr(each) for each in pdf.objects)
 
 
 def test_office_files_give_their_text(disarmer):
     assert disarmer.attachment(docx_bytes("关于调整利率的通知", "正文")).text == "关于调整利率的通知\n正文"
-    assert "北京\t3.5" in disarmer.attachment(xlsx_bytes(["北京", 3.5])).text
+    assert "北京\t3.5" in words(disarmer.attachment(xlsx_bytes(["北京", 3.5])))
     page = '<Page xmlns="http://www.ofdspec.org/2016"><TextCode>电子</TextCode><TextCode>公文</TextCode></Page>'
     verdict = disarmer.attachment(zip_bytes({"OFD.xml": "<OFD/>", "Doc_0/Pages/Page_0/Content.xml": page}))
     assert (verdict.media_type, verdict.text) == (filetypes.OFD, "电子公文")
