@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from bundle_format.engine.foreign import foreign_files, report_foreign
+from bundle_format.engine.mending import mend
 from bundle_format.engine.planning import nobody_trusted, plan_export
 from bundle_format.engine.receiving import receive
 from bundle_format.engine.reports import Report
@@ -13,6 +14,8 @@ from extranet_agent.ferry.handlers import open_handlers
 from extranet_agent.operations.agent import Agent
 from extranet_agent.settings.console import Console
 from extranet_agent.settings.ferry import Ferry
+from extranet_agent.store import blobs
+from shared.losses import missing_files
 from shared.progress import Progress, unwatched
 
 
@@ -37,7 +40,10 @@ def export(
 
 def import_path(agent: Agent, path: Path, *, dry_run: bool = False, progress: Progress = unwatched) -> Report:
     """A bad bundle is an outcome in the report. Raises GapferryError for a bad path, or while another ferry runs."""
-    return receive(agent.station, path, open_handlers(agent.home, agent.db), dry_run=dry_run, progress=progress)
+    report = receive(agent.station, path, open_handlers(agent.home, agent.db), dry_run=dry_run, progress=progress)
+    if not dry_run:
+        mend(agent.station, path, report, lambda: missing_files(agent.home, blobs.needed(agent.db)))
+    return report
 
 
 def is_busy(agent: Agent) -> bool:

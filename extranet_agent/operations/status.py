@@ -7,7 +7,8 @@ from bundle_format.engine.standing import Standing, standings
 from bundle_format.payloads.health import SourceHealth
 from extranet_agent.operations.agent import Agent
 from extranet_agent.operations.requests import needing_attention
-from extranet_agent.store import leads, log, quarantine, sources, stories, tasks
+from extranet_agent.store import blobs, leads, log, quarantine, sources, stories, tasks
+from shared.losses import missing_files, missing_files_warning
 from shared.messages import Message
 
 
@@ -25,13 +26,15 @@ class Status:
     """Whether `agent run` or the console keeps the schedule."""
     portals: list[Standing]
     problems: list[Message]
+    missing_files: int
 
     @property
     def needs_attention(self) -> bool:
         return bool(self.problems) or any(health.state == "failing" for health in self.sources)
 
 
-def read_status(agent: Agent) -> Status:
+def read_status(agent: Agent, *, with_files: bool = True) -> Status:
+    """Looking for missing files lists the whole store."""
     home, db, now = agent.home, agent.db, agent.clock()
     gathering = tasks.get(db, tasks.GATHER)
     problems = [*tasks.problems(db).values(), *needing_attention(agent)]
@@ -44,6 +47,8 @@ def read_status(agent: Agent) -> Status:
         )
     if outdated := stories.open_finder(home, db).outdated():
         problems.append(outdated)
+    if missing := len(missing_files(home, blobs.needed(db))) if with_files else 0:
+        problems.append(missing_files_warning(home, missing))
     portals = standings(agent.station)
     return Status(
         articles=stories.count_articles(db),
@@ -55,5 +60,6 @@ def read_status(agent: Agent) -> Status:
         last_gather=gathering.finished_at or gathering.started_at,
         running=tasks.is_scheduled(home),
         portals=portals,
+        missing_files=missing,
         problems=problems + [warning for portal in portals for warning in portal.warnings],
     )

@@ -20,7 +20,7 @@ from shared.metrics import CONTENT_TYPE, Gauges
 
 
 def read_metrics(agent: Agent) -> bytes:
-    now, gauges, status = agent.clock(), Gauges(agent.home), read_status(agent)
+    now, gauges, status = agent.clock(), Gauges(agent.home), read_status(agent, with_files=False)
     states = Counter(source.state for source in status.sources)
     gauges.add_library(status.articles, status.stories, status.quarantined, states)
     gauges.add("running", "Whether `agent run` is.", status.running)
