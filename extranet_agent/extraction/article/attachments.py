@@ -23,6 +23,7 @@ _BARE_NAME = re.compile(
     r"(?:\W|[点點][击擊]|立即|此处|这里|下[载載]|查看|预览|附件\d*(?=\W*[:：])|附件|download|attachment|here|click)*+",
     re.IGNORECASE,
 )
+_PAGE_ENDINGS = (".html", ".htm", ".shtml", "/")
 _NEAR_LINES = 6
 _LABELLED_LINES = 40
 
@@ -72,15 +73,16 @@ def _links(line: Line) -> dict[HtmlElement, str]:
 
 def _is_file(link: HtmlElement, text: str, *, labelled: bool) -> bool:
     address = link.get("href", "").strip()
-    if len(address) > MAX_URL_CHARACTERS:
+    if len(address) > MAX_URL_CHARACTERS or (address.endswith(_PAGE_ENDINGS) and "?" not in address):
         return False
     if FILE_ADDRESS.search(address):
         return True
-    if address.lower().endswith((".html", ".htm", ".shtml", "/")) or address.startswith("#"):
+    if address.lower().endswith(_PAGE_ENDINGS) or address.startswith("#"):
         return False
-    if _FILE_NAME.search(f"{text} {link.get('title', '')} {link.get('download', '')}"):
+    saved_as = link.get("download")
+    if _FILE_NAME.search(f"{text} {link.get('title', '')} {saved_as or ''}"):
         return True
-    offered = labelled or link.get("download") is not None or _LABEL.match(text) is not None
+    offered = labelled or saved_as is not None or _LABEL.match(text) is not None
     # A scan is offered by its name or under a label. A link round a thumbnail only enlarges it.
     if _PICTURE.search(text) or (offered and text.strip() and _PICTURE.search(address)):
         return True

@@ -72,10 +72,10 @@ def _core(layout: Layout, worth: list[float], headline: Line | None) -> Box:
     for line, value in zip(layout.lines, worth, strict=True):
         density[line.box] += value
     for box in reversed(layout.boxes):
-        if box.parent is not None and not box.role & CLUTTER:
+        if box.parent is not None and density[box] and not box.role & CLUTTER:
             # A wrapper around one paragraph is no further level.
             whole = box.tag in _PARAGRAPHS or box.end - box.start <= 1 or box.size == box.parent.size
-            whole = whole or _is_table(box)
+            whole = whole or (density[box] > 0 and _is_table(box))
             density[box.parent] += (
                 0 if density[box] < 0 and is_announced(layout, box) else density[box] * (1 if whole else _FADE)
             )
