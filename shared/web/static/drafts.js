@@ -40,7 +40,9 @@
   const keyOf = (field) =>
     JSON.stringify([page, addressOf(field.form), subjects.get(field.form), field.name, isTicked(field) && field.value]);
   const notesOf = (field) =>
-    [...field.form.querySelectorAll('input[name^="seen"]')].filter((note) => ["seen", `seen-${field.name}`].includes(note.name));
+    [...field.form.querySelectorAll('input[type="hidden"]')].filter((note) =>
+      ["seen", `seen-${field.name}`, `was-${field.name}`].includes(note.name),
+    );
   const fields = [...document.querySelectorAll("input[name], textarea[name], select[name]:not([multiple])")].filter(
     (field) =>
       typist &&
