@@ -19,6 +19,8 @@ from shared.messages import Message
 
 # Pure Python, but published with no wheel.
 _SOURCE_ONLY = {"jieba"}
+# RapidOCR would download with it. `shared.documents.ocr` gives it an empty stand-in, so no kit needs it.
+_DONE_WITHOUT = {("rapidocr", "requests")}
 _PIP_SECONDS = 3600
 _LINES_SHOWN = 4
 
@@ -49,7 +51,8 @@ class Wheel:
     def needs(self, target: Target, extra: str = "") -> list[Requirement]:
         requirements = map(Requirement, self.metadata.get_all("Requires-Dist", []))
         environment = target.markers | {"extra": extra}
-        return [each for each in requirements if not each.marker or each.marker.evaluate(environment)]
+        wanted = (each for each in requirements if (self.name, canonicalize_name(each.name)) not in _DONE_WITHOUT)
+        return [each for each in wanted if not each.marker or each.marker.evaluate(environment)]
 
 
 def run_pip(*arguments: str | Path, variables: Mapping[str, str] | None = None) -> None:

@@ -1,9 +1,11 @@
 """Chinese and English in a picture, by RapidOCR with the models in its wheel. It uses one core."""
 
 import os
+import sys
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from PIL import Image
@@ -73,7 +75,16 @@ def _engine() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import cv2
     import onnxruntime
-    from rapidocr import RapidOCR
+
+    # RapidOCR imports an HTTP client for its downloads. An inside kit has none, and it must use none anywhere.
+    real = sys.modules.pop("requests", None)
+    sys.modules["requests"] = SimpleNamespace(Response=object)  # type: ignore[assignment]
+    try:
+        from rapidocr import RapidOCR
+    finally:
+        del sys.modules["requests"]
+        if real:
+            sys.modules["requests"] = real
 
     onnxruntime.disable_telemetry_events()
     cv2.setNumThreads(0)

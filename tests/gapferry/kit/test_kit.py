@@ -17,12 +17,19 @@ import pytest
 from gapferry.kit import install
 from gapferry.kit.program import WEB_CLIENTS
 from tests.support.command import run_gapferry
+from tests.support.documents import scan_bytes
 from tests.support.ferry import Agent
 from tests.support.needs import program
 
 pytestmark = pytest.mark.timeout(1800)
 
 SOURCE = Path(__file__).parents[3]
+READ_A_SCAN = """
+import sys
+from shared.documents.confined import DocumentReader
+with DocumentReader() as reader, open(sys.argv[1], "rb") as scan:
+    print(reader.read_scanned(scan.read(), "image/png", 0))
+"""
 READ_THE_PORTAL = """
 import re, subprocess, sys, urllib.request
 with subprocess.Popen([sys.argv[1], "portal", "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
@@ -78,6 +85,9 @@ def test_a_kit_installs_imports_serves_and_upgrades_with_no_network(kit, tmp_pat
     served = offline(sys.executable, "-c", READ_THE_PORTAL, gapferry, *run)
     assert '{"status": "ok"}' in served and "离线通知 修订 0" in served
     assert "Stop it first" in served
+    (tmp_path / "scan.png").write_bytes(scan_bytes("关于开展防汛检查的通知"))
+    [python] = prefix.glob("releases/*/bin/python")
+    assert "防汛检查" in offline(python, "-I", "-X", "utf8", "-c", READ_A_SCAN, tmp_path / "scan.png")
     for command in (("agent", "gather"), ("inspect", "links", "feed.xml"), ("demo",)):
         assert "leaves out" in offline(gapferry, *command, exits=1)
 
