@@ -58,6 +58,7 @@ _CHINESE = {
     "refused": "已拒绝",
     "released": "已放行",
     "removed": "已删除",
+    "started": "已开始",
     "written": "已写入",
 }
 
