@@ -85,7 +85,7 @@ def report_foreign(store: Store, path: Path, found: Foreign, report: Report) -> 
         "import", "programs found" if found.programs else "other files found", path=str(path), **found.to_json()
     )
     if found.programs:
-        names = _listed(found.programs)
+        names, report.has_programs = _listed(found.programs), True
         report.warnings.append(
             Message(
                 f"The stick also holds programs or autorun files: {names.en}. None was opened. "

@@ -145,6 +145,12 @@ class Report:
     notes: list[Message] = field(default_factory=list)
     warnings: list[Message] = field(default_factory=list)
     """About the state after the whole stick: gaps, above all."""
+    has_programs: bool = False
+
+    @property
+    def is_evidence(self) -> bool:
+        """The operator was told to keep the stick as it is, so nothing should be written to it."""
+        return self.has_programs or any(outcome.state == "refused" for outcome in self.outcomes)
 
     @property
     def status(self) -> Literal["done", "attention", "refused"]:

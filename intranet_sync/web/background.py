@@ -39,6 +39,7 @@ def _import(home: Home, work: PortalWork, progress: Progress) -> list[ResultLine
     from intranet_sync.ferry.importer import import_path
 
     report = import_path(home, Path(work.path), actor=work.actor, dry_run=work.task == "preview", progress=progress)
+    work.then_return = work.then_return and not report.is_evidence
     work.importable = any(outcome.state == "previewed" for outcome in report.outcomes)
     lines = [
         ResultLine(tone=_tone(one), headline=one.headline, details=[*filter(None, [one.description]), *one.notes])

@@ -26,7 +26,7 @@ def test_programs_on_a_stick_are_named_in_the_preview_the_result_and_the_log(cir
     bundle, stick = circle.agent.ship("a").path, circle.agent.stick()
     leave(stick, "AUTORUN.INF", "照片/a\u202egpj.exe", "RECYCLER/x.scr", "名单.xlsx", f"gapferry/{bundle.name}/x.lnk")
     for report in (circle.portal.take(stick, dry_run=True), circle.portal.take(stick)):
-        assert report.status == "attention"
+        assert (report.status, report.is_evidence) == ("attention", True)
         assert all(
             name in said(report)
             for name in ("AUTORUN.INF", "a?gpj.exe", "x.scr", "x.lnk", "名单.xlsx", "security officer")
