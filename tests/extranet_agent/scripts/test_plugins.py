@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 from lxml import etree
@@ -70,6 +71,7 @@ def test_rows_are_saved_in_every_form_and_not_twice(run, tmp_path):
 def test_a_secret_that_the_site_repeats_reaches_no_row_log_lead_or_file(run, home, web, tmp_path):
     secrets.put(home, "echoed", "Tulip & 口令 77")
     web.put("/file", "key,Tulip & 口令 77", "text/csv")
+    web.put("/" + quote("Tulip & 口令 77"), "<p>Tulip &amp; 口令 77</p>")
     page = """<input oninput="out.append(value); out.title = value; out.href = '/' + encodeURIComponent(value)">
         <a id=out></a> <a id=file href=/file>file</a>"""
     steps = f"""<EVENT xpath="//input" type="FILL" secret="echoed"/><VAR name="Title" xpath="//a[1]"/>{SAVE}
@@ -79,6 +81,7 @@ def test_a_secret_that_the_site_repeats_reaches_no_row_log_lead_or_file(run, hom
     ran = run(page, steps, folder=tmp_path)
     assert (ran.texts, ran.log) == (["***"], ["Said = ***"])
     assert (ran.leads[0].url, ran.leads[0].title) == (web.url("/***"), "***")
+    assert b"<p>***</p>" in ran.leads[0].page
     assert b">***</a>" in ran.leads[1].page
     assert "Tulip" not in repr(ran)
     assert (tmp_path / "downloads" / "file").read_text() == "key,***"
