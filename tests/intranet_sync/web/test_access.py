@@ -19,6 +19,7 @@ def every_path(item):
     for pattern in urlpatterns:
         if hasattr(pattern, "lookup_str"):
             route = re.sub(r"\(\?P<item>.*?\)", item, str(pattern.pattern)).replace("(?P<mark>read|star|pick)", "star")
+            route = re.sub(r"\(\?P<key>.*?\)", "2026-03-05", route)
             yield "/" + re.sub(r"<.*?>", "1", route).strip("^$").replace("\\", "")
 
 
@@ -41,7 +42,7 @@ def test_roles_guard_the_ferry_and_administration(person, plain):
     assert len(guarded) >= 15
     for path in guarded:
         assert approver.post(path).status_code == 403, path
-        for_administrators = re.search("/manage/(?!hidden)|/quarantine/1", path)
+        for_administrators = re.search("/manage/(?!hidden)|/quarantine/1|/pairing/|/sticks/", path)
         assert (operator.post(path).status_code == 403) == bool(for_administrators), path
 
 
