@@ -30,7 +30,7 @@ _NOT_THE_MATTER = re.compile(
     r"|摄[。）)]?$|未经.{0,8}(?:授权|许可)|ICP备|^各[^。]{0,120}[：:]$"
     r"|(?i:^(?:dear|by|photo|image|click|subscribe|sign up|follow us|read more|copyright|posted|updated|video)\b"
     r"|all rights reserved|getty images|your browser|©)"
-    r"|REUTERS/|\b(?:is|are) (?:seen|pictured)\b|, [A-Z][a-z]+ [A-Z][a-z]+\.? \d\d?, \d{4}\.$"
+    r"|^[a-z]+\b|REUTERS/|\b(?:is|are) (?:seen|pictured)\b|, [A-Z][a-z]+ [A-Z][a-z]+\.? \d\d?, \d{4}\.$"
 )
 _ANNOUNCES = re.compile(r"[，,]\s*(?:现|特)?[^，,。]{0,40}(?:如下|以下事项)[：:。]?$")
 _LEANS_BACK = re.compile(r"^(?:[“\"‘`]|但|而|对此|此外|其中|另外|因此|[这他她]|(?:But|And|He|She|It|They|That|This)\b)")
@@ -38,10 +38,8 @@ _CLAUSE_END = re.compile(r"[，；、：]|[,;:]?\s")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 # A notice opens with its reasons and authorities, and is a whole sentence without them.
-_PREAMBLE = re.compile(
-    r"^(?:为|根据|按照|依据|依照)[^，]*，(?:(?:为|根据|按照|依据|结合|进一步|切实|促进|推[进动]|提[高升]|加强|规范|维护|优化|强化"
-    r"|深入|确保)[^，]*，)*(?=[^，]{4}.{6})"
-)
+_AIM = "为|根据|按照|依据|依照|结合|进一步|切实|促进|推[进动]|提[高升]|加强|规范|维护|优化|强化|深入|确保"
+_PREAMBLE = re.compile(f"^(?=为|根据|按照|依[据照])(?:(?:{_AIM})[^，]*(?:，|$))++(?![并且和及或])")
 _DAY = r"\d{1,2}\s*月\s*\d{1,2}\s*日"
 _HAS_DAY = re.compile(_DAY)
 _DUE = re.compile(
@@ -89,7 +87,11 @@ def news_gist(title: str, text: str, agreed: Callable[[str], float] | None = Non
 
 def notice_gist(title: str, text: str, room: int = ROOM) -> str:
     """Who must do what by when, then what the notice is for."""
-    found = [_PREAMBLE.sub("", one) for one in sentences(title, _opening(text, _NOTICE_CHARACTERS))]
+    whole = sentences(title, _opening(text, _NOTICE_CHARACTERS))
+    bare = (
+        one if _DUE.search(one) and not _DUE.search(cut) else cut for one in whole for cut in [_PREAMBLE.sub("", one)]
+    )
+    found = [one for one in bare if width(one) >= _SHORTEST] or whole
     places = range(len(found))
 
     def duty(place: int) -> float:

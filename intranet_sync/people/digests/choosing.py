@@ -12,7 +12,7 @@ from intranet_sync.library.events.ranking import MOST_CONSIDERED, rank_arrivals
 from intranet_sync.library.events.reading import Event, events_of, origin_of, text_of, vocabularies
 from intranet_sync.library.index.profiles import terms_in
 from intranet_sync.library.models import Article, Copy, Finding
-from intranet_sync.library.reading.deadlines import due_soon
+from intranet_sync.library.reading.deadlines import SOON_DAYS, due_soon
 from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.reading.search.query import Query
 from intranet_sync.library.reading.search.results import matching_articles
@@ -108,15 +108,16 @@ def _has_moved_on(event: Event, through: int) -> bool:
 
 def _deadlines(viewer: Viewer, today: date) -> Iterator[Candidate]:
     """A deadline is told when it comes into view, and once more in its last days."""
-    due = due_soon(viewer, today)
+    due = [one for one in due_soon(viewer, today) if one.article.is_notice]
     events = events_of(viewer, {one.article_id for one in due})
     by_story = {story.story: event for event in events for story in event.stories}
     told = IssueItem.objects.filter(issue__is_draft=False, article__story__in=list(by_story))
     earlier = list(told.values_list("article__story", "issue__day", "due"))
     for one in due:
         days = [day for story, day, was in earlier if story == one.article.story and was in (None, one.date)]
-        last_call = one.date - _LAST_CALL
-        if (event := by_story.get(one.article.story)) and (not days or max(days) < last_call <= today):
+        last_told, last_call = max(days, default=date.min), one.date - _LAST_CALL
+        is_due = last_told < one.date - timedelta(SOON_DAYS) or last_told < last_call <= today
+        if (event := by_story.get(one.article.story)) and is_due:
             yield Candidate(event, one.date, one.text)
 
 

@@ -24,6 +24,7 @@ SECTION_GAP, ITEM_GAP, RULE_GAP = 5.0, 2.0, 8.0
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _NUMERALS = "一二三四五六七八九十"
 _UNBREAKABLE = re.compile(r"[!-~]+ *|.[，。、；：！？）》”’]*", re.DOTALL)
+_BETWEEN_SCRIPTS = 0.5
 _NARROW, _WIDE = frozenset(" .,:;!'()[]-/fijlrtI"), frozenset("mwMW%@&")
 
 
@@ -96,10 +97,10 @@ class Page:
 
 
 def lines_of(text: str, width: float, indent: float = 0, size: float = TEXT_SIZE) -> int:
-    """Errs towards too many."""
+    """Errs towards too many: a machine without Times New Roman may set Latin letters a third wider."""
     room, lines, used = width / size, 1, indent
     for piece in _UNBREAKABLE.findall(text):
-        needed = sum(map(_ems, piece))
+        needed = sum(map(_ems, piece)) + _BETWEEN_SCRIPTS * (piece[-1].isascii() and piece[-1] != " ")
         if used + needed > room:
             lines, used = lines + ceil(needed / room), needed % room
         else:
@@ -110,7 +111,7 @@ def lines_of(text: str, width: float, indent: float = 0, size: float = TEXT_SIZE
 def _ems(character: str) -> float:
     if not character.isascii():
         return 1
-    return 0.32 if character in _NARROW else 0.9 if character in _WIDE else 0.74 if character.isupper() else 0.52
+    return 0.39 if character in _NARROW else 1 if character in _WIDE else 0.82 if character.isupper() else 0.65
 
 
 def next_number(day: date) -> int:

@@ -192,7 +192,7 @@ def test_what_is_said_to_fit_is_one_page_in_libreoffice(portal_home, tmp_path):
 
     for language in ("zh", "en"):
         most = max(count for count in range(30) if page(language, count).spare_lines() >= 0)
-        for pages, count in ((1, most), (2, most + 3)):
+        for pages, count in ((1, most), (2, most + 4)):
             (tmp_path / f"{language}{pages}.docx").write_bytes(word_file(page(language, count)))
     soffice = [program("soffice", package="libreoffice-writer"), f"-env:UserInstallation={tmp_path.as_uri()}/profile"]
     subprocess.run([*soffice, "--convert-to", "pdf", *tmp_path.glob("*.docx")], cwd=tmp_path, check=True)

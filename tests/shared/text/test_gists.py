@@ -42,3 +42,10 @@ def test_a_notice_reaches_its_deadline_however_far_down():
 def test_a_cut_is_marked_and_spares_words():
     assert shortened("Negotiators reconvened yesterday afternoon", 28) == "Negotiators reconvened…"
     assert shortened("全国人民代表大会常务委员会今天举行会议", 28) == "全国人民代表大会常务委员会…"
+
+
+def test_a_preamble_goes_only_where_a_sentence_is_left():
+    aims = "为贯彻落实有关文件精神，进一步落实贷款政策，切实支持大众创业、万众创新。\n贴息资金由借款人先行支付。"
+    assert notice_gist("通知", aims) == "贴息资金由借款人先行支付。"
+    joined = "根据有关办法申报积分，并经公示无异议的人员可填报志愿。"
+    assert notice_gist("指引", joined) == joined
