@@ -1,4 +1,4 @@
-"""What the demo's reader and approver do. That has no command: it is done on the portal, as a signed-in person."""
+"""What the demo's people do that has no command: it is done on the portal, as a signed-in person."""
 
 from pathlib import Path
 
@@ -32,6 +32,22 @@ class Office:
     def subscribe(self) -> None:
         """Left for whoever tries the portal to approve."""
         self._submit("港口与航运", Wish(any_terms=("港口", "航运", "海铁联运"), alert=True), "public", approve=False)
+
+    def publish_digest(self) -> None:
+        from django.db import connections
+
+        from intranet_sync.people.digests import editing
+        from intranet_sync.people.digests.drafting import redraft
+        from intranet_sync.people.digests.office import Heading, set_up
+        from intranet_sync.people.digests.page import page_of
+
+        set_up(Heading(office="澄湾市政府办公室", report_to="市政府领导", copy_to="各区县政府"), [], [], actor="admin")
+        page = page_of(draft := redraft(self._home))
+        editing.publish(draft.id, editing.wording_of(page), actor="admin")
+        self._show(f"  {page.name}")
+        for name, entries in page.sections:
+            self._show("\n      ".join([f"    {name}", *(entry.lead + entry.note for entry in entries)]))
+        connections.close_all()
 
     def show_notes(self) -> None:
         from django.db import connections

@@ -42,6 +42,7 @@ def run_demo(folder: Path | None, port: int, show: Show, *, serve: bool) -> None
         _request(stage, newsroom)
         password = _make_accounts(stage)
         _release(stage)
+        _publish(stage)
         _leave_a_bundle(stage, newsroom)
         if serve:
             _serve(stage, newsroom, port, password)
@@ -148,12 +149,23 @@ def _release(stage: Stage) -> None:
     stage.run("portal", "status")
 
 
+def _publish(stage: Stage) -> None:
+    _heading(
+        stage,
+        Message(
+            "7. Three reports on the metro are one event. The one-page digest has drafted itself, and is published.",
+            "7. 三篇关于地铁的报道归为一个事件。一页纸的每日要情已自动起草，现予发布。",
+        ),
+    )
+    Office(stage.inside, stage.show).publish_digest()
+
+
 def _leave_a_bundle(stage: Stage, newsroom: Newsroom) -> None:
     _heading(
         stage,
         Message(
-            "7. A late story and a correction wait on the stick. Import them yourself, on the portal's Ferry page.",
-            "7. U 盘上还有一篇最新报道和一处更正，请在门户的“摆渡”页面自行导入。",
+            "8. A late story and a correction wait on the stick. Import them yourself, on the portal's Ferry page.",
+            "8. U 盘上还有一篇最新报道和一处更正，请在门户的“摆渡”页面自行导入。",
         ),
     )
     stage.run("agent", "lead", "retry", newsroom.late_edition(), quiet=True)

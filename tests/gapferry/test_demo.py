@@ -23,6 +23,9 @@ def test_the_demo_runs_the_whole_circle_and_leaves_both_sites_up(gapferry, tmp_p
                     return reply.read().decode()
 
             assert "航运周刊" in page("前三季度 吞吐量") and "越冬候鸟" in page("芦洲湿地")
+            assert "3 reports from 3 sources" in page("四号线 听证会 隧道")
+            with urlopen(found[1] + "/digest/1/") as reply:
+                assert "等3家" in reply.read().decode()
             # A record of the paged list with its fields, and the feed that the portal asked for.
             assert "发文字号" in page("申报表") and "服务消费" in page("居民消费价格")
             assert len(list((tmp_path / "outside" / "outbox").iterdir())) == 1
