@@ -60,7 +60,7 @@ def width(text: str) -> int:
 
 def sentences(title: str, text: str) -> list[str]:
     """Those that can stand in a gist, without datelines and numbering."""
-    headline, found = _letters(title), {}
+    headline, found = _letters(title), dict[str, None]()
     for line in text.split("\n"):
         for piece in _pieces(line.strip()):
             sentence = _LEAD_IN.sub("", _LEAD_IN.sub("", piece))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
+from operator import attrgetter
 from typing import NamedTuple
 
 from django.db import connection
@@ -32,12 +33,13 @@ class _Waiting(NamedTuple):
 
 def place_waiting(home: Home) -> int:
     """Returns how many were placed. What an interruption leaves waits for the next call."""
-    waiting = Report.objects.filter(waiting=True).order_by("article__date", "article")
+    waiting = Report.objects.filter(waiting=True)
     if not waiting.exists():
         return 0
     with home.lock(_LOCK, wait_seconds=_LOCK_WAIT_SECONDS):
         columns = ("article", "article__date", "article__story", "event", "placed")
-        rows = [_Waiting(*row) for row in waiting.values_list(*columns)]
+        # Sorted here: asked to, the database would walk every article in the order of dates.
+        rows = sorted(map(_Waiting._make, waiting.values_list(*columns)), key=attrgetter("date", "article"))
         for batch in _batches(rows):
             while not _place(batch):
                 pass

@@ -38,6 +38,12 @@ _LOCAL_HAPPENING = re.compile(
 # Every province and city publishes the same things in the same words.
 _REGION = re.compile(r"^.{2,5}[省市县区]|GDP|CPI|生产总值|最低工资|分数线|两会|政府工作报告")
 _SURELY_A_NOTICE = re.compile(r"关于|關於|通知|公告|通告|公示|[Nn]otice")
+# English names a month in passing far more often than Chinese does.
+_GIVES_FIGURES = re.compile(
+    r"%|\b(?:per ?cent|pct|r[io]se|f[ae]ll|gr[eo]w|drop|jump|climb|surge|slow|slump|eas[ei]|shr[ia]nk|steady|flat"
+    r"|(?:up|down)\b|sales|output|export|import|price|inflation|jobs|unemploy|profit|earning|result|data|index|deficit)",
+    re.IGNORECASE,
+)
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _NUMERALS = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二"]
 _ORDINALS = ("first", "second", "third", "fourth")
@@ -110,11 +116,12 @@ def profile_of(title: str, body: Body, translated_title: str = "", translated_gi
     counts = Counter(body.counts)
     counts.update([*headline * _TITLE_WEIGHT, *words(opening.lower())])
     translated = words(simplify(translated_title).lower()) * _TITLE_WEIGHT + words(simplify(translated_gist).lower())
+    is_periodic = chinese or bool(_GIVES_FIGURES.search(title))
     is_local = bool(_LOCAL_HAPPENING.search(title))
     places = _places(title, is_local) if chinese else (word for word in headline if is_local and word in names)
     return Profile(
         chinese,
-        sum(1 << bit for bit, period in enumerate(_PERIODS) if period.search(title)),
+        sum(1 << bit for bit, period in enumerate(_PERIODS) if is_periodic and period.search(title)),
         tuple(sorted(set(map(term_of, places)) - {0})),
         _packed(counts, set(map(term_of, names))),
         _packed(Counter(translated), set()),
