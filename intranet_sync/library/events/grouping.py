@@ -30,7 +30,9 @@ _LONE_SHARE = 0.4
 _ACROSS_LANGUAGES = 1.3
 # A small library is weighed as if it also held this many reports on other things.
 _IMAGINED_REPORTS = 100
+# A word that no other report has is mostly noise. Among few reports, though, it is what tells a town's stories apart.
 _UNSHARED_WEIGHT = 0.4
+_FEW_REPORTS = (30, 60)
 _NEIGHBOURS = 3
 _MOST_KNOWN = 3_000
 _MEMBERS_COMPARED = 24
@@ -65,7 +67,8 @@ def _vectors(profiles: Sequence[Profile]) -> tuple[Any, Any]:
     uses = np.bincount(terms, minlength=1)
     columns = (np.cumsum(uses > 0, dtype=np.int32) - 1)[terms]
     uses = uses[uses > 0]
-    rarity = np.log((len(profiles) + _IMAGINED_REPORTS) / (uses + 0.5)) * np.where(uses == 1, _UNSHARED_WEIGHT, 1)
+    unshared = np.interp(len(profiles), _FEW_REPORTS, (1, _UNSHARED_WEIGHT))
+    rarity = np.log((len(profiles) + _IMAGINED_REPORTS) / (uses + 0.5)) * np.where(uses == 1, unshared, 1)
     weights = ((codes >> TERM_BITS) * rarity[columns]).astype(np.float32)
     starts = np.cumsum([0, *(len(part) // 4 for part in parts)])
     vectors = normalize(sparse.csr_matrix((weights, columns, starts), (len(parts), len(uses) + 1)), copy=False)

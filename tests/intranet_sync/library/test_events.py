@@ -1,5 +1,7 @@
 import json
+import tomllib
 from datetime import timedelta
+from importlib.resources import files
 
 import pytest
 from django.contrib.auth.models import Group
@@ -113,3 +115,11 @@ def test_inspect_runs_the_same_grouping(tmp_path):
     (file := tmp_path / "news.jsonl").write_text("\n".join(lines))
     rows = run_gapferry("inspect", "events", file, "--json").rows
     assert [row["event"] for row in rows] == [*["quake-1"] * 3, "other-quake", *["strike-1"] * 2, "tea"]
+
+
+def test_a_towns_few_stories_are_not_one_event_for_naming_the_town():
+    stories = tomllib.loads((files("gapferry.demo") / "stories.toml").read_text("utf-8"))["story"]
+    told = {one["name"]: (one["title"], one["body"]) for one in stories}
+    event = dict(zip(told, group_documents(list(told.values())), strict=True))
+    assert event["metro"] == event["metro-ride"] == event["metro-buses"]
+    assert len({event[name] for name in ("wind", "bonds", "customs", "loans", "metro")}) == 5
