@@ -13,38 +13,46 @@ _MONTHS = {name[:3].lower(): number for number, name in enumerate(_NAMES.split()
 _MONTH = rf"(?:{_NAMES.replace(' ', '|')}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.?)"
 _NTH = r"(?:st|nd|rd|th)?"
 _DAY = re.compile(
-    rf"\b(?:(?P<day>\d\d?){_NTH} (?:of )?(?P<month>{_MONTH})|(?P<name>{_MONTH}) (?P<number>\d\d?){_NTH}(?![\d:]))"
-    r"(?![a-z])(?:,? (?P<year>(?:19|20)\d\d))?"
-    r"|\b(?P<y>20\d\d)-(?P<m>\d\d)-(?P<d>\d\d)\b|\b(?P<first>\d\d?)/(?P<second>\d\d?)/(?P<of>20\d\d)\b"
+    rf"\b(?:(?:(?P<day>\d\d?){_NTH}[ -](?:of )?|end of )(?P<month>{_MONTH})"
+    rf"|(?P<name>{_MONTH}) (?P<span>\d\d?[-–](?=\d\d?\b(?![:.]\d| ?[ap]\.?m)))?(?P<number>\d\d?){_NTH}(?![\d:]))"
+    r"(?![a-z])(?:(?:,? |-)(?P<year>(?:19|20)\d\d))?"
+    r"|\b(?P<y>20\d\d)-(?P<m>\d\d)-(?P<d>\d\d)\b|\b(?P<first>\d\d?)[/.](?P<second>\d\d?)[/.](?P<of>20\d\d)\b"
 )
 _HOUR = (
     r"(?:(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))? ?(?P<half>[ap])\.?m\b\.?|(?P<hours>\d\d?):(?P<minutes>\d\d)"
     r"|(?:12 )?(?P<word>noon|midday|midnight))"
 )
 _ZONE = r"(?: \(?(?:(?-i:[A-Z]{2,4})|\w+(?: \w+)? time)\)?)?"
-_WEEKDAY = r"(?:\w{3,6}day,? )?(?:the )?"
+_WEEKDAY = r"(?:(?:\w{3,6}day|(?:Mon|Tues?|Wed|Thur?s?|Fri|Sat|Sun)\.?),? )?(?:the )?"
 _CLOCK_BEFORE = re.compile(
     rf"(?:(?:{_HOUR}{_ZONE}|(?:the )?(?:close|end) of (?:business|day)),? (?:on )?)?{_WEEKDAY}$", re.IGNORECASE
 )
 _CLOCK_AFTER = re.compile(rf"[, (]+(?:at |by )?{_HOUR}", re.IGNORECASE)
 _ACT = re.compile(
     r"\b(?:comment|submi[st]|appl(?:y|ica)|regist|respon[sd]|repl(?:y|ies)|fil(?:e|ed|ing)\b|bids?\b|tender|proposal"
-    r"|nominat|entries|consultation|objection|feedback|enrol|pay\b|payment|claim|renew|return|sign up|abstract|views)",
+    r"|nominat|entries|consultation|objection|feedback|enrol|pay\b|payment|claim|renew|return|sign up|abstract|views"
+    r"|rsvp|tuition|fees? (?:is|are) due|survey|questionnaire|expressions? of interest"
+    r"|representations|quotations|postmark)",
     re.IGNORECASE,
 )
 _MUST = re.compile(r"\b(?:must|shall|should|please|required|needs? to|ha(?:ve|s) to|invited|asked|may|can)\b", re.I)
 _CERTAIN = re.compile(
-    r"(?:\b(?:deadline|closing date|due date|last day (?:to|for)|cut-?off date)\b"
+    r"(?:\b(?:deadline|clos(?:e|ing) date|(?:due|response) date|last day (?:to|for)|cut-?off date)\b"
     r"(?:[^.;]{0,70}(?:\b(?:is|be|of|to|until)|[:–—-]))?"
-    r"|\bnot? later than|\bon or before|\bha(?:ve|s) until)[ :]*(?:on |at )?$",
+    r"|\bnot? later than|\bon or before|\bha(?:ve|s) until|^(?:closes|due))[ :]*(?:on |at )?$",
     re.IGNORECASE,
 )
 _CLOSES = re.compile(
     r"\b(?:due(?: by| on| before)?|clos(?:es?|ing)(?: on| at)?|(?:period|consultation) (?:ends|will end)(?: on| at)?"
-    r"|until|till|through|extended to)[ :]*$",
+    r"|until|till|through|extended (?:from .{6,30} )?to)[ :]*$",
     re.IGNORECASE,
 )
-_BY = re.compile(r"\b(?:by|before)[ :]*$", re.IGNORECASE)
+_BY = re.compile(r"\b(?:by|before|prior to)[ :]*$", re.IGNORECASE)
+_PROMISED = re.compile(r"\bwill (?:be )?(?:notif|inform|announc|publish|contact|told|issu)\w*(?: \w+){0,4} $", re.I)
+_CALLED_LAST = re.compile(
+    r"(?:,? is|:| [-–—]) (?:the |\w+ ){0,3}(?:deadline\b|closing date|last day (?:to|for)|due\W*$)", re.IGNORECASE
+)
+_TOO_LATE = re.compile(r",? (?:will|shall|may|can) ?not be (?:considered|accepted)")
 _RANGE = re.compile(r" ?(?:to|and|[-–—]) ?")
 _OPEN = re.compile(r"\b(?:open|period|accept|window|runs?\b)", re.IGNORECASE)
 _PAST = re.compile(r"\b(?:was|were|had|born)\b[^,]*$", re.IGNORECASE)
@@ -63,9 +71,10 @@ def dues(sentence: str, heading: str, occasion: Occasion) -> Iterator[Due]:
         before = sentence[max(0, found.start() - 200) : found.start()]
         lead = _CLOCK_BEFORE.search(before, max(0, len(before) - 60))
         before = (before[: lead.start()] if lead else before) or f"{heading} "
-        closes_range = start > 0 and bool(_RANGE.fullmatch(sentence, start, found.start()))
+        closes_range = bool(found["span"] or (start > 0 and _RANGE.fullmatch(sentence, start, found.start())))
         start = found.end()
-        certain = bool(_CERTAIN.search(before))
+        is_too_late = before.endswith(" after ") and _TOO_LATE.match(sentence, start)
+        certain = bool(_CERTAIN.search(before) or _CALLED_LAST.match(sentence, start) or is_too_late)
         if _PAST.search(before) and "extended" not in before:
             continue
         acts = _ACT.search(sentence, max(0, found.start() - 200), found.end() + 100)
@@ -80,7 +89,9 @@ def dues(sentence: str, heading: str, occasion: Occasion) -> Iterator[Due]:
 
 
 def _is_limit(before: str, after: str, closes_range: bool) -> bool:
-    if _BY.search(before):
+    if by := _BY.search(before):
+        if _PROMISED.search(before, 0, by.start()):
+            return False
         return bool(_MUST.search(before + after) or _ACT.search(before[-60:]))
     return bool(_CLOSES.search(before) or (closes_range and _OPEN.search(before)))
 
@@ -97,7 +108,8 @@ def named_day(found: re.Match[str], own_day: date | None) -> date | None:
         first, second, year = int(found["first"]), int(found["second"]), int(found["of"])
         readings = {day_of(year, first, second), day_of(year, second, first)} - {None}
         return readings.pop() if len(readings) == 1 else None
-    month, day = _MONTHS[(found["month"] or found["name"])[:3].lower()], int(found["day"] or found["number"])
+    month, number = _MONTHS[(found["month"] or found["name"])[:3].lower()], found["day"] or found["number"]
+    day = int(number) if number else None
     if found["year"]:
         return day_of(int(found["year"]), month, day)
     return day_near(own_day, month, day) if own_day else None

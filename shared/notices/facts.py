@@ -30,7 +30,7 @@ def _label(names: str, value: str) -> re.Pattern[str]:
     return re.compile(rf"(?:{spaced})(?:\s*[:：\]】]\s*|\s+)({value})")
 
 
-_NAMES = r"[^\n\t:：]{2,200}(?![^\s]*[:：])"
+_NAMES = r"[^\n\t:：]{2,200}(?:(?![^\s]*[:：])|(?=(?:发[文布]|成文|生成)(?:日期|时间|字号)))"
 _ISSUER = _label("发文机关 發文機關 发文机构 发文单位 制发机关 制定机关 颁布单位 发文部门", _NAMES)
 _PUBLISHER = _label("发布机构 發布機構 发布单位 发布机关 发布部门 公开单位 信息提供单位", _NAMES)
 _INDEX = _label("索引号 索引號 索取号 索引编号 索引码 信息索引", r"(?=[^\s]*\d)[A-Za-z0-9][A-Za-z0-9/_.\-—－]{4,60}")
@@ -38,10 +38,12 @@ _WRITTEN = _label("成文日期 成文时间 发文日期 发文时间 签发日
 _MADE = _label("生成日期", r"[^\n\t]{8,24}")
 _EFFECTIVE = _label("实施日期 施行日期 生效日期 生效时间", r"[^\n\t]{8,24}")
 _LAPSES = _label("失效日期 废止日期 失效时间 废止时间 有效期至", r"[^\n\t]{8,24}")
-_ORIGIN = _label("来源 來源 填报单位", _NAMES)
+_ORIGIN = _label("来源 來源 填报单位 供稿单位 供稿 发布者 发布人", _NAMES)
 _OFFICIAL_COLUMN = re.compile("[>›»] ?(?:规范性文件|政策文件|通知公告|公示公告|公告公示|政府文件|部门文件|文件通知)")
 _AGENCY = re.compile(
-    r"^(?:AGENCY|Issued by|Issuing (?:authority|agency|body)):\s*([A-Z][^\n]{2,150}?)\.?$", re.MULTILINE
+    r"^(?:AGENCY:|Issued by:|Issuing (?:authority|agency|body):|From:(?=\s*(?:Department|Ministry|Office) (?:for|of) ))"
+    r"\s*([A-Z][^\n]{2,150}?)\.?$",
+    re.MULTILINE,
 )
 _FULL_DAY = re.compile(FULL_DAY)
 

@@ -32,10 +32,12 @@ _CITED_PREFIX = re.compile(rf"[{_HAN}A-Z]{{1,30}}(?:[(（][{_HAN}]{{1,6}}[)）][
 _LEAD_IN = re.compile(
     "[根依]据|[按依遵参对]照|落实|贯彻|执行|[印转下]发|废止|部门|文件|关于|详见|[见的和与及原即将以按据对在了日]"
 )
-_REPEALS = re.compile("[废廢]止|停止[执執]行|不再[执執]行|[宣同即][布时行]失效|予以失效|起失效")
+_REPEALS = re.compile("[废廢]止|作[废廢]|(?:停止|不再)(?:[执執施]行|[适適]用)|[宣同即][布时行]失效|予以失效|起失效")
 _SPARED = re.compile(
     r"[不未][予被再]?[废廢]止|[拟擬](?:[予对将][^，。]{0,80})?[废廢]止|继续有效|第[一二三四五六七八九十\d]+[条款项]|部分条款|不一致|抵触"
+    r"|建[议議][^，。]{0,80}[废廢]止|^[)》]?(?:文件?)?(?:中|的?附件|的?有关|的?相关)"
 )
+_AMENDED = re.compile("修[改订]为|[作进][出行]?(?:如下)?修[改订]|予以(?:修[改订]|保留)")
 _GROUNDS = re.compile("(?:[根依]据|[按依]照)[^，,。]*$")
 _LIST_FOLLOWS = re.compile("以下|下列|如下|目录")
 _LIST_ITEM = re.compile(r"[(（]?[\d一二三四五六七八九十]{1,3}[)）.、．\s]|《")
@@ -121,4 +123,4 @@ def _repeals(line: str, tail: re.Match[str], is_item: bool) -> bool:
         # "现将《甲》(…号)印发给你们,《乙》(…号)同时废止" repeals only 乙.
         between = after[: ruling.end()]
         return not _SPARED.search(between) and not re.search(",[^,]*(?:《|号|原)", between)
-    return is_item and not _SPARED.search(after)
+    return is_item and not _SPARED.search(after) and not _AMENDED.search(before + after)

@@ -30,19 +30,24 @@ _YEAR = r"(?:(?<!\d)(?:19|20)\d\d|[一二][〇○零OoΟ0一二三四五六七�
 FULL_DAY = rf"(?:{_YEAR}年{_SMALL}月{_SMALL}[日号]|(?<!\d)(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?(?!\d))"
 _DAY = re.compile(
     rf"(?:(?P<year>{_YEAR})年|(?P<named_year>[今本明次翌每去上当同]年))?(?<!\d)(?P<month>{_SMALL}|[本下])月份?"
-    rf"(?:(?P<day>{_SMALL})(?:[日号]|(?=[-~至]{_SMALL}[日号]))|[底末])"
+    rf"(?:(?P<day>{_SMALL})(?:[日号]|(?=[-~至]{_SMALL}[日号]|[之以]?前))|月?[底末]|(?P<third>[上中下])旬)"
     r"|(?<![\d./])(?P<y>(?:19|20)\d\d)(?P<mark>[-/.])(?P<m>\d\d?)(?P=mark)(?P<d>\d\d?)(?:日|(?=\d\d:)|(?!\d))"
     rf"|(?<=[-~至到、])(?P<bare>{_SMALL})[日号]"
-    r"|(?:(?<=于)|(?<=截止时间:)|(?<=截止日期:))(?P<dotted>\d\d?)\.(?P<dotted_day>\d\d?)(?=日|之?前|。|$)"
+    r"|(?:(?<=[于至~-])|(?<=时间:|日期:|示期:))(?P<dotted>\d\d?)[./](?P<dotted_day>\d\d?)"
+    r"(?:日|(?=之?前|[。;,(]|$| \d|[-~至]\d\d?[./]\d))"
+    rf"|(?:(?P<whole_year>{_YEAR}年|[今本明]年度?)|(?<![每当次翌同去上下个各按半学\d年月季一二三四五六七八九十]))"
+    r"(?P<span>第?[一二三四1-4]季度[底末]?|[年月][底末]|(?<=年)[底末])"
+    r"|(?P<week>[本下])(?:周|星期)(?P<weekday>[一二三四五六日天])(?!\(?[\d年]+[月./])"
 )
 _HOUR = (
-    rf"(?P<part>[上中下]午|凌晨|早上?|晚上?|傍晚)?(?P<hour>{_SMALL})"
+    rf"(?P<part>[上中下]午|凌晨|早[上晨]?|晚[上间]?|傍晚)?(?P<hour>{_SMALL})"
     rf"(?::(?P<minute>\d\d)(?::\d\d)?[时分]?|[时点](?:(?P<minutes>{_SMALL})分?(?:\d\d秒)?|(?P<half>半)|整|钟)?)"
 )
 _CLOCK = re.compile(_HOUR)
 _ANY_HOUR = re.sub(r"\?P<\w+>", "?:", _HOUR)
 _WITH_DAY = re.compile(
-    rf"(?:\([^()]{{1,40}}\)|(?:星期|周)[一二三四五六日天]|北京时间|[ ,]?{_ANY_HOUR}(?:[-~至到]{{1,2}}{_ANY_HOUR})?"
+    rf"(?:\([^()]{{1,40}}\)|\)(?={_ANY_HOUR})|(?:星期|周)[一二三四五六日天]|北京时间"
+    rf"|[ ,]?{_ANY_HOUR}(?:[-~至到]{{1,2}}{_ANY_HOUR})?"
     r"|[上中下]午|下班|当[日天]|每[日天]){0,6}"
 )
 _BETWEEN = re.compile(r"(?:起|开始)?,?(?:[-~]{1,2}|至|到)")
@@ -66,6 +71,8 @@ class Mention:
     clock: time | None = None
     is_range: bool = False
     first: date | None = None
+    is_loose: bool = False
+    """As with 年底, 中旬 and 下周三, in which forecasts speak too."""
 
 
 def mentions(sentence: str, own_day: date | None) -> list[Mention]:
@@ -78,21 +85,22 @@ def mentions(sentence: str, own_day: date | None) -> list[Mention]:
         first = last if last and _BETWEEN.fullmatch(sentence, last.end, match.start()) else None
         if match["bare"] and last and sentence[last.end : match.start()] == "、":
             first = last
-        if match["bare"] and first is None:
+        if first is None and (match["bare"] or (match["dotted"] and sentence[match.start() - 1] in "-~至")):
             continue
         with_day = _WITH_DAY.match(sentence, match.end())
         end = with_day.end() if with_day else match.end()
         day, clock = _day(match, first, own_day), _last_clock(sentence[match.end() : end])
+        is_loose = bool(match["span"] or match["week"] or match["third"])
         if first:
-            found[-1] = Mention(first.start, end, day, clock, is_range=True, first=first.day)
+            found[-1] = Mention(first.start, end, day, clock, is_range=True, first=first.day, is_loose=is_loose)
         else:
-            found.append(Mention(match.start(), end, day, clock))
+            found.append(Mention(match.start(), end, day, clock, is_loose=is_loose))
     return found
 
 
 def first_day(text: str) -> date | None:
     """The first day in a folded text that names its year."""
-    return next((mention.day for mention in mentions(text, None) if mention.day), None)
+    return next((mention.day for mention in mentions(text, None) if mention.day and not mention.is_loose), None)
 
 
 def _day(match: re.Match[str], first: Mention | None, own_day: date | None) -> date | None:
@@ -101,7 +109,10 @@ def _day(match: re.Match[str], first: Mention | None, own_day: date | None) -> d
     near = first.day if first else own_day
     if match["dotted"]:
         return day_near(near, int(match["dotted"]), int(match["dotted_day"])) if near else None
-    number = arabic_number(match["day"] or match["bare"]) if match["day"] or match["bare"] else None
+    if match["span"] or match["week"]:
+        return _loose_day(match, near)
+    written = match["day"] or match["bare"]
+    number = arabic_number(written) if written else {"上": 10, "中": 20}.get(match["third"])
     if match["year"] and match["month"] not in "本下":
         return day_of(arabic_number(match["year"]), arabic_number(match["month"]), number)
     if near is None or match["named_year"] in ("每年", "去年", "上年"):
@@ -112,6 +123,21 @@ def _day(match: re.Match[str], first: Mention | None, own_day: date | None) -> d
     if match["named_year"]:
         return day_of(near.year + (match["named_year"][0] in "明次翌"), arabic_number(match["month"]), number)
     return day_near(near, arabic_number(match["month"]), number)
+
+
+def _loose_day(match: re.Match[str], near: date | None) -> date | None:
+    if match["week"]:
+        weekday = min("一二三四五六日天".index(match["weekday"]), 6) + 7 * (match["week"] == "下")
+        return near + timedelta(days=weekday - near.weekday()) if near else None
+    span, year = match["span"].removeprefix("第"), match["whole_year"]
+    if span[0] == "月":
+        return day_of(near.year, near.month, None) if near and not year else None
+    month = 3 * arabic_number(span[0]) if "季" in span else 12
+    if year and year[0] not in "今本明":
+        return day_of(arabic_number(year[:4]), month, None)
+    if near is None:
+        return None
+    return day_of(near.year + (year[0] == "明"), month, None) if year else day_near(near, month, None)
 
 
 def day_of(year: int, month: int, day: int | None) -> date | None:

@@ -26,6 +26,14 @@ BODY = "各有关单位：\n现将有关事项通知如下，请遵照执行。\
         ("河湾市财政局\n2026年3月5日\n关于桥梁养护的意见\n请认真执行。\n省财政厅\n2026年1月8日", "河湾市财政局"),
         ("河湾市财政局河湾市教育局\n2026年3月5日", "河湾市财政局 河湾市教育局"),
         ("河湾大学普通话测试点\n2026年3月5日", "河湾大学普通话测试点"),
+        ("研究生院 团委\n2026年3月5日", "研究生院 团委"),
+        ("河湾市财政局\n（盖章）\n日期：2026年3月5日", "河湾市财政局"),
+        ("河湾市教育局\n局长 某某\n2026年3月5日。", "河湾市教育局"),
+        ("特此通知。 MBA教育中心 2026年3月5日", "MBA教育中心"),
+        ("河湾市人力资源和\n社会保障局\n2026年3月5日", "河湾市人力资源和社会保障局"),
+        ("河湾市防汛指挥部\n办公室\n2026年3月5日", "河湾市防汛指挥部办公室"),
+        ("名单如下：\n河湾甲公司\n河湾乙公司\n河湾市财政局\n2026年3月5日", "河湾市财政局"),
+        ("现通知如下：\n河湾市财政局\n2026年3月5日", "河湾市财政局"),
         ("市长 某某\n2026年3月5日", ""),
     ],
 )
@@ -53,11 +61,27 @@ def test_a_date_under_a_label_or_in_a_table_is_no_signature(ending):
         ("河湾市人民政府办公室印发《养护办法》的通知", ("河湾市人民政府办公室",)),
         ("教育部等五部门关于加强管理的意见", ("教育部",)),
         ("转发省财政厅关于加强管理的通知", ()),
+        ("河湾市财政局转发省财政厅关于做好决算的通知", ("河湾市财政局",)),
+        ("河湾市教育局2026年公开招聘教师公告", ("河湾市教育局",)),
+        ("【教务处】关于选课的通知", ("教务处",)),
+        ("河湾公园闭园公告", ()),
         ("市民关于建桥的意见", ()),
     ],
 )
 def test_the_headline_names_the_issuer_of_an_unsigned_notice(title, issuers):
     assert read_facts(title, BODY, PUBLISHED).issuers == issuers
+
+
+@pytest.mark.parametrize(
+    ("ending", "issuers"),
+    [
+        ("教务处\n3月5日", ("教务处",)),
+        ("教务处\n2026年3月\n附件：名单", ("教务处",)),
+        ("名单如下：\n河湾第一医院\n河湾第二医院\n河湾第三医院", ()),
+    ],
+)
+def test_a_signature_needs_no_whole_date_but_a_list_is_none(ending, issuers):
+    assert read_facts(TITLE, BODY + ending, PUBLISHED).issuers == issuers
 
 
 @pytest.mark.parametrize(
@@ -173,3 +197,19 @@ def test_an_author_is_a_name(given, name):
 def test_an_origin_that_names_nobody_is_dropped():
     given = ("本网", "本站原创", "www.hewan.example", "未知", "本溪日报", "Harbour Post")
     assert list(filter(named_origin, given)) == ["本溪日报", "Harbour Post"]
+
+
+@pytest.mark.parametrize(
+    ("text", "repeals"),
+    [
+        ("原{}文件自行作废。", True),
+        ("{}文自本通知印发之日起不再适用。", True),
+        ("《甲办法》（{}）同时停止施行。", True),
+        ("《甲办法》（{}）中有关补贴的规定同时废止。", False),
+        ("《甲办法》（{}）的附件2同时废止。", False),
+        ("建议废止《甲办法》（{}）。", False),
+        ("决定废止和修改下列文件：\n一、对《甲办法》（{}）作如下修改", False),
+    ],
+)
+def test_only_the_end_of_a_whole_document_is_a_repeal(text, repeals):
+    assert [one.repeals for one in citations(text.format("河政发〔2017〕3号"))] == [repeals]
