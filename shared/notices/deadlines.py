@@ -33,6 +33,7 @@ _ENGLISH_STOP = re.compile(r"(?<=[.!?;])(?<![ap]\.m\.)(?<!\b[A-Z]\.)(?<!\b[A-Z][
 _BARE_DAY = re.compile(r"[\d\s年月日./:-]+")
 _NAMES_A_LIMIT = re.compile("[止截限迟遲晚至]|[时時][间間]|[结結]束|[a-z]")
 _NEXT_ROUND = re.compile(r"\s*第[二三四五六七八九2-9]")
+_STANDS_ALONE = re.compile(r"\D{0,7}[请請须須]\D{0,6}[于於在]")
 _FIGURES = re.compile(r"[\d\s]+")
 
 
@@ -47,7 +48,7 @@ def read_deadlines(lines: Sequence[str], occasion: Occasion) -> tuple[Deadline, 
         for due in (chinese_deadlines if is_chinese else english_deadlines).dues(sentence, heading, occasion):
             slack = _POSTED_LATE if due.certain and not occasion.written else timedelta()
             if own_day is None or own_day - slack <= due.day <= own_day + _FURTHEST:
-                shown = f"{heading} {sentence}" if due.at < 8 else sentence
+                shown = f"{heading} {sentence}" if due.at < 8 and not _STANDS_ALONE.match(sentence) else sentence
                 text = _excerpt(shown, due.at)
                 found.setdefault((due.day, due.clock), Deadline(due.day, text, due.clock, due.counted))
         if len(found) >= MAX_DEADLINES:

@@ -216,6 +216,7 @@ def test_without_any_date_no_year_is_guessed():
 def test_a_deadline_keeps_its_sentence_and_says_when_it_was_counted():
     stated, counted = deadlines("现将名单公示。请于９月８日前核对；异议请自发布之日起7日内提出。")
     assert (stated.text, stated.counted, counted.counted) == ("请于９月８日前核对；", False, True)
+    assert deadlines("各有关单位：\n请于9月8日前报送。")[0].text == "请于9月8日前报送。"
     (long,) = deadlines("材料，" * 200 + "请于9月8日前报送，" + "材料，" * 200)
     assert long.text[0] == long.text[-1] == "…"
     assert "请于9月8日前报送" in long.text
