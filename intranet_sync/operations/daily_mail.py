@@ -97,7 +97,7 @@ def keep_sending(home: Home) -> None:
 def _send_one(home: Home, wish: DailyMail, today: date) -> bool:
     viewer, through, site = Viewer.of(None), last_arrival(), home.settings(Web).public_url.rstrip("/")
     changed = list(_changed(wish.user, viewer))
-    parts = {
+    parts: dict[Message, _Listed] = {
         **_matches(wish, viewer, through),
         Message("Changed", "有变动"): [
             (_WITHDRAWN if stamp.endswith(_GONE) else _REVISED, one)

@@ -103,7 +103,7 @@ def _window(batch: list[_Waiting]) -> dict[int, tuple[int, datetime, bytes]]:
     rows = near.values_list("article__story", "event", "article__date", "profile")[:_MOST_IN_WINDOW]
     firsts: dict[int, tuple[int, datetime, bytes]] = {}
     for story, event, date, profile in reversed(list(rows)):
-        firsts.setdefault(story, (event, date, profile))
+        firsts.setdefault(story, (event, date, bytes(profile)))
     return firsts
 
 

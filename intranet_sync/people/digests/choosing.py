@@ -114,7 +114,7 @@ def _deadlines(viewer: Viewer, today: date) -> Iterator[Candidate]:
     told = IssueItem.objects.filter(issue__is_draft=False, article__story__in=list(by_story))
     earlier = list(told.values_list("article__story", "issue__day", "due"))
     for one in due:
-        days = [day for story, day, was in earlier if story == one.article.story and was in (None, one.date)]
+        days = [day for story, day, was in earlier if day and story == one.article.story and was in (None, one.date)]
         last_told, last_call = max(days, default=date.min), one.date - _LAST_CALL
         is_due = last_told < one.date - timedelta(SOON_DAYS) or last_told < last_call <= today
         if (event := by_story.get(one.article.story)) and is_due:

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable
 from datetime import datetime, time
+from typing import Any
 
 import docx
 from django.utils import timezone
@@ -42,7 +43,8 @@ def word_file(page: Page, own_template: bytes = b"", *, appendix: bool = False) 
     template.fill(document, values | {"to": heading.report_to, "copies": heading.copy_to})
     if mark is not None:
         _write_sections(page, mark.insert_paragraph_before)
-        mark._p.getparent().remove(mark._p)
+        element: Any = mark._p
+        element.getparent().remove(element)
     properties = document.core_properties
     properties.title, properties.comments = xml_text(page.name)[:250], ""
     properties.author = properties.last_modified_by = xml_text(heading.signature)
@@ -121,8 +123,13 @@ def _write_sections(page: Page, new: Callable[[], Paragraph]) -> None:
             note = _run(paragraph, entry.note, _NOTE)
             if is_web_url(entry.item.url):
                 link = paragraph.part.relate_to(xml_text(entry.item.url), RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
-                paragraph._p.append(anchor := OxmlElement("w:hyperlink", {qn("r:id"): link}))
-                anchor.append(note._r)
+                _add(paragraph._p, "w:hyperlink", {"r:id": link}).append(note._r)
+
+
+def _add(parent: Any, tag: str, attributes: dict[str, str]) -> Any:
+    """For what python-docx has no method."""
+    parent.append(child := OxmlElement(tag, {qn(name): value for name, value in attributes.items()}))
+    return child
 
 
 def _spaced(
@@ -138,10 +145,9 @@ def _spaced(
     if rule:
         side, colour, size = rule
         values = {"val": "single", "sz": str(size), "space": "2", "color": colour}
-        properties.append(borders := OxmlElement("w:pBdr"))
-        borders.append(OxmlElement(f"w:{side}", {qn(f"w:{name}"): value for name, value in values.items()}))
+        _add(_add(properties, "w:pBdr", {}), f"w:{side}", {f"w:{name}": value for name, value in values.items()})
     for switch in ("autoSpaceDE", "autoSpaceDN", "snapToGrid"):
-        properties.append(OxmlElement(f"w:{switch}", {qn("w:val"): "0"}))
+        _add(properties, f"w:{switch}", {"w:val": "0"})
     spacing = paragraph.paragraph_format
     spacing.line_spacing, spacing.line_spacing_rule = Pt(line), WD_LINE_SPACING.EXACTLY
     spacing.space_before, spacing.space_after = Pt(before), Pt(0)
@@ -157,5 +163,5 @@ def _run(paragraph: Paragraph, text: str, font: str, size: float = layout.TEXT_S
     if width(text) > 1.2 * len(text):
         # Quotation marks and dashes are then set full width, and lines break by the Chinese rules.
         properties.get_or_add_rFonts().set(qn("w:hint"), "eastAsia")
-        properties.append(OxmlElement("w:lang", {qn("w:eastAsia"): "zh-CN"}))
+        _add(properties, "w:lang", {"w:eastAsia": "zh-CN"})
     return run
