@@ -30,14 +30,16 @@ _STARRED = re.compile(
     r"|\b(?:TOP SECRET|SECRET|CONFIDENTIAL|CUI|TS|S|C|U)//[A-Z]{2,}"
 )
 _OTHER_LABEL = re.compile(
-    rf"(?<![{HAN}])(?:密\s*级|保密(?:等级|级别|期限))\s*:\s*(?!(?i:{words.UNGRADED})|[^\s:]{{1,6}}:)[^\W_]\S{{0,10}}"
+    rf"(?<![{HAN}])(?:密\s*[级等]|[保机涉]密(?:等级|级别|期限))\s*:\s*(?!(?i:{words.UNGRADED})|[^\s:]{{1,6}}:)[^\W_]\S{{0,10}}"
 )
 _EMPTY_BOX = re.compile("[□☐○]")
 # Brackets, a wide gap or a bar set a part of a line off. So does a single space or a dash, less surely.
 _BRACKETED = re.compile(r"[\[(【〔〖<{]([^\[\]()【】〔〕〖〗<>{}]{2,60})[\])】〕〗>}]")
 _WIDE_GAP = re.compile(r"\t|\s{2,}|\s*[|•·]\s*|\s[-–—/]\s|——")
 _NARROW_GAP = re.compile(rf"(?<=[{HAN}])\s|\s(?=[{HAN}])|[_—–]|(?<=[{HAN}])-|-(?=[{HAN}])")
-_CLAUSE_END = re.compile(r"[,:;!。、]|\.(?:\s|$)")
+_CLAUSE_END = re.compile(r"[,:;!。、(]|\.(?:\s|$)")
+# A yearly report on open government counts what was 不予公开.
+_TALLY = re.compile(r"\t\d+\t\d+\s*$")
 _HEADING_OR_TITLE = re.compile(
     r"\s*(?:\(?(?:\d{1,2}(?:\.\d{1,2})*|[一二三四五六七八九十]{1,3})[.、)]|\d{1,2}\.\d|[•\-]\s|《|#\S)|.*[?》]\s*$"
 )
@@ -66,7 +68,8 @@ _THIS = (
 _WHO_MAY_SEE = re.compile(
     rf"{_THIS}[^,。;!?]{{0,8}}?(?:不予|不得|不宜|不可|暂不|严禁|禁止|请勿|不)(?:向\w{{1,8}}?|对外|擅自)?"
     r"(?:公开|披露|泄露|透露|传播|转发|扩散|上网|对外)"
-    r"|仅[供限]\w{1,10}?(?:参阅|传阅|阅知|掌握|知悉)"
+    r"|仅[供限]\w{1,10}?(?:参阅|传阅|阅知|掌握|知悉)|^\W*[仅只]限\w{1,10}?(?:阅读|查阅|传达)\W*$"
+    r"|^\W*(?:商业|技术|国家)[秘机]密,\w{2,12}\W*$"
     r"|(?:不得|严禁|禁止|请勿)向(?:任何)?(?:第三[方人]|外界|无关人员)(?:披露|泄露|透露|传播)"
     r"|^\W*(?:Confidential\b[\w ]{0,40}|Contains (?:\w+ )?(?i:trade secrets|confidential|proprietary"
     r"|classified)[\w ]{0,30})\W*$"
@@ -159,7 +162,7 @@ def _standing(line: str, above: str, place: Place) -> Iterator[_Span]:
         return
     if _kind(stripped):
         is_wrapped = len(above) >= _WRAPPED_LINE and above[-1].isalnum() and re.search(r"[。.,;”)]$", stripped)
-        is_in_doubt = is_wrapped or _HEADING_OR_TITLE.match(stripped)
+        is_in_doubt = is_wrapped or _HEADING_OR_TITLE.match(stripped) or (is_row and _TALLY.search(stripped))
         if not (is_wrapped and _kind(stripped) != "marking"):
             yield from span(stripped, not is_in_doubt, not weak_here or ("\t" not in stripped and is_row))
         return
