@@ -1,12 +1,16 @@
 import io
 import re
+from datetime import timedelta
 
 import docx
 from django.contrib.auth.models import Group
 from django.test import Client
+from django.utils import timezone
 
 from intranet_sync.library.models import Attachment, Picture, Source
 from intranet_sync.library.upkeep.curation import limit_source
+from intranet_sync.people.digests import drafting, editing
+from intranet_sync.people.digests.page import page_of
 from intranet_sync.web.urls import urlpatterns
 from tests.support.library import article, deliver, stored
 from tests.support.portal import agree, headlines
@@ -113,6 +117,41 @@ def test_what_a_limited_source_brings_changes_no_page_for_others(portal_home, pe
     assert everything(other) == before
     page = member.get(public.link).text
     assert all(part in page for part in ("暗号", stored(reprint.url).link, stored(alike.url).link))
+
+
+def test_a_notice_limited_after_its_digest_is_gone_from_deadlines_citations_and_issues(portal_home, person):
+    due = timezone.localdate() + timedelta(5)
+    title, number = "青川市财政局关于申报玄鸟专项资金的通知", "青财发〔2026〕77号"
+    text = (
+        f"{number}\n各有关单位：\n根据青政发〔2025〕3号，请于{due.year}年{due.month}月{due.day}日前报送玄鸟申报材料。"
+    )
+    sealed = article("https://sealed.example/n", title, text, source="Sealed")
+    earlier = "青政发〔2025〕3号\n各区人民政府：\n现将资金管理办法印发给你们，请遵照执行。"
+    public = article("https://gov.example/n", "青川市人民政府关于印发资金管理办法的通知", earlier)
+    deliver(portal_home, sealed, public)
+    member, other = person("m", groups=["研究室"]), person("o", "operator")
+    draft = drafting.redraft(portal_home)
+    issue = editing.publish(draft.id, editing.wording_of(page_of(draft)))
+    paths = (
+        *("/", "/deadlines/?show=all", "/deadlines.ics?show=all", stored(public.url).link),
+        *("/digest/", f"/digest/{issue.id}/", f"/digest/{issue.id}/word/", f"/digest/{issue.id}/word/?appendix"),
+    )
+
+    def showing(client, paths):
+        def words(page):
+            if page.content.startswith(b"PK"):
+                return docx.Document(io.BytesIO(page.content)).element.xml
+            return page.text.replace("\r\n ", "")
+
+        return [path for path in paths if re.search("玄鸟|Sealed|sealed|市财政局", words(client.get(path)))]
+
+    assert showing(other, paths) == list(paths)
+    limit_source(Source.objects.get(name="Sealed"), Group.objects.all())
+    assert showing(member, paths) == list(paths)
+    assert (
+        showing(other, (*paths, "/browse/", "/digest/draft/", "/digest/draft/?words=专项", "/digest/?words=专项")) == []
+    )
+    assert other.get(f"/events/{stored(sealed.url).item}/").status_code == 404
 
 
 def test_every_page_has_the_policy_and_forms_need_their_token(person, plain):

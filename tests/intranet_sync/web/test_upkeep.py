@@ -1,4 +1,5 @@
 import psutil
+import pytest
 
 from intranet_sync.library.models import Article, Quarantined
 from intranet_sync.operations.setup import initialise
@@ -94,3 +95,21 @@ def test_the_ferry_page_offers_the_folders_in_the_settings(portal_home, person):
     (portal_home.path / "drop").mkdir()
     portal_home.write_settings("web", {"stick_folders": ["drop", "absent"]})
     assert texts(person("li", "operator").get("/ferry/"), "//main//li//b") == [str(portal_home.path.resolve() / "drop")]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("holding", ["its bundle", "a program", "a stranger's bundle"])
+def test_the_one_button_offers_no_return_bundle_for_a_stick_that_must_be_kept(portal_home, person, tmp_path, holding):
+    agent, portal = Agent.new(tmp_path / "outside"), Portal(initialise(portal_home.path))
+    agent.trust(portal)
+    portal.trust(agent)
+    if holding == "a stranger's bundle":
+        agent = Agent.new(tmp_path / "stranger")
+        agent.trust(portal)
+    agent.ship("a")
+    if holding == "a program":
+        (agent.stick() / "setup.exe").touch()
+    operator = person("li", "operator")
+    operator.post("/ferry/begin/", {"path": str(agent.stick()), "task": "ferry"})
+    page = finished(operator, "/ferry/").text
+    assert ('id="leaving"' in page, "security officer" in page) == (holding == "its bundle", holding != "its bundle")
