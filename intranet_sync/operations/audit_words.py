@@ -185,6 +185,7 @@ _LABELS = {
         ("address", "Address", "地址"),
         ("addresses", "Addresses", "网址"),
         ("at", "At", "实际时间"),
+        ("waited", "Waited as", "暂存编号"),
         ("path", "Path", "路径"),
         ("count", "Files in all", "文件总数"),
         ("changes", "Changes", "变动"),

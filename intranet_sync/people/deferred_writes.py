@@ -40,6 +40,17 @@ def write_when_free(key: Hashable, write: Callable[[], object], *, must: bool = 
         write()
 
 
+def write_now(write: Callable[[], object]) -> bool:
+    """Whether it was made. It is not tried ahead of writes that are waiting."""
+    made: list[bool] = []
+
+    def noted() -> None:
+        write()
+        transaction.on_commit(lambda: made.append(True))
+
+    return not _waiting and _attempt(noted) and (bool(made) or connection.in_atomic_block)
+
+
 def limit_waiting(milliseconds: int) -> int:
     """Set how long this thread's connection waits for SQLite's write lock, and return what it was."""
     if connection.vendor != "sqlite":

@@ -25,9 +25,11 @@ def start(home: Home) -> None:
 def _keep_house(home: Home) -> None:
     from intranet_sync.library.events.placing import place_waiting
     from intranet_sync.library.upkeep.catching_up import heal_times, upgrade_index
+    from intranet_sync.people.takings import record_waiting
 
     while True:
         try:
+            record_waiting(home)
             while not upgrade_index(seconds=_WORK_SECONDS):
                 time.sleep(_YIELD_SECONDS)
             heal_times()

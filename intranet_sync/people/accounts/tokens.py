@@ -67,6 +67,6 @@ def owner_of(home: Home, secret: str, address: str) -> User | None:
     now = timezone.now()
     if (noted := _noted.get((token.digest, address))) is None or abs(now - noted) > _NOTE_USE_EVERY:
         _noted[token.digest, address] = now
-        record_soon("token-use", "done", token.user.username, token=token.name, address=address)
+        record_soon(home, "token-use", "done", token.user.username, token=token.name, address=address)
         write_when_free(("token", token.pk), lambda: Token.objects.filter(pk=token.pk).update(used_at=now))
     return token.user
