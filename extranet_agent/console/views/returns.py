@@ -8,6 +8,7 @@ from extranet_agent.console.pages import ROWS_A_PAGE, action, page
 from extranet_agent.model.request_words import STATE_WORDS
 from extranet_agent.operations import requests
 from extranet_agent.operations.agent import Agent
+from shared.errors import InputError
 from shared.messages import Message
 from shared.web.responses import download
 
@@ -27,7 +28,10 @@ def list_requests(request: HttpRequest, agent: Agent) -> HttpResponse:
 
 @action
 def alerts_done(request: HttpRequest, agent: Agent) -> Message:
-    requests.mark_shown_alerts_done(agent, request.POST.getlist("register"), request.POST.getlist("delete"))
+    registered, deleted = request.POST.getlist("register"), request.POST.getlist("delete")
+    if not (registered or deleted):
+        raise InputError(Message("Tick what you have done first.", "请先勾选已办理的项目。"))
+    requests.mark_shown_alerts_done(agent, registered, deleted)
     return Message(
         "Recorded as done. The portal hears of it with the next stick.", "已记录为办理完毕。下次摆渡后门户即可得知。"
     )

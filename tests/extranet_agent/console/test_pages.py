@@ -132,6 +132,11 @@ def test_a_second_press_does_no_harm_and_keys_stay_off_the_stick(clerk, opened, 
     assert "did not finish" in today and "Safe to remove" not in today
 
 
+def test_alerts_are_not_called_done_when_none_is_ticked(clerk, opened):
+    assert "Tick what you have done" in notices(clerk.press("/requests/alerts/"))
+    assert "alerts" not in {entry.action for entry in audit.entries(opened.db)}
+
+
 def test_a_backup_and_a_check(clerk, tmp_path):
     for task, said in (("backup", "The last was made just now"), ("check", "Articles fingerprinted")):
         clerk.press("/care/begin/", task=task, path=str(tmp_path))
