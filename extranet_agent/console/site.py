@@ -5,6 +5,7 @@ from pathlib import Path
 
 from extranet_agent.console.editor.benches import Benches
 from extranet_agent.operations.accounts import Gate
+from extranet_agent.operations.status import StatusReader
 from shared.home import Home
 
 
@@ -24,6 +25,7 @@ class Site:
     benches: Benches
     lone_editor: LoneEditor | None = None
     gate: Gate = field(default_factory=Gate)
+    status: StatusReader = field(default_factory=StatusReader)
 
 
 _site: Site

@@ -1,7 +1,7 @@
 """How the agent is doing, and what needs a person."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from bundle_format.engine.standing import Standing, standings
 from bundle_format.payloads.health import SourceHealth
@@ -10,6 +10,8 @@ from extranet_agent.operations.requests import needing_attention
 from extranet_agent.store import blobs, leads, log, quarantine, sources, stories, tasks
 from shared.losses import missing_files, missing_files_warning
 from shared.messages import Message
+
+_WHOLE_STORE_LASTS = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -63,3 +65,19 @@ def read_status(agent: Agent, *, with_files: bool = True) -> Status:
         missing_files=missing,
         problems=problems + [warning for portal in portals for warning in portal.warnings],
     )
+
+
+class StatusReader:
+    """For a page that is loaded often: a store that was found whole is not listed again for a while."""
+
+    def __init__(self) -> None:
+        self._whole_at: datetime | None = None
+
+    def read(self, agent: Agent, doubted_at: datetime | None = None) -> Status:
+        """`doubted_at` is when something last ended that may have found damage."""
+        now, whole_at = agent.clock(), self._whole_at
+        if whole_at and abs(now - whole_at) < _WHOLE_STORE_LASTS and not (doubted_at and doubted_at >= whole_at):
+            return read_status(agent, with_files=False)
+        status = read_status(agent)
+        self._whole_at = None if status.missing_files else now
+        return status

@@ -8,10 +8,11 @@ from django.shortcuts import render
 
 from extranet_agent.console import work
 from extranet_agent.console.pages import action, number_in, page, posted, posted_folder
+from extranet_agent.console.site import current_site
 from extranet_agent.console.work import ConsoleWork
 from extranet_agent.operations import ferry, gathering, source_lists
 from extranet_agent.operations.agent import Agent
-from extranet_agent.operations.status import Status, read_status
+from extranet_agent.operations.status import Status
 from shared.errors import InputError
 from shared.messages import Message
 
@@ -30,7 +31,8 @@ class Need:
 
 @page
 def today(request: HttpRequest, agent: Agent) -> HttpResponse:
-    status, latest = read_status(agent), ConsoleWork.latest(agent.home)
+    latest = ConsoleWork.latest(agent.home)
+    status = current_site().status.read(agent, latest.finished_at if latest else None)
     trip = latest if latest and latest.task == "ferry" else None
     needs = _needs(status)
     context = {

@@ -1,11 +1,13 @@
 """The agent fetches again what it has lost."""
 
 import shutil
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from extranet_agent.model.source import Source
-from extranet_agent.operations.status import read_status
+from extranet_agent.operations.agent import Agent
+from extranet_agent.operations.status import StatusReader, read_status
 from extranet_agent.store import sources
 from shared.losses import give_up
 from tests.support.documents import picture_bytes
@@ -24,6 +26,20 @@ def url(agent, web):
 
 def is_whole(agent, url):
     return all(agent.home.blobs.get(blob) for blob in agent.article(url).blobs())
+
+
+@pytest.mark.parametrize("cause", ["time", "check"])
+def test_a_whole_store_is_listed_again_only_after_a_while_or_a_check(agent, url, cause):
+    reader = StatusReader()
+    assert reader.read(agent).missing_files == 0
+    aside = agent.home.blobs.folder.rename(agent.home.path / "aside")
+    assert reader.read(agent).missing_files == 0
+    then = datetime.now(UTC) + timedelta(minutes=11 if cause == "time" else 1)
+    with Agent(agent.home, clock=lambda: then) as later:
+        assert reader.read(later, then if cause == "check" else None).missing_files > 0
+    assert reader.read(agent).missing_files > 0
+    aside.rename(agent.home.blobs.folder)
+    assert reader.read(agent).missing_files == 0
 
 
 def test_lost_files_show_in_the_status_and_are_fetched_again(agent, web, url):
