@@ -20,6 +20,7 @@ from intranet_sync.library.bulk_insert import insert_rows
 from intranet_sync.library.contents import insert_contents
 from intranet_sync.library.index import indexing
 from intranet_sync.library.index.stories import open_finder, story_label
+from intranet_sync.library.index.version import index_trouble, note_current_index
 from intranet_sync.library.intake.disarming import MAX_LABEL, MAX_URL, Disarmed, moment, reason_json
 from intranet_sync.library.intake.first_reading import read_new_files
 from intranet_sync.library.intake.history import History, joined, load_histories
@@ -87,6 +88,9 @@ class Intake:
         """Write rows, index and fingerprints, in the caller's transaction."""
         payloads, counts = prepared.payloads, Counter[str]()
         with writing():
+            # A new database is marked with the first release's version, but an empty index has nothing to renew.
+            if index_trouble() and not Article.objects.exists():
+                note_current_index()
             for health in payloads:
                 if isinstance(health, SourceHealth):
                     record_health(origin.sender, health)

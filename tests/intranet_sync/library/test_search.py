@@ -230,7 +230,7 @@ def test_a_search_among_a_few_articles_gives_what_the_index_would(portal_home, m
 
 def test_aliases_widen_terms_and_exclusions_but_not_quotations(shelf):
     assert set_aliases("\ufeff央行＝中国人民银行 = PBOC\r\n\r\n# 备注\r\n芯片，半導體,,\r\n") == 2
-    assert aliases_text() == "央行 = 中国人民银行 = PBOC\n芯片 = 半導體"
+    assert aliases_text() == "央行 = 中国人民银行 = PBOC\n# 备注\n芯片 = 半導體"
     assert sorted(find("央行")) == sorted(find("pboc")) == ["bank", "rates"]
     assert find('"PBOC"') == ["rates"]
     assert find("interest -央行") == ["school"]

@@ -32,7 +32,9 @@ def test_an_article_shows_its_parts_and_where_it_came_from(person, rich):
     assert "run.exe Withheld" in texts(page, "//li/span")
 
     tree = html.fromstring(page.text)
-    [source], [file] = tree.xpath("//*[@class='prose']//img/@src"), tree.xpath("//a[contains(@href, '/attach')]/@href")
+    [source] = tree.xpath("//*[@class='prose']//img/@src")
+    preview, file = tree.xpath("//a[contains(@href, '/attach')]/@href")
+    assert preview == file + "preview/"
     picture, attachment = reader.get(source), reader.get(file)
     assert len(b"".join(picture.streaming_content)) > 100
     assert reader.get(source, headers={"If-None-Match": picture["ETag"]}).status_code == 304

@@ -101,8 +101,7 @@ def test_a_waiting_form_holds_no_password_and_asks_for_its_files_again(circle, p
     account, release = client.get("/account/"), client.get("/releases/new/")
     client.logout()
     assert "hunter" not in submit(client, account, "Change the password", current="hunter1", password="hunter2").text
-    [button] = texts(release, "//main//form//button")
-    waiting = submit(client, release, button, note="说明", files=SimpleUploadedFile("报告.txt", b"text"))
+    waiting = submit(client, release, "Save", note="说明", files=SimpleUploadedFile("报告.txt", b"text"))
     again = submit(client, waiting, "Sign in", name="li", password=PASSWORD)
     assert texts(again, "//label[input[@type='file'][@required]]") == ["Choose these files again: 报告.txt"]
 
@@ -203,12 +202,10 @@ def test_a_stale_account_form_does_not_quietly_give_a_role_back(li, person):
 @pytest.mark.parametrize(("kind", "field"), [("subscriptions", "all_terms"), ("releases", "note")])
 def test_a_stale_request_or_release_shows_the_later_version(circle, person, kind, field):
     client = person("li")
-    [button] = texts(new := client.get(f"/{kind}/new/"), "//main//form//button")
-    submit(client, new, button, **{field: "一稿"})
+    submit(client, client.get(f"/{kind}/new/"), "Save", **{field: "一稿"})
     older = client.get(Submission.objects.get().link + "edit/")
-    [button] = texts(older, "//main//form//button")
-    submit(client, older, button, **{field: "二稿"})
-    asked = submit(client, older, button, **{field: "三稿"})
+    submit(client, older, "Save", **{field: "二稿"})
+    asked = submit(client, older, "Save", **{field: "三稿"})
     assert any("二稿" in value for value in texts(asked, "//dd"))
     agree(client, asked)
     assert "三稿" in str(Submission.objects.get().content)
