@@ -137,8 +137,10 @@ def _matches(wish: DailyMail, viewer: Viewer, through: int) -> dict[Message, _Li
 
 
 def _due(user: User, viewer: Viewer, today: date) -> _Listed:
-    """As the reader has corrected and dismissed them."""
+    """As the reader has corrected and dismissed them. A date in the news needs a star."""
+    starred = set(Star.objects.filter(user=user).values_list("article__story", flat=True))
     due = deadlines.between(user, viewer, today, today + timedelta(_DEADLINE_DAYS))
+    due = [one for one in due if not one.is_in_news or one.article.story in starred]
     once = {(one.article.story, one.date): one for one in due if not one.dismissed}
     return [(Message(f"By {one.date}:", f"{one.date} 截止："), one.article) for one in once.values()]
 

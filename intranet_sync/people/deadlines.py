@@ -35,6 +35,11 @@ class OwnDeadline:
     def corrected(self) -> bool:
         return (self.date, self.time) != (self.stated.date, self.stated.time)
 
+    @property
+    def is_in_news(self) -> bool:
+        """A date that a report mentions is somebody else's to meet, unless the reader has taken it up."""
+        return not (self.article.is_notice or self.corrected)
+
 
 def key_of(deadline: Deadline) -> str:
     """What a mark holds on to. A revision that moves the deadline sheds the mark, so the new day is never hidden."""

@@ -1,5 +1,6 @@
 """A notice's deadlines on a page."""
 
+from dataclasses import replace
 from datetime import date, time, timedelta
 
 from django import template
@@ -20,8 +21,10 @@ _NEAR_DAYS = {-1: Message("Yesterday", "昨天"), 0: Message("Today", "今天"),
 
 @register.simple_tag
 def due_soon(user: User | AnonymousUser) -> Agenda:
+    """A date in the news is only counted, unless the reader follows that story."""
     today = timezone.localdate()
-    return agenda_of(user, today, today + timedelta(days=SOON_DAYS))
+    soon = agenda_of(user, today, today + timedelta(days=SOON_DAYS))
+    return soon if soon.is_narrowed else replace(soon, mine=[one for one in soon.mine if not one.is_in_news])
 
 
 @register.filter

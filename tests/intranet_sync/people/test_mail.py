@@ -1,11 +1,13 @@
 import ssl
 from contextlib import contextmanager
+from datetime import timedelta
 from email import message_from_bytes, policy
 
 import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from django.contrib.auth.models import Group
+from django.utils import timezone
 
 from bundle_format.payloads.request import Wish
 from intranet_sync.library.models import Source, Star
@@ -130,3 +132,19 @@ def test_a_reader_hears_once_of_matches_and_changes_and_never_of_a_limited_artic
     assert "沙河" not in first and "春茶" not in first and "Dockers" not in first
     assert "Withdrawn at source: 春茶" in second and "地震" not in second
     assert "春茶" not in third
+
+
+def test_the_daily_mail_gives_a_date_in_the_news_only_when_starred(portal_home, person):
+    due = timezone.localdate() + timedelta(2)
+    ferry(portal_home, notice(), report("cards", "旧版公交卡将停用", f"市民须在{due:%Y年%m月%d日}前办理换卡。"))
+    reader = person("li")
+    with mail_server(portal_home) as inbox:
+        reader.post("/digest/mail/", {"address": "li@office.example"})
+        send_due(portal_home)
+        Star.objects.create(user=reader.user, article=stored("https://news.example/cards"))
+        DailyMail.objects.update(done_on=None)
+        send_due(portal_home)
+    assert [("grant" in one.get_content(), "公交卡" in one.get_content()) for one in inbox] == [
+        (True, False),
+        (True, True),
+    ]

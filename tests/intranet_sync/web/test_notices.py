@@ -177,6 +177,16 @@ def test_stars_and_subscriptions_narrow_the_deadlines(circle, funds, portal_home
     assert "1 outside your subscriptions and stars" in reader.get("/").text
 
 
+def test_due_soon_names_a_date_in_the_news_only_to_who_follows_it(funds, portal_home, person):
+    deliver(portal_home, article(URL + "/news", "旧版公交卡将停用", f"市民须在{written(ahead(2))}前办理换卡。"))
+    reader = person("li")
+    (box,) = texts(reader.get("/"), "//*[@id='due-soon']")
+    assert TITLE in box and "公交卡" not in box and "1 in articles other than notices" in box
+    assert listed(reader) == ["旧版公交卡将停用", TITLE]
+    reader.post(stored(URL + "/news").link + "star/", {"on": "1"})
+    assert "公交卡" in texts(reader.get("/"), "//*[@id='due-soon']")[0]
+
+
 def test_a_reprint_gives_no_second_deadline(funds, portal_home, person):
     deliver(portal_home, article(URL + "/copy", TITLE, funds_text(5), published=WHEN))
     reader = person("li")
