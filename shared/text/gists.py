@@ -39,7 +39,10 @@ _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 # A notice opens with its reasons and authorities, and is a whole sentence without them.
 _AIM = "为|根据|按照|依据|依照|结合|进一步|切实|促进|推[进动]|提[高升]|加强|规范|维护|优化|强化|深入|确保"
-_PREAMBLE = re.compile(f"^(?=为|根据|按照|依[据照])(?:(?:{_AIM})[^，]*(?:，|$))++(?![并且和及或])")
+_CLAUSE = "(?:[（(][^（()）]*[）)]|[^，])*+"  # A comma in brackets ends none.
+_PREAMBLE = re.compile(f"^(?=为|根据|按照|依[据照])(?:(?:{_AIM}){_CLAUSE}(?:，|$))++(?![并且和及或])")
+# What is left of "经…研究，现通知如下：" says nothing.
+_ONLY_APPROVAL = re.compile(r"(?:[现已业]?经[^，。]{0,40}(?:研究|同意|批准|审[议定核]|决定|通过)[，。])+")
 _DAY = r"\d{1,2}\s*月\s*\d{1,2}\s*日"
 _HAS_DAY = re.compile(_DAY)
 _DUE = re.compile(
@@ -91,7 +94,7 @@ def notice_gist(title: str, text: str, room: int = ROOM) -> str:
     bare = (
         one if _DUE.search(one) and not _DUE.search(cut) else cut for one in whole for cut in [_PREAMBLE.sub("", one)]
     )
-    found = [one for one in bare if width(one) >= _SHORTEST] or whole
+    found = [one for one in bare if width(one) >= _SHORTEST and not _ONLY_APPROVAL.fullmatch(one)] or whole
     places = range(len(found))
 
     def duty(place: int) -> float:
@@ -155,14 +158,19 @@ def _fitted(found: list[str], order: Iterable[int], room: int) -> str:
     for place in list(order)[: 2 * _MOST_SENTENCES]:
         used = sum(map(width, chosen.values()))
         if not chosen:
-            # A cut never takes the deadline.
-            due = _DUE.search(found[place])
-            chosen[place] = shortened(found[place], max(room * 3 // 2, 2 * due.end() + _AFTER_DUE if due else 0))
+            chosen[place] = _with_deadline(found[place], room * 3 // 2)
         elif used + width(found[place]) <= (room * 5 // 4 if len(chosen) == 1 else room):
             chosen[place] = found[place]
         if len(chosen) == _MOST_SENTENCES:
             break
     return "".join(one if has_han(one) else one + " " for _, one in sorted(chosen.items())).strip()
+
+
+def _with_deadline(sentence: str, room: int) -> str:
+    """Shortened, but never by its deadline, however long the clause that holds it."""
+    end = due.end() if (due := _DUE.search(sentence)) else 0
+    cut = shortened(sentence, max(room, 2 * end + _AFTER_DUE if due else 0))
+    return cut if cut.startswith(sentence[:end]) else sentence[:end] + shortened(sentence[end:], 2 * _AFTER_DUE)
 
 
 def _start(title: str, text: str, room: int) -> str:

@@ -49,3 +49,21 @@ def test_a_preamble_goes_only_where_a_sentence_is_left():
     assert notice_gist("通知", aims) == "贴息资金由借款人先行支付。"
     joined = "根据有关办法申报积分，并经公示无异议的人员可填报志愿。"
     assert notice_gist("指引", joined) == joined
+
+
+@pytest.mark.parametrize("opening", ["经市养护工作领导小组会议研究", "为做好养护工作，经局务会审议通过，经市政府同意"])
+def test_an_approval_alone_is_no_sentence(opening):
+    text = f"{opening}，现将有关事项通知如下：\n养护资金由各区财政先行垫付。"
+    assert notice_gist("通知", text) == "养护资金由各区财政先行垫付。"
+
+
+def test_a_cut_keeps_a_deadline_that_opens_a_long_clause():
+    before = "桥梁养护、道路照明、河道清淤、园林绿化、地下管网更新、老旧小区改造等六类项目，每个区县每类限报两项，"
+    due = "3月20日前登录河湾市城市建设项目综合管理平台（https://projects.hewan.example/account/login）填报信息"
+    after = "，并上传经主要负责人签字且加盖单位公章的项目申报书和上一年度的财务审计报告扫描件。"
+    assert notice_gist("通知", before + due + after, room=170).startswith(before + due)
+
+
+def test_a_preamble_is_not_cut_inside_brackets():
+    text = "根据《养护意见》（河政发〔2024〕5号，以下简称《意见》）精神，我局决定调整步行桥的养护标准。"
+    assert notice_gist("通知", text) == "我局决定调整步行桥的养护标准。"
