@@ -6,6 +6,7 @@ import re
 import stat
 import sys
 import zipfile
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
 from types import SimpleNamespace
@@ -108,10 +109,11 @@ def _unpack_other(data: bytes, unpacked: Unpacked) -> None:
                 unpacked.count(1, entry.size)
                 try:
                     content = _content(entry)
-                except archi.Error as error:
+                except (archi.Error, AssertionError) as error:
+                    # archi fails an assertion on a 7z member's wrong checksum.
                     note(error)
                     continue
-                if len(content) == entry.size:
+                if len(content) == entry.size and _checksum_fits(content, data):
                     unpacked.members.append((entry.filename, content))
                 else:
                     unpacked.trouble = _DAMAGED
@@ -125,3 +127,8 @@ def _content(entry: Any) -> bytes:
     while len(content) <= entry.size and (chunk := entry.read(_CHUNK_BYTES)):
         content += chunk
     return bytes(content)
+
+
+def _checksum_fits(content: bytes, archive: bytes) -> bool:
+    """archi compares no rar checksum, and tells none. But a rar's headers are not packed, so each stands in it."""
+    return not (content and archive.startswith(b"Rar!")) or zlib.crc32(content).to_bytes(4, "little") in archive

@@ -60,6 +60,7 @@ REFUSED = {
     "crowd": (rar_bytes({f"{number}.txt": LIST for number in range(11)}), "limits"),
     "cut zip": (zip_bytes({"a.txt": LIST})[:-30], "damaged"),
     "cut 7z": (seven_zip_bytes("a.txt", LIST)[:-30], "damaged"),
+    "7z with a wrong checksum": (seven_zip_bytes("a.txt", LIST).replace(LIST, LIST[::-1]), "not all of it"),
     "only a folder": (zip_bytes({"a/": b""}), "no file"),
     "OpenDocument": (zip_bytes({"mimetype": "application/vnd.oasis.opendocument.text"}), "cannot be checked"),
 }
@@ -92,6 +93,16 @@ def test_a_damaged_member_keeps_the_archive_for_an_administrator(disarmer, pack)
     archive = whole.replace(b"efgh", b"EFGH") if pack is zip_bytes else whole[:-100]
     found = outcomes(disarmer.files("a", archive))
     assert found.pop("a|好.txt") == filetypes.TEXT
+    assert "not all of it" in found.pop("|a")
+    assert not found
+
+
+@pytest.mark.parametrize("pack", [zip_bytes, rar_bytes])
+def test_a_member_with_one_wrong_byte_does_not_cross(disarmer, pack):
+    damaged = bytearray(pack({"bad.txt": b"pay 100 yuan", "good.txt": LIST}))
+    damaged[damaged.index(b"bad.txt") + len("bad.txt") + 4] ^= 4
+    found = outcomes(disarmer.files("a", bytes(damaged)))
+    assert found.pop("a|good.txt") == filetypes.TEXT
     assert "not all of it" in found.pop("|a")
     assert not found
 
