@@ -3,7 +3,7 @@
 import re
 import struct
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from shared.disarm.addresses import ANY_NARROW, blank, blank_addresses
@@ -12,6 +12,7 @@ from shared.disarm.verdicts import COMMAND_FIELD, LOCKED, UNREADABLE, Unsafe
 
 _ENCRYPTED, _SECOND_TABLE = 0x0100, 0x0200  # 2.5.2
 _WORD_97 = 0xC0
+_MAIN_LETTERS = 76  # 2.5.4
 _POINTERS, _ASSOCIATED_NAMES, _PIECE_TABLE = 154, 32, 33  # 2.5.6
 _TEMPLATE, _MERGE_DATA, _MERGE_HEADER = 1, 8, 9  # 2.9.273
 _ONE_BYTE_A_LETTER = 1 << 30  # 2.9.73
@@ -47,6 +48,20 @@ def unlink_document(streams: dict[str, bytearray]) -> None:
     _blank_fields(main, list(_pieces(table, _pointer(main, _PIECE_TABLE)[0])))
     blank_addresses(table)
     blank_addresses(streams.get("data", bytearray()))
+
+
+def side_text(streams: Mapping[str, bytes]) -> str:
+    """2.3. What follows the main text: notes, headers, footers, comments and text boxes."""
+    main = bytearray(streams["worddocument"])
+    version, flags = struct.unpack_from("<2xH6xH", main)
+    if version < _WORD_97:
+        return ""
+    [skipped] = struct.unpack_from("<I", main, _MAIN_LETTERS)
+    table, text = bytearray(streams["1table" if flags & _SECOND_TABLE else "0table"]), []
+    for first, letters, offset, width in _pieces(table, _pointer(main, _PIECE_TABLE)[0]):
+        stretch = main[offset + max(skipped - first, 0) * width : offset + letters * width]
+        text.append(stretch.decode("cp1252" if width == 1 else "utf-16-le", "replace"))
+    return _FIELD.sub("", "".join(text))
 
 
 def _pointer(main: bytearray, number: int) -> tuple[int, int]:

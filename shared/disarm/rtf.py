@@ -1,6 +1,7 @@
 """RTF can hide objects and commands in many spellings. So its text, tables and pictures go into a new Word file."""
 
 import io
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -22,6 +23,15 @@ _CONVERTED = Message(
     "该文件原为 RTF 格式，其文字、表格和图片已转入 Word 文件，版式未保留。",
 )
 _LEFT_OUT = Message("Embedded objects or drawings were left out.", "内嵌的对象或图形已略去。")
+_CAVEATS = {
+    re.compile(rb"\\(header|footer)[lrf]?(?![a-z])"): Message(
+        "Its headers and footers were left out.", "页眉和页脚已略去。"
+    ),
+    re.compile(rb"\\(deleted|v)(?![a-z0])"): Message(
+        "Words that were hidden, or deleted as a tracked change, now show as ordinary text.",
+        "原先隐藏或在修订中删除的文字，现显示为普通文字。",
+    ),
+}
 
 
 def convert_rtf(data: bytes, limits: Disarming) -> Admitted:
@@ -29,10 +39,13 @@ def convert_rtf(data: bytes, limits: Disarming) -> Admitted:
     document, writer = docx.Document(), _Writer(source.assets, limits)
     writer.blocks(document, [*source.blocks, *(block for note in source.notes for block in note.blocks)])
     document.save(output)
-    left_out = writer.left_out or b"\\objdata" in data
+    note = _CONVERTED + _LEFT_OUT if writer.left_out or b"\\objdata" in data else _CONVERTED
+    for pattern, caveat in _CAVEATS.items():
+        if pattern.search(data):
+            note += caveat
     # Packed again, so that no time of saving makes the same file differ.
     harmless = packages.pack(packages.unpack(output.getvalue()))
-    return Admitted(harmless, filetypes.DOCX, note=_CONVERTED + _LEFT_OUT if left_out else _CONVERTED)
+    return Admitted(harmless, filetypes.DOCX, note=note)
 
 
 class _Writer:

@@ -6,14 +6,17 @@ import zipfile
 from collections.abc import Iterator
 
 import anydoc
+import olefile
 from PIL import Image
 
+from shared.disarm.legacy_word import side_text
 from shared.disarm.packages import parse_part
 from shared.documents import pictures
 from shared.documents.document import Document, Page, row_line
 
 # anydoc leaves these out, and a notice's number may stand in its header.
 _MARGINS = re.compile(r"word/(header|footer|comments)\d*\.xml")
+_WORD_STREAMS = ("worddocument", "0table", "1table")
 
 
 def read(data: bytes) -> Document:
@@ -25,6 +28,10 @@ def read(data: bytes) -> Document:
     if data.startswith(b"PK"):
         lines += dict.fromkeys(_margins(data))
     text = "\n".join(filter(None, lines))
+    if data.startswith(olefile.MAGIC):
+        text = "\n".join(
+            filter(None, [text, *(line for line in dict.fromkeys(_old_margins(data)) if line not in text)])
+        )
     scans = len(_scans(document))
     if len(text) > scans * pictures.CAPTION_CHARACTERS:
         scans = 0
@@ -68,6 +75,16 @@ def _unworded(inline: anydoc.Inline) -> str:
     if inline.kind == "checkbox":
         return "☑" if inline.checked else "☐"
     return "\n" if inline.kind == "line_break" else _words(inline.content or [])
+
+
+def _old_margins(data: bytes) -> list[str]:
+    """A line with no letter is a page number or a rule."""
+    with olefile.OleFileIO(io.BytesIO(data)) as container:
+        if not container.exists("worddocument"):
+            return []
+        streams = {name: container.openstream(name).read() for name in _WORD_STREAMS if container.exists(name)}
+    lines = (re.sub(r"[\0-\x1f]", "", line) for line in re.split(r"[\r\v\a\t]", side_text(streams)))
+    return [line.strip() for line in lines if any(map(str.isalpha, line))]
 
 
 def _margins(data: bytes) -> Iterator[str]:

@@ -92,6 +92,27 @@ def test_rtf_becomes_a_word_file_with_its_table_and_picture_and_nothing_else(dis
     assert disarmer.attachment(verdict.data).data == verdict.data
 
 
+@pytest.mark.parametrize(
+    ("more", "said"),
+    [
+        (r"{\headerr No. 7\par}", {"headers"}),
+        (r"{\deleted\revauthdel1 100}200", {"tracked change"}),
+        (r"{\v draft}", {"tracked change"}),
+        (r"\headery720\viewkind1\v0 plain", set()),
+    ],
+)
+def test_rtf_says_what_its_conversion_changed(disarmer, more, said):
+    note = disarmer.attachment(rtf_bytes(TEXT, more)).note.en
+    assert {words for words in ("headers", "tracked change") if words in note} == said
+
+
+def test_the_headers_of_an_old_word_file_are_read():
+    body, margins = TEXT + "\r", "\x03\r滨政发〔2026〕7号\r- \x13 PAGE \x141\x15 -\r滨政发〔2026〕7号\r"
+    data = bytearray(doc_bytes(body, margins))
+    struct.pack_into("<3I", data, data.index(b"\xec\xa5\xc1\0") + 76, len(body), 0, len(margins))
+    assert read(bytes(data), filetypes.DOC).text == f"{TEXT}\n滨政发〔2026〕7号"
+
+
 def test_a_sealed_ofd_with_a_side_file_of_bad_xml_keeps_every_part(disarmer):
     parts = {"Doc_0/Tags/Tag.xml": b'<:params xmlns:=""/>', "Doc_0/Signs/Sign_0/SignedValue.dat": b"0\x82\1\0"}
     verdict = disarmer.attachment(ofd_bytes(TEXT, parts=parts))
