@@ -32,6 +32,10 @@ class OwnDeadline:
         return key_of(self.stated)
 
     @property
+    def moment(self) -> str:
+        return self.date.isoformat() + (f" {self.time:%H:%M}" if self.time else "")
+
+    @property
     def corrected(self) -> bool:
         return (self.date, self.time) != (self.stated.date, self.stated.time)
 

@@ -8,6 +8,7 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from intranet_sync.library.models import Article
 from intranet_sync.library.upkeep.reindexing import unread_facts
 from intranet_sync.people import deadlines
 from intranet_sync.web.access import curating_viewer, reading, reading_by_token, signed_in, visible_article
@@ -17,9 +18,10 @@ from intranet_sync.web.exports.calendar import calendar_bytes
 from intranet_sync.web.forms import page_number, posted
 from intranet_sync.web.list_query import typed_day
 from shared.errors import InputError
-from shared.messages import Message
+from shared.messages import Message, verbatim
 from shared.notices.spelling import folded, time_of
 from shared.web.responses import download, go_back, notify, reporting_refusal, said
+from shared.web.staleness import require_unchanged
 
 _PAGE_SIZE = 50
 _KEPT_IN_CALENDAR = timedelta(days=90)
@@ -66,13 +68,22 @@ def change(request: HttpRequest, item: str, key: str) -> HttpResponse:
             case "restore":
                 deadlines.set_dismissed(user, article, key, False)
             case "reset":
+                _require_as_shown(request, article, key)
                 deadlines.correct(user, article, key, None, None)
             case _:
                 if (day := typed_day(posted(request, "date"))) is None:
                     raise InputError(Message("Give the right date.", "请填写正确的日期。"))
-                deadlines.correct(user, article, key, day, _typed_time(posted(request, "time")))
+                clock = _typed_time(posted(request, "time"))
+                _require_as_shown(request, article, key)
+                deadlines.correct(user, article, key, day, clock)
                 notify(request, Message("Corrected, for you alone.", "已更正，仅对您本人生效。"))
     return go_back(request, article.link)
+
+
+def _require_as_shown(request: HttpRequest, article: Article, key: str) -> None:
+    for one in deadlines.of_article(request.user, article):
+        if one.key == key:
+            require_unchanged(request, one.moment, [(Message("Last day", "截止日期"), verbatim(one.moment))])
 
 
 def _tab(request: HttpRequest, tabs: tuple[str, ...]) -> str:

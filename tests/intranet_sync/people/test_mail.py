@@ -24,7 +24,7 @@ from shared.errors import InputError
 from tests.support.certificates import self_signed
 from tests.support.library import WHEN, stored
 from tests.support.morning import ferry, notice, report, word_text
-from tests.support.portal import agree, notices
+from tests.support.portal import agree, notices, submit
 from tests.support.web import free_port
 
 # aiosmtpd's own use of a name that it has deprecated.
@@ -108,6 +108,17 @@ def test_an_issue_is_mailed_without_what_has_since_been_limited(portal_home, per
     [sent] = inbox
     for text in (sent.get_body().get_content(), word_text(next(sent.iter_attachments()).get_content())):
         assert "地震" in text and "春茶" not in text
+
+
+def test_a_stale_form_does_not_stop_the_daily_mail_unasked(portal_home, person):
+    reader = person("li")
+    with mail_server(portal_home):
+        page = reader.get("/digest/mail/")
+        submit(reader, page, "Save", address="li@office.example")
+        asked = submit(reader, page, "Save")
+        assert DailyMail.objects.get().address in asked.text
+        agree(reader, asked)
+    assert not DailyMail.objects.exists()
 
 
 def test_a_reader_hears_once_of_matches_and_changes_and_never_of_a_limited_article(portal_home, person):

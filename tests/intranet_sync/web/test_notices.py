@@ -16,7 +16,7 @@ from intranet_sync.web.marking import marked_body
 from shared.disarm.markup import body_text
 from tests.support.library import WHEN, article, deliver, revision, stored
 from tests.support.outbound import Person
-from tests.support.portal import headlines, notices, texts
+from tests.support.portal import agree, headlines, notices, submit, texts
 
 TITLE, URL = "关于申报步行桥养护资金的通知", "https://hewan.example/funds"
 SIGNED = "河湾市财政局\n河湾市交通运输局\n2024年3月4日"
@@ -148,6 +148,19 @@ def test_a_dismissal_and_a_correction_are_the_readers_own(each_database, funds, 
     assert "not a date" in notices(reader.post(address, {"date": "2026-02-30"}, follow=True))
     assert "not a time" in notices(reader.post(address, {"date": "2026-02-03", "time": "25:00"}, follow=True))
     reader.post(address, {"action": "reset"})
+    assert events(reader) == [ahead(5)]
+
+
+def test_a_stale_correction_is_asked_about(funds, person):
+    reader = person("li")
+    page = reader.get("/deadlines/")
+    corrected = submit(reader, page, "correct", date=str(ahead(7)))
+    asked = submit(reader, page, "correct", date=str(ahead(8)))
+    assert f"{ahead(7)} 17:00" in asked.text and events(reader) == [ahead(7)]
+    agree(reader, asked)
+    asked = submit(reader, corrected, "reset")
+    assert events(reader) == [ahead(8)]
+    agree(reader, asked)
     assert events(reader) == [ahead(5)]
 
 

@@ -24,6 +24,7 @@ from intranet_sync.web.forms import page_number, posted
 from shared.messages import Message, verbatim
 from shared.web.questions import confirm
 from shared.web.responses import download, notify, reporting_refusal, warn
+from shared.web.staleness import require_unchanged
 
 _ISSUES_A_PAGE = 15
 
@@ -80,14 +81,18 @@ def send(request: HttpRequest, number: int) -> HttpResponse:
 
 def daily_mail(request: HttpRequest) -> HttpResponse:
     user, home = signed_in(request), current_home()
+    wish = DailyMail.objects.filter(user=user).first()
+    saved = wish.address if wish else ""
     if request.method == "POST":
+        shown = verbatim(saved) if saved else Message("None: the mail is stopped.", "无，已停发。")
+        require_unchanged(request, saved, [(Message("Your address", "您的邮件地址"), shown)])
         with reporting_refusal(request):
             set_daily_mail(home, user, posted(request, "address", 400), get_language() or "en")
             notify(request, Message("Saved.", "已保存。"))
         return redirect(request.path)
-    wish = DailyMail.objects.filter(user=user).first()
     context = {
         "wish": wish,
+        "saved": saved,
         "trouble": wish and stored_message(wish.trouble),
         "mail": mail.is_on(home),
         "at": home.settings(Mail).daily_at,
