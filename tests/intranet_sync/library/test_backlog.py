@@ -7,6 +7,7 @@ from datetime import date
 import pikepdf
 import pytest
 
+from bundle_format.payloads.article import Retraction
 from intranet_sync.library import file_texts
 from intranet_sync.library.intake import quarantine
 from intranet_sync.library.models import Attachment, FileText
@@ -181,4 +182,6 @@ def test_old_word_files_already_in_the_library_lose_their_links_or_are_held(port
 def test_the_text_goes_with_the_last_article_that_has_the_file(portal_home):
     attach(portal_home, a=docx_bytes("沙袋清单"))
     attach(portal_home)
+    assert FileText.objects.exists(), "the earlier revision still has the file"
+    deliver(portal_home, Retraction(url=URL))
     assert not FileText.objects.exists()
