@@ -60,19 +60,22 @@ def place_of(
     fetched = Wording(content.title, body_text(content.body), _hashes(content.pictures), _hashes(content.attachments))
     watched = bool(lead.offer.page_hash)
     wordings = [_wording(article, blobs) for article in known]
-    for article, wording in zip(known, wordings, strict=True):
-        if rechecks.revises(wording, fetched, watched=watched):
-            stand_ins.forget(db, lead.item)
-            return Place(lead if article is held else StoredLead(article.url, Offer(), article.first_seen), article)
+    pairs = zip(known, wordings, strict=True)
+    if revised := [pair for pair in pairs if rechecks.revises(pair[1], fetched, watched=watched)]:
+        article, _ = max(revised, key=lambda pair: rechecks.shared_phrases(pair[1], fetched))
+        stand_ins.forget(db, lead.item)
+        return Place(lead if article is held else StoredLead(article.url, Offer(), article.first_seen), article)
     # What was retracted must not cross again under the next number.
     if any(isinstance(one, Retraction) for one in later) or _is_front_page(held, content.body, final_url):
         return Nowhere()
-    text_hash = hashlib.sha256("\n".join([fetched.text, *sorted(fetched.attachments)]).encode()).hexdigest()
+    # A paywall adds the same words to many articles, and a correction to one.
+    note = rechecks.note_after_opening(wordings[0], fetched)
+    text_hash = hashlib.sha256("\n".join([note or fetched.text, *sorted(fetched.attachments)]).encode()).hexdigest()
     since, is_shared = stand_ins.note(db, lead.item, text_hash, now)
     if is_shared:
         return Nowhere()
     if not rechecks.stands_alone(wordings[0], fetched, watched=watched):
-        if not rechecks.may_be_short_article(wordings[0], fetched):
+        if not (note or rechecks.may_be_short_article(wordings[0], fetched)):
             return Nowhere()
         if now - since < _LASTING:
             return Nowhere(since + _LASTING)

@@ -12,7 +12,7 @@ _UNIT = re.compile(f"[{HAN}]|[^\\W{HAN}]+")
 _COMPARED_CHARACTERS = 400_000
 
 # Lengths are in words, or Chinese characters.
-_WORDLESS, _SHORT = 15, 80
+_LEAST_NOTE, _WORDLESS, _SHORT = 3, 15, 80
 _LEAST_LASTING, _LEAST_ARTICLE, _SURE_ARTICLE = 40, 60, 400
 _MUCH, _LITTLE = 0.45, 0.2
 _OPENING = 0.15
@@ -41,6 +41,9 @@ class _Overlap:
         size = 2 if len(held.units) < _SHORT else 5
         old, new = (list(zip(*(one.units[n:] for n in range(size)), strict=False)) for one in (held, fetched))
         shared = set(old) & set(new)
+        covered = {place + n for place, phrase in enumerate(new) if phrase in shared for n in range(size)}
+        self.own = [unit for place, unit in enumerate(fetched.units) if place not in covered]
+        self.shared = len(shared)
         self.kept = len(shared) / max(len(set(old)), 1)
         self.added = (len(new) - sum(phrase in shared for phrase in new)) if new else len(fetched.units)
         self.only_opening, start = False, 0
@@ -72,6 +75,21 @@ def revises(held: Wording, fetched: Wording, *, watched: bool = False) -> bool:
     shortened = overlap.kept >= _LITTLE and overlap.added <= new / 2
     grown = old < _SHORT and new >= 2 * old
     return shortened or (same_title and (grown or (watched and new >= _LITTLE * old)))
+
+
+def shared_phrases(held: Wording, fetched: Wording) -> int:
+    return _Overlap(held, fetched).shared
+
+
+def note_after_opening(held: Wording, fetched: Wording) -> str:
+    """The words added to an article that is cut to its opening: a correction, or a paywall's pitch.
+
+    Figures are left out, since a pitch may count what remains to be read.
+    """
+    overlap = _Overlap(held, fetched)
+    words = [unit for unit in overlap.own if not unit.isdigit()]
+    is_note = overlap.only_opening and len(words) >= _LEAST_NOTE and has_same_title(held, fetched)
+    return " ".join(words) if is_note else ""
 
 
 def stands_alone(held: Wording, fetched: Wording, *, watched: bool = False) -> bool:

@@ -66,6 +66,31 @@ def test_a_short_page_that_stays_is_an_article_unless_it_stands_in_for_many(agen
     assert agent.urls() == [url, f"{url}#2", *others]
 
 
+def test_an_opening_with_a_note_that_stays_is_kept_beside_the_article(agent, web, url):
+    before = agent.article(url)
+    web.put("/a.html", page("Bridge opens", paragraphs=[TEXT[0], "Correction: the rest was wrong, and is withdrawn."]))
+    agent.gather(hours=200)
+    assert agent.urls() == [url]
+    agent.gather(hours=25)
+    assert (agent.article(url), agent.urls()) == (before, [url, f"{url}#2"])
+    corrected = agent.article(f"{url}#2")
+    web.put("/a.html", page("Bridge opens", paragraphs=[*TEXT, "Update: it was right after all."]))
+    agent.db.execute("UPDATE leads SET due_at = 0")
+    agent.gather(hours=2)
+    assert (agent.article(url).earlier, agent.article(f"{url}#2")) == ((before.current,), corrected)
+
+
+def test_a_paywall_that_stays_on_several_articles_adds_nothing(agent, web, url):
+    other = web.put("/b.html", page("Canal shuts", paragraphs=(canal := prose("Canal shuts", 6))))
+    agent.follow(url, other)
+    agent.gather()
+    web.put("/a.html", page("Bridge opens", paragraphs=[TEXT[0], f"{CLUB} 310 words remain."]))
+    web.put("/b.html", page("Canal shuts", paragraphs=[canal[0], f"{CLUB} 295 words remain."]))
+    agent.gather(hours=200)
+    agent.gather(hours=25)
+    assert agent.urls() == [url, other]
+
+
 def test_a_watched_page_is_not_replaced_by_a_notice_of_works(agent, web):
     url = web.put("/notice.html", page("Opening hours"))
     sources.save(agent.db, Source(kind="page", location=url))
