@@ -30,8 +30,9 @@ _NOT_THE_MATTER = re.compile(
     r"|摄[。）)]?$|未经.{0,8}(?:授权|许可)|ICP备|^各[^。]{0,120}[：:]$"
     r"|(?i:^(?:dear|by|photo|image|click|subscribe|sign up|follow us|read more|copyright|posted|updated|video)\b"
     r"|all rights reserved|getty images|your browser|©)"
-    r"|^[a-z]+\b|REUTERS/|\b(?:is|are) (?:seen|pictured)\b|, [A-Z][a-z]+ [A-Z][a-z]+\.? \d\d?, \d{4}\.$"
+    r"|REUTERS/|\b(?:is|are) (?:seen|pictured)\b|, [A-Z][a-z]+ [A-Z][a-z]+\.? \d\d?, \d{4}\.$"
 )
+_BEGINS_MIDWAY = re.compile(r"[a-z]+\b")
 _ANNOUNCES = re.compile(r"[，,]\s*(?:现|特)?[^，,。]{0,40}(?:如下|以下事项)[：:。]?$")
 _LEANS_BACK = re.compile(r"^(?:[“\"‘`]|但|而|对此|此外|其中|另外|因此|[这他她]|(?:But|And|He|She|It|They|That|This)\b)")
 _CLAUSE_END = re.compile(r"[，；、：]|[,;:]?\s")
@@ -69,7 +70,8 @@ def sentences(title: str, text: str) -> list[str]:
             sentence = _LEAD_IN.sub("", _LEAD_IN.sub("", piece))
             letters = _letters(sentence)
             repeats = letters in headline or (headline and headline in letters and len(letters) < len(headline) + 6)
-            if width(sentence) >= _SHORTEST and not repeats and not _NOT_THE_MATTER.search(sentence):
+            is_whole = width(sentence) >= _SHORTEST and not _BEGINS_MIDWAY.match(sentence)
+            if is_whole and not repeats and not _NOT_THE_MATTER.search(sentence):
                 found[sentence] = None
     return list(found)
 

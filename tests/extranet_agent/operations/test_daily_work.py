@@ -87,6 +87,6 @@ def test_care_reindexes_and_forgets_by_the_agents_clock(clerk, agent, audited, w
     assert (care.reindex(clerk).articles, audited()) == (1, ["reindex"])
     care.forget_old(clerk)
     assert len(leads.listing(clerk, ["dropped"], 10)) == 1
-    agent.ahead = timedelta(days=4 * 365)
+    agent.ahead = timedelta(days=100)
     care.forget_old(clerk)
     assert leads.listing(clerk, ["dropped"], 10) == []

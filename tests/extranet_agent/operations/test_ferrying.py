@@ -52,7 +52,7 @@ def test_pruning_spares_a_file_that_a_release_still_needs(clerk, agent, audited,
     os.utime(agent.home.blobs.path(body), (0, 0))
     receive(agent, ReleasedFile(name="a.html", blob=body, size=1, media_type="text/html"))
     assert pruning.prune(clerk).articles == 0
-    agent.ahead = timedelta(days=4 * 365)
+    agent.ahead = timedelta(days=200)
     assert pruning.prune(clerk, dry_run=True).articles == 1 and agent.article(exported)
     assert pruning.prune(clerk).articles == 1 and audited()[-1] == "prune"
     assert agent.article(exported) is None and agent.home.blobs.get(body)

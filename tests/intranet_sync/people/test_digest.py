@@ -8,6 +8,7 @@ import pypdfium2
 import pytest
 from django.contrib.auth.models import Group
 from django.utils import timezone
+from lxml import html
 
 from bundle_format.payloads.article import Retraction
 from intranet_sync.library.models import Article, Source
@@ -158,7 +159,7 @@ def test_an_office_template_is_filled_however_word_cut_its_marks(portal_home, pe
     ferry(portal_home, report("tea", "春茶{{日期}}开采"))
     administrator = person("a", "administrator")
 
-    def upload(*lines):
+    def upload(*lines, **fields):
         document, file = docx.Document(), io.BytesIO()
         document.sections[0].header.paragraphs[0].text = "{{单位}}编"
         for line in lines:
@@ -167,17 +168,22 @@ def test_an_office_template_is_filled_however_word_cut_its_marks(portal_home, pe
                 paragraph.add_run(piece)
         document.save(file)
         file = io.BytesIO(file.getvalue() if lines else b"plain text")
-        return notices(administrator.post("/digest/settings/", {"action": "upload", "template": file}, follow=True))
+        fields |= {"action": "upload", "template": file}
+        return notices(administrator.post("/digest/settings/", fields, follow=True))
 
     assert ".docx" in upload()
     assert "{{body}}" in upload("河湾快报")
     assert "期數" in upload("{{期數}}", "{{正文}}")
     assert "Saved" in upload("河湾快报（{|{期|号}}）｛｛ 刊名 ｝｝", "{{正|文}}", "完")
+    assert "template already" in upload("另一份", "{{正文}}")
     document = docx.Document(io.BytesIO(bytes(publish(portal_home).document)))
     lines = [paragraph.text for paragraph in document.paragraphs]
     assert lines[0] == f"河湾快报（{timezone.localdate().year}年第1期）每日要情"
     assert lines[2].startswith("1. 春茶{{日期}}开采。") and lines[3] == "完"
     assert document.sections[0].header.paragraphs[0].text == "办公室编"
+    [mark] = html.fromstring(administrator.get("/digest/settings/").text).xpath("//input[@name='replace']/@value")
+    assert "Saved" in upload("另一份", "{{正文}}", replace=mark)
+    assert "template already" in upload("旧页面上的", "{{正文}}", replace=mark)
 
 
 @pytest.mark.slow

@@ -86,7 +86,7 @@ def test_the_ferry_page_lists_sticks_with_their_bundles(portal_home, person, tmp
     operator = person("li", "operator")
     configure(portal_home, find_sticks=lambda: [agent.stick(), tmp_path / "pulled out"])
     assert texts(operator.get("/ferry/"), "//main//li") == [
-        f"{agent.stick()} 1 bundle PreviewImport",
+        f"{agent.stick()} 1 bundle PreviewImportFerry this stick",
         f"{tmp_path / 'pulled out'} 0 bundles",
     ]
 

@@ -16,7 +16,7 @@ from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import posted, posted_id
 from shared.errors import InputError
 from shared.messages import Message, verbatim
-from shared.web.questions import confirm
+from shared.web.questions import confirm, digest
 from shared.web.responses import download, notify, reporting_refusal
 from shared.web.staleness import require_unchanged
 
@@ -38,6 +38,7 @@ def settings(request: HttpRequest) -> HttpResponse:
     context = {
         "office": row,
         "saved": _saved(row),
+        "template_mark": digest(bytes(row.template)),
         "heading": heading,
         "sections": [*sections, *[setup.Section("", setup.Holds.NEWS, 3)] * _BLANK_ROWS][: setup.MOST_SECTIONS],
         "kinds": list(setup.Holds),
@@ -64,6 +65,13 @@ def _change(request: HttpRequest, row: Office) -> None:
             file = request.FILES.get("template")
             if not (data := file.read(template.MOST_BYTES + 1) if file else b""):
                 raise InputError(Message("Choose a .docx file that is not empty.", "请选择一个非空的 .docx 文件。"))
+            if row.template and posted(request, "replace") != digest(bytes(row.template)):
+                raise InputError(
+                    Message(
+                        "The office has a template already. To replace it, tick that box and upload the file again.",
+                        "本单位已有模板。如要替换，请勾选“替换”后重新上传。",
+                    )
+                )
             template.set_template(home, data, actor=actor)
         case "remove":
             question = Message("Remove the office's template?", "确定删除本单位的模板？")
