@@ -10,6 +10,7 @@ from intranet_sync.library.transactions import in_batches, writing
 from intranet_sync.library.unused_blobs import discard
 from shared.disarm.disarmer import Disarmer
 from shared.disarm.filetypes import DOC, XLS
+from shared.disarm.settings import Disarming
 from shared.disarm.verdicts import Admitted, Withheld
 from shared.home import Home
 
@@ -38,6 +39,15 @@ def replace_if_unsafe(home: Home, blob: str, data: bytes, disarmer: Disarmer) ->
         for batch in in_batches(articles):
             rederive(load_shown(batch))
     return True
+
+
+def check_before_download(home: Home, file: Attachment) -> bool:
+    """For a reader who comes before the backlog does. Returns as `replace_if_unsafe`."""
+    waiting = FileText.objects.filter(file=file.blob, state=FileText.State.UNREAD)
+    if file.media_type not in (DOC, XLS) or not waiting.exists() or not home.blobs.path(file.blob).exists():
+        return False
+    with Disarmer(home.settings(Disarming).model_copy(update={"clamd": ""})) as disarmer:
+        return replace_if_unsafe(home, file.blob, home.blobs.get(file.blob), disarmer)
 
 
 def _hold(row: Attachment, verdict: Withheld) -> None:

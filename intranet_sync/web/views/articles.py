@@ -8,6 +8,7 @@ from intranet_sync.library.notice_facts import deadlines_in
 from intranet_sync.library.reading.article import FullArticle, read_article
 from intranet_sync.library.reading.differences import compare
 from intranet_sync.library.reading.related import related_stories
+from intranet_sync.library.upkeep.old_office import check_before_download
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people import personal
 from intranet_sync.web.access import article_at, curating_viewer, reading, reading_by_token
@@ -91,6 +92,8 @@ def picture(request: HttpRequest, number: int) -> HttpResponseBase:
 @reading_by_token
 def attachment(request: HttpRequest, number: int) -> HttpResponseBase:
     found = get_object_or_404(curating_viewer(request).attachments(), id=number)
+    if check_before_download(current_home(), found):
+        found = get_object_or_404(curating_viewer(request).attachments(), id=number)
     note_taken(request, found.name, url=found.revision.article.url, sha256=found.blob)
     response, name = _blob(found.blob, found.media_type), safe_name(found.name, found.media_type)
     if found.media_type == UNKNOWN:

@@ -6,9 +6,12 @@ import openpyxl
 import pytest
 from PIL import Image
 
+from intranet_sync.library import file_texts
 from intranet_sync.library.models import Attachment, Source
+from shared.disarm.filetypes import DOC
 from tests.support.documents import docx_bytes, ofd_bytes, pdf_bytes, picture_bytes
 from tests.support.library import article, deliver, stored
+from tests.support.old_files import doc_bytes
 
 URL = "https://news.example/notice"
 
@@ -83,3 +86,18 @@ def test_a_limited_source_shows_no_preview_and_no_page(files, person):
     assert reader.get(files["照片.png"] + "preview/").status_code == 404
     assert reader.get(files["照片.png"] + "pages/1/", headers={"If-None-Match": tag}).status_code == 404
     assert person().get(files["照片.png"] + "preview/").status_code == 302
+
+
+def test_an_old_word_file_that_the_backlog_has_not_reached_is_checked_before_its_download(portal_home, person):
+    files = {"a": doc_bytes("甲\r"), "b": doc_bytes("乙\r")}
+    deliver(portal_home, article("https://news.example/old", "通知", "详见附件。", attachments=files))
+    as_stored = (doc_bytes("清单\r", template="http://outside.example/a"), doc_bytes("\x13 DDE", "AUTO a\x15\r"))
+    linked, armed = rows = list(Attachment.objects.all())
+    for row, data in zip(rows, as_stored, strict=True):
+        row.blob = portal_home.blobs.put(data)
+        row.save()
+        file_texts.queue([(row.blob, DOC)])
+    reader = person("li")
+    taken = b"".join(reader.get(f"/attachments/{linked.id}/").streaming_content)
+    assert "清单".encode("utf-16-le") in taken and "outside.example".encode("utf-16-le") not in taken
+    assert reader.get(f"/attachments/{armed.id}/").status_code == 404
