@@ -108,5 +108,6 @@ def test_an_operator_previews_imports_and_heals_a_gap(browser, portal_home, pers
             press(page, "", "历史")
             expect(page.locator("tbody .badge")).to_have_text(["已导入", "已导入"])
             press(page, "", "最新")
+            press(page, "", "按时间")
             expect(page.locator(".card")).to_have_count(2)
     assert [entry.actor for entry in portal.entries() if entry.action == "import"][-1] == "li"

@@ -57,10 +57,10 @@ def test_typing_outlives_a_theme_another_tab_a_refusal_and_a_lapsed_sign_in(brow
 
         page.goto(plain.link)
         page.get_by_text("Correct the library").click()
-        page.locator("[name=other]").fill("不是网址")
+        page.get_by_label("The same story as").fill("不是网址")
         page.locator("#tags").fill("能源")
         press(page, "Merge the two")
-        expect(page.locator("[name=other]")).to_have_value("不是网址")
+        expect(page.get_by_label("The same story as")).to_have_value("不是网址")
         expect(page.locator("#tags")).to_have_value("能源")
 
         page.goto("/manage/sources/")
