@@ -2,6 +2,7 @@
 
 import itertools
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
@@ -9,6 +10,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from bundle_format.engine import lineage
 from bundle_format.engine.lineage import begin_epoch
 from tests.support.ferry import Agent, Portal, pair, states, url_of
+
+pytestmark = pytest.mark.slow
 
 NAMES = st.sampled_from("abcde")
 

@@ -12,6 +12,8 @@ from shared.home import Home
 from tests.support.command import COMMAND
 from tests.support.ferry import files_of, states
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def after_each_kill(tmp_path, stick, pytestconfig):

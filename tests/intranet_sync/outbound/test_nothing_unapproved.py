@@ -10,6 +10,8 @@ from intranet_sync.people.accounts import management
 from intranet_sync.people.accounts.roles import Role
 from tests.support.outbound import Person
 
+pytestmark = pytest.mark.slow
+
 GRADES = ["public", "internal", "secret"]
 NAMES = ["ownerone", "ownertwo", "checkerone", "checkertwo"]
 

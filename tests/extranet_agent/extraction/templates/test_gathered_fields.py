@@ -18,6 +18,8 @@ from tests.extranet_agent.extraction.templates.pages import (
     title,
 )
 
+pytestmark = pytest.mark.slow
+
 
 class Office:
     def __init__(self, home, db, web):
