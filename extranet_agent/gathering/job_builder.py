@@ -8,6 +8,7 @@ from bundle_format.payloads.article import Article, Retraction
 from extranet_agent.gathering.results import closed
 from extranet_agent.model.source import Source, zone_of
 from extranet_agent.model.stored_lead import LeadState, StoredLead
+from extranet_agent.pages import sessions
 from extranet_agent.pages.jobs import Job
 from extranet_agent.pages.source_access import access_for
 from extranet_agent.settings.sources import Sources
@@ -69,6 +70,7 @@ class JobBuilder:
             sources=tuple(finders),
             zone=zone,
             access=access,
+            session=sessions.kept(self._home, first.id) if first.kind == "script" else (),
             screen=not (lead.forced or lead.had_at),
             follow_trackers=self._follow_trackers,
             may_move=not log.knows(self._db, lead.item),

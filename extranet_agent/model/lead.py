@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from extranet_agent.links.unwrapping import Opaque
+from extranet_agent.model.session import Session
 from shared.messages import Message
 
 Cursor = Mapping[str, Any]
@@ -34,10 +35,12 @@ class Lead:
     content: str = ""
     """A feed entry's own markup, where that holds more than the snippet."""
     entry_id: str = ""
+    session: Session = ()
+    """What opened `page`, if it needed a sign-in."""
 
     def to_json(self) -> dict[str, Any]:
         """For showing. The page and the content are left out."""
-        unshown = ("page", "content_type", "content", "entry_id")
+        unshown = ("page", "content_type", "content", "entry_id", "session")
         return {name: value for name, value in vars(self).items() if name not in unshown}
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import unquote
 
 from extranet_agent.links.unwrapping import GOOGLE, place_of
@@ -19,10 +20,13 @@ _PRIVATE_PARAMETER = re.compile(
     r"|(?:[\w-]*[_-])?(?:key|code|auth|sig)=(?=[\w-]{8}))",
     re.IGNORECASE,
 )
+# A page of the console asks about every source, and parsing the address is most of its cost.
+_REMEMBERED = 20_000
 _TOKEN = re.compile(r"(?=[A-Za-z_-]*\d)[A-Za-z0-9_-]{12,}|[A-Za-z0-9]{20,}")
 _LONG_TOKEN = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{24,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
+@lru_cache(_REMEMBERED)
 def is_private(location: str) -> bool:
     """Whether knowing this address is enough to read somebody's feed."""
     if not is_web_url(location):
@@ -38,6 +42,7 @@ def shown_location(location: str) -> str:
     return f"{location.partition(':')[0]}://{host_of(location)}/…" if is_private(location) else location
 
 
+@lru_cache(_REMEMBERED)
 def place_hash(location: str) -> str:
     """The same however one address is spelled, and whatever token it is opened with."""
     if is_web_url(location):

@@ -84,6 +84,7 @@ def _with_sample(agent: Agent, source: Source, trial: SourceTrial, fetcher: Fetc
                 sources=(source,),
                 zone=getattr(zone, "key", None) or f"{now.astimezone(zone):%z}",
                 access=access_for(source, home),
+                session=found.lead.session,
                 follow_trackers=home.settings(Sources).follow_trackers,
                 may_move=False,
             )

@@ -18,9 +18,6 @@ from shared.errors import GapferryError
 from shared.files import write_atomic
 from shared.messages import Message
 
-# Short transactions, since a running agent waits for each.
-_ROWS_A_COMMIT = 200
-
 
 @dataclass(frozen=True)
 class SourcesImported:
@@ -43,9 +40,9 @@ class SourcesExported:
 def import_file(agent: Agent, path: Path) -> SourcesImported:
     """Adds what is new and changes nothing else. One bad row stops no other. Raises GapferryError for a bad file."""
     listed, added, known = read_list(path), [], 0
-    for start in range(0, len(listed.rows), _ROWS_A_COMMIT):
+    for start in range(0, len(listed.rows), registry.SOURCES_A_COMMIT):
         with transaction(agent.db):
-            for row in listed.rows[start : start + _ROWS_A_COMMIT]:
+            for row in listed.rows[start : start + registry.SOURCES_A_COMMIT]:
                 try:
                     if row.flaw:
                         raise SourceError(row.flaw)

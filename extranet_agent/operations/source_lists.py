@@ -71,8 +71,8 @@ def edit_many(agent: Agent, ids: Sequence[str], changes: Mapping[str, Any]) -> i
 
 def remove_many(agent: Agent, ids: Sequence[str]) -> int:
     found = [source for one in ids if (source := stored.get(agent.db, one))]
-    for source in found:
-        registry.remove(agent.db, agent.home, source)
+    for start in range(0, len(found), registry.SOURCES_A_COMMIT):
+        registry.remove(agent.db, agent.home, *found[start : start + registry.SOURCES_A_COMMIT])
     return len(found)
 
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from extranet_agent.fetching.access import DIRECT, Access
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.model.particulars import Particulars
+from extranet_agent.model.session import Session
 from extranet_agent.model.source import Source
 from extranet_agent.model.stored_lead import FileMarks, Offer
 from shared.messages import Message
@@ -31,6 +32,7 @@ class Job(_Json):
     zone: str = "UTC"
     """For times that name none."""
     access: Access = DIRECT
+    session: Session = ()
     screen: bool = True
     """Whether the sources' terms, age limits and filters may drop it."""
     follow_trackers: bool = False

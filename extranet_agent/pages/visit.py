@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
-import httpx
-
 from extranet_agent.extraction.article.extract import Extracted
 from extranet_agent.extraction.article.obstacles import Obstacle
 from extranet_agent.extraction.article.paging import same_headline
@@ -17,6 +15,7 @@ from extranet_agent.model.source import parse_zone
 from extranet_agent.pages.browser_fallback import is_shell
 from extranet_agent.pages.extracting import PageToRead, Reader, ReadPage
 from extranet_agent.pages.jobs import Job
+from extranet_agent.pages.sessions import jar_of
 from extranet_agent.pages.source_access import vet_hop
 from shared.messages import Message
 from shared.urls import canonical, host_of
@@ -50,7 +49,7 @@ class Visit:
         self._fetcher = fetcher
         self._renderer = renderer
         self._reader = reader
-        self._cookies = httpx.Cookies()
+        self._cookies = jar_of(job.session)
         self.browser_helped = False
 
     def get(self, url: str, headers: dict[str, str], limit_bytes: int | None = None) -> Response:

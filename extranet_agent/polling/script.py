@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from extranet_agent.model.lead import Batch
+from extranet_agent.model.lead import Batch, Lead
 from extranet_agent.model.source import Source, zone_of
+from extranet_agent.pages import sessions
 from extranet_agent.pages.source_access import access_for
 from extranet_agent.polling.context import Context
 from extranet_agent.scripts.language import read_script
@@ -35,10 +36,14 @@ def poll(source: Source, context: Context) -> Iterator[Batch]:
     access = access_for(source.changed(site=source.site or script.all("INIT")[0]["url"]), home)
     # Leads may carry whole pages and files, so they wait on disk until the browser is closed.
     with tempfile.TemporaryFile(dir=home.path) as waiting:
+
+        def hold(lead: Lead) -> None:
+            pickle.dump(lead, waiting)
+            if lead.session and not context.trial and lead.session != sessions.kept(home, source.id):
+                sessions.keep(home, source.id, lead.session)
+
         folder = None if context.trial else output_folder(home, path)
-        outputs = Outputs(
-            folder, limits.max_rows, zone_of(source, home), on_lead=lambda lead: pickle.dump(lead, waiting)
-        )
+        outputs = Outputs(folder, limits.max_rows, zone_of(source, home), on_lead=hold)
         try:
             with open_browser(home, context.fetcher, access) as browser:
                 report = run_script(script, plugins, browser, limits, outputs)

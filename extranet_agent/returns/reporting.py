@@ -1,12 +1,12 @@
 """Tells each portal how its requests are doing."""
 
-import re
 import sqlite3
 from collections.abc import Collection
 from datetime import datetime
 
 from bundle_format.payloads.article import article_item
 from bundle_format.payloads.request import RequestReport, Wish
+from extranet_agent.model.naming import without_host
 from extranet_agent.model.privacy import shown_location
 from extranet_agent.model.source import Source
 from extranet_agent.model.stored_lead import LeadState
@@ -93,8 +93,7 @@ def _problem(db: sqlite3.Connection, source: Source | None, wish: Wish) -> Messa
 
 def _at_address(number: int, address: str, problem: Message) -> Message:
     """The number tells them apart where an address acts as a password, and only its host may be shown."""
-    shown, host = shown_location(address), re.compile(rf"^{re.escape(host_of(address))}(:\d+)? ")
-    cause = Message(host.sub("The site ", problem.en), host.sub("该网站", problem.zh))
+    shown, cause = shown_location(address), without_host(problem, host_of(address))
     return Message(f"Address {number} ({shown}):", f"第 {number} 个网址（{shown}）：") + cause
 
 

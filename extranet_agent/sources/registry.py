@@ -13,6 +13,7 @@ from extranet_agent.model.errors import AlreadyAdded, SourceError
 from extranet_agent.model.naming import default_name, safe_name
 from extranet_agent.model.privacy import shown_location
 from extranet_agent.model.source import Source
+from extranet_agent.pages import sessions
 from extranet_agent.polling.locating import locate
 from extranet_agent.polling.providers import provider_named
 from extranet_agent.scripts.language import read_script
@@ -26,6 +27,8 @@ from shared.home import Home
 from shared.messages import Message
 from shared.urls import canonical, host_of, is_web_url, within
 
+# Short transactions, since a running agent waits for each.
+SOURCES_A_COMMIT = 200
 # A change to one of these may want leads that were passed over before.
 _READ_AGAIN = {"location", "kind", "none_terms", "max_age_days", "senders", "list_depth", "filter_file", "charset"}
 _NOT_FOR_REQUESTS = ("proxy", "headers", "cookies", "site", "secret", "oauth_url", "oauth_secret", "filter_file")
@@ -84,12 +87,15 @@ def edit(
     return _store(db, home, revised(old, changes), old, actor)
 
 
-def remove(db: sqlite3.Connection, home: Home, source: Source, *, actor: str | None = None) -> None:
-    """What it gathered stays."""
+def remove(db: sqlite3.Connection, home: Home, *removed: Source, actor: str | None = None) -> None:
+    """What they gathered stays."""
     with transaction(db):
-        stored.delete(db, source, datetime.now(UTC))
-        audit.record(db, "source-remove", "done", actor=actor, **_for_audit(source))
-    _drop_unused_secrets(db, home, source)
+        for source in removed:
+            stored.delete(db, source, datetime.now(UTC))
+            audit.record(db, "source-remove", "done", actor=actor, **_for_audit(source))
+    for source in removed:
+        sessions.forget(home, source.id)
+        _drop_unused_secrets(db, home, source)
 
 
 def matching(db: sqlite3.Connection, reference: str) -> list[Source]:

@@ -18,6 +18,8 @@ each("progress[data-follow]", async function follow(bar) {
 
 each("form[data-slow]", (form) => form.addEventListener("submit", () => (form.querySelector("[data-waiting]").hidden = false)));
 
+each("#preview", (preview) => preview.scrollIntoView({ block: "center" }));
+
 each("[data-tick-all]", (all) => {
   all.hidden = false;
   all.addEventListener("change", () => each("input[type=checkbox][name=id]", (box) => (box.checked = all.checked)));

@@ -10,6 +10,7 @@ from extranet_agent.console import work
 from extranet_agent.console.pages import action, number_in, page, posted, posted_folder
 from extranet_agent.console.site import current_site
 from extranet_agent.console.work import ConsoleWork
+from extranet_agent.model.naming import without_host
 from extranet_agent.operations import ferry, gathering, source_lists
 from extranet_agent.operations.agent import Agent
 from extranet_agent.operations.status import Status
@@ -54,7 +55,8 @@ def _needs(status: Status) -> list[Need]:
     needs = [Need("warn", problem) for problem in status.problems]
     failing = [health for health in status.sources if health.state == "failing"]
     for health in failing[:_FAILING_NAMED]:
-        text = Message(f"{health.name}:", f"{health.name}：") + (health.detail or Message("", ""))
+        cause = without_host(health.detail or Message("", ""), health.name)
+        text = Message(f"{health.name}:", f"{health.name}：") + cause
         needs.append(Need("bad", text, f"/sources/{health.source_id}/", Message("Mend", "处理")))
     if more := len(failing[_FAILING_NAMED:]):
         text = Message(f"More sources that are failing: {more}.", f"另有 {more} 个信息源出现故障。")

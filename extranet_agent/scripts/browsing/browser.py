@@ -22,6 +22,7 @@ from extranet_agent.fetching.errors import Stopped
 from extranet_agent.fetching.fetcher import Fetcher
 from extranet_agent.fetching.guard import Guard
 from extranet_agent.fetching.policy import parse_target
+from extranet_agent.model.session import Session, SessionCookie
 from extranet_agent.scripts.browsing.exchange import Exchange
 from extranet_agent.scripts.browsing.recording import Recording
 from extranet_agent.scripts.browsing.replica import Replica
@@ -71,6 +72,17 @@ class Browser:
     def is_signed_in(self) -> bool:
         """Whether the site may show this browser what it would not show a plain request."""
         return self.vault.is_used or self.exchange.has_session
+
+    def session(self) -> Session:
+        """The cookies as they stand, once it has signed in."""
+        return self._chromium.submit(self._cookies()).result() if self.is_signed_in else ()
+
+    async def _cookies(self) -> Session:
+        with contextlib.suppress(Error, TimeoutError):
+            if self._replica:
+                cookies = await asyncio.wait_for(self._replica.context.cookies(), _CLOSING_SECONDS)
+                return tuple(map(SessionCookie.model_validate, cookies))
+        return ()
 
     def perform(self, before: Trail | None, action: Action, deadline: float) -> PageState:
         """Raises StepFailed, or another GapferryError that ends the run. `deadline` is by `time.monotonic`."""

@@ -238,7 +238,8 @@ class PageContext:
         masked = self._vault.masked
         url, title = self._vault.masked_url(url), masked(title)
         filled = {masked(name): (masked(text),) for name, text in (fields or {}).items() if text}
-        return Lead(url, title, published=parse_date(published, self._outputs.zone), fields=filled, **more)
+        day = parse_date(published, self._outputs.zone)
+        return Lead(url, title, published=day, fields=filled, session=self._browser.session(), **more)
 
     def log(self, text: str) -> None:
         self._outputs.on_log(self._vault.masked(str(text)))

@@ -65,3 +65,33 @@ def test_a_page_opened_for_each_item_is_an_article_with_its_paragraphs(agent, we
 def test_a_script_that_finds_nothing_is_failing(web, gather_with):
     health = gather_with(web.put("/", "<p>Moved</p>"), f'<VAR name="Title" xpath="//li/a"/>{EMIT}')
     assert health.state == "failing" and "found nothing" in health.detail.en
+
+
+def test_the_attachments_behind_a_sign_in_come_too_and_its_cookies_stay_out_of_the_database(agent, web, gather_with):
+    def for_members(body, media_type):
+        def answer(request):
+            is_member = "member=s3ss10n" in request.headers.get("Cookie", "")
+            headers = {"Content-Type": media_type}
+            request.reply(body if is_member else "Sign in first", status=200 if is_member else 403, headers=headers)
+
+        return answer
+
+    file = web.route("/rates.txt", for_members("Berth fees by tonnage", "text/plain"))
+    markup = page("Tides").replace("</article>", f'<p>Attachment: <a href="{file}">rates.txt</a></p></article>')
+    url = web.route("/Tides.html", for_members(markup, "text/html"))
+    given = {"Set-Cookie": "member=s3ss10n"}
+    web.route("/in", lambda request: request.reply(f"<a href={url}>Tides</a>", headers=given))
+    form = web.put("/", "<form method=post action=/in><button>Go</button></form>")
+    listing = f'<PAGE name="List"><VAR name="Title" xpath="//a"/>{EMIT}</PAGE>'
+    health = gather_with(form, '<EVENT xpath="//button" page="List"/>', listing)
+    [attachment] = agent.article(url).current.attachments
+    assert attachment.blob and not attachment.withheld
+
+    def holders():
+        return {
+            one.parent.name for one in agent.home.path.rglob("*") if one.is_file() and b"s3ss10n" in one.read_bytes()
+        }
+
+    assert holders() == {"secrets"}
+    registry.remove(agent.db, agent.home, sources.get(agent.db, health.source_id))
+    assert holders() == set()
