@@ -18,10 +18,11 @@ from operator import itemgetter
 import Stemmer
 
 from shared.duplicates.fingerprints.body import COUNTED_CHARACTERS, Body
+from shared.notices.mentions import mentioned_keys
 from shared.text.normalising import HAN, has_han, normalise
 from shared.text.segmenting import word_counts, words
 
-VERSION = 2
+VERSION = 3
 
 # Neither letters nor ASCII: no text yields one, and FTS5's ascii tokenizer keeps them.
 BREAK = "¦"
@@ -33,6 +34,7 @@ FREQUENT = "×"
 FACET = "¤"
 IN_ISSUER = "¬"
 IN_NUMBER = "¢"
+MENTIONED = "£"
 
 UNSPACED = f"{HAN}\u3007\u3041-\u3096\u30a1-\u30fa\u30fc\uac00-\ud7a3"
 """Chinese, Japanese and Korean characters, for use inside a regular expression's brackets."""
@@ -43,7 +45,8 @@ _LONGEST_ACCIDENT = 3  # Longer Chinese words hardly ever arise by chance across
 _LONGEST_WORD = 64
 
 _UNIT = re.compile(f"([{UNSPACED}][{UNSPACED} ]*(?<! ))|({LETTER}+)")
-_ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
+_ACCENTED = re.compile("[\u00c0-\u024f\u0300-\u036f\u1e00-\u1eff]")
+_PLAIN_LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "\u0131": "i"}
 _NATIVE_UTF32 = f"utf-32-{sys.byteorder[0]}e"
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -56,7 +59,12 @@ def fold(text: str) -> str:
 
 
 def _unaccented(text: str) -> str:
-    return text if text.isascii() else _ACCENTED.sub(lambda found: unicodedata.normalize("NFD", found[0])[0], text)
+    return text if text.isascii() else _ACCENTED.sub(_plain_letter, text)
+
+
+def _plain_letter(found: re.Match[str]) -> str:
+    letter = unicodedata.normalize("NFD", found[0])[0]
+    return "" if unicodedata.category(letter) == "Mn" else _PLAIN_LETTERS.get(letter, letter)
 
 
 def units(folded: str) -> list[tuple[str, str]]:
@@ -193,6 +201,7 @@ def document_tokens(title: str, body: Body, others: Iterable[str], facets: Itera
         _marked(TRUE_WORD, true_words),
         _marked(REPEATED, repeated),
         _marked(FREQUENT, (topic for topic in repeated if topics[topic] >= _FREQUENT_TIMES)),
+        _marked(MENTIONED, set().union(*map(mentioned_keys, folded))),
         _marked(FACET, facets),
     )
     return " ".join(filter(None, parts))
