@@ -4,6 +4,7 @@
 """
 
 import warnings
+from typing import Final
 from zoneinfo import ZoneInfo
 
 import tzlocal
@@ -18,6 +19,7 @@ def _system_zone() -> str:
         return "UTC"
 
 
+SIDE: Final = "portal"
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",

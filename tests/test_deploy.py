@@ -101,3 +101,15 @@ def test_a_reader_signs_in_through_nginx_over_tls(portal_home, tmp_path):
             assert answer.status_code == 302 and "Strict-Transport-Security" in answer.headers
             assert all(cookie.secure for cookie in client.cookies.jar)
             assert client.get(f"{public}/account/").status_code == 200
+
+
+def test_inside_only_the_portal_can_write_to_the_stick_and_only_on_a_two_way_site():
+    inside = DEPLOY / "inside"
+    assert [unit.name for unit in inside.glob("*.service") if "ReadWritePaths" in unit.read_text()] == [
+        "gapferry-portal.service"
+    ]
+    one_way, two_way = (
+        set(re.search("Options=(.*)", (inside / name).read_text())[1].split(","))
+        for name in ("media-gapferry.mount", "media-gapferry.mount.d/two-way.conf")
+    )
+    assert (one_way - two_way, two_way - one_way) == ({"ro"}, {"rw", "dirsync"})

@@ -59,12 +59,13 @@ def plan_export(station: Station, log: Log, peers: Sequence[Peer], kind: Kind | 
     sending, top = Sending.of(station.store, log.name), log.top()
     if since is not None:
         if not 0 <= since <= top:
+            renew = f"gapferry {station.home.role} epoch new"
             raise FerryError(
                 Message(
-                    f"--since {since} is outside this log, which ends at {top}. Check the number; "
-                    "if it is right, this side was restored from a backup, so run `epoch new`.",
-                    f"--since {since} 超出了日志范围（日志止于 {top}）。请核对数字；"
-                    "如果无误，说明本端是从备份恢复的，请运行 `epoch new`。",
+                    f"Record {since} is outside this log, which ends at {top}. Check the number; "
+                    f"if it is right, this side was restored from a backup, so run `{renew}`.",
+                    f"编号 {since} 超出了日志范围（日志止于 {top}）。请核对数字；"
+                    f"如果无误，说明本端是从备份恢复的，请运行 `{renew}`。",
                 )
             )
         return Plan(log, peers, "since", since, top)

@@ -63,6 +63,7 @@ def _serving(home: Home, port: int, lone: LoneEditor | None) -> Iterator[str]:
 
 def _configure(home: Home, port: int, urls: str) -> None:
     settings.configure(
+        SIDE="agent",
         INSTALLED_APPS=[f"{_HERE}.apps.ConsolePages", "shared.web.apps.SharedWeb"],
         ROOT_URLCONF=urls,
         MIDDLEWARE=[

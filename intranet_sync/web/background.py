@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Literal
 
 from bundle_format.engine.reports import BundleOutcome
-from intranet_sync.database import open_portal
+from intranet_sync.database import IMPORT_LOCK, open_portal
 from shared.home import Home
 from shared.messages import Message
 from shared.processes.background import Background, ResultLine, Tone
 from shared.progress import Progress
+
+_TURN_SECONDS = 3600
 
 
 class PortalWork(Background):
@@ -38,6 +40,9 @@ def _perform(home: Home, work: PortalWork, progress: Progress) -> list[ResultLin
 def _import(home: Home, work: PortalWork, progress: Progress) -> list[ResultLine]:
     from intranet_sync.ferry.importer import import_path
 
+    # Plugging the stick in may have started an import already, and the clerk's press comes after it.
+    with home.lock(IMPORT_LOCK, wait_seconds=_TURN_SECONDS):
+        pass
     report = import_path(home, Path(work.path), actor=work.actor, dry_run=work.task == "preview", progress=progress)
     work.then_return = work.then_return and not report.is_evidence
     work.importable = any(outcome.state == "previewed" for outcome in report.outcomes)

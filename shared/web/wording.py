@@ -1,11 +1,11 @@
 """Text in the reader's language."""
 
-import re
 from datetime import date, datetime
 from string import Formatter
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.utils import timezone
 from django.utils.html import conditional_escape, escape, format_html
 from django.utils.safestring import SafeString
@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString
 from shared.messages import Message
 from shared.text.normalising import has_han
 from shared.web import responses
+from shared.web.buttons import naming_buttons
 
 register = template.Library()
 
@@ -39,8 +40,8 @@ def said(message: Message | None) -> str:
 
 @register.filter
 def with_commands(text: str) -> SafeString:
-    """A message written for the terminal, with its `commands` set as code."""
-    return SafeString(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    """A message written for the terminal, with a button or else code for each of its `commands`."""
+    return naming_buttons(text, settings.SIDE)
 
 
 @register.filter

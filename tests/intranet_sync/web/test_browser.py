@@ -98,7 +98,7 @@ def test_an_operator_previews_imports_and_heals_a_gap(browser, portal_home, pers
             press(page, "Import this now")
             expect(page.locator("#work")).to_contain_text("imported (new: 1)")
             expect(page.locator("main")).to_contain_text("Records are missing")
-            expect(page.locator("main")).to_contain_text("gapferry agent export --since 0")
+            expect(page.locator("main")).to_contain_text("Send again” with the number 0")
         with visiting(browser, origin, client=client, locale="zh-CN") as page:
             page.goto("/")
             press(page, "", "摆渡有问题需要处理。")

@@ -1,10 +1,15 @@
+import threading
+import time
+
 import psutil
 import pytest
 
+from intranet_sync.database import IMPORT_LOCK
 from intranet_sync.library.models import Article, Quarantined
 from intranet_sync.operations.setup import initialise
 from intranet_sync.web import background
 from intranet_sync.web.application import configure
+from shared.progress import unwatched
 from tests.support.ferry import Agent, Portal
 from tests.support.library import WHEN, stored
 from tests.support.portal import agree, headlines, notices, submit, texts
@@ -77,6 +82,24 @@ def test_work_takes_turns_and_a_killed_run_is_reported(portal_home, person, tmp_
     assert "cut off" in notices(finished(operator, "/ferry/"))
     operator.post("/ferry/begin/", form)
     assert "absent is not a folder" in notices(finished(operator, "/ferry/"))
+
+
+def test_the_one_button_waits_for_the_import_that_the_stick_started(portal_home, tmp_path):
+    agent, portal = Agent.new(tmp_path / "outside"), Portal(initialise(portal_home.path))
+    agent.trust(portal)
+    portal.trust(agent)
+    agent.ship("a")
+    is_held = threading.Event()
+
+    def import_by_itself():
+        with portal_home.lock(IMPORT_LOCK):
+            is_held.set()
+            time.sleep(1)
+
+    threading.Thread(target=import_by_itself).start()
+    is_held.wait()
+    work = background.PortalWork(task="import", actor="li", path=str(agent.stick()))
+    assert [line.tone for line in background._perform(portal_home, work, unwatched)] == ["good"]
 
 
 def test_the_ferry_page_lists_sticks_with_their_bundles(portal_home, person, tmp_path):
