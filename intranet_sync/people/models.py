@@ -18,14 +18,19 @@ class Account(models.Model):
 
 
 class ReadMark(models.Model):
+    marks_story = True
+
     user = models.ForeignKey(settings.AUTH_USER_MODEL, CASCADE, related_name="+", db_index=False)
     article = models.ForeignKey(Article, CASCADE, related_name="+")
+    through = models.BigIntegerField(default=0)  # The story's last amendment that the reader knew of.
 
     class Meta:
         constraints = (UniqueConstraint(fields=("user", "article"), name="one_read_mark"),)
 
 
 class Tag(models.Model):
+    marks_story = True
+
     user = models.ForeignKey(settings.AUTH_USER_MODEL, CASCADE, related_name="+", db_index=False)
     article = models.ForeignKey(Article, CASCADE, related_name="+")
     name = models.TextField()
@@ -36,6 +41,8 @@ class Tag(models.Model):
 
 class DeadlineMark(models.Model):
     """A reader dismissed a deadline, or corrected it to `date` and `time`."""
+
+    marks_story = True
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, CASCADE, related_name="+", db_index=False)
     article = models.ForeignKey(Article, CASCADE, related_name="+")
@@ -70,7 +77,7 @@ class Briefing(models.Model):
 class Pick(models.Model):
     """A story in a person's briefing."""
 
-    holds_article = True
+    holds_article = marks_story = True
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, CASCADE, related_name="+", db_index=False)
     article = models.ForeignKey(Article, CASCADE, related_name="+")
@@ -84,6 +91,8 @@ class Pick(models.Model):
 
 class DroppedPick(models.Model):
     """A pick that was taken out of the briefing. If its story is added again, it comes back whole."""
+
+    marks_story = True
 
     id = models.BigIntegerField(primary_key=True)  # The pick's own, by which an open page still names it.
     user = models.ForeignKey(settings.AUTH_USER_MODEL, CASCADE, related_name="+")
@@ -173,6 +182,6 @@ class DailyMail(models.Model):
     address = models.TextField()
     language = models.TextField()
     through = models.BigIntegerField(default=0)
-    told = models.JSONField(default=dict)  # For each changed item, the change that the reader knows of.
+    told = models.JSONField(default=list)  # The keys of the ferry's shortfalls that the reader has been told of.
     done_on = models.DateField(null=True)
     trouble = models.JSONField(null=True)

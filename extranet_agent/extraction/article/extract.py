@@ -24,15 +24,10 @@ from extranet_agent.extraction.article.walking import lay_out
 from extranet_agent.html.metadata import Metadata
 from extranet_agent.html.parsing import CUT, base_url, in_charset, meta_refresh, parse_html, script_redirect
 from extranet_agent.model.particulars import Particulars
+from shared.text.counters import COUNTER
 
 _SHORT_STORY_BYTES = 300
 _DOMAIN = re.compile(r"//(?:[^/?#]*?\.)??([\w-]+\.(?:(?:com?|org|net|gov|edu|ac)\.)?\w+)(?:[:/?#]|$)")
-_COUNTER = re.compile(
-    r"(?:浏览|阅读|点击|访问|评论|点赞|下载|瀏覽|閱讀|點擊|人气)(?:次数|次數|[量数數率])?\W{0,3}[\d,.]+[万kK]?次?"
-    r"|[\d,.]{1,12}[万kKM]? ?(?:views|reads|comments|likes|shares|[次人](?:浏览|阅读|点击|参与)|条评论)"
-    r"|(?:views|reads|comments|hits)\W{1,3}[\d,.]+|\d{1,3} ?(?:分钟|小时|天|minutes?|hours?|days?) ?(?:前|ago)",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -142,7 +137,7 @@ def _stored_body(root: HtmlElement, declared: Metadata) -> Layout | None:
 def _content_hash(title: str, story: list[Line], attachments: tuple[tuple[str, str], ...]) -> str:
     # In a sentence or a table, "5,000 views" is a fact of the story's.
     texts = (
-        line.text if (line.prose or line.box.tag == "td") and not offers_file(line) else _COUNTER.sub("", line.text)
+        line.text if (line.prose or line.box.tag == "td") and not offers_file(line) else COUNTER.sub("", line.text)
         for line in story
     )
     content = "".join([title, *texts, *(name for _, name in attachments)])

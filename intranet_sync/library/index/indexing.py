@@ -14,6 +14,7 @@ from intranet_sync.library.index.reports import store_reports
 from intranet_sync.library.index.stories import assign_stories
 from intranet_sync.library.index.tokens import document_tokens, notice_tokens
 from intranet_sync.library.models import LABELS, Article, Copy, Finding, Kind, Quarantined, Revision
+from intranet_sync.library.story_marks import hand_on_marks
 from intranet_sync.library.unused_blobs import discard, discard_files
 from shared.duplicates.finder import StoryFinder
 from shared.duplicates.storage import Document
@@ -151,6 +152,7 @@ def remove(articles: Collection[int], finder: StoryFinder) -> None:
     items = list(rows.values_list("item", flat=True))
     discard_files(Revision.objects.filter(article__in=articles))
     open_index().remove(articles)
+    hand_on_marks(articles)
     rows.delete()
     assign_stories(finder.remove(items))
     _forget_quarantined(items)

@@ -21,6 +21,7 @@ from intranet_sync.library.contents import insert_contents
 from intranet_sync.library.index import indexing
 from intranet_sync.library.index.stories import open_finder, story_label
 from intranet_sync.library.index.version import index_trouble, note_current_index
+from intranet_sync.library.intake.amending import Amending, forget_amendments
 from intranet_sync.library.intake.disarming import MAX_LABEL, MAX_URL, Disarmed, moment, reason_json
 from intranet_sync.library.intake.first_reading import read_new_files
 from intranet_sync.library.intake.history import History, joined, load_histories
@@ -117,6 +118,7 @@ class Intake:
         copies = Copy.objects.filter(article__item__in=[row.item for row in rows], sender=origin.sender)
         articles = list(copies.values_list("article", flat=True))
         _drop_copies(articles, origin.sender)
+        forget_amendments(articles)
         indexing.refresh(articles, self._finder)
         return len(articles)
 
@@ -132,7 +134,7 @@ class Intake:
         changed = [known[item].id for item in wanted if item in known]
         sources = source_numbers(origin.sender, (one for payload in wanted.values() for one in payload.findings))
         binding = list(Finding.objects.filter(article__in=changed, sender=origin.sender, source__limited=True))
-        histories = load_histories(changed, origin.sender)
+        histories, amending = load_histories(changed, origin.sender), Amending(changed)
         _drop_copies(changed, origin.sender)
         contents = {item: disarmed.contents(payload) for item, payload in wanted.items()}
         quarantined = hold(contents, wanted, self._home.blobs, origin.sender, origin.bundle)
@@ -181,6 +183,7 @@ class Intake:
             close_unnamed(Article.objects.filter(item__in=unnamed), origin.sender)
         indexing.refresh(changed, self._finder)
         indexing.index_articles(new, self._finder)
+        amending.finish([one.article.id for one in new])
         return {
             "added": len(new),
             "updated": len(changed),

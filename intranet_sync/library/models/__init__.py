@@ -5,6 +5,7 @@ and its story and index entry are derived from it. `Retracted`, `Ruling` and `Qu
 not by row, so that they outlive the article and bind every later import.
 """
 
+from intranet_sync.library.models.amendments import Amendment, Uncorrected
 from intranet_sync.library.models.articles import (
     ARTICLE_PATH,
     KIND_LABELS,
@@ -34,6 +35,7 @@ __all__ = [
     "ARTICLE_PATH",
     "KIND_LABELS",
     "LABELS",
+    "Amendment",
     "Article",
     "Attachment",
     "CheckedFile",
@@ -59,5 +61,6 @@ __all__ = [
     "Scheme",
     "Source",
     "Star",
+    "Uncorrected",
     "stored_message",
 ]

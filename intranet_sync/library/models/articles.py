@@ -159,9 +159,9 @@ class Finding(models.Model):
 
 
 class Star(models.Model):
-    """Expiry spares an article that anyone has starred."""
+    """Expiry spares a story that anyone has starred."""
 
-    holds_article = True
+    holds_article = marks_story = True
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, CASCADE, related_name="stars", db_index=False)
     article = models.ForeignKey(Article, CASCADE, related_name="stars")

@@ -29,7 +29,7 @@ def compare(older: Revision, newer: Revision) -> list[list[Change]]:
     paragraphs = by_words(older.title, newer.title) or [[]]
     before, after = body_text(older.html).splitlines(), body_text(newer.html).splitlines()
     work = _WORD_WORK
-    for same, old, new in _aligned(before, after, _PARAGRAPH_WORK):
+    for same, old, new in aligned(before, after, _PARAGRAPH_WORK):
         old_text, new_text = "\n".join(old), "\n".join(new)
         if same:
             paragraphs += [[Change(line, "same")] for line in old]
@@ -41,7 +41,7 @@ def compare(older: Revision, newer: Revision) -> list[list[Change]]:
     return paragraphs
 
 
-def _aligned(before: list[str], after: list[str], work: int) -> list[tuple[bool, list[str], list[str]]]:
+def aligned(before: list[str], after: list[str], work: int) -> list[tuple[bool, list[str], list[str]]]:
     """Stretches of the two, and whether each pair is the same."""
     pairs = list(zip(before, after, strict=False))
     head = next((at for at, (old, new) in enumerate(pairs) if old != new), len(pairs))
@@ -57,7 +57,7 @@ def _aligned(before: list[str], after: list[str], work: int) -> list[tuple[bool,
 
 def by_words(before: str, after: str) -> list[list[Change]]:
     changes: list[Change] = []
-    for same, old, new in _aligned(_UNIT.findall(before), _UNIT.findall(after), _WORD_WORK):
+    for same, old, new in aligned(_UNIT.findall(before), _UNIT.findall(after), _WORD_WORK):
         changes += [Change("".join(old), "same" if same else "removed"), Change("" if same else "".join(new), "added")]
     kept = sum(len(change.text) for change in changes if change.kind == "same")
     if kept < _LEAST_LIKENESS * min(len(before), len(after)):

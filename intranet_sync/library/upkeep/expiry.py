@@ -1,7 +1,8 @@
 """Frees space by removing the articles held longest. An old stick cannot bring them back.
 
 A row of any model that sets `holds_article = True` spares the article that it names, by a foreign key called
-`article` or else by a field called `item`. Set to a `Q`, it says which rows do.
+`article` or else by a field called `item`. Set to a `Q`, it says which rows do. If the model also sets
+`marks_story`, the row spares that article's whole story.
 """
 
 import hashlib
@@ -130,7 +131,10 @@ def _held() -> Q:
         if holding := getattr(model, "holds_article", False):
             by_key = any(field.name == "article" for field in model._meta.fields)
             named = Q(article=OuterRef("id")) if by_key else Q(item=OuterRef("item"))
-            held |= Q(Exists(model._default_manager.filter(named if holding is True else named & holding)))
+            holders = Exists(model._default_manager.filter(named if holding is True else named & holding))
+            if getattr(model, "marks_story", False):
+                holders = Exists(Article.objects.filter(holders, story=OuterRef("story")))
+            held |= Q(holders)
     return held
 
 
