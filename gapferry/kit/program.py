@@ -18,6 +18,7 @@ _PACKAGES = ("gapferry", "extranet_agent", "intranet_sync", "bundle_format", "sh
 _OUTSIDE_CODE = ("extranet_agent", "gapferry/demo", "gapferry/cli/agent", "gapferry/cli/inspect", "gapferry/plugins.py")
 WEB_CLIENTS = {"feedparser", "httpcore", "httpx", "imapclient", "playwright", "protego"}
 _NOT_NEEDED_INSIDE = WEB_CLIENTS | {"certifi", "cronsim", "matplotlib"}
+_FOR_BUILDING_KITS = {"pefile", "py-rattler", "pyelftools"}
 # A core that was compiled in place suits this machine only.
 _LITTER = shutil.ignore_patterns("__pycache__", "*.so", "*.pyd")
 
@@ -33,6 +34,7 @@ def build_program(source: Path, side: Side, target: Target, folder: Path) -> Whe
             shutil.copyfile(source / file, copy / file)
         if side is Side.INSIDE:
             _leave_out_the_agent(copy)
+        _do_without(copy, _FOR_BUILDING_KITS | (_NOT_NEEDED_INSIDE if side is Side.INSIDE else set()))
         run_pip("wheel", "--wheel-dir", folder, copy, variables=compiler)
     [path] = folder.glob("gapferry-*.whl")
     return Wheel.read(path)
@@ -59,10 +61,11 @@ def _leave_out_the_agent(copy: Path) -> None:
             shutil.rmtree(path)
         else:
             path.unlink()
+
+
+def _do_without(copy: Path, names: set[str]) -> None:
     document: Any = tomlkit.parse((copy / "pyproject.toml").read_text(encoding="utf-8"))
     document["project"]["dependencies"] = [
-        line
-        for line in document["project"]["dependencies"]
-        if canonicalize_name(Requirement(line).name) not in _NOT_NEEDED_INSIDE
+        line for line in document["project"]["dependencies"] if canonicalize_name(Requirement(line).name) not in names
     ]
     (copy / "pyproject.toml").write_text(tomlkit.dumps(document), encoding="utf-8")
