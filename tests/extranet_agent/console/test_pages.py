@@ -6,6 +6,7 @@ from PIL import Image
 
 from bundle_format.engine.trusting import enrol
 from bundle_format.keyring import Keyring
+from bundle_format.payloads.article import article_item
 from bundle_format.stick import find_bundles
 from extranet_agent import secrets
 from extranet_agent.model.options import OPTIONS
@@ -13,7 +14,10 @@ from extranet_agent.operations import sources
 from extranet_agent.store import audit, log
 from shared.home import Home
 from tests.support.console import notices, words
+from tests.support.dovecot import PASSWORD as MAIL_PASSWORD
+from tests.support.dovecot import running_dovecot
 from tests.support.gathering import feed, page
+from tests.support.sources import mail
 from tests.support.web import Web, free_port, wait_until
 
 FORM = "//form[@data-slow]"
@@ -143,3 +147,15 @@ def test_a_backup_and_a_check(clerk, tmp_path):
         clerk.wait_for_work()
         assert said in words(clerk.get("/care/"))
     assert "intact" in notices(clerk.press("/audit/verify/"))
+
+
+def test_a_mailbox_that_answers_is_previewed_added_and_gathered(clerk, opened, web):
+    url, user = web.put("/Dredging.html", page("Dredging")), "li@example.test"
+    with running_dovecot(web.url("/unused")) as server, server.client(user) as mailbox:
+        opened.home.write_settings("fetching", {"ca_files": [str(server.certificate)]})
+        mailbox.append("INBOX", mail(f"Dredging\n{url}\n"))
+        boxes = {"service": "other", "user": user, "server": f"127.0.0.1:{server.port}", "password": MAIL_PASSWORD}
+        tested = clerk.submit(clerk.get("/sources/add/mailbox/"), FORM, **boxes)
+        assert words(tested, "//*[@id='sample']//h1") == "Dredging"
+        assert "gathering begins" in notices(clerk.submit(tested, FORM, do="add"))
+        wait_until(lambda: log.knows(opened.db, article_item(url)), "the article")
