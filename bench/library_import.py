@@ -45,7 +45,7 @@ def take_in(home: Home, texts: Sequence[Text], first: int = 0, total: int = 0) -
     with Intake(home) as intake:
         for start in range(0, len(articles), _BATCH):
             intake.apply(
-                intake.prepare(articles[start : start + _BATCH], blobs.__getitem__), Origin("bench", "", "", "")
+                intake.prepare(articles[start : start + _BATCH], blobs.__getitem__, Origin("bench", "", "", ""))
             )
     return time.process_time() - started
 

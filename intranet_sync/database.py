@@ -10,9 +10,11 @@ import django
 from django.apps import apps
 from django.conf import settings
 from django.db import connections
+from django.db.backends.signals import connection_created
 
 from intranet_sync.settings.database import Database
 from intranet_sync.settings.sections import SECTIONS
+from intranet_sync.turns import join_turns
 from shared.databases import holds_tables, is_set_up, lost_database, set_aside
 from shared.errors import SettingsError
 from shared.home import Home, newer_home
@@ -63,6 +65,7 @@ def attach(home: Home) -> None:
         os.environ["DJANGO_SETTINGS_MODULE"] = "intranet_sync.django_settings"
         settings.DATABASES = {"default": chosen}
         django.setup()
+    connection_created.connect(join_turns)
     use_database("default", chosen)
 
 

@@ -59,6 +59,7 @@ class Applier:
         store = self.station.store
         known = store.held(origin.sender, [record.item for record in records])
         rows: list[Held] = []
+        repeats: list[Held] = []
         payloads: list[Payload] = []
         for record in records:
             parsed, held = self.read(record), known.get(record.item)
@@ -67,7 +68,7 @@ class Applier:
             row = Held(record.item, generation, record.sequence, record.kind, record.digest(), origin.bundle)
             # A restored side may repeat an old receipt word for word, and then it is news.
             if held and held.digest == row.digest and (record.kind != Receipt.kind or held.generation == generation):
-                rows.append(replace(row, understood=held.understood, line=held.line))
+                repeats.append(replace(row, understood=held.understood, line=held.line))
                 continue
             if not parsed.whole:
                 row = replace(row, understood=parsed.understood, line=record.line.decode())
@@ -77,7 +78,7 @@ class Applier:
             if parsed.payload:
                 payloads.append(parsed.payload)
         self.kept_blobs.sync()
-        return self._commit(rows, payloads, read_blob, origin)
+        return self._commit(rows, repeats, payloads, read_blob, origin)
 
     def read(self, record: Record) -> ParsedRecord:
         """Raises BundleError for a critical record that cannot be read, or an envelope that belies its payload."""
@@ -133,22 +134,25 @@ class Applier:
             return False
         row = replace(row, understood=parsed.understood, line=None if parsed.whole else row.line)
         origin = Origin(peer.id, peer.statement.name, row.bundle, arrival.key)
-        commit = self._commit([row], [parsed.payload], self.kept_blobs.get, origin)
+        commit = self._commit([row], [], [parsed.payload], self.kept_blobs.get, origin)
         with store.transaction():
             store.audit(
                 "import", "kept record read", sender=peer.id, bundle=row.bundle, item=row.item, changes=commit()
             )
         return parsed.whole
 
-    def _commit(self, rows: list[Held], payloads: list[Payload], read_blob: ReadBlob, origin: Origin) -> Commit:
+    def _commit(
+        self, rows: list[Held], repeats: list[Held], payloads: list[Payload], read_blob: ReadBlob, origin: Origin
+    ) -> Commit:
         batches: dict[Handler, list[Payload]] = {}
         for payload in payloads:
             batches.setdefault(self.handlers[type(payload)], []).append(payload)
         commits = [handler(batch, read_blob, origin) for handler, batch in batches.items()]
+        hold = self.station.store.prepare_hold(origin.sender, rows, repeats)
 
         def commit() -> Mapping[str, int]:
-            self.station.store.hold(origin.sender, rows)
-            changes = Counter(kept=sum(row.line is not None for row in rows))
+            hold()
+            changes = Counter(kept=sum(row.line is not None for row in (*rows, *repeats)))
             for each in commits:
                 changes.update(each())
             return dict(+changes)

@@ -1,6 +1,6 @@
 """A store for previews, so that they can take the very steps of an import."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -38,8 +38,8 @@ class Rehearsal:
     def held(self, sender: str, items: Collection[str]) -> dict[str, Held]:
         return self.real.held(sender, items)
 
-    def hold(self, sender: str, rows: Sequence[Held]) -> None:
-        pass
+    def prepare_hold(self, sender: str, rows: Sequence[Held], repeats: Sequence[Held]) -> Callable[[], object]:
+        return lambda: None
 
     def kept(self, sender: str, after: str, limit: int) -> list[Held]:
         return self.real.kept(sender, after, limit)

@@ -55,7 +55,8 @@ class Store(Protocol):
 
     def held(self, sender: str, items: Collection[str]) -> dict[str, Held]: ...
 
-    def hold(self, sender: str, rows: Sequence[Held]) -> None: ...
+    def prepare_hold(self, sender: str, rows: Sequence[Held], repeats: Sequence[Held]) -> Callable[[], object]:
+        """Returns what holds `rows`, in the volume's transaction. `repeats` change no item, and may be held sooner."""
 
     def kept(self, sender: str, after: str, limit: int) -> list[Held]:
         """The next rows that have a `line`, in the order of their items."""

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import astuple, fields
 from typing import Any
@@ -46,10 +46,10 @@ class AgentStore:
         query = f"{_HELD} AND item IN (SELECT value FROM json_each(?))"
         return {row["item"]: Held(*row) for row in self.db.execute(query, (sender, json.dumps(list(items))))}
 
-    def hold(self, sender: str, rows: Sequence[Held]) -> None:
-        self.db.executemany(
+    def prepare_hold(self, sender: str, rows: Sequence[Held], repeats: Sequence[Held]) -> Callable[[], object]:
+        return lambda: self.db.executemany(
             "INSERT OR REPLACE INTO ferry_items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            ((sender, *astuple(row)) for row in rows),
+            ((sender, *astuple(row)) for row in (*rows, *repeats)),
         )
 
     def kept(self, sender: str, after: str, limit: int) -> list[Held]:

@@ -86,8 +86,8 @@ def open_handlers(home: Home) -> Iterator[Handlers]:
     with Intake(home) as intake:
 
         def to_library(payloads: Sequence[Payload], read_blob: ReadBlob, origin: Origin) -> Commit:
-            prepared = intake.prepare(payloads, read_blob)
-            return lambda: asdict(intake.apply(prepared, origin))
+            prepared = intake.prepare(payloads, read_blob, origin)
+            return lambda: asdict(intake.apply(prepared))
 
         yield {
             Article: to_library,

@@ -1,6 +1,14 @@
 from django.db import models
 from django.db.models import CASCADE, Index, UniqueConstraint
 
+from intranet_sync.library.models.staging import Unstaged
+
+STAGED_ITEMS = "held items staged from"
+
+
+class _UnstagedItems(Unstaged["HeldItem"]):
+    column, mark = "id", STAGED_ITEMS
+
 
 class Note(models.Model):
     """Exports, arrivals, ranges and receipts, as named JSON documents."""
@@ -21,6 +29,8 @@ class HeldItem(models.Model):
     bundle = models.TextField()
     understood = models.TextField()
     line = models.TextField(null=True)
+
+    objects = _UnstagedItems()
 
     class Meta:
         constraints = (UniqueConstraint(fields=("sender", "item"), name="one_held_item"),)

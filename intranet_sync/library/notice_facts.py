@@ -1,12 +1,7 @@
-"""Works out an article's facts, and keeps its issuers, deadlines and citations. It runs inside `writing()`.
+"""Keeps an article's facts, with its issuers, deadlines and citations. What the agent stated is kept on the `Copy`."""
 
-What the agent read from the page is kept on the `Copy`, and stands. The stored text gives the rest, which is all of
-it for an article from a 1.0 agent.
-"""
-
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from django.utils import timezone
@@ -14,25 +9,21 @@ from pydantic import TypeAdapter
 
 from bundle_format.payloads import article as crossing
 from intranet_sync.library.bulk_insert import insert_rows
+from intranet_sync.library.derived_facts import Derived, Stated, text_with_rows
 from intranet_sync.library.models import Article, Citation, Copy, Deadline, Issuer, Revision
 from intranet_sync.library.transactions import storable
-from shared.disarm.markup import body_text
 from shared.notices import values
 from shared.notices.deadlines import MAX_DEADLINES, MAX_SENTENCE, moves
 from shared.notices.facts import read_facts
 from shared.notices.issuers import MAX_ISSUERS
-from shared.notices.numbers import citations, number_key
+from shared.notices.numbers import number_key
 from shared.notices.values import Facts
 
 COLUMNS = ("issuer", "document_number", "number_key", "index_number", "written", "effective", "lapses")
-"""Those of `Article` that `Derived.describe` sets."""
+"""Those of `Article` that `describe` sets."""
 
 _LONGEST_NAME = 200
-_COVER_NOTE_CHARACTERS = 300
-_MOST_FILES = 5
 _YEARS = range(1900, 2201)
-_BETWEEN_CELLS = re.compile(r"</t[dh]>\s*(?=<t[dh]\b)")
-_CELL_MARK = "\0"  # No disarmed body has one.
 _STORED = TypeAdapter(Facts)
 
 
@@ -65,60 +56,21 @@ def stated_facts(payload: crossing.Article) -> object:
     return _STORED.dump_python(facts, mode="json", exclude_defaults=True) or None
 
 
-@dataclass(frozen=True)
-class Derived:
-    facts: Facts
-    cited: dict[str, bool]
-    """The key of each number that it cites, and whether it repeals that document."""
-
-    def describe(self, article: Article) -> None:
-        facts = self.facts
-        article.issuer = "\n".join(facts.issuers)
-        article.document_number, article.number_key = facts.document_number, number_key(facts.document_number)
-        article.index_number = facts.index_number
-        article.written, article.effective, article.lapses = facts.written, facts.effective, facts.lapses
+def stated_in(copy: Copy) -> Stated:
+    facts = replace(_STORED.validate_python(copy.facts or {}), document_number=copy.document_number)
+    return Stated(facts, timezone.localdate(copy.published or copy.first_seen), bool(copy.published))
 
 
-def derive(title: str, text: str, copy: Copy, file_texts: Iterable[str] = ()) -> Derived:
-    """`file_texts` are read, in order, when `text` is only a cover note: the notice is then a scan or a file."""
-    stated = replace(_STORED.validate_python(copy.facts or {}), document_number=copy.document_number)
-    own, texts = _read(title, text, copy), [text]
-    facts = _filled(stated, own)
-    if not (copy.published or stated.written):
-        # The agent had no date from which to tell the year of 9月15日.
-        facts = replace(facts, deadlines=own.deadlines or stated.deadlines)
-    if len(text) < _COVER_NOTE_CHARACTERS:
-        texts += [one for one in file_texts if one][:_MOST_FILES]
-        is_signed = bool(facts.written)
-        for one in texts[1:]:
-            inner = _read(title, one, copy)
-            # Under a signed note, a file is another's document, with its own number.
-            facts = _filled(facts, Facts(deadlines=inner.deadlines) if is_signed else inner)
-    cited: dict[str, bool] = {}
-    for citation in citations("\n".join([title, *texts])):
-        for _, key in citation.readings:
-            cited[key] = cited.get(key, False) or citation.repeals
-    cited.pop(number_key(facts.document_number), None)
-    return Derived(facts, cited)
-
-
-def text_with_rows(html: str) -> str:
-    """As the agent reads a body: with tabs between a row's cells, so that a column's name speaks for its dates."""
-    text = body_text(_BETWEEN_CELLS.sub(_CELL_MARK, html))
-    return "\t".join(cell.strip() for cell in text.split(_CELL_MARK))
-
-
-def _read(title: str, text: str, copy: Copy) -> Facts:
-    return read_facts(title, text, timezone.localdate(copy.published or copy.first_seen))
-
-
-def _filled(facts: Facts, others: Facts) -> Facts:
-    return Facts(**{one.name: getattr(facts, one.name) or getattr(others, one.name) for one in fields(Facts)})
+def describe(article: Article, facts: Facts) -> None:
+    article.issuer = "\n".join(facts.issuers)
+    article.document_number, article.number_key = facts.document_number, number_key(facts.document_number)
+    article.index_number = facts.index_number
+    article.written, article.effective, article.lapses = facts.written, facts.effective, facts.lapses
 
 
 def deadlines_in(revision: Revision) -> tuple[values.Deadline, ...]:
     """By its text alone, so that two revisions are read alike."""
-    return _read(revision.title, text_with_rows(revision.html), revision.copy).deadlines
+    return read_facts(revision.title, text_with_rows(revision.html), stated_in(revision.copy).day).deadlines
 
 
 def store(derived: Sequence[tuple[Article, Derived]]) -> None:

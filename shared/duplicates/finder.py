@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -37,8 +37,21 @@ def _is_unchanged(entry: FingerprintRow, document: Document) -> bool:
     return content_hash(document.title, document.text) == known.content_hash
 
 
+@dataclass(frozen=True)
+class Plan:
+    """Where some new documents go, if nothing else is placed before `StoryFinder.carry_out`."""
+
+    documents: Sequence[Document]
+    top: tuple[int, int]
+    entries: list[FingerprintRow]
+    placements: dict[str, Placement]
+
+    def story_of(self, item: str) -> str:
+        return self.placements[item].story if self.placements else item
+
+
 class StoryFinder:
-    """For one thread. Call `place`, `remove` and `reindex` inside a transaction that other writers wait for.
+    """For one thread. Call whatever writes inside a transaction that other writers wait for.
 
     Each call first checks the index against the database, so a rollback or another process needs no handling.
     """
@@ -63,12 +76,43 @@ class StoryFinder:
         kept |= moved
         return [kept[document.item] for document in documents] + [moved[item] for item in moved if item not in latest]
 
+    def fingerprinter(self) -> Fingerprinter:
+        """For documents that are to bring their `known_sketch`."""
+        return self._follow().fingerprinter
+
+    def plan(self, documents: Sequence[Document]) -> Plan:
+        """The slow part of `place`, outside the transaction, for a few hundred distinct documents that are new."""
+        matcher, items = self._follow(), [document.item for document in documents]
+        top = self._index.top
+        return Plan(documents, top, *(([], {}) if self._entries_of(items) else self._compare(matcher, documents)))
+
+    def carry_out(self, plan: Plan) -> list[Placement]:
+        """As `place`, which it falls back on if the plan no longer holds."""
+        number, _ = plan.top
+        tops = [(entry.number, entry.stamp) for entry in self._store.entries_from(number, 2)]
+        if not plan.entries or tops != ([plan.top] if number else []):
+            return self.place(plan.documents)
+        self._store.append(plan.entries, plan.documents)
+        return list(plan.placements.values())
+
+    def rehearse(self, documents: Sequence[Document]) -> None:
+        """Outside the transaction, compare revised documents ahead of `place`. It forgets the last rehearsal."""
+        matcher = self._follow()
+        matcher.verdicts.clear()
+        for document in documents:
+            matcher.rehearse(document)
+
     def remove(self, items: Sequence[str]) -> list[Placement]:
         """Forget these items. Returns the new places of the reprints that stood behind them."""
         if not items:
             return []
         matcher = self._follow()
         return list(self._place_again(matcher, self._retire(self._entries_of(items))).values())
+
+    def put_last(self, items: Sequence[str]) -> list[Placement]:
+        """Place these again, as if they had come after all the others. Returns their places and those that moved."""
+        documents = [document for chunk in _chunks(items) for document in self._documents(chunk)]
+        return [*self.remove(items), *self.place(documents)]
 
     def reindex(
         self,
@@ -170,22 +214,29 @@ class StoryFinder:
     def _add(self, matcher: Matcher, documents: Sequence[Document]) -> dict[str, Placement]:
         placements: dict[str, Placement] = {}
         for chunk in _chunks(documents):
-            batch: Batch = {}
-            for document in chunk:
-                stamp = secrets.randbits(63)
-                fingerprint, placement = matcher.match(document, stamp, batch)
-                if placement.reason:
-                    # Nothing is compared with a reprint, so only its whole text is worth finding.
-                    fingerprint = fingerprint._replace(sketch=(), keys=fingerprint.keys[:1])
-                number = self._index.number + 1
-                entry = FingerprintRow(
-                    number, stamp, document.item, placement.story, fingerprint.pack(), placement.reason
-                )
-                self._index.add(entry, fingerprint.keys)
-                batch[number] = entry, document
-                placements[document.item] = placement
-            self._store.append([entry for entry, _ in batch.values()], chunk)
+            entries, placed = self._compare(matcher, chunk)
+            self._store.append(entries, chunk)
+            placements |= placed
         return placements
+
+    def _compare(
+        self, matcher: Matcher, documents: Sequence[Document]
+    ) -> tuple[list[FingerprintRow], dict[str, Placement]]:
+        """The index gains their rows, and the database does not."""
+        batch: Batch = {}
+        placements: dict[str, Placement] = {}
+        for document in documents:
+            stamp = secrets.randbits(63)
+            fingerprint, placement = matcher.match(document, stamp, batch)
+            if placement.reason:
+                # Nothing is compared with a reprint, so only its whole text is worth finding.
+                fingerprint = fingerprint._replace(sketch=(), keys=fingerprint.keys[:1])
+            number = self._index.number + 1
+            entry = FingerprintRow(number, stamp, document.item, placement.story, fingerprint.pack(), placement.reason)
+            self._index.add(entry, fingerprint.keys)
+            batch[number] = entry, document
+            placements[document.item] = placement
+        return [entry for entry, _ in batch.values()], placements
 
     def _fit(self, items: list[str], scheme: Scheme) -> bytes:
         if len(items) < fitting.MIN_DOCUMENTS:

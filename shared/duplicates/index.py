@@ -39,6 +39,11 @@ class KeyIndex:
             self._read_on()
         return False
 
+    @property
+    def top(self) -> tuple[int, int]:
+        """The number and stamp of the last row held."""
+        return self.number, self._stamp
+
     def _open_snapshot(self) -> bool:
         self.clear()
         try:

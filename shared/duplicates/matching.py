@@ -7,7 +7,7 @@ from shared.duplicates.fingerprints.fingerprint import Fingerprint, Fingerprinte
 from shared.duplicates.index import KeyIndex
 from shared.duplicates.settings import Duplicates
 from shared.duplicates.storage import Document, FingerprintRow, Placement, StoryStore
-from shared.duplicates.verifier import Copy, verify
+from shared.duplicates.verifier import Copy, Verdict, verify
 from shared.messages import Message
 
 Batch = dict[int, tuple[FingerprintRow, Document]]
@@ -28,17 +28,38 @@ class Matcher:
         self._store, self._index, self._settings = store, index, settings
         # By the row's stamp, which no other text ever has.
         self._copies: dict[int, Copy] = {}
+        self.verdicts: dict[tuple[int, bytes], Verdict] = {}
+        """From `rehearse`, by the first copy's stamp and the other's hash."""
 
     def match(self, document: Document, stamp: int, batch: Batch) -> tuple[Fingerprint, Placement]:
-        body = document.body
-        sketch, keys = self.fingerprinter.sketch_and_keys(body)
-        fingerprint = Fingerprint(
-            update_mark(document.updated_at), content_hash(document.title, document.text), sketch, keys
-        )
+        fingerprint = self._fingerprint(document)
         if self._settings.mode == "paper":
-            story, reason = self._by_keywords(fingerprint, body, batch) or (document.item, None)
+            story, reason = self._by_keywords(fingerprint, document.body, batch) or (document.item, None)
             return fingerprint, Placement(document.item, story, reason, near="")
         return fingerprint, self._by_comparison(fingerprint, document, stamp, batch)
+
+    def rehearse(self, document: Document) -> None:
+        """Make the comparisons that `match` is likely to need, and change nothing."""
+        fingerprint = self._fingerprint(document)
+        likely = self._likely(fingerprint, {}) if self._settings.mode != "paper" else []
+        # An unchanged text is not placed again.
+        if any(
+            entry.item == document.item and other.content_hash == fingerprint.content_hash for entry, other in likely
+        ):
+            return
+        copy = Copy(document.title, document.body.lines, self.fingerprinter.segment)
+        for entry, other in likely:
+            if entry.item != document.item and (first := self._copy(entry, other, {})):
+                verdict = self.verdicts[entry.stamp, fingerprint.content_hash] = verify(first, copy, self._settings)
+                if verdict.same:
+                    return
+
+    def _fingerprint(self, document: Document) -> Fingerprint:
+        sketch = document.known_sketch
+        if sketch is None or sketch.version != self.fingerprinter.version:
+            sketch = self.fingerprinter.sketch(document.body)
+        exact = content_hash(document.title, document.text)
+        return Fingerprint(update_mark(document.updated_at), exact, sketch.hashes, sketch.keys)
 
     def _by_keywords(self, fingerprint: Fingerprint, body: Body, batch: Batch) -> tuple[str, Message] | None:
         for entry in self._first_copies(self._index.candidates(fingerprint.keys[1:2], _MAX_CANDIDATES), batch):
@@ -49,7 +70,7 @@ class Matcher:
             )
         return None
 
-    def _by_comparison(self, fingerprint: Fingerprint, document: Document, stamp: int, batch: Batch) -> Placement:
+    def _likely(self, fingerprint: Fingerprint, batch: Batch) -> list[tuple[FingerprintRow, Fingerprint]]:
         keywords = set(fingerprint.sketch)
         likely = []
         for entry in self._first_copies(self._index.candidates(fingerprint.keys, _MAX_CANDIDATES), batch):
@@ -57,12 +78,17 @@ class Matcher:
             shared = len(keywords.intersection(other.sketch))
             if shared >= _MIN_SHARED_KEYWORDS * min(len(keywords), len(other.sketch)):
                 likely.append((entry, other))
-        if not likely:
+        return likely[:_MAX_COMPARISONS]
+
+    def _by_comparison(self, fingerprint: Fingerprint, document: Document, stamp: int, batch: Batch) -> Placement:
+        if not (likely := self._likely(fingerprint, batch)):
             return Placement(document.item, document.item, near="")
         copy, near, nearness = Copy(document.title, document.body.lines, self.fingerprinter.segment), "", 0.0
-        for entry, other in likely[:_MAX_COMPARISONS]:
-            if first := self._copy(entry, other, batch):
+        for entry, other in likely:
+            verdict = self.verdicts.get((entry.stamp, fingerprint.content_hash))
+            if verdict is None and (first := self._copy(entry, other, batch)):
                 verdict = verify(first, copy, self._settings)
+            if verdict is not None:
                 if verdict.same:
                     return Placement(document.item, entry.item, verdict.reason, near="")
                 if verdict.nearness > nearness:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from shared.duplicates.fingerprints.body import Body
+from shared.duplicates.fingerprints.fingerprint import Sketch
 from shared.messages import Message
 
 
@@ -19,10 +20,13 @@ class Document:
     """The body as plain text, a paragraph a line."""
     updated_at: datetime | None = None
     """When this text was fetched. If the item is already placed with the same time, its text is not read."""
+    known_body: Body | None = field(default=None, compare=False)
+    known_sketch: Sketch | None = field(default=None, compare=False)
+    """Both are of `text`, from a caller that has worked them out already."""
 
     @cached_property
     def body(self) -> Body:
-        return Body(self.text)
+        return self.known_body or Body(self.text)
 
 
 @dataclass(frozen=True)

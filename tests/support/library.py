@@ -53,7 +53,7 @@ def deliver(home, *payloads, sender="agent-1", bundle="bundle-1", key="key-1"):
         for name, data in _WEIGHTS.items():
             (home.path / "index" / name).write_bytes(data)
     with Intake(home) as intake:
-        applied = intake.apply(intake.prepare(payloads, _BLOBS.__getitem__), Origin(sender, sender, bundle, key))
+        applied = intake.apply(intake.prepare(payloads, _BLOBS.__getitem__, Origin(sender, sender, bundle, key)))
     if not _WEIGHTS:
         _WEIGHTS.update((path.name, path.read_bytes()) for path in home.path.glob("index/weights-*"))
     return applied

@@ -1,30 +1,31 @@
-"""Derives an article, its index entry and its story from its copies. All of it runs inside `writing()`."""
+"""Derives an article, its index entry and its story from its copies. What writes here runs inside `writing()`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from intranet_sync.library import notice_facts
 from intranet_sync.library.clock import believed_fetch, date_of
 from intranet_sync.library.contents import RevisionContent, load_contents
+from intranet_sync.library.index.analysis import Analysis, Material, analyse
 from intranet_sync.library.index.earlier import earlier_text, load_earlier
 from intranet_sync.library.index.inverted import IndexEntry, open_index, position_of
-from intranet_sync.library.index.profiles import Profile, looks_like_notice, profile_of
 from intranet_sync.library.index.reports import store_reports
 from intranet_sync.library.index.stories import assign_stories
-from intranet_sync.library.index.tokens import document_tokens, notice_tokens
+from intranet_sync.library.index.tokens import FACET
 from intranet_sync.library.models import LABELS, Article, Copy, Finding, Kind, Quarantined, Revision
 from intranet_sync.library.story_marks import hand_on_marks
+from intranet_sync.library.transactions import in_steps, writing
 from intranet_sync.library.unused_blobs import discard, discard_files
 from shared.duplicates.finder import StoryFinder
 from shared.duplicates.storage import Document
-from shared.notices.facts import is_notice
-from shared.notices.numbers import search_keys
-from shared.text.gists import news_gist, notice_gist
 
 _URL_AS_TITLE_CHARACTERS = 160
 _TRANSLATED = ("translated_title", "translated_gist")
 _DERIVED = ("title", "summary", "origin", "published", "date", "kinds", *_TRANSLATED, *notice_facts.COLUMNS)
+
+Ahead = Mapping[Material, Analysis]
+"""Analyses made before the write lock was taken. Whatever has changed since is analysed again."""
 
 
 @dataclass
@@ -37,60 +38,56 @@ class ShownArticle:
     sources: set[int]
     earlier: Sequence[RevisionContent] = ()
 
+    @cached_property
+    def material(self) -> Material:
+        copy, content = self.copy, self.content
+        return Material(
+            content.revision.title,
+            content.revision.title or self.article.url[:_URL_AS_TITLE_CHARACTERS],
+            content.revision.html,
+            notice_facts.stated_in(copy),
+            (*(getattr(copy, name) for name in LABELS), *(one for _, many in copy.fields for one in many)),
+            copy.translated_title,
+            copy.translated_gist,
+            tuple(content.file_texts),
+            tuple(content.searched_texts()),
+            earlier_text(content, self.earlier),
+        )
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return analyse(self.material)
+
     def describe(self) -> None:
         """Set the article's derived fields, without saving them."""
-        article, copy, text = self.article, self.copy, self.content.text
-        article.title = self.content.revision.title or article.url[:_URL_AS_TITLE_CHARACTERS]
+        article, copy, analysis = self.article, self.copy, self.analysis
+        article.title, article.summary = self.material.shown_title, analysis.summary
         article.translated_title, article.translated_gist = copy.translated_title, copy.translated_gist
         article.origin, article.published = copy.origin, copy.published
         article.date = date_of(copy, self.content.revision.fetched_at, article.arrived_at)
-        self.derived.describe(article)
+        notice_facts.describe(article, analysis.derived.facts)
         kinds = {
             Kind.TEXT: not copy.snippet_only,
             Kind.PICTURES: any(picture.blob for picture in self.content.pictures),
             Kind.TABLES: "<table" in self.content.revision.html,
             Kind.ATTACHMENTS: self.content.attachments,
-            Kind.NOTICE: is_notice(article.title, self.derived.facts),
+            Kind.NOTICE: analysis.is_notice,
             Kind.RECORD: copy.fields,
             Kind.SNIPPET: copy.snippet_only,
         }
         article.kinds = " ".join(kind for kind, holds in kinds.items() if holds)
-        article.summary = (notice_gist if article.is_notice else news_gist)(article.title, text)
-
-    @cached_property
-    def profile(self) -> Profile | None:
-        """None for a notice, and for what is titled like one."""
-        title = self.content.revision.title
-        if looks_like_notice(title) or is_notice(title, self.derived.facts):
-            return None
-        return profile_of(title, self.document.body, self.copy.translated_title, self.copy.translated_gist)
 
     def entry(self) -> IndexEntry:
-        copy = self.copy
-        labels = [*(getattr(copy, name) for name in LABELS), *(one for _, many in copy.fields for one in many)]
-        labels += filter(None, [self.article.issuer, self.article.index_number])
-        others = [*self.content.searched_texts(), "\n".join(labels)]
-        others += filter(None, [earlier_text(self.content, self.earlier)])
-        facets = [*self.article.kinds.split(), *map(str, self.sources)]
-        tokens = document_tokens(self.content.revision.title, self.document.body, others, facets)
-        if of_notice := notice_tokens(self.article.issuers, search_keys(self.article.document_number)):
-            tokens += f" {of_notice}"
-        return IndexEntry(position_of(self.article.date, self.article.id), tokens)
+        facets = (f"{FACET}{facet}" for facet in (*self.article.kinds.split(), *sorted(self.sources)))
+        return IndexEntry(position_of(self.article.date, self.article.id), " ".join([self.analysis.tokens, *facets]))
 
-    @cached_property
-    def derived(self) -> notice_facts.Derived:
-        """Its facts. A notice that is only a scan or a file has them in the text of that."""
-        revision = self.content.revision
-        text = notice_facts.text_with_rows(revision.html) if "<table" in revision.html else self.content.text
-        return notice_facts.derive(revision.title, text, self.copy, self.content.file_texts)
-
-    @cached_property
     def document(self) -> Document:
         # With no time given, the finder goes by the text: a release from quarantine changes one and not the other.
-        return Document(self.article.item, self.content.revision.title, self.content.text)
+        analysis = self.analysis
+        return Document(self.article.item, self.material.title, analysis.text, None, analysis.body, analysis.sketch)
 
 
-def load_shown(articles: Collection[int]) -> list[ShownArticle]:
+def load_shown(articles: Collection[int], ahead: Ahead | None = None) -> list[ShownArticle]:
     revisions = Revision.objects.filter(article__in=articles, shown=True).select_related("article", "copy")
     shown = {
         content.revision.article_id: ShownArticle(content.revision.article, content.revision.copy, content, set())
@@ -100,16 +97,17 @@ def load_shown(articles: Collection[int]) -> list[ShownArticle]:
         shown[article].sources.add(source)
     for article, earlier in load_earlier(shown).items():
         shown[article].earlier = earlier
+    for one in shown.values():
+        if ahead and (analysis := ahead.get(one.material)):
+            one.analysis = analysis
     return list(shown.values())
 
 
-def index_articles(shown: Sequence[ShownArticle], finder: StoryFinder) -> None:
-    """Index saved articles, and place each in its story."""
-    if shown:
-        notice_facts.store([(one.article, one.derived) for one in shown])
-        open_index().put([one.entry() for one in shown])
-        store_reports({one.article: one.profile for one in shown})
-        assign_stories(finder.place([one.document for one in shown]))
+def index_articles(shown: Sequence[ShownArticle]) -> None:
+    """Of saved and described articles: their facts, index entries and profiles."""
+    notice_facts.store([(one.article, one.analysis.derived) for one in shown])
+    open_index().put([one.entry() for one in shown])
+    store_reports({one.article: one.analysis.profile for one in shown})
 
 
 def rederive(shown: Sequence[ShownArticle]) -> None:
@@ -119,12 +117,24 @@ def rederive(shown: Sequence[ShownArticle]) -> None:
         one.describe()
         if before != [getattr(one.article, name) for name in _DERIVED]:
             one.article.save(update_fields=_DERIVED)
-    notice_facts.store([(one.article, one.derived) for one in shown])
-    open_index().put([one.entry() for one in shown])
-    store_reports({one.article: one.profile for one in shown})
+    index_articles(shown)
 
 
-def refresh(articles: Collection[int], finder: StoryFinder) -> None:
+def analyse_ahead(articles: Collection[int]) -> Ahead:
+    """Outside `writing()`, for `load_shown` inside it."""
+    return {one.material: one.analysis for one in load_shown(articles)}
+
+
+def rederiving(articles: Iterable[int]) -> Iterator[list[int]]:
+    """`rederive` any number in short writes, thinking between them. Yields each step once it is committed."""
+    for step in in_steps(articles):
+        ahead = analyse_ahead(step)
+        with writing():
+            rederive(load_shown(step, ahead))
+        yield step
+
+
+def refresh(articles: Collection[int], finder: StoryFinder, ahead: Ahead | None = None) -> None:
     """After the copies of at most a few hundred articles changed. One with no copy left is removed."""
     if not articles:
         return
@@ -135,11 +145,9 @@ def refresh(articles: Collection[int], finder: StoryFinder) -> None:
     chosen = {article: revision for _, _, article, revision in current}
     revisions.filter(shown=True).exclude(id__in=chosen.values()).update(shown=False)
     revisions.filter(id__in=chosen.values(), shown=False).update(shown=True)
-    shown = load_shown(chosen)
-    for one in shown:
-        one.describe()
-        one.article.save(update_fields=_DERIVED)
-    index_articles(shown, finder)
+    shown = load_shown(chosen, ahead)
+    rederive(shown)
+    assign_stories(finder.place([one.document() for one in shown]))
     _forget_quarantined([one.article.item for one in shown])
     remove([article for article in articles if article not in chosen], finder)
 

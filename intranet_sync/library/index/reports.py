@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Mapping
 
-from intranet_sync.library.index.profiles import Profile
 from intranet_sync.library.models import Article, EventRuling, Report
 
 
@@ -11,10 +10,10 @@ def event_label(name: str) -> int:
     return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8, person=b"event").digest()) >> 1
 
 
-def store_reports(profiles: Mapping[Article, Profile | None]) -> None:
+def store_reports(profiles: Mapping[Article, bytes | None]) -> None:
     """Inside `writing()`. A notice has no profile, and so is never in an event."""
     Report.objects.filter(article__in=[article for article, profile in profiles.items() if not profile]).delete()
-    packed = {article: profile.pack() for article, profile in profiles.items() if profile}
+    packed = {article: profile for article, profile in profiles.items() if profile}
     held = dict(Report.objects.filter(article__in=list(packed)).values_list("article", "profile"))
     ruled = dict(EventRuling.objects.filter(item__in=[one.item for one in packed]).values_list("item", "event"))
     rows = [

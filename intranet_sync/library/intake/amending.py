@@ -30,14 +30,14 @@ class Amending:
             self._members[story].append(article)
 
     def finish(self, added: Collection[int]) -> None:
-        """`added` are the articles that came with them."""
+        """`added` are the articles that came with them and may be their reprints."""
         changes = {}
         for article, (now, *_) in _wordings(Q(shown=True), self._held).items():
             if change := self._change(self._before.get(article, []), now):
                 changes[article] = change, now
         for article, (change, now) in changes.items():
             self._record(article, change, now)
-        _note_late_reprints(added)
+        note_late_reprints(added)
 
     @staticmethod
     def _change(before: list[Wording], now: Wording) -> Amended | None:
@@ -86,7 +86,7 @@ def _is_undone(change: Amended, now: Wording) -> bool:
     return now.hashes.issuperset(change.gone) and now.hashes.isdisjoint(change.come)
 
 
-def _note_late_reprints(added: Collection[int]) -> None:
+def note_late_reprints(added: Collection[int]) -> None:
     """A site may reprint the old text after it was corrected."""
     if not added or not Amendment.objects.exists():
         return
@@ -106,7 +106,7 @@ def _note_late_reprints(added: Collection[int]) -> None:
         # One that is only shorter than the amended text is not behind it.
         is_behind = _lacks(theirs, change) and not theirs.hashes.isdisjoint(change.gone)
         if is_behind and not _is_undone(change, wordings[one.article_id][0]):
-            Uncorrected.objects.create(article_id=article, amendment=one)
+            Uncorrected.objects.get_or_create(article_id=article, amendment=one)
 
 
 def _wordings(which: Q, articles: Iterable[int]) -> dict[int, list[Wording]]:

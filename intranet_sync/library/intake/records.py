@@ -1,10 +1,9 @@
-"""Takes verified records into the library, in two steps, so that slow checks happen outside the transaction.
+"""Takes verified records into the library, in two steps, so that the volume's own transaction is short.
 
 The importer passes only a sender's newest record of each item. From there, what readers see does not depend on order:
 each sender has its own copy of a URL, the latest fetch is shown, and retraction and expiry are remembered.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -15,21 +14,20 @@ from bundle_format.engine.station import Origin, ReadBlob
 from bundle_format.payloads import article as crossing
 from bundle_format.payloads.base import Payload
 from bundle_format.payloads.health import SourceHealth
-from intranet_sync.library.arrivals import number_arrivals
-from intranet_sync.library.bulk_insert import insert_rows
-from intranet_sync.library.contents import insert_contents
 from intranet_sync.library.index import indexing
-from intranet_sync.library.index.stories import open_finder, story_label
-from intranet_sync.library.index.version import index_trouble, note_current_index
+from intranet_sync.library.index.analysts import Analysts
+from intranet_sync.library.index.stories import open_finder
 from intranet_sync.library.intake.amending import Amending, forget_amendments
-from intranet_sync.library.intake.disarming import MAX_LABEL, MAX_URL, Disarmed, moment, reason_json
+from intranet_sync.library.intake.copies import copy_of, insert_copies
+from intranet_sync.library.intake.disarming import MAX_URL, Disarmed, moment
 from intranet_sync.library.intake.first_reading import read_new_files
+from intranet_sync.library.intake.forecast import forecast
 from intranet_sync.library.intake.history import History, joined, load_histories
 from intranet_sync.library.intake.quarantine import hold
 from intranet_sync.library.intake.sources import record_health, source_numbers
+from intranet_sync.library.intake.staging import Staged, drop_staged, keep_first, near_copies, show, stage
 from intranet_sync.library.limits import close_unnamed
-from intranet_sync.library.models import LABELS, Article, Copy, Finding, Retracted, Revision, Ruling
-from intranet_sync.library.notice_facts import stated_facts
+from intranet_sync.library.models import Article, Copy, Finding, Retracted, Revision, Ruling
 from intranet_sync.library.transactions import in_batches, storable, writing
 from intranet_sync.library.unused_blobs import discard, discard_files, sweep
 from shared.clocks import SLACK
@@ -43,7 +41,13 @@ from shared.home import Home
 @dataclass(frozen=True)
 class Prepared:
     payloads: Sequence[Payload]
+    origin: Origin
     disarmed: Disarmed
+    staged: Staged
+    changed: dict[str, crossing.Article]
+    """Records of articles that the library has, by item."""
+    ahead: indexing.Ahead
+    ignored: int
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,7 @@ class Intake:
         self._disarmer = Disarmer(home.settings(Disarming))
         self._reader = DocumentReader(home.settings(Attachments), processes=1)
         self._finder = open_finder(home)
+        self._analysts = Analysts()
 
     def __enter__(self) -> Self:
         return self
@@ -71,36 +76,49 @@ class Intake:
     def __exit__(self, kind: type[BaseException] | None, *error: object) -> None:
         self._disarmer.close()
         self._reader.close()
+        self._analysts.close()
         if kind is None:
+            drop_staged(self._finder)
             self._finder.save()
             sweep(self._home)
 
-    def prepare(self, payloads: Iterable[Payload], read_blob: ReadBlob) -> Prepared:
-        """Disarm again, and store the blobs durably. Raises ScannerUnreachable. `read_blob` is called from threads."""
+    def prepare(self, payloads: Iterable[Payload], read_blob: ReadBlob, origin: Origin) -> Prepared:
+        """Disarm again, store the blobs durably, analyse, and stage the new articles. Readers see none of it.
+
+        Raises ScannerUnreachable. `read_blob` is called from threads.
+        """
         listed = list(payloads)
         articles = [payload for payload in listed if isinstance(payload, crossing.Article)]
+        drop_staged(self._finder)
         disarmed = Disarmed(articles, read_blob, self._disarmer, self._home.blobs)
         # Those that no row comes to name, after a rollback or for an expired article, are swept away.
-        discard(disarmed.stored())
+        for blobs in in_batches(disarmed.stored()):
+            with writing(unseen=True):
+                discard(blobs)
         read_new_files(articles, disarmed, self._reader, self._home.blobs)
-        return Prepared(listed, disarmed)
+        sent = {one.item(): one for one in articles}
+        taken_back = {one.item() for one in listed if isinstance(one, crossing.Retraction)}
+        new, changed = _sort_out({item: one for item, one in sent.items() if item not in taken_back}, origin.sender)
+        healths = [one for one in listed if isinstance(one, SourceHealth)]
+        staged = stage(new, healths, disarmed, origin, self._finder, self._analysts)
+        ahead = forecast(changed, disarmed, origin, self._finder, self._analysts)
+        return Prepared(listed, origin, disarmed, staged, changed, ahead, len(sent) - len(new) - len(changed))
 
-    def apply(self, prepared: Prepared, origin: Origin) -> Applied:
-        """Write rows, index and fingerprints, in the caller's transaction."""
-        payloads, counts = prepared.payloads, Counter[str]()
+    def apply(self, prepared: Prepared) -> Applied:
+        """Show the staged articles and change the others, in the caller's transaction. Prepare nothing else between."""
+        payloads, origin, staged = prepared.payloads, prepared.origin, prepared.staged
+        retracted = 0
         with writing():
-            # A new database is marked with the first release's version, but an empty index has nothing to renew.
-            if index_trouble() and not Article.objects.exists():
-                note_current_index()
             for health in payloads:
                 if isinstance(health, SourceHealth):
                     record_health(origin.sender, health)
+            show(staged)
+            quarantined = hold(staged.withheld, staged.sent, self._home.blobs, origin.sender, origin.bundle)
             for retractions in in_batches(one for one in payloads if isinstance(one, crossing.Retraction)):
-                counts["retracted"] += self._retract(retractions, origin)
-            articles = {one.item(): one for one in payloads if isinstance(one, crossing.Article)}
-            for batch in in_batches(articles.items()):
-                counts.update(self._take(dict(batch), prepared.disarmed, origin))
-        return Applied(**counts)
+                retracted += self._retract(retractions, origin)
+            for batch in in_batches(prepared.changed.items()):
+                quarantined += self._change(dict(batch), prepared)
+        return Applied(len(staged.sent), len(prepared.changed), retracted, quarantined, prepared.ignored)
 
     def _retract(self, retractions: list[crossing.Retraction], origin: Origin) -> int:
         rows = [
@@ -122,74 +140,48 @@ class Intake:
         indexing.refresh(articles, self._finder)
         return len(articles)
 
-    def _take(self, sent: dict[str, crossing.Article], disarmed: Disarmed, origin: Origin) -> dict[str, int]:
-        known = Article.objects.in_bulk(sent, field_name="item")
-        rulings = Ruling.objects.in_bulk(sent)
-        retracted = set(Retracted.objects.filter(item__in=sent, sender=origin.sender).values_list("item", flat=True))
-        wanted = {
-            item: payload
-            for item, payload in sent.items()
-            if item not in retracted and not _expired(payload, rulings.get(item), held=item in known)
-        }
-        changed = [known[item].id for item in wanted if item in known]
-        sources = source_numbers(origin.sender, (one for payload in wanted.values() for one in payload.findings))
+    def _change(self, sent: dict[str, crossing.Article], prepared: Prepared) -> int:
+        """Returns how many parts were newly quarantined."""
+        origin, known = prepared.origin, dict(Article.objects.filter(item__in=sent).values_list("item", "id"))
+        changed = list(known.values())
+        sources = source_numbers(origin.sender, (one for payload in sent.values() for one in payload.findings))
         binding = list(Finding.objects.filter(article__in=changed, sender=origin.sender, source__limited=True))
-        histories, amending = load_histories(changed, origin.sender), Amending(changed)
+        held, amending = load_histories(changed, origin.sender), Amending(changed)
         _drop_copies(changed, origin.sender)
-        contents = {item: disarmed.contents(payload) for item, payload in wanted.items()}
-        quarantined = hold(contents, wanted, self._home.blobs, origin.sender, origin.bundle)
-        copies = {item: _copy(payload, origin) for item, payload in wanted.items()}
-        for item in wanted.keys() & known.keys():
-            if held := histories.get(known[item].id):
-                history = joined(held, History(copies[item], contents[item]))
-                copies[item], contents[item] = history.copy, history.contents
-
-        new, now = [], timezone.now()
-        for item, payload in wanted.items():
-            if item not in known:
-                hidden = item in rulings and rulings[item].hidden
-                url = storable(payload.url, MAX_URL)
-                known[item] = Article(item=item, url=url, arrived_at=now, story=story_label(item), hidden=hidden)
-                numbers = {sources[finding.source_id] for finding in payload.findings}
-                new.append(
-                    indexing.ShownArticle(known[item], copies[item], contents[item][0], numbers, contents[item][1:])
-                )
-                new[-1].describe()
-                new[-1].content.revision.shown = True
-        number_arrivals(one.article for one in new)
-        insert_rows(one.article for one in new)
-        for item, copy in copies.items():
-            copy.article_id = known[item].id
-        insert_rows(copies.values())
-        for item, copy in copies.items():
-            for content in contents[item]:
-                content.revision.article_id, content.revision.copy_id = copy.article_id, copy.id
-        insert_contents([content for revisions in contents.values() for content in revisions])
-        insert_rows(
-            Finding(
-                article_id=known[item].id,
-                sender=origin.sender,
-                source_id=sources[finding.source_id],
-                query=storable(finding.query, MAX_LABEL),
-                request=storable(finding.request, MAX_LABEL),
+        contents = {item: prepared.disarmed.contents(payload) for item, payload in sent.items()}
+        quarantined = hold(contents, sent, self._home.blobs, origin.sender, origin.bundle)
+        accounts = []
+        for item, payload in sent.items():
+            history = History(copy_of(payload, origin), contents[item])
+            accounts.append(
+                (known[item], joined(held[known[item]], history) if known[item] in held else history, payload)
             )
-            for item, payload in wanted.items()
-            for finding in dict.fromkeys(payload.findings)
-        )
+        insert_copies(accounts, sources)
         # A sender that has forgotten a limited source must not open its articles.
         named = set(Finding.objects.filter(article__in=changed).values_list("article", "source")) if binding else ()
         Finding.objects.bulk_create(one for one in binding if (one.article_id, one.source_id) not in named)
-        if unnamed := [item for item, payload in wanted.items() if not payload.findings]:
+        if unnamed := [item for item, payload in sent.items() if not payload.findings]:
             close_unnamed(Article.objects.filter(item__in=unnamed), origin.sender)
-        indexing.refresh(changed, self._finder)
-        indexing.index_articles(new, self._finder)
-        amending.finish([one.article.id for one in new])
-        return {
-            "added": len(new),
-            "updated": len(changed),
-            "quarantined": quarantined,
-            "ignored": len(sent) - len(wanted),
-        }
+        indexing.refresh(changed, self._finder, prepared.ahead)
+        keep_first(list(sent), prepared.staged, self._finder)
+        amending.finish(near_copies(changed, prepared.staged))
+        return quarantined
+
+
+def _sort_out(
+    sent: dict[str, crossing.Article], sender: str
+) -> tuple[dict[str, crossing.Article], dict[str, crossing.Article]]:
+    """The new articles, and those that the library has. Under the import lock, none comes or goes meanwhile."""
+    new: dict[str, crossing.Article] = {}
+    changed: dict[str, crossing.Article] = {}
+    for items in in_batches(sent):
+        known = set(Article.objects.filter(item__in=items).values_list("item", flat=True))
+        rulings = Ruling.objects.in_bulk(items)
+        retracted = set(Retracted.objects.filter(item__in=items, sender=sender).values_list("item", flat=True))
+        for item in items:
+            if item not in retracted and not _expired(sent[item], rulings.get(item), held=item in known):
+                (changed if item in known else new)[item] = sent[item]
+    return new, changed
 
 
 def _expired(payload: crossing.Article, ruling: Ruling | None, *, held: bool) -> bool:
@@ -206,22 +198,3 @@ def _drop_copies(articles: list[int], sender: str) -> None:
     discard_files(Revision.objects.filter(copy__in=copies))
     copies.delete()
     Finding.objects.filter(article__in=articles, sender=sender).delete()
-
-
-def _copy(payload: crossing.Article, origin: Origin) -> Copy:
-    """The one place where an article's facts pass from its payload to a row."""
-    return Copy(
-        sender=origin.sender,
-        sender_name=storable(origin.sender_name, MAX_LABEL),
-        bundle=origin.bundle,
-        key=origin.key,
-        imported_at=timezone.now(),
-        final_url=storable(payload.final_url, MAX_URL),
-        first_seen=moment(payload.first_seen),
-        published=payload.published and moment(payload.published),
-        fields=[[storable(name), list(map(storable, values))] for name, values in payload.fields.items()],
-        snippet_only=reason_json(payload.snippet_only),
-        withdrawn_at=payload.withdrawn_at and moment(payload.withdrawn_at),
-        facts=stated_facts(payload),
-        **{name: storable(getattr(payload, name), MAX_LABEL) for name in LABELS},
-    )

@@ -1,13 +1,13 @@
 """Keeps the portal's record of each sender's sources."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from bundle_format.payloads.article import Finding
 from bundle_format.payloads.health import SourceHealth
 from intranet_sync.library import limits
 from intranet_sync.library.intake.disarming import MAX_LABEL, moment, reason_json
 from intranet_sync.library.models import Source
-from intranet_sync.library.transactions import storable
+from intranet_sync.library.transactions import in_steps, storable, writing
 
 _MOST_FAILURES = 10**9
 _MOST_PLACES = 10
@@ -30,6 +30,22 @@ def record_health(sender: str, health: SourceHealth) -> None:
         },
     )
     limits.admit(source, _places(health), health.limited, is_new=is_new)
+
+
+def meet_sources(sender: str, findings: Collection[Finding], healths: Iterable[SourceHealth]) -> dict[str, int]:
+    """As `source_numbers`, ahead of the volume. The health of a source that is known already waits for the volume."""
+    unknown = {one.source_id for one in findings} - set(
+        Source.objects.filter(sender=sender).values_list("identifier", flat=True)
+    )
+    for health in healths:
+        if health.source_id in unknown:
+            with writing(unseen=True):
+                record_health(sender, health)
+    numbers: dict[str, int] = {}
+    for step in in_steps({(one.source_id, one.places, one.limited): one for one in findings}.values()):
+        with writing(unseen=True):
+            numbers |= source_numbers(sender, step)
+    return numbers
 
 
 def source_numbers(sender: str, findings: Iterable[Finding]) -> dict[str, int]:

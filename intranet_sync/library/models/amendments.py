@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import CASCADE, SET_NULL, UniqueConstraint
 
 from intranet_sync.library.models.articles import Article
+from intranet_sync.library.models.staging import Unstaged
 
 
 class Amendment(models.Model):
@@ -22,6 +23,8 @@ class Uncorrected(models.Model):
 
     article = models.ForeignKey(Article, CASCADE, related_name="+", db_index=False)
     amendment = models.ForeignKey(Amendment, CASCADE, related_name="uncorrected")
+
+    objects = Unstaged["Uncorrected"]()
 
     class Meta:
         constraints = (UniqueConstraint(fields=("article", "amendment"), name="one_uncorrected"),)

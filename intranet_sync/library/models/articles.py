@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import CASCADE, Index, UniqueConstraint
 
 from intranet_sync.library.models.messages import stored_message
+from intranet_sync.library.models.staging import Unstaged, UnstagedArticles
 from shared.messages import Message
 
 ARTICLE_PATH = "/articles/{item}/"
@@ -90,6 +91,8 @@ class Article(models.Model):
     translated_title = models.TextField(default="")  # By machine, into Chinese.
     translated_gist = models.TextField(default="")
 
+    objects = UnstagedArticles["Article"]()
+
     class Meta:
         indexes = (
             Index(fields=("number_key",), name="article_by_number"),
@@ -133,6 +136,8 @@ class Copy(models.Model):
     translated_gist = models.TextField(default="")
     facts = models.JSONField(null=True)  # A notice's facts as the agent read them: see `notice_facts`.
 
+    objects = Unstaged["Copy"]()
+
     class Meta:
         constraints = (UniqueConstraint(fields=("article", "sender"), name="one_copy"),)
 
@@ -149,6 +154,8 @@ class Finding(models.Model):
     source = models.ForeignKey(Source, CASCADE, related_name="findings", db_index=False)
     query = models.TextField()
     request = models.TextField()
+
+    objects = Unstaged["Finding"]()
 
     class Meta:
         indexes = (

@@ -5,6 +5,7 @@ from django.db.models import CASCADE, Index
 
 from intranet_sync.library.models.articles import Article, Copy
 from intranet_sync.library.models.messages import stored_message
+from intranet_sync.library.models.staging import Unstaged
 from shared.messages import Message
 
 
@@ -33,6 +34,8 @@ class Revision(CheckedPart):
     fetched_at = models.DateTimeField()
     size = models.BigIntegerField()  # Bytes of body, pictures and attachments.
     html = models.TextField()
+
+    objects = Unstaged["Revision"]()
 
 
 class CheckedFile(CheckedPart):

@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import CASCADE, Index
 
 from intranet_sync.library.models.articles import Article
+from intranet_sync.library.models.staging import Unstaged
 
 
 class Resemblance(models.Model):
@@ -11,6 +12,8 @@ class Resemblance(models.Model):
 
     article = models.OneToOneField(Article, CASCADE, primary_key=True, related_name="+")
     other = models.ForeignKey(Article, CASCADE, related_name="+")
+
+    objects = Unstaged["Resemblance"]()
 
 
 class Report(models.Model):
@@ -21,6 +24,8 @@ class Report(models.Model):
     placed = models.BooleanField(default=False)
     waiting = models.BooleanField(default=True)  # Its profile is new, or has changed since it was placed.
     profile = models.BinaryField()
+
+    objects = Unstaged["Report"]()
 
     class Meta:
         indexes = (Index(fields=("article",), name="report_waiting", condition=models.Q(waiting=True)),)

@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import CASCADE, Index
 
 from intranet_sync.library.models.articles import Article
+from intranet_sync.library.models.staging import Unstaged
 
 
 class Issuer(models.Model):
@@ -11,6 +12,8 @@ class Issuer(models.Model):
 
     article = models.ForeignKey(Article, CASCADE, related_name="+")
     name = models.TextField()
+
+    objects = Unstaged["Issuer"]()
 
     class Meta:
         indexes = (Index(fields=("name", "article"), name="issuer_by_name"),)
@@ -27,6 +30,8 @@ class Deadline(models.Model):
     earlier_date = models.DateField(null=True)  # What it was before a revision moved it.
     earlier_time = models.TimeField(null=True)
 
+    objects = Unstaged["Deadline"]()
+
 
 class Citation(models.Model):
     """A document number in an article's text. The library need not have that document."""
@@ -34,6 +39,8 @@ class Citation(models.Model):
     article = models.ForeignKey(Article, CASCADE, related_name="+")
     key = models.TextField()
     repeals = models.BooleanField(default=False)
+
+    objects = Unstaged["Citation"]()
 
     class Meta:
         indexes = (Index(fields=("key",), name="citation_by_key"),)

@@ -7,6 +7,7 @@ from intranet_sync.library.index.indexing import load_shown, rederive
 from intranet_sync.library.index.inverted import open_index
 from intranet_sync.library.index.stories import assign_stories, open_finder
 from intranet_sync.library.index.version import index_trouble, note_current_index
+from intranet_sync.library.intake.staging import drop_staged
 from intranet_sync.library.models import Article, Report
 from intranet_sync.library.transactions import in_batches, mark, writing
 from intranet_sync.library.upkeep.catching_up import heal_times
@@ -18,6 +19,7 @@ from shared.progress import Progress, unwatched
 def reindex(home: Home, *, fit: bool = False, actor: str | None = None, progress: Progress = unwatched) -> int:
     """Returns the number of articles. `fit` first fits word weights on them. Raises HomeError during an import."""
     with home.lock(IMPORT_LOCK):
+        drop_staged(open_finder(home))
         items = dict(Article.objects.order_by("id").values_list("id", "item"))
         count, finder, index = len(items), open_finder(home), open_index()
         with writing():
@@ -56,7 +58,7 @@ def unread_facts() -> Message | None:
 def reason_to_reindex(home: Home) -> Message | None:
     if trouble := open_finder(home).outdated():
         return trouble
-    articles, entries = Article.objects.count(), open_index().count()
+    articles, entries = Article._base_manager.count(), open_index().count()
     if articles == entries or index_trouble():
         return None
     return Message(

@@ -112,7 +112,7 @@ def _require_empty() -> None:
 def _copy_everything(progress: Progress) -> int:
     target = connections[_TARGET]
     models = [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
-    articles = list(Article.objects.order_by("id").values_list("id", flat=True))
+    articles = list(Article._base_manager.order_by("id").values_list("id", flat=True))
     total, done = sum(model._base_manager.count() for model in models) + len(articles), 0
     with target.cursor() as cursor:
         # Migrating put rows of its own there, numbered in its own way.

@@ -24,3 +24,7 @@ class Body:
     def counts(self) -> dict[str, int]:
         """Of the words in `counted`. Do not change it."""
         return word_counts(self.counted)
+
+    def forget_counts(self) -> None:
+        """They are most of its size."""
+        vars(self).pop("counts", None)

@@ -53,6 +53,15 @@ class Fingerprint(NamedTuple):
         return cls(updated, content_hash, sketch, struct.unpack(_KEY.format * (len(keys) // _KEY.size), keys))
 
 
+class Sketch(NamedTuple):
+    """The costly part of a fingerprint, which another process may make."""
+
+    version: str
+    """Of the scheme that it was made by."""
+    hashes: tuple[int, ...]
+    keys: tuple[bytes, ...]
+
+
 def update_mark(time: datetime | None) -> int:
     return round(time.timestamp() * 1_000_000) if time else 0
 
@@ -72,7 +81,7 @@ def content_hash(title: str, text: str) -> bytes:
 
 class Fingerprinter:
     def __init__(self, scheme: Scheme, cache_folder: Path) -> None:
-        self.scheme = scheme
+        self.scheme, self.version, self.folder = scheme, scheme.version, cache_folder
         self.segment = segmenter([normalise(word) for word in scheme.own_words], cache_folder)
         self._weights = Weights(scheme.fitted, cache_folder)
 
@@ -83,10 +92,10 @@ class Fingerprinter:
         counts = Counter(self.words(body)) if self.scheme.own_words else body.counts
         return self._weights.keywords(counts, max(self.scheme.top_words, _SKETCHED_WORDS))
 
-    def sketch_and_keys(self, body: Body) -> tuple[tuple[int, ...], tuple[bytes, ...]]:
+    def sketch(self, body: Body) -> Sketch:
         keywords = self.keywords(body)
         if not keywords:
-            return (), ()
+            return Sketch(self.version, (), ())
         text = "\n".join(body.lines)
         keys = [_key(b"text", text), _key(b"keywords", " ".join(sorted(keywords[: self.scheme.top_words])))]
         # Notices from one template share their keywords. Their figures and opening tell them apart.
@@ -95,4 +104,4 @@ class Fingerprinter:
         keys.append(_key(b"opening", body.lines[0]))
         hashes = [zlib.crc32(word.encode()) for word in keywords[:_SKETCHED_WORDS]]
         keys += [_PAIR.pack(*pair) for pair in combinations(sorted(hashes[:_PAIRED_WORDS]), 2)]
-        return tuple([value & 0xFFFF for value in hashes]), tuple(keys)
+        return Sketch(self.version, tuple([value & 0xFFFF for value in hashes]), tuple(keys))

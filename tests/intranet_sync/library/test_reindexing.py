@@ -2,7 +2,7 @@
 
 import pytest
 
-from intranet_sync.library.index import indexing
+from intranet_sync.library.index import analysis
 from intranet_sync.library.index.inverted import IndexEntry, open_index
 from intranet_sync.library.index.version import index_trouble
 from intranet_sync.library.transactions import set_mark
@@ -21,7 +21,7 @@ def test_search_and_imports_go_on_after_a_killed_reindex(portal_home, monkeypatc
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(indexing, "document_tokens", killed)
+        patch.setattr(analysis, "document_tokens", killed)
         reindex(portal_home)
     deliver(portal_home, article(url("b"), "丰收", ORCHARD))
     assert (find("大桥"), find("苹果"), reason_to_reindex(portal_home)) == (["a"], ["b"], None)

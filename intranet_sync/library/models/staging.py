@@ -1,0 +1,62 @@
+"""Hides the rows that an import has written ahead, so that a volume of any size appears by one small write.
+
+A mark holds the first staged id, and ids only rise. Code inside `writing()` sees staged rows, since a limit or a ruling
+must reach them too. No other query does, unless it is raw SQL or uses `_base_manager`.
+"""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from django.core.exceptions import FullResultSet
+from django.db import models
+
+STAGED_ARTICLES = "articles staged from"
+
+_Row = TypeVar("_Row", bound=models.Model)
+
+
+class _Thread(threading.local):
+    sees_staged = False
+
+
+_thread = _Thread()
+
+
+@contextmanager
+def seeing_staged() -> Iterator[None]:
+    before, _thread.sees_staged = _thread.sees_staged, True
+    try:
+        yield
+    finally:
+        _thread.sees_staged = before
+
+
+def first_staged_sql(mark: str = STAGED_ARTICLES) -> str:
+    """Above every id while nothing is staged. It is read with the rows, so that no query sees half a volume."""
+    return f"coalesce((SELECT CAST(value AS bigint) FROM library_mark WHERE name = '{mark}'), {1 << 62})"
+
+
+class _NotStaged(models.Lookup):  # type: ignore[type-arg]
+    prepare_rhs = False
+
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
+        if _thread.sees_staged:
+            raise FullResultSet
+        column, values = compiler.compile(self.lhs)
+        # With the sum, no planner takes this for a range worth scanning.
+        return f"{column} + 0 < {first_staged_sql(self.rhs)}", values
+
+
+class Unstaged(models.Manager[_Row]):
+    """The default manager of each table that is staged."""
+
+    column, mark = "article", STAGED_ARTICLES
+
+    def get_queryset(self) -> models.QuerySet[_Row]:
+        return super().get_queryset().filter(_NotStaged(models.F(self.column), self.mark))
+
+
+class UnstagedArticles(Unstaged[_Row]):
+    column = "id"
