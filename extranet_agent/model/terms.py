@@ -6,14 +6,20 @@ from datetime import datetime, timedelta
 from extranet_agent.model.source import Source
 from shared.messages import Message
 from shared.text.normalising import normalise
+from shared.text.variants import other_spellings
 
 
 def _holds(text: str, term: str) -> bool:
     """Chinese has no spaces, so only a Latin term must stand as a whole word. A final * lets it run on."""
-    words = normalise(term).removesuffix("*").split()
-    pattern = r"\s*".join(map(re.escape, words))
+    plain = normalise(term).removesuffix("*")
+    spellings = (plain, *other_spellings(plain, term))
+    return any(_holds_spelling(text, spelling, runs_on=term.endswith("*")) for spelling in spellings)
+
+
+def _holds_spelling(text: str, spelling: str, *, runs_on: bool) -> bool:
+    pattern = r"\s*".join(map(re.escape, spelling.split()))
     start = r"(?<![a-z0-9])" if re.match("[a-z0-9]", pattern) else ""
-    end = r"(?![a-z0-9])" if re.search("[a-z0-9]$", pattern) and not term.endswith("*") else ""
+    end = r"(?![a-z0-9])" if re.search("[a-z0-9]$", pattern) and not runs_on else ""
     return bool(re.search(start + pattern + end, text))
 
 

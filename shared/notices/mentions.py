@@ -21,8 +21,12 @@ def mentioned_keys(folded: str) -> set[str]:
     for tail in () if folded.isascii() else _TAIL.finditer(folded):
         series = _SERIES.search(folded, max(0, tail.start() - _FURTHEST), tail.start())
         if series and not series[0].isascii():
-            starts = [word.end() for word in _BEFORE_SERIES.finditer(folded, series.start(), series.end() - 1)]
-            keys.update(number_key(folded[at : tail.end()]) for at in [series.start(), *starts[-_MOST_READINGS:]])
+            keys.update(number_key(folded[at : tail.end()]) for at in series_starts(folded, *series.span()))
             if len(keys) > MAX_CITATIONS * _MOST_READINGS:
                 break
     return keys
+
+
+def series_starts(folded: str, start: int, end: int) -> list[int]:
+    """Where a number's series may begin, within the run of characters that stands before its year."""
+    return [start, *[word.end() for word in _BEFORE_SERIES.finditer(folded, start, end - 1)][-_MOST_READINGS:]]

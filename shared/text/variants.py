@@ -1,4 +1,4 @@
-"""Chinese that is written in more than one way, even after conversion to Simplified."""
+"""Words that are written in more than one way: Chinese even after conversion to Simplified, and English."""
 
 import re
 from collections.abc import Iterator
@@ -26,6 +26,16 @@ _BY_NEIGHBOURS = (
     "巨钜 苔薹 搜蒐 苏甦 蒙濛 具俱 仿彷 札劄 象像 只祇 腭颚 姐姊"
 )
 _WORDS = "什么=甚么 身份=身分 部分=部份 成分=成份 过分=过份 水分=水份 唯一=惟一 英里=英哩 订单=定单 模板=模版"
+_ENGLISH = (
+    "aluminium=aluminum analogue=analog behaviour=behavior catalogue=catalog centre=center colour=color "
+    "defence=defense endeavour=endeavor enrolment=enrollment favour=favor fibre=fiber flavour=flavor grey=gray "
+    "honour=honor jewellery=jewelry judgement=judgment kilometre=kilometer labour=labor licence=license litre=liter "
+    "manoeuvre=maneuver metre=meter mould=mold neighbour=neighbor offence=offense paediatric=pediatric "
+    "programme=program rumour=rumor sceptic=skeptic sulphur=sulfur theatre=theater tumour=tumor vapour=vapor "
+    "harbour=harbor"
+)
+_ENDING = r"(?=(?:s|d|ed|ing|al|able|hood)?\b)"
+_S_OR_Z = r"(?<=[a-z]{3}[iy])[sz](?=(?:e[sdr]?|ers|ing|ations?|ational)\b)"
 MAX_SPELLINGS = 12
 
 
@@ -35,7 +45,11 @@ def _others(groups: list[list[str]]) -> dict[str, list[str]]:
 
 _ALONE = _others([list(group) for group in _SAME.split()])
 _IN_WORDS = _ALONE | _others([*map(list, _BY_NEIGHBOURS.split()), *(pair.split("=") for pair in _WORDS.split())])
-_VARYING = re.compile("|".join(sorted(_IN_WORDS, key=len, reverse=True)))
+_IN_ENGLISH = _others([pair.split("=") for pair in _ENGLISH.split()])
+_OTHERS = _IN_WORDS | _IN_ENGLISH | _others([["s", "z"]])
+_VARYING = re.compile(
+    "|".join([*sorted(_IN_WORDS, key=len, reverse=True), rf"\b(?:{'|'.join(_IN_ENGLISH)}){_ENDING}", _S_OR_Z])
+)
 
 
 def standard_shapes(text: str) -> str:
@@ -43,7 +57,7 @@ def standard_shapes(text: str) -> str:
 
 
 def other_spellings(simplified: str, typed: str) -> list[str]:
-    """How else a Simplified text may hold these words, the nearest first. `typed` is how they were written.
+    """How else a normalised text may hold these words, the nearest first. `typed` is how they were written.
 
     Alone, 画 is not 划. So one character stands only for itself as typed, and for what is the same everywhere.
     """
@@ -59,8 +73,8 @@ def _respelled(text: str) -> Iterator[str]:
     places = list(_VARYING.finditer(text))
     for count in range(1, len(places) + 1):
         for chosen in combinations(places, count):
-            for others in product(*(_IN_WORDS[place[0]] for place in chosen)):
-                letters = list(text)
-                for place, other in zip(chosen, others, strict=True):
-                    letters[place.start() : place.end()] = other
-                yield "".join(letters)
+            for others in product(*(_OTHERS[place[0]] for place in chosen)):
+                spelling = text
+                for place, other in reversed(list(zip(chosen, others, strict=True))):
+                    spelling = spelling[: place.start()] + other + spelling[place.end() :]
+                yield spelling

@@ -60,6 +60,7 @@ def search(
     from intranet_sync.library.models import Kind, Source
     from intranet_sync.library.reading.filters import Filters
     from intranet_sync.library.reading.search import results
+    from intranet_sync.library.reading.search.query import Query, too_long
     from intranet_sync.library.upkeep.catching_up import upgrade_index
     from intranet_sync.library.visibility import Viewer
 
@@ -82,6 +83,8 @@ def search(
             "Nothing has it as one phrase; these have all its words.",
             "没有完整包含它的文章；以上结果含有其中的每个词。",
         )
+    if ignored := Query.parse(" ".join(query)).ignored:
+        say(too_long(ignored))
     total = f"{page.total:,}{'+' * page.capped}"
     say(index_trouble() or Message(f"Stories found: {total}.", f"共找到 {total} 条报道。"))
 

@@ -7,9 +7,11 @@ from itertools import groupby
 from intranet_sync.library.models import Attachment, FileText
 from intranet_sync.library.reading.cards import Piece
 from intranet_sync.library.reading.files import Gap, gap_in
+from intranet_sync.library.reading.search.aliases import synonyms
 from intranet_sync.library.reading.search.highlighting import Highlighter, Span
 from intranet_sync.library.reading.search.passages import Screen, find, screens
 from intranet_sync.library.reading.search.query import Query
+from intranet_sync.library.reading.search.widening import Vocabulary
 from shared.disarm.filetypes import PDF
 
 Cell = tuple[Piece, ...]
@@ -50,7 +52,7 @@ def has_picture(text: FileText, page: int) -> bool:
 
 def preview(attachment: Attachment, words: str = "", page: int = 0, part: int = 0) -> Preview | None:
     """With no page given, it opens where the words are. None if there is no such page."""
-    text, terms = text_of(attachment), list(Query.parse(words).terms())
+    text, terms = text_of(attachment), Vocabulary(synonyms()).widened(Query.parse(words)).terms()
     every = screens(text)
     found = None if page else find(every, terms)
     wanted = found[0][:2] if found else (page or 1, part or 1)

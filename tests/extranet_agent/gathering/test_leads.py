@@ -237,6 +237,12 @@ def test_a_lead_refused_by_its_title_is_listed_unfetched_and_can_be_insisted_on(
     assert agent.gather().articles == 1 and agent.article(url).findings
 
 
+def test_a_term_is_met_by_its_other_spellings(agent, web):
+    url = web.put("/a.html", page("隨著帳戶開放 at the harbour"))
+    agent.follow(url, all_terms=("随着", "账户", "harbor"))
+    assert agent.gather().articles == 1
+
+
 def test_a_page_filter_drops_a_page_before_its_pictures_are_fetched(agent, web, tmp_path):
     (rules := tmp_path / "filter.toml").write_text('[models.words]\nkind = "strings"\nany = ["光伏"]\n', "utf-8")
     url = web.put("/a.html", page("Bridge opens", inside='<img src="/a.png" width="400" height="300">'))

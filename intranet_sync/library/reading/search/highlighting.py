@@ -1,8 +1,10 @@
 """Finds a query's terms in text as it was written, and cuts a snippet around them."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import accumulate
 from typing import NamedTuple
 
 from intranet_sync.library.index.tokens import LETTER, fold, phrase_tokens, stem, units
@@ -14,7 +16,6 @@ _WIDTH, _CHINESE_WIDTH = 240, 110
 _STRETCH = 4000
 _OVERLAP = 200
 _MOST_SPANS = 200
-_SENTENCE = re.compile(r"[^。\n]*[。\n]?")
 
 
 class Span(NamedTuple):
@@ -25,7 +26,7 @@ class Span(NamedTuple):
 
 class Highlighter:
     def __init__(self, terms: Sequence[Term]) -> None:
-        self._patterns = [(term.tokens, _pattern(term.folded)) for term in terms]
+        self._terms = terms
 
     def marked(self, text: str) -> tuple[Piece, ...]:
         return _pieces(text, self.spans(text), 0, len(text))
@@ -40,14 +41,15 @@ class Highlighter:
         return ()
 
     def spans(self, text: str) -> list[Span]:
-        folded, origins = _fold_in_step(text)
+        folded, origin = _fold_in_step(text)
         return sorted(
-            Span(origins[found.start()], origins[found.end() - 1] + 1, number)
-            for number, (tokens, pattern) in enumerate(self._patterns)
-            for found in _occurrences(tokens, pattern, folded)
+            Span(origin(found.start()), origin(found.end() - 1) + 1, number)
+            for number, term in enumerate(self._terms)
+            for found in _occurrences(term, folded)
         )
 
 
+@lru_cache(maxsize=512)
 def _pattern(folded: str) -> re.Pattern[str]:
     """Finds every occurrence, and some more. Stemming changes at most the last two letters that it keeps."""
     parts = [
@@ -57,10 +59,15 @@ def _pattern(folded: str) -> re.Pattern[str]:
     return re.compile(r"[\W_]*+".join(parts))
 
 
-def _occurrences(tokens: tuple[str, ...], pattern: re.Pattern[str], folded: str) -> Iterator[re.Match[str]]:
-    start = 0
+def _occurrences(term: Term, folded: str) -> Iterator[re.Match[str]]:
+    if term.is_key:
+        key = re.sub(r"(?<=\D(?:19|20)\d\d)(?=\d)", " ", term.phrase().tokens[0][1:])
+        parts = ("0*" if one == " " else re.escape(one) for one in key)
+        yield from re.finditer(r"[\W_年第]*".join(parts) + r"(?!\d)(?:\s?号)?", folded)
+        return
+    pattern, start = _pattern(term.folded), 0
     while found := pattern.search(folded, start):
-        if phrase_tokens(" ".join(found[0].split())) == tokens:
+        if found[0] == term.folded or phrase_tokens(" ".join(found[0].split())) == term.tokens:
             yield found
         start = found.start() + 1
 
@@ -68,24 +75,15 @@ def _occurrences(tokens: tuple[str, ...], pattern: re.Pattern[str], folded: str)
 _fold_character = lru_cache(maxsize=1 << 14)(fold)
 
 
-def _fold_in_step(text: str) -> tuple[str, list[int]]:
+def _fold_in_step(text: str) -> tuple[str, Callable[[int], int]]:
     """The folded text, and where each of its characters came from. Folding can change a length: … or ﬁ."""
-    parts: list[str] = []
-    origins: list[int] = []
-    whole = fold(text)
-    sentences = _SENTENCE.findall(text) if len(whole) != len(text) else [text]
-    start = 0
-    for sentence in sentences:
-        folded = whole if len(sentences) == 1 else fold(sentence)
-        if len(folded) == len(sentence):
-            parts.append(folded)
-            origins += range(start, start + len(sentence))
-        else:
-            for offset, character in enumerate(map(_fold_character, sentence), start):
-                parts.append(character)
-                origins += [offset] * len(character)
-        start += len(sentence)
-    return "".join(parts), origins
+    if all(len(_fold_character(one)) == 1 for one in set(text)) and len(folded := fold(text)) == len(text):
+        return folded, int
+    alone = list(map(_fold_character, text))
+    # The others are folded together, since a character's neighbours may decide what it becomes.
+    even = "".join(one if len(folded) == 1 else folded for one, folded in zip(text, alone, strict=True))
+    folded, ends = fold(even), list(accumulate(map(len, alone)))
+    return folded if len(folded) == len(even) else "".join(alone), partial(bisect_right, ends)
 
 
 def _passage(text: str, spans: list[Span], width: int) -> tuple[Piece, ...]:

@@ -67,7 +67,7 @@ def passage_in_files(article: Article, terms: Sequence[Term]) -> Passage | None:
                     return Passage(snippet, FileHit(machine_read=machine_read))
                 title = text.title_of(screen.page)
                 page = screen.page if len(text.titles) > 1 and not title else 0
-                words = " ".join(f'"{term.text}"' for term in terms)
+                words = " ".join(dict.fromkeys(f'"{term.text}"' for term in terms))
                 return Passage(snippet, FileHit(file.id, file.name, title, page, words, machine_read))
         for file in content.attachments:
             if snippet := Highlighter(terms).snippet(attachment_label(file)):

@@ -4,6 +4,7 @@ The index answers a tier without scoring its hits, so the best of a million are 
 thousand, and in the same order on either database.
 """
 
+from collections import Counter
 from collections.abc import Callable
 
 from intranet_sync.library.index.conditions import Condition, Phrase, every, singles, some
@@ -17,7 +18,10 @@ def tiers(query: Query) -> list[tuple[Condition, ...]]:
         return [()]
 
     def each_group(marks: Callable[[Term], list[str]]) -> tuple[Condition, ...]:
-        return tuple(some(_marked(term, marks(term), len(group)) for term in group) for group in query.groups)
+        return tuple(
+            some(_marked(term, [] if term.is_key else marks(term), len(group)) for term in group)
+            for group in query.groups
+        )
 
     true = each_group(lambda term: true_word_tokens(term.folded))
     repeated = each_group(lambda term: topic_tokens(term.folded, REPEATED))
@@ -25,7 +29,10 @@ def tiers(query: Query) -> list[tuple[Condition, ...]]:
     title = tuple(some(term.in_title() for term in group) for group in query.groups)
     levels = [title + repeated, title]
     if len(query.groups) > 1:
-        together = Phrase(phrase_tokens(" ".join(group[0].folded for group in query.groups)))
+        in_a_row = Phrase(phrase_tokens(" ".join(group[0].folded for group in query.groups)))
+        # An alias of several of the terms is as good as those side by side.
+        shared = Counter(term.phrase() for term in query.terms() if term.alias_of)
+        together = some([in_a_row, *(phrase for phrase, groups in shared.items() if groups > 1)])
         levels += [(some(title), together), (some(title),), (together,)]
     levels += [frequent, repeated, ()]
     return [*(level + true for level in levels), title, ()]

@@ -6,9 +6,10 @@ from itertools import chain, islice
 from typing import Literal
 
 from intranet_sync.library.contents import load_contents
-from intranet_sync.library.index.conditions import holds
+from intranet_sync.library.index.conditions import Condition, holds
 from intranet_sync.library.index.earlier import earlier_text, load_earlier
-from intranet_sync.library.index.inverted import article_at, open_index
+from intranet_sync.library.index.inverted import END, article_at, open_index
+from intranet_sync.library.index.version import index_trouble
 from intranet_sync.library.models import Kind, Revision
 from intranet_sync.library.reading.cards import Card, CardPage, make_cards
 from intranet_sync.library.reading.filters import Filters
@@ -19,6 +20,7 @@ from intranet_sync.library.reading.search.hits import Hit, Hits
 from intranet_sync.library.reading.search.passages import passage_in_files
 from intranet_sync.library.reading.search.query import Query
 from intranet_sync.library.reading.search.ranking import tiers
+from intranet_sync.library.reading.search.widening import Vocabulary
 from intranet_sync.library.visibility import Viewer
 from shared.disarm.markup import body_text
 
@@ -52,14 +54,24 @@ def search(
 def matching_articles(viewer: Viewer, query: Query, filters: Filters | None = None) -> Iterator[int]:
     """The id of every article that matches, reprints too, newest first."""
     if query:
-        hits = Hits(viewer, filters or Filters(), query.with_aliases(synonyms()).condition())
+        hits = Hits(viewer, filters or Filters(), _widened(viewer, query).condition())
         yield from (hit.article for batch in hits.batches(_COUNTING_BATCH, whole_days=True) for hit in batch)
+
+
+def _widened(viewer: Viewer, query: Query) -> Query:
+    def is_used(condition: Condition) -> bool:
+        return bool(open_index().positions(condition, 0, END, 1))
+
+    def is_seen(condition: Condition) -> bool:
+        return any(Hits(viewer, Filters(), condition).batches(1))
+
+    return Vocabulary(synonyms(), is_used, is_seen, bool(index_trouble())).widened(query)
 
 
 def _search(viewer: Viewer, query: Query, filters: Filters, order: str, page: int, size: int) -> CardPage:
     if not query:
         return CardPage([], page, has_next=False, total=0, capped=False)
-    query = query.with_aliases(synonyms())
+    query = _widened(viewer, query)
     hits, end = Hits(viewer, filters, query.condition()), page * size
     counted = max(COUNTED_STORIES, end)
     ids = list(islice(_one_a_story(hits.batches(_COUNTING_BATCH, whole_days=order == "date")), counted + 1))
