@@ -1,12 +1,11 @@
-"""How quickly `gapferry portal serve` answers over a large library, and whether readers suffer during an import.
+"""How quickly `gapferry portal serve` answers over a large library.
 
 python -m bench.portal_latency --data DIR HOME
 
-HOME comes from `bench.library_build`. The import adds its articles to it.
+HOME comes from `bench.library_build`, and may have been moved to a PostgreSQL server on this machine.
 
 A signed-in reader asks a real server for front pages and searches, one at a time. The searches are of ten kinds,
-among them the commonest words, single characters, phrases, OR, exclusion and filters. Then 50 signed-in readers open
-listings and articles with no pause while a real bundle is imported.
+among them the commonest words, single characters, phrases, OR, exclusion and filters. CPU times need Linux.
 """
 
 import argparse
@@ -16,34 +15,23 @@ import secrets
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from itertools import islice
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
 import httpx
 import psutil
 
-from bench.news import DATA_HELP, Text, as_article, invented_texts, real_texts
-from bundle_format.engine.trusting import enrol
-from bundle_format.statements import Identity
-from extranet_agent.ferry.station import open_station
-from extranet_agent.operations import setup as agent_setup
-from extranet_agent.operations.agent import Agent
-from extranet_agent.operations.ferry import export
-from extranet_agent.store import database, log
+from bench.news import DATA_HELP, Text, real_texts
 from intranet_sync.database import open_portal
 from intranet_sync.operations import setup as portal_setup
 from shared.home import Home
 from shared.text.segmenting import words
 
 _PORTAL = [sys.executable, "-m", "gapferry", "portal"]
-_READERS = 50
 
 
 def workload(texts: Sequence[Text], count: int) -> dict[str, list[str]]:
@@ -114,17 +102,38 @@ def milliseconds(client: httpx.Client, path: str) -> float:
 def report(name: str, times: Sequence[float]) -> None:
     p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
     median = statistics.median(times)
-    print(f"{name:20} {len(times):5} requests  median {median:5.0f}  p95 {p95:5.0f}  most {max(times):5.0f} ms")
+    print(f"{name:20} {len(times):5} requests  median {median:6.1f}  p95 {p95:6.1f}  most {max(times):5.0f} ms")
+
+
+def workers(server: psutil.Process) -> list[int]:
+    """The server's processes, and PostgreSQL's for its connections."""
+    from django.db import connection
+
+    found = [server.pid, *(child.pid for child in server.children(recursive=True))]
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pid FROM pg_stat_activity WHERE datname = current_database()")
+            found += [pid for (pid,) in cursor.fetchall()]
+    return found
+
+
+def cpu_milliseconds(processes: Sequence[int]) -> Counter[Path]:
+    """By thread. psutil would count in ticks of 10 ms."""
+    times = Counter[Path]()
+    for path in (path for pid in processes for path in Path(f"/proc/{pid}/task").glob("*/schedstat")):
+        with suppress(OSError):
+            times[path] = int(path.read_text().split()[0]) // 1_000_000
+    return times
 
 
 def time_each(client: httpx.Client, server: psutil.Process, kinds: dict[str, list[str]]) -> None:
-    """One request at a time. On a busy machine, the server's CPU time (in 10 ms ticks) is the steadier figure."""
+    """One request at a time. On a busy machine, the server's CPU time is the steadier figure."""
     searches: list[tuple[float, float]] = []
     for kind, paths in kinds.items():
-        pairs = []
+        pairs, processes = [], workers(server)
         for path in paths:
-            before = sum(server.cpu_times()[:2])
-            pairs.append((milliseconds(client, path), (sum(server.cpu_times()[:2]) - before) * 1000))
+            before = cpu_milliseconds(processes)
+            pairs.append((milliseconds(client, path), (cpu_milliseconds(processes) - before).total()))
         searches += pairs if path.startswith("/search/") else []
         report(kind, [waited for waited, _ in pairs])
         report("  CPU", [worked for _, worked in pairs])
@@ -132,55 +141,11 @@ def time_each(client: httpx.Client, server: psutil.Process, kinds: dict[str, lis
     report("  CPU", [worked for _, worked in searches])
 
 
-def fill_stick(home: Home, folder: Path, texts: Sequence[Text]) -> Path:
-    """A real bundle from a new agent, which the portal trusts."""
-    from intranet_sync.ledger.station import station_of
-
-    agent, blobs, first = agent_setup.initialise(folder / "agent"), dict[str, bytes](), time.time_ns()
-    enrol(station_of(home, None), Identity.read(agent.path))
-    with open_station(agent) as station:
-        enrol(station, Identity.read(home.path))
-    with database.transaction(connection := database.connect(agent)):
-        for number, text in enumerate(texts, first):
-            log.put(connection, as_article(text, number, 0, blobs))
-    connection.close()
-    for data in blobs.values():
-        agent.blobs.put(data)
-    (stick := folder / "stick").mkdir()
-    with Agent(agent) as opened:
-        export(opened, stick)
-    return stick
-
-
-def read_during_import(home: Home, origin: str, stick: Path, paths: Sequence[str]) -> None:
-    """Each reader, with no pause, opens a listing and then its first article, which marks that as read."""
-
-    def read(cookies: dict[str, str]) -> None:
-        with httpx.Client(base_url=origin, cookies=cookies, timeout=120, trust_env=False) as client:
-            while importer.poll() is None:
-                try:
-                    page = client.get(random.choice(("/", random.choice(paths)))).raise_for_status()
-                    times.append(page.elapsed.total_seconds() * 1000)
-                    times.extend(milliseconds(client, link) for link in re.findall(r"/articles/\w+/", page.text)[:1])
-                except httpx.HTTPError as error:
-                    errors.append(error)
-
-    times: list[float] = []
-    errors: list[Exception] = []
-    readers = [new_reader(home) for _ in range(_READERS)]
-    command = [*_PORTAL, "import", str(stick), "--home", str(home.path)]
-    with subprocess.Popen(command) as importer, ThreadPoolExecutor(_READERS) as pool:
-        list(pool.map(read, readers))
-    report(f"{_READERS} readers", times)
-    print(f"import's exit status: {importer.returncode}; errors: {len(errors)}", *errors[:5], sep="\n")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("home", type=Path)
     parser.add_argument("--data", type=Path, required=True, help=DATA_HELP)
     parser.add_argument("--requests", type=int, default=40, help="of each kind")
-    parser.add_argument("--imported", type=int, default=3000, help="articles on the stick; 0 skips the import")
     arguments = parser.parse_args()
     home = Home.open("portal", arguments.home)
     if not (home.path / "identity.json").exists():
@@ -195,11 +160,6 @@ def main() -> None:
         for path in ("/", "/search/?q=新闻"):
             print(f"first request for {path}: {milliseconds(client, path):.0f} ms")
         time_each(client, server, kinds)
-        if arguments.imported:
-            with tempfile.TemporaryDirectory() as folder:
-                texts = list(islice(invented_texts(real, time.time_ns()), arguments.imported))
-                paths = [path for some in kinds.values() for path in some]
-                read_during_import(home, origin, fill_stick(home, Path(folder), texts), paths)
 
 
 if __name__ == "__main__":

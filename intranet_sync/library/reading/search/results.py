@@ -54,11 +54,11 @@ def search(
 def matching_articles(viewer: Viewer, query: Query, filters: Filters | None = None) -> Iterator[int]:
     """The id of every article that matches, reprints too, newest first."""
     if query:
-        hits = Hits(viewer, filters or Filters(), _widened(viewer, query).condition())
+        hits = Hits(viewer, filters or Filters(), widened(viewer, query).condition())
         yield from (hit.article for batch in hits.batches(_COUNTING_BATCH, whole_days=True) for hit in batch)
 
 
-def _widened(viewer: Viewer, query: Query) -> Query:
+def widened(viewer: Viewer, query: Query) -> Query:
     def is_used(condition: Condition) -> bool:
         return bool(open_index().positions(condition, 0, END, 1))
 
@@ -71,16 +71,21 @@ def _widened(viewer: Viewer, query: Query) -> Query:
 def _search(viewer: Viewer, query: Query, filters: Filters, order: str, page: int, size: int) -> CardPage:
     if not query:
         return CardPage([], page, has_next=False, total=0, capped=False)
-    query = _widened(viewer, query)
-    hits, end = Hits(viewer, filters, query.condition()), page * size
-    counted = max(COUNTED_STORIES, end)
-    ids = list(islice(_one_a_story(hits.batches(_COUNTING_BATCH, whole_days=order == "date")), counted + 1))
-    total = len(ids)
-    if order != "date" and total > 1:
-        ranked = chain.from_iterable(hits.batches(_TIER_BATCH, tier) for tier in tiers(query))
-        ids = list(islice(_one_a_story(ranked), min(end, total)))
-    cards = _explained(make_cards(viewer, ids[end - size : end]), query)
+    query = widened(viewer, query)
+    end = page * size
+    ids, total = best_hits(viewer, query, filters, by_date=order == "date", end=end)
+    cards, counted = _explained(make_cards(viewer, ids[end - size : end]), query), max(COUNTED_STORIES, end)
     return CardPage(cards, page, has_next=total > end, total=min(total, counted), capped=total > counted)
+
+
+def best_hits(viewer: Viewer, query: Query, filters: Filters, *, by_date: bool, end: int) -> tuple[list[int], int]:
+    """The first `end` articles for a widened query, one a story; and how many there are, as far as they are counted."""
+    hits = Hits(viewer, filters, query.condition())
+    ids = list(islice(_one_a_story(hits.batches(_COUNTING_BATCH, whole_days=by_date)), max(COUNTED_STORIES, end) + 1))
+    if by_date or len(ids) < 2:
+        return ids[:end], len(ids)
+    ranked = chain.from_iterable(hits.batches(_TIER_BATCH, tier) for tier in tiers(query))
+    return list(islice(_one_a_story(ranked), min(end, len(ids)))), len(ids)
 
 
 def _one_a_story(batches: Iterable[list[Hit]]) -> Iterator[int]:
