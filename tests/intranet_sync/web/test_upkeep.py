@@ -102,6 +102,19 @@ def test_the_one_button_waits_for_the_import_that_the_stick_started(portal_home,
     assert [line.tone for line in background._perform(portal_home, work, unwatched)] == ["good"]
 
 
+def test_the_result_names_today_s_bundle_and_only_counts_the_old_ones(portal_home, tmp_path):
+    agent, portal = Agent.new(tmp_path / "outside"), Portal(initialise(portal_home.path))
+    agent.trust(portal)
+    portal.trust(agent)
+    for name in "ab":
+        agent.ship(name)
+    portal.take(agent.stick())
+    agent.ship("c")
+    work = background.PortalWork(task="import", actor="li", path=str(agent.stick()))
+    today, rest = (line.headline.en for line in background._perform(portal_home, work, unwatched))
+    assert today.endswith("imported (new: 1).") and rest.endswith("not for this portal: 2.")
+
+
 def test_the_ferry_page_lists_sticks_with_their_bundles(portal_home, person, tmp_path):
     agent = Agent.new(tmp_path / "outside")
     agent.trust(Portal(initialise(portal_home.path)))
