@@ -1,6 +1,7 @@
 """Groups documents that are in no library, as `placing` groups those that are."""
 
 from collections.abc import Sequence
+from itertools import count
 
 from intranet_sync.library.events.grouping import BATCH, Member, group
 from intranet_sync.library.index.profiles import looks_like_notice, profile_of
@@ -15,9 +16,11 @@ def group_documents(documents: Sequence[tuple[str, str]], batch: int = BATCH) ->
         if not looks_like_notice(title)
     ]
     known: list[Member] = []
+    unused = count(len(documents))
     for start in range(0, len(news), batch):
         new = news[start : start + batch]
-        moves = group(known, new)
-        known = [member._replace(event=moves.get(member.event, member.event)) for member in (*known, *new)]
-    firsts = {before.event: after.event for before, after in zip(news, known, strict=True)}
-    return [firsts.get(place, place) for place in range(len(documents))]
+        outcome = group(known, new, unused)
+        known = [one._replace(event=outcome.event_of(place, one.event)) for place, one in enumerate([*known, *new])]
+    firsts: dict[int, int] = {}
+    found = {one.event: firsts.setdefault(after.event, one.event) for one, after in zip(news, known, strict=True)}
+    return [found.get(place, place) for place in range(len(documents))]

@@ -2,10 +2,12 @@
 
 Reports are compared by TF-IDF, and groups join by average linkage, most alike first. Two groups stay apart when
 each is much more alike within itself than to the other, or when their headlines name other places or periods.
-Reports that were together stay together.
+
+A happening's first report has only strangers to choose from. So a small event that new reports come near is formed
+afresh with them, with its own reports drawn together a little more. A large event, or an operator's, stays whole.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from itertools import product
@@ -25,7 +27,7 @@ MOST_DAYS_APART = 3
 _LEAST_LIKENESS = 0.16
 _SHARE_OF_COHESION = 0.85
 _MOST_COHESION = 0.6
-_LONE_SHARE = 0.4
+_LONE_SHARE = 0.3
 # A translated gist is short, and so shares fewer words with a report than another report does.
 _ACROSS_LANGUAGES = 1.3
 # A small library is weighed as if it also held this many reports on other things.
@@ -33,6 +35,7 @@ _IMAGINED_REPORTS = 100
 # A word that no other report has is mostly noise. Among few reports, though, it is what tells a town's stories apart.
 _UNSHARED_WEIGHT = 0.4
 _FEW_REPORTS = (30, 60)
+_LOYALTY = 1.15
 _NEIGHBOURS = 3
 _MOST_KNOWN = 3_000
 _MEMBERS_COMPARED = 24
@@ -50,14 +53,55 @@ class Member(NamedTuple):
     day: float = 0
 
 
-def group(known: Sequence[Member], new: Sequence[Member], ruled: Collection[int] = ()) -> dict[int, int]:
-    """For each label that gives way, the label in its place. A `ruled` event takes new reports, but no other event."""
+class Outcome(NamedTuple):
+    moves: dict[int, int]
+    """For each label that gives way, the label in its place."""
+    leavers: dict[int, int]
+    """The label of each report that parts from its event, by its place among the known and then the new."""
+
+    def event_of(self, place: int, label: int) -> int:
+        return self.leavers.get(place, self.moves.get(label, label))
+
+
+def group(
+    known: Sequence[Member], new: Sequence[Member], unused: Iterator[int], ruled: Collection[int] = ()
+) -> Outcome:
+    """`unused` gives labels for events that split off. A `ruled` event takes new reports, but no other event."""
     members = [*known, *new]
     own, translated = _vectors([member.profile for member in members])
     chosen = [*_near(known, own, translated), *range(len(known), len(members))]
     own, translated = own[chosen], translated[chosen]
     likeness = _likeness(own, translated, own.T.tocsr(), translated.T.tocsr())
-    return _Linkage([members[row] for row in chosen], likeness, {one.event for one in known}, ruled).run()
+    compared, sizes = [members[place] for place in chosen], Counter(member.event for member in members)
+    seeds = []
+    for label, rows in _rows_by_event(compared).items():
+        if 1 < len(rows) == sizes[label] <= _MEMBERS_COMPARED and label not in ruled:
+            likeness[np.ix_(rows, rows)] *= _LOYALTY
+            seeds += [[row] for row in rows]
+        else:
+            seeds.append(rows)
+    groups = _Linkage(compared, sorted(seeds), likeness, {one.event for one in known}, ruled).run()
+    return _labelled([{chosen[row]: compared[row].event for row in sorted(rows)} for rows in groups], unused, ruled)
+
+
+def _rows_by_event(members: Sequence[Member]) -> dict[int, list[int]]:
+    rows = defaultdict(list)
+    for row, member in enumerate(members):
+        rows[member.event].append(row)
+    return rows
+
+
+def _labelled(groups: list[dict[int, int]], unused: Iterator[int], ruled: Collection[int]) -> Outcome:
+    """A label goes with most of its reports. Of those that a group gets, an operator's lasts, or else the oldest."""
+    shares = Counter((label, number) for number, labels in enumerate(groups) for label in labels.values())
+    heirs = dict(pair for pair, _ in reversed(shares.most_common()))
+    outcome = Outcome({}, {})
+    for number, labels in enumerate(groups):
+        won = sorted((label for label in labels.values() if heirs[label] == number), key=lambda one: one not in ruled)
+        event = won[0] if won else next(unused)
+        outcome.moves.update({label: event for label in won if label != event})
+        outcome.leavers.update({place: event for place, label in labels.items() if heirs[label] != number})
+    return outcome
 
 
 def _vectors(profiles: Sequence[Profile]) -> tuple[Any, Any]:
@@ -98,36 +142,36 @@ def _near(known: Sequence[Member], own: Any, translated: Any) -> list[int]:
             nearest = likeness.argmax(1)
             np.maximum.at(best, nearest, likeness[every, nearest])
             likeness[every, nearest] = 0
-    events = defaultdict(list)
-    for row, member in enumerate(known):
-        events[member.event].append(row)
     near = [int(row) for row in np.argsort(-best, kind="stable") if best[row] >= _LEAST_LIKENESS]
-    labels = dict.fromkeys(known[row].event for row in near)
-    each = min(_MEMBERS_COMPARED, max(_MOST_KNOWN // max(len(labels), 1), 2))
-    return sorted({*near, *(row for label in labels for row in events[label][-each:])})
+    rows = _rows_by_event(known)
+    events = [rows[label] for label in {known[row].event for row in near}]
+    sizes = np.array(list(map(len, events)))
+    each = next((most for most in range(_MEMBERS_COMPARED, 2, -1) if np.minimum(sizes, most).sum() <= _MOST_KNOWN), 2)
+    return sorted({*near, *(row for event in events for row in event[-each:])})
 
 
 class _Linkage:
-    def __init__(self, members: list[Member], likeness: Matrix, known: set[int], ruled: Collection[int]) -> None:
-        rows = defaultdict(list)
-        for row, member in enumerate(members):
-            rows[member.event].append(row)
-        self._labels = list(rows)
-        self._members = [[members[row] for row in each] for each in rows.values()]
-        self._known = [label in known or label in ruled for label in rows]
-        self._ruled = [label in ruled for label in rows]
-        self._sizes = np.array([len(each) for each in rows.values()], np.float32)
-        order = [row for each in rows.values() for row in each]
-        belongs = sparse.csr_matrix((np.ones(len(order), np.float32), order, np.cumsum([0, *map(len, rows.values())])))
+    """Joins the `seeds`, each of them some rows of `members`."""
+
+    def __init__(
+        self, members: list[Member], seeds: list[list[int]], likeness: Matrix, known: set[int], ruled: Collection[int]
+    ) -> None:
+        self._rows = seeds
+        self._members = [[members[row] for row in rows] for rows in seeds]
+        self._known = [first.event in known or first.event in ruled for first, *_ in self._members]
+        self._ruled = [first.event in ruled for first, *_ in self._members]
+        self._sizes = np.array(list(map(len, seeds)), np.float32)
+        order = [row for rows in seeds for row in rows]
+        belongs = sparse.csr_matrix((np.ones(len(order), np.float32), order, np.cumsum([0, *map(len, seeds)])))
         np.fill_diagonal(likeness, 0)
         self._sums: Matrix = np.ascontiguousarray(belongs @ (belongs @ likeness).T)
         self._within = self._sums.diagonal().copy()
         np.fill_diagonal(self._sums, 0)
         self._vocabulary = cache(Profile.vocabulary)
 
-    def run(self) -> dict[int, int]:
+    def run(self) -> list[list[int]]:
         links = self._sums / self._sizes / self._sizes[:, None]
-        best, absorbed = links.max(1), [[label] for label in self._labels]
+        best = links.max(1)
         while best[one := int(best.argmax())] >= _LEAST_LIKENESS:
             other = int(links[one].argmax())
             if (link := links[one, other]) < best[one]:
@@ -135,21 +179,19 @@ class _Linkage:
             elif self._stay_apart(one, other, float(link)):
                 links[one, other] = links[other, one] = 0
             else:
-                # The label that lasts is an operator's, or else the oldest.
                 one, other = sorted((one, other), key=lambda row: (not self._ruled[row], row))
                 self._join(one, other)
-                absorbed[one] += absorbed[other]
-                absorbed[other] = []
                 links[other] = links[:, other] = best[other] = 0
                 links[one] = links[:, one] = self._sums[one] / self._sizes / self._sizes[one]
                 best[one] = links[one].max()
-        return {label: labels[0] for labels in absorbed for label in labels[1:]}
+        return list(filter(None, self._rows))
 
     def _join(self, one: int, other: int) -> None:
         sums = self._sums
         self._within[one] += self._within[other] + 2 * sums[one, other]
         self._sizes[one] += self._sizes[other]
         self._members[one] += self._members[other]
+        self._rows[one], self._rows[other] = self._rows[one] + self._rows[other], []
         self._known[one] |= self._known[other]
         sums[one] += sums[other]
         sums[one, one] = sums[one, other] = sums[other] = sums[:, other] = 0

@@ -1,5 +1,6 @@
 """Gives each waiting report its event. It thinks outside any transaction, and writes the outcome in a short one."""
 
+import secrets
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
@@ -61,7 +62,7 @@ def _batches(rows: list[_Waiting]) -> Iterator[list[_Waiting]]:
 
 def _place(batch: list[_Waiting]) -> bool:
     """False if an operator ruled meanwhile, so that it must be thought through again."""
-    from intranet_sync.library.events.grouping import Member, group
+    from intranet_sync.library.events.grouping import Member, Outcome, group
 
     rulings, numbers = mark(RULINGS), [row.article for row in batch]
     profiles = {
@@ -82,17 +83,25 @@ def _place(batch: list[_Waiting]) -> bool:
             new[row.story] = Member(event, Profile.unpack(profile), row.date.timestamp() / _DAY_SECONDS)
             of_story[row.story] = event
         labels[row.article] = of_story[row.story]
-    members = [
-        Member(event, Profile.unpack(bytes(profile)), date.timestamp() / _DAY_SECONDS)
+    members = {
+        story: Member(event, Profile.unpack(bytes(profile)), date.timestamp() / _DAY_SECONDS)
         for story, (event, date, profile) in known.items()
         if story not in new
-    ]
+    }
     ruled = set(EventRuling.objects.values_list("event", flat=True).distinct())
-    moves = group(members, list(new.values()), ruled) if new else {}
+    unused = iter(lambda: secrets.randbits(63), None)
+    moves, leavers = group(list(members.values()), list(new.values()), unused, ruled) if new else Outcome({}, {})
+    stories = [*members.items(), *new.items()]
+    partings = [
+        (event, moves.get(member.event, member.event), story)
+        for place, event in leavers.items()
+        for story, member in [stories[place]]
+    ]
     with writing():
         if mark(RULINGS) != rulings:
             return False
         _write(labels, moves, {event for event, _, _ in known.values()} | {row.event for row in batch if row.placed})
+        _part(partings)
     return True
 
 
@@ -119,3 +128,13 @@ def _write(labels: Mapping[int, int], moves: Mapping[int, int], stored: set[int]
     for winner, losers in absorbed.items():
         for some in in_batches(losers):
             Report.objects.filter(event__in=some).update(event=winner)
+
+
+def _part(partings: list[tuple[int, int, int]]) -> None:
+    """Each is the event to join, the event to leave, and the story, whose reprints go with it."""
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            "UPDATE library_report SET event = %s "
+            "WHERE event = %s AND article_id IN (SELECT id FROM library_article WHERE story = %s)",
+            partings,
+        )
