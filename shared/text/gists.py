@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from difflib import SequenceMatcher
+from itertools import pairwise
 
 from shared.text.normalising import HAN, has_han
 
@@ -11,8 +13,12 @@ ROOM = 320
 _MOST_SENTENCES = 3
 _SHORTEST = 20
 _AFTER_DUE = 100
+_LIKE_THE_TITLE = 0.85
 _NEWS_CHARACTERS = 1_500
 _NOTICE_CHARACTERS = 12_000
+_LAST_ARTICLES_CHARACTERS = 600
+_LONGEST_WHOLE = 2
+"""Times the room. One whole sentence that runs over reads better than one that is cut."""
 
 _CLOSING = "”’\"'）)」』"
 _END = re.compile(f"[。！？]+[{_CLOSING}]*|[.!?]+[{_CLOSING}]*(?= +[\"“‘'`(]*[A-Z0-9{HAN}]|$)")
@@ -21,8 +27,9 @@ _ABBREVIATION = re.compile(
     r"|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)|^\d+)$"
 )
 _LEAD_IN = re.compile(
-    r"^(?:[（(]?[一二三四五六七八九十]{1,3}[）)、]|[（(]\d{1,2}[）)]|\d{1,2}(?:、|[.．](?!\d))|第[一二三四五六七八九十]{1,3}条"
+    r"^(?:[（(]?[一二三四五六七八九十]{1,3}[）)、]|[（(]\d{1,2}[）)]|\d{1,2}(?:、|[.．](?!\d))|第[一二三四五六七八九十百零]{1,6}条"
     r"|[^，。]{2,24}?(?:日电|日讯|[报网社]讯|日消息)[\s，,：:]*(?:[（(][^）)]{0,40}[）)])?|【[^】]{0,30}】"
+    r"|\[[^\]]{0,30}\]|[*•●■◆▲△|]"
     r"|[A-Z][A-Za-z ,.\d]{2,40}\([A-Za-z ]{2,20}\) ?[-–—]+|[A-Z]{3}[A-Z ,.]{0,30} ?[-–—:]+ )\s*"
 )
 _NOT_THE_MATTER = re.compile(
@@ -32,29 +39,47 @@ _NOT_THE_MATTER = re.compile(
     r"|all rights reserved|getty images|your browser|©)"
     r"|REUTERS/|\b(?:is|are) (?:seen|pictured)\b|, [A-Z][a-z]+ [A-Z][a-z]+\.? \d\d?, \d{4}\.$"
 )
+_ASIDE = re.compile(r"[（(](?:[^（()）]{0,12}(?:https?://|www\.)[^（()）]*|(?:详?见)?附[件表][\d、，,和 ]*)[）)]")
+_FILE_NAME = re.compile(r"\.(?:docx?|xlsx?|pptx?|pdf|wps|et|ofd|zip|rar|7z)\b", re.IGNORECASE)
+_OPENS_A_LIST = re.compile(r"；$|(?:下列|以下|包括|之一).{0,30}[：:]$")
 _BEGINS_MIDWAY = re.compile(r"[a-z]+\b")
-_ANNOUNCES = re.compile(r"[，,]\s*(?:现|特)?[^，,。]{0,40}(?:如下|以下事项)[：:。]?$")
-_LEANS_BACK = re.compile(r"^(?:[“\"‘`]|但|而|对此|此外|其中|另外|因此|[这他她]|(?:But|And|He|She|It|They|That|This)\b)")
+_ANNOUNCES = re.compile(r"(?:，(?:根据|按照|结合)[^，]*)?[，,]\s*(?:现|特)?[^，,。]{0,40}(?:如下|以下事项)[：:。]?$")
+_LEANS_BACK = re.compile(
+    r"[“\"‘`]|[但而这他她该]|对此|此外|其[中他余]|另外|因此|同时|然而|不过|之前|随后|上述|报道还?称"
+    r"|(?:But|And|He|She|It|They|That|This|These|His|Her|Their|However|Meanwhile)\b"
+)
 _CLAUSE_END = re.compile(r"[，；、：]|[,;:]?\s")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 # A notice opens with its reasons and authorities, and is a whole sentence without them.
-_AIM = "为|根据|按照|依据|依照|结合|进一步|切实|促进|推[进动]|提[高升]|加强|规范|维护|优化|强化|深入|确保"
+_AIM = (
+    "为|根据|按照|依据|依照|结合|进一步|切实|促进|推[进动]|提[高升]|加[强快]|规范|维护|优化|强化|深入|确保"
+    "|丰富|引导|保障|完善|增强|营造|激发|发挥|贯彻|落实"
+)
 _CLAUSE = "(?:[（(][^（()）]*[）)]|[^，])*+"  # A comma in brackets ends none.
 _PREAMBLE = re.compile(f"^(?=为|根据|按照|依[据照])(?:(?:{_AIM}){_CLAUSE}(?:，|$))++(?![并且和及或])")
-# What is left of "经…研究，现通知如下：" says nothing.
-_ONLY_APPROVAL = re.compile(r"(?:[现已业]?经[^，。]{0,40}(?:研究|同意|批准|审[议定核]|决定|通过)[，。])+")
+# What is left of "经…研究，现通知如下：" or "为…，制定本办法。" says nothing.
+_ONLY_FORM = re.compile(
+    r"(?:[现已业]?经[^，。]{0,40}(?:研究|同意|批准|审[议定核]|决定|通过)[，。]|[现特]?制[定订]本[^，。]{2,6}。)+"
+)
 _DAY = r"\d{1,2}\s*月\s*\d{1,2}\s*日"
 _HAS_DAY = re.compile(_DAY)
 _DUE = re.compile(
     rf"(?:{_DAY}|月底)[^，。；]{{0,16}}(?:前|止)|(?:截止|截至|不晚于|最迟)[^。；]{{0,20}}{_DAY}"
     rf"|(?:报名|申报|申请|受理|公示|提交|征集|反馈)[^。；]{{0,30}}[至到—~～-][^。；]{{0,8}}\d\s*日"
+    rf"|{_DAY}[^，。；]{{0,12}}[至到—~～-][^，。；]{{0,8}}\d\s*日(?=[^。；]{{0,40}}(?:登录|填报|报名|申[请报]|提交|办理|缴))"
     r"|(?i:\b(?:deadline|no later than|due (?:by|on))\b)"
 )
-_DUTY = re.compile(r"请|须|应当|务必|报送|提交|申报|报名|(?i:\b(?:must|shall|submit|apply)\b)")
+_RECURS = re.compile(r"每[年月季]")
+_WHEN = re.compile(
+    rf"^[^，。]{{0,8}}时间[：:][^。]{{0,8}}{_DAY}|起(?:正式)?(?:施行|执行|实施|生效)|(?i:\btakes? effect\b)"
+)
+_DUTY = re.compile(r"(?<![申邀聘提报])请|须|应[当于在]|务必|不得|(?i:\b(?:must|shall)\b)")
+_DEED = re.compile(r"报送|提交|申报|报名|(?i:\b(?:submit|apply)\b)")
+_CITED = re.compile(r"《[^《》]*》")
 _WHO = re.compile(r"各[^，。]{0,8}(?:单位|部门|学院|高校|县|区|市|局)|申[请报]人|考生|企业|对象")
-_DECIDES = re.compile(r"决定|现将|现就|拟|开展|启动|举办|组织|制定|施行|印发")
-_COURTESY = re.compile(r"[遵贯][照彻].{0,4}(?:执行|落实)。")
+_DECIDES = re.compile(r"决定|现将|现就|拟|开展|启动|举办|组织(?![：:；。、])|制定|施行|印发|适用")
+_COURTESY = re.compile(r"[遵贯][照彻].{0,4}(?:执行|落实)。|请.{0,20}(?:反映|联系|咨询)。")
 
 
 def width(text: str) -> int:
@@ -65,9 +90,12 @@ def width(text: str) -> int:
 def sentences(title: str, text: str) -> list[str]:
     """Those that can stand in a gist, without datelines and numbering."""
     headline, found = _letters(title), dict[str, None]()
-    for line in text.split("\n"):
-        for piece in _pieces(line.strip()):
-            sentence = _LEAD_IN.sub("", _LEAD_IN.sub("", piece))
+    for above, line in pairwise(["", *map(str.strip, text.split("\n"))]):
+        # An item of a list makes no sense without the list's opening.
+        if _OPENS_A_LIST.search(above[-40:]) and _LEAD_IN.match(line) and not _DUE.search(line):
+            continue
+        for piece in _pieces(line):
+            sentence = " ".join(_ASIDE.sub("", _LEAD_IN.sub("", _LEAD_IN.sub("", piece))).split())
             letters = _letters(sentence)
             repeats = letters in headline or (headline and headline in letters and len(letters) < len(headline) + 6)
             is_whole = width(sentence) >= _SHORTEST and not _BEGINS_MIDWAY.match(sentence)
@@ -85,31 +113,35 @@ def news_gist(title: str, text: str, agreed: Callable[[str], float] | None = Non
     ]
     if agreed:
         scores = [score + 4 * agreed(one) for score, one in zip(scores, found, strict=True)]
-    return _fitted(found, sorted(range(len(found)), key=lambda place: -scores[place]), room) or _start(
-        title, text, room
-    )
+    order = sorted(range(len(found)), key=lambda place: (width(found[place]) > _LONGEST_WHOLE * room, -scores[place]))
+    return _fitted(found, order, room) or _start(title, text, room)
 
 
 def notice_gist(title: str, text: str, room: int = ROOM) -> str:
     """Who must do what by when, then what the notice is for."""
-    whole = sentences(title, _opening(text, _NOTICE_CHARACTERS))
+    # A long regulation says in its last article when it takes effect.
+    ending = text[_NOTICE_CHARACTERS:][-_LAST_ARTICLES_CHARACTERS:].partition("\n")[2]
+    whole = sentences(title, f"{_opening(text, _NOTICE_CHARACTERS)}\n{ending}")
     bare = (
         one if _DUE.search(one) and not _DUE.search(cut) else cut for one in whole for cut in [_PREAMBLE.sub("", one)]
     )
-    found = [one for one in bare if width(one) >= _SHORTEST and not _ONLY_APPROVAL.fullmatch(one)] or whole
-    places = range(len(found))
-
-    def duty(place: int) -> float:
-        one = found[place]
-        asks = bool(_DUTY.search(one)) + bool(_WHO.search(one)) - 2 * bool(_COURTESY.search(one))
-        return 4 * bool(_DUE.search(one)) + asks - (width(one) > room * 0.7) - place / 100
-
-    purpose = next((place for place in places[:4] if _DECIDES.search(found[place])), 0)
-    duties = [place for place in sorted(places, key=duty, reverse=True) if duty(place) > 1][:2]
+    found = [one for one in bare if width(one) >= _SHORTEST and not _ONLY_FORM.fullmatch(one)] or whole
+    places, worth = range(len(found)), [_urgency(one, room) for one in found]
+    purpose = next((place for place in places[:4] if _DECIDES.search(_CITED.sub("", found[place]))), 0)
+    duties = [place for place in sorted(places, key=lambda place: place / 100 - worth[place]) if worth[place] >= 2][:2]
     first = duties[:1] if duties and _DUE.search(found[duties[0]]) else []
     chief = dict.fromkeys([*first, purpose, *duties] if found else [])
     order = chief if len(chief) > 1 else dict.fromkeys([*chief, *places[:2]])
     return _fitted(found, order, room) or _start(title, text, room)
+
+
+def _urgency(sentence: str, room: int) -> int:
+    """From 2 up, it says when, or who must act."""
+    own = _CITED.sub("", sentence)
+    asks = bool(_DUTY.search(own)) + bool(_WHO.search(own)) - 2 * bool(_COURTESY.search(own))
+    if _DUE.search(sentence) and not _RECURS.search(sentence):
+        return 6 + asks + bool(_DEED.search(own)) - (width(sentence) > room * 0.7)
+    return 4 if _WHEN.search(own) else asks + bool(_DUE.search(own))
 
 
 def shortened(text: str, room: int) -> str:
@@ -160,7 +192,9 @@ def _fitted(found: list[str], order: Iterable[int], room: int) -> str:
     for place in list(order)[: 2 * _MOST_SENTENCES]:
         used = sum(map(width, chosen.values()))
         if not chosen:
-            chosen[place] = _with_deadline(found[place], room * 3 // 2)
+            chosen[place] = _with_deadline(found[place], room * _LONGEST_WHOLE)
+        elif _LEANS_BACK.match(found[place]) and place - 1 not in chosen:
+            continue
         elif used + width(found[place]) <= (room * 5 // 4 if len(chosen) == 1 else room):
             chosen[place] = found[place]
         if len(chosen) == _MOST_SENTENCES:
@@ -179,5 +213,14 @@ def _start(title: str, text: str, room: int) -> str:
     """For a text with no sentence in it, such as a table or a snippet."""
     headline = _letters(title)
     lines = (line.strip() for line in text[: 4 * room].split("\n"))
-    kept = (line for line in lines if _letters(line) != headline and not _NOT_THE_MATTER.search(line))
+    kept = (
+        line
+        for line in lines
+        if not (_NOT_THE_MATTER.search(line) or _FILE_NAME.search(line) or _is_title(_letters(line), headline))
+    )
     return shortened(" ".join(kept).strip(), room)
+
+
+def _is_title(letters: str, headline: str) -> bool:
+    matcher = SequenceMatcher(None, letters, headline)
+    return letters in headline or (matcher.real_quick_ratio() >= _LIKE_THE_TITLE and matcher.ratio() >= _LIKE_THE_TITLE)

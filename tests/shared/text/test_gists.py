@@ -59,11 +59,51 @@ def test_an_approval_alone_is_no_sentence(opening):
 
 def test_a_cut_keeps_a_deadline_that_opens_a_long_clause():
     before = "桥梁养护、道路照明、河道清淤、园林绿化、地下管网更新、老旧小区改造等六类项目，每个区县每类限报两项，"
-    due = "3月20日前登录河湾市城市建设项目综合管理平台（https://projects.hewan.example/account/login）填报信息"
+    due = "3月20日前登录河湾市城市建设项目综合管理平台的年度项目储备与申报专栏并按照页面提示逐项填报信息"
     after = "，并上传经主要负责人签字且加盖单位公章的项目申报书和上一年度的财务审计报告扫描件。"
-    assert notice_gist("通知", before + due + after, room=170).startswith(before + due)
+    assert notice_gist("通知", before + due + after, room=60).startswith(before + due)
 
 
 def test_a_preamble_is_not_cut_inside_brackets():
     text = "根据《养护意见》（河政发〔2024〕5号，以下简称《意见》）精神，我局决定调整步行桥的养护标准。"
     assert notice_gist("通知", text) == "我局决定调整步行桥的养护标准。"
+
+
+RULES = (
+    "第一条 为了规范渡口管理，制定本办法。\n第二条 本办法所称渡船，包括：\n"
+    "（一）客渡船；\n（二）申请人自备并经海事部门检验的其他船舶。\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "gist"),
+    [
+        (
+            RULES
+            + "第三条 渡船开航以前应当办理登记。\n"
+            + "渡口的标志牌按统一式样制作。\n" * 900
+            + "第九十条 本办法自5月1日起施行。",
+            "渡船开航以前应当办理登记。渡口的标志牌按统一式样制作。本办法自5月1日起施行。",
+        ),
+        (
+            "我区启动暑期托管班招生。\n托管班设在各街道的文化站。\n6月3日9:00—6月7日17:00，家长登录平台（https://a.example/）填报志愿（见附件1）。",
+            "我区启动暑期托管班招生。6月3日9:00—6月7日17:00，家长登录平台填报志愿。",
+        ),
+        (
+            "因系统升级，本月的集中采购推迟执行。其他事项仍按《关于印发采购目录的通知》办理。",
+            "因系统升级，本月的集中采购推迟执行。其他事项仍按《关于印发采购目录的通知》办理。",
+        ),
+        ("今年的课题申报已经开始，根据上级有关文件精神，现将有关事项通知如下：", "今年的课题申报已经开始。"),
+        ("河湾市渡口管理办法\n附件下载 渡口管理办法.docx", ""),
+    ],
+    ids=["regulation", "period", "cited title", "announcement", "title and file"],
+)
+def test_a_notice_says_what_and_when_without_scraps(text, gist):
+    assert notice_gist("河湾渡口管理办法", text, room=170) == gist
+
+
+def test_news_prefers_a_whole_sentence_to_a_cut_one():
+    endless = "The council met " + "and talked at length " * 30 + "on Monday."
+    assert (
+        news_gist("Bridge", f"{endless} The bridge will reopen in May.", room=170) == "The bridge will reopen in May."
+    )
