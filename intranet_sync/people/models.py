@@ -164,6 +164,7 @@ class IssueItem(models.Model):
     origin = models.TextField()
     url = models.TextField()
     sources = models.IntegerField(default=1)
+    reports = models.JSONField(default=dict)  # Whence that count: the origin of each report, by its `item`.
     due = models.DateField(null=True)
     translated = models.BooleanField(default=False)
     kept = models.BooleanField(default=False)  # An editor added or moved it, so a new draft leaves it where it is.

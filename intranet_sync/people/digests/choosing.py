@@ -73,6 +73,7 @@ def item_for(candidate: Candidate, heading: Heading, lead: Article | None = None
         origin=shortened(lead.issuers[0] if lead.is_notice and lead.issuers else origin_of(lead), 60),
         url=lead.url,
         sources=1 if lead.is_notice else event.sources,
+        reports={} if lead.is_notice else {report.item: origin_of(report) for report in event.reports},
         due=candidate.due,
         translated=translated,
     )

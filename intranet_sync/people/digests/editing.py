@@ -158,6 +158,7 @@ def publish(draft: int, wording: str, *, actor: str | None = None) -> Issue:
                 )
             )
         issue.items.exclude(id__in=[entry.item.id for entry in page.entries]).filter(dropped=False).delete()
+        IssueItem.objects.bulk_update([entry.item for entry in page.entries], ["sources", "reports"])
         issue.is_draft, issue.number, issue.day, issue.heading = False, page.number, page.day, asdict(page.heading)
         issue.document = word_file(page, bytes(office().template))
         issue.save()

@@ -9,6 +9,8 @@ from math import ceil
 from django.db.models import Max
 from django.utils import timezone
 
+from intranet_sync.library.models import Article, Retracted
+from intranet_sync.library.transactions import in_batches
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.digests.office import Heading, heading_of, office
 from intranet_sync.people.models import Issue, IssueItem
@@ -129,11 +131,28 @@ def open_items(issue: Issue, viewer: Viewer | None = None) -> list[IssueItem]:
 def page_of(issue: Issue, viewer: Viewer | None = None) -> Page:
     """A draft has today's date and the next number."""
     items = [item for item in open_items(issue, viewer) if not item.dropped]
+    has_all_sources = _recount(items, viewer or Viewer.of(None))
     if issue.day is None or issue.number is None:
         today = timezone.localdate()
         return make_page(heading_of(office()), next_number(today), today, issue.sections, items)
-    is_whole = len(items) == issue.items.filter(dropped=False).count()
+    is_whole = has_all_sources and len(items) == issue.items.filter(dropped=False).count()
     return make_page(Heading(**issue.heading), issue.number, issue.day, issue.sections, items, is_whole)
+
+
+def _recount(items: list[IssueItem], viewer: Viewer) -> bool:
+    """Take from each item's sources, unsaved, those that the viewer may not see now. False if there were any."""
+    closed: set[str] = set()
+    for batch in in_batches({name for item in items if item.sources > 1 for name in item.reports}):
+        # One that has merely expired still counts.
+        for rows in (Article.objects, Retracted.objects):
+            closed.update(rows.filter(item__in=batch).values_list("item", flat=True))
+        closed.difference_update(viewer.articles().filter(item__in=batch).values_list("item", flat=True))
+    before = [item.sources for item in items]
+    for item in items:
+        if not closed.isdisjoint(item.reports):
+            item.reports = {name: origin for name, origin in item.reports.items() if name not in closed}
+            item.sources = len(set(item.reports.values()))
+    return before == [item.sources for item in items]
 
 
 def make_page(

@@ -155,6 +155,20 @@ def test_what_is_limited_or_retracted_is_in_no_issue(portal_home, person):
     assert not texts(other.get("/digest/?words=春茶"), "//main//section/div/h2")
 
 
+def test_an_item_counts_only_the_sources_that_its_reader_may_see(portal_home, person):
+    ferry(portal_home, "quake-1", "quake-2", "quake-3")
+    member, other = person("m", groups=["研究室"]), person("o")
+    [entry] = page_of(draft := redraft(portal_home)).entries
+    first, second = (one for one in Source.objects.all() if one.name not in entry.item.url)
+    limit_source(first, Group.objects.all())
+    assert "等2家" in page_of(draft).entries[0].note
+    link = f"/digest/{editing.publish(draft.id, editing.wording_of(page_of(draft))).id}/"
+    limit_source(second, Group.objects.all())
+    for reader, counted in ((member, True), (other, False)):
+        assert ("等2家" in reader.get(link).text) is counted
+        assert ("等2家" in word_text(reader.get(link + "word/").content)) is counted
+
+
 def test_an_office_template_is_filled_however_word_cut_its_marks(portal_home, person):
     ferry(portal_home, report("tea", "春茶{{日期}}开采"))
     administrator = person("a", "administrator")
