@@ -57,6 +57,11 @@ class Event:
         return len(set(map(origin_of, self.stories)))
 
     @property
+    def makeup(self) -> str:
+        """Changes when a story comes or goes."""
+        return " ".join(map(str, sorted(story.story for story in self.stories)))
+
+    @property
     def link(self) -> str:
         """Any report's item leads to its event, so an address outlives regrouping."""
         return f"/events/{self.reports[0].item}/" if len(self.stories) > 1 else self.reports[0].link

@@ -19,11 +19,15 @@ from intranet_sync.web.access import article_at, reading, requires, signed_in, v
 from intranet_sync.web.forms import posted
 from intranet_sync.web.lead import gist_of, reads_chinese
 from shared.errors import InputError
-from shared.messages import Message
+from shared.messages import Message, verbatim
+from shared.web.questions import Question, digest
 from shared.web.responses import notify, reporting_refusal
+from shared.web.staleness import seen_field
 
 _OUR_ADDRESS = re.compile(r"/(?:articles|events)/([0-9a-f]{32})")
 _FEWEST_BARS, _MOST_BARS = 12, 48
+_MOST_LISTED = 30
+_SPLIT_ANYWAY, _MERGE_ANYWAY = Message("Split all the same", "仍然拆分"), Message("Merge all the same", "仍然合并")
 _STEP_HOURS = (1, 3, 6, 24, 24 * 7, 24 * 30)
 
 
@@ -71,14 +75,39 @@ def _bars(found: Event) -> list[Bar]:
 def curate(request: HttpRequest, item: str) -> HttpResponse:
     viewer, actor = Viewer.of(request.user), signed_in(request).username
     article = visible_article(viewer, item)
+    is_split = request.POST.get("action") == "split"
+    ticked = list(viewer.articles().filter(item__in=request.POST.getlist("report")[:500]))
+    if found := event_of(viewer, article):
+        _require_as_seen(request, found, ticked, _SPLIT_ANYWAY if is_split else _MERGE_ANYWAY)
     with reporting_refusal(request):
-        if request.POST.get("action") == "split":
-            rulings.split(list(viewer.articles().filter(item__in=request.POST.getlist("report")[:500])), actor=actor)
+        if is_split:
+            rulings.split(ticked, actor=actor)
             notify(request, Message("Those reports are now an event of their own.", "所选报道已拆分为独立的事件。"))
         else:
             rulings.merge(article, named_article(viewer, posted(request, "other", 4000)), actor=actor)
             notify(request, Message("The two are now one event.", "已合并为一个事件。"))
     return redirect("event", item=item)
+
+
+def _require_as_seen(request: HttpRequest, found: Event, ticked: list[Article], button: Message) -> None:
+    """A ruling binds every report of the event, so the operator should have seen them."""
+    if request.POST.get(seen_field(), now := digest(found.makeup)) == now:
+        return
+    shown, more = found.stories[-_MOST_LISTED:], max(len(found.stories) - _MOST_LISTED, 0)
+    facts = [(Message("Ticked", "已勾选"), verbatim(one.title)) for one in ticked]
+    others = [(Message("In it now", "现有报道"), verbatim(one.title)) for one in shown if one not in ticked]
+    if more:
+        others.append((Message("Earlier", "更早"), Message(f"{more:,} more", f"另有 {more:,} 篇")))
+    raise Question(
+        Message("This event has changed since you opened it", "您打开页面后，该事件已有变化"),
+        Message(
+            "A ferry or another operator has added or removed reports. Nothing was split or merged yet.",
+            "摆渡或其他操作员增减了其中的报道。尚未拆分或合并。",
+        ),
+        button,
+        {seen_field(): now},
+        facts + others,
+    )
 
 
 def named_article(viewer: Viewer, address: str) -> Article:

@@ -14,7 +14,7 @@ from intranet_sync.people.digests.office import weigh_sources
 from tests.support.command import run_gapferry
 from tests.support.library import WHEN, stored
 from tests.support.morning import TOLD, events, ferry, notice, report
-from tests.support.portal import headlines, notices, texts
+from tests.support.portal import headlines, notices, submit, texts
 
 QUAKE, STRIKE = ["quake-1", "quake-2", "quake-3"], ["strike-1", "strike-2"]
 
@@ -77,6 +77,39 @@ def test_splitting_and_merging_last(portal_home, person):
     assert events() == [QUAKE[:2], [*STRIKE, "tea"]]
     reindex(portal_home)
     assert events() == [QUAKE[:2], [*STRIKE, "tea"]]
+
+
+def test_a_stale_tab_asks_before_it_splits_or_merges(portal_home, person):
+    ferry(portal_home, *QUAKE[:2], "tea")
+    operator, tea = person("wang", "operator"), stored("https://news.example/tea")
+    stale, alone = operator.get(page("quake-1")), operator.get(tea.link)
+    ferry(portal_home, "quake-3")
+    second = stored("https://news.example/quake-2").item
+    asked = submit(operator, stale, "Split the ticked reports from this event", report=second)
+    assert TOLD["quake-3"][0] in asked.text and events() == [QUAKE]
+    submit(operator, asked, "Split all the same")
+    assert events() == [["quake-1", "quake-3"]]
+    submit(operator, alone, "Merge the two events", other=page("quake-2"))
+    asked = submit(operator, alone, "Merge the two events", other=page("quake-1"))
+    assert "Merge all the same" in asked.text and events() == [["quake-1", "quake-3"], ["quake-2", "tea"]]
+
+
+def test_a_first_report_that_joined_a_stranger_leaves_it_for_its_own_event(portal_home):
+    def told(name, title, more):
+        return report(name, title, f"{title}. {more}.")
+
+    fares, lamp = "Harbour council raises ferry fares", "Harbour council restores lighthouse lamp"
+    first = [told("fares-1", fares, "Commuters pay from June"), told("lamp-1", lamp, "Volunteers polished its lens")]
+    ferry(portal_home, *first, report("copy", lamp, f"{lamp}. Volunteers polished its lens."))
+    assert events() == [["copy", "fares-1", "lamp-1"]]
+    ferry(
+        portal_home,
+        told("fares-2", "Ferry fares anger commuters", "Islanders will pay more from June"),
+        told("fares-3", "Commuters face higher ferry fares", "Tickets cost more from June"),
+        told("lamp-2", "Lighthouse lamp shines again", "Volunteers cleaned the lens"),
+        told("lamp-3", "Volunteers relight lighthouse lamp", "Its old lens was polished"),
+    )
+    assert events() == [["copy", "lamp-1", "lamp-2", "lamp-3"], ["fares-1", "fares-2", "fares-3"]]
 
 
 def test_the_front_page_leads_with_notices_and_events_and_says_why(portal_home, person):
