@@ -20,6 +20,10 @@ def check(data: bytes, limits: Disarming, *, picture_only: bool) -> Verdict:
             Message("It is not a picture in a format that can be checked.", "这不是可检查格式的图片。"), media_type
         )
     try:
+        if media_type == filetypes.TIFF and not picture_only:
+            from shared.disarm.tiff import disarm_tiff
+
+            return disarm_tiff(data, limits)
         return _admit(data, media_type, limits)
     except Unsafe as unsafe:
         return Withheld(unsafe.reason, media_type)

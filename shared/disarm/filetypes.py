@@ -2,7 +2,7 @@
 
 import re
 
-PDF = "application/pdf"
+PDF, TIFF = "application/pdf", "image/tiff"
 ZIP = "application/zip"
 OLE = "application/x-ole-storage"
 PROGRAM = "application/x-executable"
@@ -30,7 +30,7 @@ _SIGNATURES = [
         (rb"GIF8[79]a", "image/gif"),
         (rb"RIFF.{4}WEBP", "image/webp"),
         (rb"BM.{4}\0\0\0\0", "image/bmp"),
-        (rb"II\*\0|MM\0\*", "image/tiff"),
+        (rb"II\*\0|MM\0\*", TIFF),
         (rb".{4}ftypavi[fs]", "image/avif"),
         (rb".{0,1019}%PDF-", PDF),
         (rb"\{\\rt", RTF),

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from PIL import Image
 
+from shared.disarm.pictures import page_frames
 from shared.documents.document import Document, Page
 
 LEAST_SIDE = 300
@@ -15,12 +16,13 @@ _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF")
 
 
 def read(data: bytes) -> Document:
-    return Document((Page(scanned=True),))
+    return Document((Page(scanned=True),) * len(page_frames(Image.open(io.BytesIO(data), formats=_FORMATS))))
 
 
 def picture(data: bytes, number: int = 0, side: int = 0) -> Image.Image:
     """As it looks on white paper."""
     source = Image.open(io.BytesIO(data), formats=_FORMATS)
+    source.seek(page_frames(source)[number])
     if not source.has_transparency_data:
         return source.convert("RGB")
     return Image.alpha_composite(Image.new("RGBA", source.size, "white"), source.convert("RGBA")).convert("RGB")

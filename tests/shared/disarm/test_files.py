@@ -37,6 +37,19 @@ def test_a_picture_keeps_only_its_pixels(disarmer, kind, mode, media_type):
     assert b"hidden" not in verdict.data
 
 
+def test_a_tiff_of_several_pages_becomes_a_pdf_of_scans(disarmer):
+    pages = [Image.new(mode, (1728, 1100)) for mode in ("1", "RGBA", "I;16")]
+    fax = picture_bytes("TIFF", (1728, 1100), save_all=True, append_images=pages, dpi=(204, 98), description="hidden")
+    verdict = disarmer.attachment(fax)
+    assert verdict.media_type == filetypes.PDF and "TIFF" in verdict.note.zh and b"hidden" not in verdict.data
+    with pikepdf.open(io.BytesIO(verdict.data)) as document:
+        assert {(round(page.mediabox[2]), round(page.mediabox[3])) for page in document.pages} == {(610, 808)}
+    for data, media_type in ((verdict.data, filetypes.PDF), (fax, "image/png")):
+        assert [page.scanned for page in read(data, media_type).pages] == [True] * 4
+    assert "several pages" in disarmer.picture(fax).reason.en
+    assert disarmer.attachment(picture_bytes("TIFF", (400, 300), dpi=(200, 100))).height == 600
+
+
 def test_a_photo_is_turned_upright_and_loses_its_exif(disarmer):
     exif = Image.Exif()
     exif[0x0112], exif[0x013B] = 6, "hidden"
@@ -141,7 +154,6 @@ REFUSED = {
         "field",
     ),
     "doc with a link field": (ole_bytes(WordDocument=bytes(64) + b"\x13 LINK Excel.Sheet"), "field"),
-    "scan of several pages": (picture_bytes("TIFF", save_all=True, append_images=[Image.new("1", (9, 9))]), "pages"),
     "program": (b"MZ\x90\0" + pdf_bytes(), "program"),
     "zip": (zip_bytes({"notice.pdf": pdf_bytes()}), "archive"),
     "gzip": (gzip.compress(b"a", mtime=0), "archive"),
