@@ -1,4 +1,4 @@
-"""Word, WPS, RTF and PowerPoint files, through anydoc."""
+"""Word, WPS and RTF files, through anydoc."""
 
 import io
 import re
@@ -32,10 +32,19 @@ def read(data: bytes) -> Document:
         text = "\n".join(
             filter(None, [text, *(line for line in dict.fromkeys(_old_margins(data)) if line not in text)])
         )
+    return Document((Page(text), *scanned_pages(document, len(text))))
+
+
+def scanned_pages(document: anydoc.Document, characters: int) -> list[Page]:
+    # Most documents have too much text for it to matter what their pictures are.
+    if characters > len(document.assets) * pictures.CAPTION_CHARACTERS:
+        return []
     scans = len(_scans(document))
-    if len(text) > scans * pictures.CAPTION_CHARACTERS:
-        scans = 0
-    return Document((Page(text), *[Page(scanned=True)] * scans))
+    return [Page(scanned=True)] * scans if characters <= scans * pictures.CAPTION_CHARACTERS else []
+
+
+def text_of(blocks: list[anydoc.Block]) -> str:
+    return "\n".join(filter(None, _lines(blocks)))
 
 
 def picture(data: bytes, number: int, side: int) -> Image.Image:

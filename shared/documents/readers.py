@@ -16,8 +16,8 @@ READERS = {
     filetypes.DOC: "shared.documents.prose",
     filetypes.DOCX: "shared.documents.prose",
     filetypes.RTF: "shared.documents.prose",
-    filetypes.PPT: "shared.documents.prose",
-    filetypes.PPTX: "shared.documents.prose",
+    filetypes.PPT: "shared.documents.slides",
+    filetypes.PPTX: "shared.documents.slides",
     filetypes.XLS: "shared.documents.sheets",
     filetypes.XLSX: "shared.documents.sheets",
     filetypes.OFD: "shared.documents.ofd",
@@ -27,7 +27,8 @@ READERS = {
     "image/png": "shared.documents.pictures",
 }
 _READ_AS = {
-    **dict.fromkeys(("doc", "docx", "odt", "ppt", "pptx", "odp", "epub"), filetypes.DOCX),
+    **dict.fromkeys(("doc", "docx", "odt", "odp", "epub"), filetypes.DOCX),
+    **dict.fromkeys(("ppt", "pptx"), filetypes.PPTX),
     **dict.fromkeys(("xlsx", "ods"), filetypes.XLSX),
 }
 NO_READER = Message("Files of this type cannot be read here.", "无法读取此类文件的内容。")

@@ -45,6 +45,35 @@ def xlsx_bytes(*rows):
     return output.getvalue()
 
 
+def pptx_bytes(*slides):
+    """The parts are numbered backwards, as after slides were moved."""
+    schemas = "http://schemas.openxmlformats.org"
+    spaces = (
+        f'xmlns:p="{schemas}/presentationml/2006/main" xmlns:a="{schemas}/drawingml/2006/main" '
+        f'xmlns:r="{schemas}/officeDocument/2006/relationships"'
+    )
+
+    def relations(role, targets):
+        kind = f"{schemas}/officeDocument/2006/relationships/{role}"
+        links = "".join(f'<Relationship Id="r{n}" Type="{kind}" Target="{to}"/>' for n, to in enumerate(targets))
+        return f'<Relationships xmlns="{schemas}/package/2006/relationships">{links}</Relationships>'
+
+    names = [f"slides/slide{len(slides) - n}.xml" for n in range(len(slides))]
+    listed = "".join(f'<p:sldId id="{256 + n}" r:id="r{n}"/>' for n in range(len(slides)))
+    main = "application/vnd.openxmlformats-officedocument.presentationml.presentation.main+xml"
+    parts = {
+        "[Content_Types].xml": f'<Types xmlns="{schemas}/package/2006/content-types">'
+        f'<Override PartName="/ppt/presentation.xml" ContentType="{main}"/></Types>',
+        "_rels/.rels": relations("officeDocument", ["ppt/presentation.xml"]),
+        "ppt/presentation.xml": f"<p:presentation {spaces}><p:sldIdLst>{listed}</p:sldIdLst></p:presentation>",
+        "ppt/_rels/presentation.xml.rels": relations("slide", names),
+    }
+    for name, text in zip(names, slides, strict=True):
+        shape = f"<p:sp><p:txBody><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp>"
+        parts[f"ppt/{name}"] = f"<p:sld {spaces}><p:cSld><p:spTree>{shape}</p:spTree></p:cSld></p:sld>"
+    return zip_bytes(parts)
+
+
 def zip_bytes(parts, base=None):
     """A zip of `parts`, laid over those of `base`."""
     if base:

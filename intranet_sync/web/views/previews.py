@@ -43,6 +43,7 @@ def page_picture(request: HttpRequest, number: int, page: int) -> HttpResponse:
         raise Http404
     if (picture := _painter().page_picture(path.read_bytes(), text.media_type, page - 1)) is None:
         raise Http404
+    note_taken(request, file.name, url=file.revision.article.url, sha256=file.blob, page=page, picture=True)
     return HttpResponse(picture, content_type="image/jpeg", headers={"ETag": tag})
 
 

@@ -6,10 +6,11 @@ import openpyxl
 import pytest
 from PIL import Image
 
+from intranet_sync.audit.models import AuditEntry
 from intranet_sync.library import file_texts
 from intranet_sync.library.models import Attachment, Source
 from shared.disarm.filetypes import DOC
-from tests.support.documents import docx_bytes, ofd_bytes, pdf_bytes, picture_bytes
+from tests.support.documents import docx_bytes, ofd_bytes, pdf_bytes, picture_bytes, pptx_bytes
 from tests.support.library import article, deliver, stored
 from tests.support.old_files import doc_bytes
 
@@ -36,6 +37,7 @@ def files(portal_home):
         "许可.ofd": ofd_bytes("封面", "用地许可"),
         "报告.pdf": pdf_bytes(),
         "照片.png": picture_bytes(),
+        "讲义.pptx": pptx_bytes("开场", "", "经费预算"),
     }
     deliver(portal_home, article(URL, "公示", "详见附件。", attachments=attachments))
     return {file.name: f"/attachments/{file.id}/" for file in Attachment.objects.all()}
@@ -56,6 +58,8 @@ def test_a_hit_opens_at_its_sheet_or_page_with_the_words_marked(files, person):
     assert "default-src 'none'" in sheet["Content-Security-Policy"]
     label, page = hit_for(reader, "用地许可")
     assert label == "许可.ofd · page 2" and '<mark id="found">用地许可</mark>' in page.text
+    label, slide = hit_for(reader, "经费预算")
+    assert label == "讲义.pptx · page 3" and "开场" not in slide.text
 
 
 def test_a_document_stays_text_and_a_pdf_has_page_pictures(files, person):
@@ -71,6 +75,12 @@ def test_a_document_stays_text_and_a_pdf_has_page_pictures(files, person):
         files["报告.pdf"] + "preview/?page=9",
     ):
         assert reader.get(missing).status_code == 404
+
+
+def test_a_page_picture_that_is_fetched_by_itself_is_audited(files, person):
+    person("li").get(files["报告.pdf"] + "pages/1/")
+    entry = AuditEntry.objects.get(action="download")
+    assert entry.actor == "li" and "报告.pdf" in entry.details
 
 
 def test_a_scan_that_waits_says_so_to_readers_and_operators(files, person):
