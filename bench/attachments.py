@@ -8,7 +8,8 @@ text    CPU time of `DocumentReader.read`, both of its processes counted, agains
         same files: anydoc's Markdown, calamine's rows, PDFium's page text, ofdkit's text.
 ocr     CPU time for the first N scanned pages of each file (all by default), against RapidOCR as it comes, on one
         thread, given the same pages drawn at 200 dpi. Phrases are counted only when every page is read.
-memory  The peak of both processes on a PDF of 200 scanned pages, of which N are read (all by default). Linux only.
+memory  The peak of both processes on a PDF of 200 real scanned pages, of which N are read (all by default). To save
+        time, nine pages in ten are painted white but for a band of a line or two. Linux only.
 """
 
 import argparse
@@ -35,8 +36,9 @@ from shared.disarm import filetypes
 from shared.documents import readers
 from shared.documents.confined import DocumentReader
 
-ROUNDS = 40
+TURNS, ROUNDS = 5, 20
 LONG_SCAN_PAGES = 200
+_WHOLE_EVERY, _BAND = 10, 0.04
 File = tuple[str, bytes, str]
 
 
@@ -90,7 +92,11 @@ def text(files: list[File]) -> None:
 
         for kind, group in groups.items():
             ours(kind), bare(kind)
-            mine, alone, theirs = (cpu_seconds(partial(work, kind), ROUNDS) for work in (ours, unconfined, bare))
+            # In turns, so that other work on the machine weighs on all three alike.
+            turns = [
+                [cpu_seconds(partial(work, kind), ROUNDS) for work in (ours, unconfined, bare)] for _ in range(TURNS)
+            ]
+            mine, alone, theirs = (sum(seconds) / TURNS for seconds in zip(*turns, strict=True))
             totals = [totals[0] + mine, totals[1] + theirs]
             ratios = f"{mine / theirs:.2f}x; the reader alone {alone / theirs:.2f}x"
             print(f"{kind}, {len(group)} files: {mine * 1000:.1f} ms, bare {theirs * 1000:.1f} ms: {ratios}")
@@ -132,6 +138,14 @@ def ocr(files: list[File], phrases: dict[str, list[str]], most_pages: int | None
     print(f"OCR: {seconds['ours'] / seconds['bare']:.2f}x")
 
 
+def _leave_a_band(page: pikepdf.Page, share_below: float) -> None:
+    """The scan underneath is still decoded in full."""
+    box = pikepdf.Rectangle(page.mediabox)
+    below, above = box.height * share_below, box.height * (share_below + _BAND)
+    page.contents_add(b"q\n", prepend=True)
+    page.contents_add(f"\nQ 1 g 0 0 {box.width} {below} re 0 {above} {box.width} {box.height} re f".encode())
+
+
 def memory(files: list[File], most_pages: int | None) -> None:
     scans = [file[1] for file in files if file[2] == filetypes.PDF and scanned_pages(file)[:1] == [0]]
     output = io.BytesIO()
@@ -141,11 +155,14 @@ def memory(files: list[File], most_pages: int | None) -> None:
             # Opened afresh, or the copies would share one picture.
             sources.append(pikepdf.open(io.BytesIO(scans[len(sources) % len(scans)])))
             long.pages.extend(sources[-1].pages[: LONG_SCAN_PAGES - len(long.pages)])
+        for number, page in enumerate(long.pages):
+            if number % _WHOLE_EVERY:
+                _leave_a_band(page, 0.3 + 0.4 * number / LONG_SCAN_PAGES)
         long.save(output)
     data = output.getvalue()
     with DocumentReader(processes=1) as reader:
         pages = reader.read(data, filetypes.PDF).pages[:most_pages]
-        read = sum(bool(reader.read_scanned(data, filetypes.PDF, number)) for number in range(len(pages)))
+        read = sum(reader.read_scanned(data, filetypes.PDF, number) is not None for number in range(len(pages)))
         [child] = psutil.Process().children()
         [peak] = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text())
     own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -9,7 +9,7 @@ from typing import Any, Self
 from shared.disarm.filetypes import UNKNOWN
 from shared.disarm.verdicts import LOCKED, Unsafe
 from shared.documents import readers
-from shared.documents.document import PAGE_BREAK, Document, Page, printable
+from shared.documents.document import PAGE_BREAK, Document, Page, printable, printable_bytes
 from shared.documents.settings import Attachments
 from shared.messages import Message
 from shared.processes.confined import Confined, Packet, serve
@@ -95,7 +95,7 @@ def _answer(request: dict[str, Any], data: bytes) -> Packet:
         "shortfall": document.shortfall and document.shortfall.to_json(),
         "media_type": media_type,
     }
-    return reply, PAGE_BREAK.join(printable(page.text) for page in document.pages).encode()
+    return reply, PAGE_BREAK.encode().join(printable_bytes(page.text) for page in document.pages)
 
 
 def _reason(error: Exception) -> Message:

@@ -1,12 +1,11 @@
 """What a reader makes of a file."""
 
-import re
 from dataclasses import dataclass
 
 from shared.messages import Message
 
 PAGE_BREAK = "\f"
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff]")
+_CONTROLS = bytes(code for code in range(32) if chr(code) not in "\t\n")
 
 
 @dataclass(frozen=True)
@@ -35,8 +34,12 @@ class Document:
 
 
 def printable(text: str) -> str:
-    """Without page breaks, and what a database refuses."""
-    return _CONTROLS.sub("", text)
+    return printable_bytes(text).decode()
+
+
+def printable_bytes(text: str) -> bytes:
+    """As UTF-8, without page breaks and what a database refuses."""
+    return text.encode(errors="ignore").translate(None, _CONTROLS)
 
 
 def row_line(cells: list[str]) -> str:

@@ -19,14 +19,17 @@ from shared.processes.errors import Overrun, StartError
 
 _MAX_LINE_BYTES = 64 << 20
 _MAX_DATA_BYTES = 256 << 20
+_MEMORY_POLL_SECONDS = 0.1
+_FIRST_BYTES = 60_000
 _READY = b"ready\n"
 
 Packet = tuple[dict[str, Any], bytes]
 
 
 def _send(pipe: IO[bytes], header: dict[str, Any], data: bytes) -> None:
-    pipe.write(json.dumps({**header, "size": len(data)}).encode() + b"\n")
-    pipe.write(data)
+    # Each write wakes the other end, so a small file goes with its header.
+    pipe.write(json.dumps({**header, "size": len(data)}).encode() + b"\n" + data[:_FIRST_BYTES])
+    pipe.write(memoryview(data)[_FIRST_BYTES:])
     pipe.flush()
 
 
@@ -39,6 +42,50 @@ def _receive(pipe: IO[bytes]) -> Packet:
     return header, data
 
 
+class _Watch:
+    """Kills a process that overruns. One thread serves a run of files: starting it costs as much as a small file."""
+
+    def __init__(self, process: subprocess.Popen[bytes], timeout_seconds: float, memory_bytes: int) -> None:
+        self._process, self._timeout_seconds, self._memory_bytes = process, timeout_seconds, memory_bytes
+        self._lock, self.ended = threading.Lock(), threading.Event()
+        self._deadline: float | None = None
+        self._watching = False
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._deadline = time.monotonic() + self._timeout_seconds
+            if not self._watching:
+                threading.Thread(target=self._watch, daemon=True).start()
+                self._watching = True
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._deadline = None
+
+    def _watch(self) -> None:
+        """A later file's deadline is later too, so nothing need wake it."""
+        left = 0.0
+        while not self.ended.wait(min(left, _MEMORY_POLL_SECONDS) if sys.platform == "win32" else left):
+            with self._lock:
+                if self._deadline is None:
+                    self._watching = False
+                    return
+                left = self._deadline - time.monotonic()
+                if left <= 0 or (sys.platform == "win32" and self._over_memory()):
+                    self._process.kill()
+                    self._watching = False
+                    return
+
+    def _over_memory(self) -> bool:
+        """Windows has no rlimit. Its venv starts Python as a child of a small launcher."""
+        import psutil
+
+        with contextlib.suppress(psutil.Error):
+            process = psutil.Process(self._process.pid)
+            return sum(each.memory_info().rss for each in (process, *process.children())) > self._memory_bytes
+        return False
+
+
 class Confined:
     """The parent's end, for one thread at a time. `module` calls `serve` when it is run.
 
@@ -48,22 +95,21 @@ class Confined:
     def __init__(self, module: str, timeout_seconds: float, memory_megabytes: int) -> None:
         self._module, self._timeout_seconds, self._memory_bytes = module, timeout_seconds, memory_megabytes << 20
         self._process: subprocess.Popen[bytes] | None = None
+        self._watch: _Watch | None = None
 
     def ask(self, header: dict[str, Any], data: bytes) -> Packet:
         """Raises StartError or Overrun. The reply is JSON, and may hold anything."""
-        process, finished = self._running(), threading.Event()
-        assert process.stdin and process.stdout
-        threading.Thread(target=self._watch, args=(process, finished), daemon=True).start()
+        process = self._running()
+        assert process.stdin and process.stdout and self._watch
         try:
-            _send(process.stdin, header, data)
-            return _receive(process.stdout)
+            with self._watch:
+                _send(process.stdin, header, data)
+                return _receive(process.stdout)
         except BaseException as error:
             self.close()
             if isinstance(error, OSError | ValueError | RecursionError):
                 raise Overrun from error
             raise
-        finally:
-            finished.set()
 
     def _running(self) -> subprocess.Popen[bytes]:
         if self._process and self._process.poll() is None:
@@ -80,6 +126,7 @@ class Confined:
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
+        self._watch = _Watch(process, self._timeout_seconds, self._memory_bytes)
         if not process.stdout or process.stdout.readline() != _READY:
             self.close()
             raise StartError(
@@ -90,23 +137,9 @@ class Confined:
             )
         return process
 
-    def _watch(self, process: subprocess.Popen[bytes], finished: threading.Event) -> None:
-        deadline = time.monotonic() + self._timeout_seconds
-        while not finished.wait(min(0.1, self._timeout_seconds)):
-            if time.monotonic() >= deadline or (sys.platform == "win32" and self._over_memory(process.pid)):
-                process.kill()
-                return
-
-    def _over_memory(self, pid: int) -> bool:
-        """Windows has no rlimit. Its venv starts Python as a child of a small launcher."""
-        import psutil
-
-        with contextlib.suppress(psutil.Error):
-            process = psutil.Process(pid)
-            return sum(each.memory_info().rss for each in (process, *process.children())) > self._memory_bytes
-        return False
-
     def close(self) -> None:
+        if self._watch:
+            self._watch.ended.set()
         if self._process:
             process, self._process = self._process, None
             process.kill()
