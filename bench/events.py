@@ -83,16 +83,16 @@ def speed(home: Home, texts: Iterator[Text], week: int) -> None:
         take_in(home, new := list(islice(texts, _NEW)), first=turn * _NEW)
         with _timed(spent, "placing"):
             place_waiting(home)
-        if not turn:
-            bodies = [Body(text.body) for text in new]
-            new_counts = [body.counts for body in bodies]
-            with _timed(spent, "profiles"):
-                for text, body in zip(new, bodies, strict=True):
-                    profile_of(text.title, body).pack()
-            with _timed(spent, "peer"):
-                vectors = TfidfTransformer().fit_transform(DictVectorizer().fit_transform(counts + new_counts))
-                NearestNeighbors(n_neighbors=1, metric="cosine").fit(vectors[:week]).kneighbors(vectors[week:])
-            print(f"peer: {spent['peer']:.2f} ms a story; profiles, made by the import: {spent['profiles']:.2f} ms")
+        bodies = [Body(text.body) for text in new]
+        new_counts = [body.counts for body in bodies]
+        with _timed(spent, "profiles"):
+            for text, body in zip(new, bodies, strict=True):
+                profile_of(text.title, body).pack()
+        # Timed each turn, so that a change in the machine's load is not taken for growth.
+        with _timed(spent, "peer"):
+            vectors = TfidfTransformer().fit_transform(DictVectorizer().fit_transform(counts + new_counts))
+            NearestNeighbors(n_neighbors=1, metric="cosine").fit(vectors[:week]).kneighbors(vectors[week:])
+        print(f"peer: {spent['peer']:.2f} ms a story; profiles, made by the import: {spent['profiles']:.2f} ms")
         ratio = spent["placing"] / spent["peer"]
         print(f"placing, in {Article.objects.count():,} articles: {spent['placing']:.2f} ms a story, {ratio:.2f} times")
     with _timed(spent, "draft"):

@@ -98,7 +98,7 @@ def test_a_first_report_that_joined_a_stranger_leaves_it_for_its_own_event(porta
     def told(name, title, more):
         return report(name, title, f"{title}. {more}.")
 
-    fares, lamp = "Harbour council raises ferry fares", "Harbour council restores lighthouse lamp"
+    fares, lamp = "Council raises ferry fares", "Council restores lighthouse lamp"
     first = [told("fares-1", fares, "Commuters pay from June"), told("lamp-1", lamp, "Volunteers polished its lens")]
     ferry(portal_home, *first, report("copy", lamp, f"{lamp}. Volunteers polished its lens."))
     assert events() == [["copy", "fares-1", "lamp-1"]]
