@@ -11,6 +11,7 @@ from bundle_format.unpacking import Unpacked
 from intranet_sync.library.clock import note_outside_time
 from intranet_sync.library.intake import lost_files
 from intranet_sync.library.upkeep.catching_up import heal_times, upgrade_index
+from intranet_sync.library.upkeep.reindexing import resume_reindex
 
 _INDEXING_SECONDS = 20
 
@@ -23,6 +24,7 @@ def follow_import(station: Station, path: Path, report: Report) -> None:
         note_outside_time(max(times))
     heal_times()
     upgrade_index(seconds=_INDEXING_SECONDS)
+    resume_reindex(station.home, seconds=_INDEXING_SECONDS)
 
 
 def _remake(station: Station, lost: set[str], volume: Unpacked, sender: str) -> set[str]:

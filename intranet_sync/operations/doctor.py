@@ -44,7 +44,7 @@ def rebuild(home: Home, progress: Progress) -> None:
 
     with station.lock():
         machine.drop_caches(home)
-    reindex(home, progress=progress)
+    reindex(home, damaged=connection.vendor == "sqlite" and _is_search_index_damaged(), progress=progress)
 
 
 @contextmanager

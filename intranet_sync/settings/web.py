@@ -44,8 +44,8 @@ class Web(Section):
     )
     processes: int = setting(
         0,
-        "Web processes. 0 means one on SQLite, and four on PostgreSQL.",
-        "Web 进程数。0 表示使用 SQLite 时为 1 个，使用 PostgreSQL 时为 4 个。",
+        "Web processes. 0 means one for each core, at least two and at most four.",
+        "Web 进程数。0 表示每个处理器核心一个，最少 2 个，最多 4 个。",
         ge=0,
         le=60,
     )

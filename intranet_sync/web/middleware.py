@@ -8,6 +8,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils import timezone
 
 from intranet_sync.people.deferred_writes import is_busy, limit_waiting
@@ -20,7 +21,7 @@ CONTENT_SECURITY_POLICY = (
     "default-src 'none'; img-src 'self'; style-src 'self'; script-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
-# A change that waits for a long import holds one of the few threads that readers need.
+# A change that waits holds one of the few threads that readers need. Only a sign-in may wait for longer.
 WRITE_WAIT_MILLISECONDS = 10_000
 
 
@@ -55,6 +56,8 @@ class RefusalMiddleware(_Middleware):
             response = self.get_response(request)
             # Signing in again after a press on a button leads back to an address that only takes forms.
             return redirect("front") if request.method == "GET" and response.status_code == 405 else response
+        if request.path == reverse("sign-in"):
+            return self.get_response(request)
         before = limit_waiting(WRITE_WAIT_MILLISECONDS)
         try:
             return self.get_response(request)

@@ -2,11 +2,13 @@
 
 import gc
 import logging
+import os
 import signal
 import socket
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,6 +16,7 @@ from typing import Any
 
 from django.core import checks
 from django.db import connection
+from django.urls import reverse
 from waitress.server import create_server
 
 from intranet_sync.database import open_portal
@@ -28,7 +31,7 @@ from shared.processes.supervising import supervise
 
 _LARGEST_REQUEST_BYTES = 128 << 20
 _MOST_CONNECTIONS = 500
-_USUAL_POSTGRESQL_PROCESSES = 4
+_FEWEST_PROCESSES, _USUAL_MOST_PROCESSES = 2, 4
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
@@ -48,21 +51,27 @@ def serve(home: Home, ready: Callable[[Listening], None], *, host: str | None = 
     home.settings(Directory)  # A mistake there should stop the operator now, not a reader later.
     home.settings(Mail)
     _prepare(home, web)
-    from intranet_sync.library.upkeep.backlog import reading_in_background
-    from intranet_sync.operations.daily_mail import keep_sending
-    from intranet_sync.web.views.sessions import setup_path
+    with listen(web.host, web.port) as listener, ExitStack() as background:
 
-    with listen(web.host, web.port) as listener, reading_in_background(home):
-        address = web.public_url.rstrip("/") or address_of(web.host, listener)
-        ready(Listening(address, not is_loopback(web.host) and not web.behind_tls, setup_path()))
-        threading.Thread(target=keep_sending, args=(home,), name="daily mail", daemon=True).start()
-        on_postgresql = connection.vendor == "postgresql"
-        connection.close()
-        housekeeping.start(home)
-        if (count := web.processes or (_USUAL_POSTGRESQL_PROCESSES if on_postgresql else 1)) == 1:
+        def begin() -> None:
+            from intranet_sync.library.upkeep.backlog import reading_in_background
+            from intranet_sync.operations.daily_mail import keep_sending
+            from intranet_sync.web.views.sessions import setup_path
+
+            address = web.public_url.rstrip("/") or address_of(web.host, listener)
+            ready(Listening(address, not is_loopback(web.host) and not web.behind_tls, setup_path()))
+            connection.close()
+            background.enter_context(reading_in_background(home))
+            threading.Thread(target=keep_sending, args=(home,), name="daily mail", daemon=True).start()
+            housekeeping.start(home)
+
+        count = web.processes or min(max(os.cpu_count() or 1, _FEWEST_PROCESSES), _USUAL_MOST_PROCESSES)
+        if count == 1:
+            begin()
             _answer(web, listener)
         else:
-            supervise(count, partial(_serve_in_child, home.path, web, listener))
+            # This process then does only the background work, which takes no time from a request's interpreter.
+            supervise(count, partial(_serve_in_child, home.path, web, listener), begin)
 
 
 def _prepare(home: Home, web: Web) -> None:
@@ -78,6 +87,9 @@ def _prepare(home: Home, web: Web) -> None:
 
 def _serve_in_child(path: Path, web: Web, listener: socket.socket) -> None:
     _prepare(Home.open("portal", path), web)
+    # Every view is loaded before it takes a connection that a running process would have answered at once.
+    reverse("front")
+    gc.freeze()
     _answer(web, listener)
 
 

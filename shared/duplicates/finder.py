@@ -76,6 +76,11 @@ class StoryFinder:
         kept |= moved
         return [kept[document.item] for document in documents] + [moved[item] for item in moved if item not in latest]
 
+    def wake(self) -> None:
+        """Load the index now, and not in the transaction that first needs it."""
+        if self._store.scheme():
+            self._follow()
+
     def fingerprinter(self) -> Fingerprinter:
         """For documents that are to bring their `known_sketch`."""
         return self._follow().fingerprinter
@@ -127,12 +132,7 @@ class StoryFinder:
         `fit` first fits a new IDF table on them; otherwise the table stays. Raises InputError with too few to fit on.
         """
         ordered = list(dict.fromkeys(self._all_items() if items is None else items))
-        scheme = self._wanted_scheme(self._stored_scheme())
-        if fit:
-            scheme = replace(scheme, fitted=self._fit(ordered, scheme))
-        self._store.restart(scheme.pack())
-        self._index.clear()
-        self._matcher = None
+        self.restart(self.next_scheme(ordered, fit=fit))
         matcher, done = self._follow(), 0
         for chunk in _chunks(ordered):
             placements = self._add(matcher, self._documents(chunk))
@@ -140,6 +140,17 @@ class StoryFinder:
             if placed:
                 placed(list(placements.values()))
             progress(done, len(ordered))
+
+    def next_scheme(self, items: Sequence[str], *, fit: bool) -> Scheme:
+        """What `reindex` would use. It only reads."""
+        scheme = self._wanted_scheme(self._stored_scheme())
+        return replace(scheme, fitted=self._fit(items, scheme)) if fit else scheme
+
+    def restart(self, scheme: Scheme) -> None:
+        """Forget every document, for a caller that then places them all again."""
+        self._store.restart(scheme.pack())
+        self._index.clear()
+        self._matcher = None
 
     def save(self) -> None:
         """Keep a snapshot of the index, if enough was added, so that the next start is quick. Call after committing."""
@@ -238,7 +249,7 @@ class StoryFinder:
             placements[document.item] = placement
         return [entry for entry, _ in batch.values()], placements
 
-    def _fit(self, items: list[str], scheme: Scheme) -> bytes:
+    def _fit(self, items: Sequence[str], scheme: Scheme) -> bytes:
         if len(items) < fitting.MIN_DOCUMENTS:
             raise InputError(
                 Message(

@@ -17,8 +17,11 @@ _STOP_WAIT_SECONDS = 10
 _log = logging.getLogger(__name__)
 
 
-def supervise(count: int, work: Callable[[], None]) -> None:
-    """Run `work`, which must pickle, in `count` processes until interrupted. One that dies is replaced."""
+def supervise(count: int, work: Callable[[], None], begun: Callable[[], None]) -> None:
+    """Run `work`, which must pickle, in `count` processes until interrupted. One that dies is replaced.
+
+    `begun` is called while the first ones start.
+    """
 
     def started() -> BaseProcess:
         # Spawned on every system: a forked child would share the parent's database connection.
@@ -28,6 +31,8 @@ def supervise(count: int, work: Callable[[], None]) -> None:
 
     running: list[BaseProcess] = []
     try:
+        running.extend(started() for _ in range(count))
+        begun()
         while True:
             while len(running) < count:
                 running.append(started())

@@ -13,6 +13,7 @@ from lxml import html
 from intranet_sync.people.accounts import management
 from intranet_sync.people.accounts.roles import Role
 from intranet_sync.people.models import Account
+from intranet_sync.settings.web import Web
 from intranet_sync.web.application import configure
 from tests.support.command import COMMAND
 from tests.support.needs import program
@@ -56,7 +57,9 @@ def notices(response):
 
 @contextmanager
 def served(home, port=0):
-    """The origin of a real `gapferry portal serve`."""
+    """The origin of a real `gapferry portal serve`. It is one process, to start sooner, unless the test has chosen."""
+    if "processes" not in home.settings(Web).model_fields_set:
+        home.write_settings("web", {"processes": 1})
     command = [*COMMAND, "portal", "serve", "--port", str(port), "--home", str(home.path)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
         try:

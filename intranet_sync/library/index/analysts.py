@@ -1,13 +1,17 @@
 """Analyses many articles on every core, a little ahead of whoever writes them."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
+
+import psutil
 
 from intranet_sync.library.index.analysis import Analysis, Material, analyse
 from shared.duplicates.fingerprints.fingerprint import Fingerprinter
@@ -22,6 +26,8 @@ _MOST_PROCESSES = 4
 _AT_ONCE = 40
 _CHUNKS_AHEAD = 12
 _PATIENCE_SECONDS = 3600
+# Readers come first, and the writer does what these leave undone.
+_LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10
 
 
 class Analysts:
@@ -73,5 +79,7 @@ _fingerprinter = lru_cache(maxsize=1)(Fingerprinter)
 
 
 def _analyse_all(chunk: Sequence[Material], scheme: Scheme, folder: Path) -> list[Analysis]:
+    with suppress(psutil.AccessDenied):
+        psutil.Process().nice(_LOW_PRIORITY)
     fingerprinter = _fingerprinter(scheme, folder)
     return [analyse(material, fingerprinter) for material in chunk]

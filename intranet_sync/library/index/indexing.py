@@ -1,6 +1,6 @@
 """Derives an article, its index entry and its story from its copies. What writes here runs inside `writing()`."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -125,13 +125,12 @@ def analyse_ahead(articles: Collection[int]) -> Ahead:
     return {one.material: one.analysis for one in load_shown(articles)}
 
 
-def rederiving(articles: Iterable[int]) -> Iterator[list[int]]:
-    """`rederive` any number in short writes, thinking between them. Yields each step once it is committed."""
+def rederive_in_steps(articles: Iterable[int]) -> None:
+    """Outside `writing()`, for any number. It thinks between its writes."""
     for step in in_steps(articles):
         ahead = analyse_ahead(step)
         with writing():
             rederive(load_shown(step, ahead))
-        yield step
 
 
 def refresh(articles: Collection[int], finder: StoryFinder, ahead: Ahead | None = None) -> None:

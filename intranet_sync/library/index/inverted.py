@@ -10,13 +10,18 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import zstandard
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections
 
 from intranet_sync.library.index.conditions import Condition, Every, Phrase, Some, Without
+from intranet_sync.library.models.staging import first_staged_sql
+from intranet_sync.library.transactions import writing
 
 _ID_BITS = 32
 END = 1 << 62
 _ROWS_AT_ONCE = 500
+_PAGES_A_MERGE = 300
+# As FTS5's ascii tokenizer has it.
+_SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 
 # A tsvector holds a megabyte. An entry with more has this one term, and is proposed for every query.
 _LARGEST_TSVECTOR_BYTES = 1_000_000
@@ -70,6 +75,12 @@ class Index:
     def clear(self) -> None:
         self._run("DELETE FROM library_entry")
 
+    def is_sound(self) -> bool:
+        """Whether `rewrite` has nothing to mend. It only reads, so nobody waits for it."""
+        return not self._run(
+            "SELECT 1 FROM library_entry WHERE article NOT IN (SELECT id FROM library_article) LIMIT 1"
+        )
+
     def rewrite(self) -> None:
         """Drop the entries that have no article, and make the inverted lists agree with the rest."""
         self._run("DELETE FROM library_entry WHERE article NOT IN (SELECT id FROM library_article)")
@@ -78,7 +89,7 @@ class Index:
         return int(self._run("SELECT count(*) FROM library_entry")[0][0])
 
     def tidy(self) -> None:
-        """Make searching quick again after a great many changes."""
+        """Make searching quick again after a great many changes. It takes its own turns at writing."""
         raise NotImplementedError
 
     def _insert(self, entries: Sequence[IndexEntry]) -> None:
@@ -111,7 +122,7 @@ class SqliteIndex(Index):
     def positions(self, condition: Condition, low: int, high: int, limit: int) -> list[int]:
         rows = self._run(
             "SELECT rowid FROM library_index WHERE library_index MATCH %s AND rowid >= %s AND rowid < %s "
-            "ORDER BY rowid DESC LIMIT %s",
+            f"AND rowid & {article_at(END - 1)} < {first_staged_sql()} ORDER BY rowid DESC LIMIT %s",
             (self._expression(condition), low, high, limit),
         )
         return [row[0] for row in rows]
@@ -125,6 +136,30 @@ class SqliteIndex(Index):
         self._run("INSERT INTO library_index (library_index) VALUES ('delete-all')")
         super().clear()
 
+    def is_sound(self) -> bool:
+        # A savepoint reads one state of the database and, unlike our transactions, takes no lock.
+        self._run("SAVEPOINT checking")
+        try:
+            return super().is_sound() and self._listed() == self._kept()
+        except DatabaseError:
+            return False
+        finally:
+            self._run("RELEASE checking")
+
+    def _listed(self) -> tuple[int, int]:
+        """How many tokens the inverted lists hold, and their bytes."""
+        self._run("CREATE VIRTUAL TABLE IF NOT EXISTS temp.library_terms USING fts5vocab(main, library_index, row)")
+        [(count, size)] = self._run("SELECT sum(cnt), sum(cnt * length(CAST(term AS BLOB))) FROM temp.library_terms")
+        return count or 0, size or 0
+
+    def _kept(self) -> tuple[int, int]:
+        count = size = 0
+        with self._connection.cursor() as cursor:
+            for (packed,) in cursor.execute("SELECT tokens FROM library_entry"):
+                spaced = zstandard.decompress(packed).translate(_SEPARATORS)
+                count, size = count + len(spaced.split()), size + len(spaced) - spaced.count(b" ")
+        return count, size
+
     def rewrite(self) -> None:
         super().rewrite()
         self._run("INSERT INTO library_index (library_index) VALUES ('delete-all')")
@@ -134,7 +169,13 @@ class SqliteIndex(Index):
             self._run_many("INSERT INTO library_index (rowid, tokens) VALUES (%s, %s)", entries)
 
     def tidy(self) -> None:
-        self._run("INSERT INTO library_index (library_index) VALUES ('optimize')")
+        # A negative number starts a merge of everything, and a positive one goes on with it.
+        pages, changes = -_PAGES_A_MERGE, 2
+        while changes > 1:
+            with writing(unseen=True):
+                [(before,)] = self._run("SELECT total_changes()")
+                self._run("INSERT INTO library_index (library_index, rank) VALUES ('merge', %s)", [pages])
+                pages, changes = _PAGES_A_MERGE, self._run("SELECT total_changes()")[0][0] - before
 
     def _insert(self, entries: Sequence[IndexEntry]) -> None:
         pack = zstandard.ZstdCompressor(level=1).compress
@@ -168,7 +209,7 @@ class PostgresIndex(Index):
         rows = self._run(
             "SELECT position FROM (SELECT position, oversized, tokens FROM library_entry "
             "WHERE terms @@ (SELECT %s::tsquery) AND position + 0 >= %s AND position + 0 < %s "
-            "ORDER BY position DESC OFFSET 0) proposed "
+            f"AND article + 0 < {first_staged_sql()} ORDER BY position DESC OFFSET 0) proposed "
             f"WHERE (%s AND NOT oversized) OR {exact} ORDER BY position DESC LIMIT %s",
             (f"{self._proposal(condition)} | '{_OVERSIZED}'", low, high, not _has_order(condition), *values, limit),
         )

@@ -79,6 +79,8 @@ def hold(
 
 def release(home: Home, number: int, *, actor: str | None = None) -> Quarantined:
     """Let readers have it, as a download; a body still passes the allow-list. Raises InputError unless it is held."""
+    finder = open_finder(home)
+    finder.wake()
     with writing():
         row = _decide(number, Quarantined.State.RELEASED, actor)
         home.blobs.get(row.blob)
@@ -86,7 +88,7 @@ def release(home: Home, number: int, *, actor: str | None = None) -> Quarantined
         for content in contents:
             for part in [part for part in content.parts() if part.withheld and part.original == row.blob]:
                 _restore(part, content, home.blobs).save()
-        indexing.refresh({content.revision.article_id for content in contents}, open_finder(home))
+        indexing.refresh({content.revision.article_id for content in contents}, finder)
     return row
 
 

@@ -99,6 +99,8 @@ class Intake:
         sent = {one.item(): one for one in articles}
         taken_back = {one.item() for one in listed if isinstance(one, crossing.Retraction)}
         new, changed = _sort_out({item: one for item, one in sent.items() if item not in taken_back}, origin.sender)
+        if taken_back:
+            self._finder.wake()
         healths = [one for one in listed if isinstance(one, SourceHealth)]
         staged = stage(new, healths, disarmed, origin, self._finder, self._analysts)
         ahead = forecast(changed, disarmed, origin, self._finder, self._analysts)

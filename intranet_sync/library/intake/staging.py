@@ -108,7 +108,7 @@ def drop_staged(finder: StoryFinder) -> None:
     if first := mark(STAGED_ARTICLES):
         # The last first, so that no reprint has to be placed again.
         numbers = Article._base_manager.filter(id__gte=int(first)).order_by("-id").values_list("id", flat=True)
-        finder.fingerprinter()
+        finder.wake()
         for step in in_steps(list(numbers)):
             with writing(unseen=True):
                 indexing.remove(step, finder)

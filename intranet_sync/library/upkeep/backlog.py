@@ -13,10 +13,10 @@ from django.db import connection
 from django.db.models import Q
 
 from intranet_sync.library import file_texts
-from intranet_sync.library.index.indexing import load_shown, rederive
+from intranet_sync.library.index.indexing import rederive_in_steps
 from intranet_sync.library.models import Attachment, FileText, Picture
 from intranet_sync.library.reading.files import backlog
-from intranet_sync.library.transactions import in_batches, writing
+from intranet_sync.library.transactions import writing
 from intranet_sync.library.upkeep.old_office import replace_if_unsafe
 from shared.disarm.disarmer import Disarmer
 from shared.disarm.settings import Disarming
@@ -34,6 +34,7 @@ _LOCK = "backlog"
 _IDLE_SECONDS = 5
 _SECONDS_AFTER_FAILURE = 60
 _PAGES_BETWEEN_INDEXINGS = 10
+_SEARCHED = ("titles", "has_words", "text")
 _MISSING = Message(
     "The file is missing from the portal's disk. Run `gapferry portal doctor`.",
     "门户的磁盘上缺少该文件。请运行 `gapferry portal doctor`。",
@@ -158,18 +159,12 @@ def _text_of(row: FileText) -> str:
 
 
 def _save(blob: str, *, indexed: bool = True, **values: object) -> None:
+    """The words first and the progress last, so that after a kill the same page is read and indexed again."""
     row = FileText.objects.filter(file=blob)
-    if not indexed:
-        row.update(**values)
-        return
-    with writing():
-        row.update(**values)
-        articles = {
-            article
-            for model in (Attachment, Picture)
-            for article in model.objects.filter(blob=blob, revision__shown=True).values_list(
-                "revision__article", flat=True
-            )
-        }
-        for batch in in_batches(articles):
-            rederive(load_shown(batch))
+    if indexed:
+        with writing():
+            row.update(**{name: values.pop(name) for name in _SEARCHED if name in values})
+            users = (model.objects.filter(blob=blob, revision__shown=True) for model in (Attachment, Picture))
+            articles = {article for rows in users for article in rows.values_list("revision__article", flat=True)}
+        rederive_in_steps(articles)
+    row.update(**values)

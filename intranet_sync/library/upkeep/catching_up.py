@@ -8,14 +8,14 @@ from django.utils import timezone
 from intranet_sync.audit.trail import record
 from intranet_sync.library import clock
 from intranet_sync.library.arrivals import last_arrival
-from intranet_sync.library.index.indexing import load_shown, rederive
+from intranet_sync.library.index.indexing import analyse_ahead, load_shown, rederive
 from intranet_sync.library.index.tokens import VERSION
 from intranet_sync.library.index.version import index_trouble, note_current_index
 from intranet_sync.library.models import Article, Copy
-from intranet_sync.library.transactions import in_batches, mark, set_mark, writing
+from intranet_sync.library.transactions import in_steps, mark, set_mark, writing
 from shared.clocks import EARLIEST, SLACK
 
-_ARTICLES_A_STEP = 100
+_ARTICLES_A_STEP = 50
 _REBUILT_FROM, _TIMES_CHECKED = "index rebuilt from", "times checked"
 
 
@@ -26,11 +26,10 @@ def upgrade_index(*, seconds: float) -> bool:
     """
     ends_at = time.monotonic() + seconds
     while index_trouble():
+        ahead = analyse_ahead(_next_to_renew())
         with writing():
-            version, _, lowest = mark(_REBUILT_FROM).partition(" ")
-            rest = Article.objects.filter(id__lt=int(lowest)) if version == str(VERSION) else Article.objects.all()
-            if batch := list(rest.order_by("-id").values_list("id", flat=True)[:_ARTICLES_A_STEP]):
-                rederive(load_shown(batch))
+            if batch := _next_to_renew():
+                rederive(load_shown(batch, ahead))
                 set_mark(_REBUILT_FROM, f"{VERSION} {batch[-1]}")
             if len(batch) < _ARTICLES_A_STEP and index_trouble():
                 note_current_index()
@@ -38,6 +37,12 @@ def upgrade_index(*, seconds: float) -> bool:
         if time.monotonic() >= ends_at:
             break
     return not index_trouble()
+
+
+def _next_to_renew() -> list[int]:
+    version, _, lowest = mark(_REBUILT_FROM).partition(" ")
+    rest = Article.objects.filter(id__lt=int(lowest)) if version == str(VERSION) else Article.objects.all()
+    return list(rest.order_by("-id").values_list("id", flat=True)[:_ARTICLES_A_STEP])
 
 
 def heal_times(*, everything: bool = False) -> None:
@@ -57,13 +62,14 @@ def heal_times(*, everything: bool = False) -> None:
         wrong += Article.objects.filter(arrived_at__gt=now + SLACK).values_list("id", flat=True)
         misdated = list(Article.objects.filter(date__gt=now + SLACK).values_list("id", flat=True))
     moved = set(wrong)
-    for batch in in_batches(sorted({*moved, *misdated})):
+    for batch in in_steps(sorted({*moved, *misdated})):
+        ahead = analyse_ahead(batch)
         with writing():
             arrivals = list(moved.intersection(batch))
             untrue = Q(imported_at__gt=now + SLACK) | Q(imported_at__lt=F("first_seen")) | Q(imported_at__lt=EARLIEST)
             Copy.objects.filter(untrue, article__in=arrivals).update(imported_at=now)
             Article.objects.filter(id__in=arrivals).update(arrived_at=now)
-            rederive(load_shown(batch))
+            rederive(load_shown(batch, ahead))
             record("clock", "times corrected", articles=len(batch))
     if not is_behind and checked != newest:
         set_mark(_TIMES_CHECKED, str(newest))

@@ -18,8 +18,9 @@ from intranet_sync.database import IMPORT_LOCK
 from intranet_sync.library.clock import require_clock_for_ages
 from intranet_sync.library.index import indexing
 from intranet_sync.library.index.stories import open_finder
+from intranet_sync.library.intake.staging import drop_staged
 from intranet_sync.library.models import Article, Revision, Ruling
-from intranet_sync.library.transactions import in_batches, writing
+from intranet_sync.library.transactions import in_steps, writing
 from intranet_sync.library.unused_blobs import sweep
 from intranet_sync.library.upkeep.catching_up import heal_times
 from shared.duplicates.finder import StoryFinder
@@ -83,7 +84,9 @@ def expire(
             )
         sizes, spared = now.sizes, now.spared
         finder, gone = open_finder(home), []
-        for batch in in_batches(sizes):
+        drop_staged(finder)
+        finder.wake()
+        for batch in in_steps(sizes):
             with writing():
                 removed = _remove(batch, finder)
                 record("expire", "removed", actor=actor, articles=len(removed), days=older_than_days, limit=max_bytes)

@@ -2,13 +2,14 @@
 
 import hashlib
 import secrets
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
 from intranet_sync.audit.trail import record
+from intranet_sync.people.accounts import moments
 from intranet_sync.people.accounts.rechecking import is_still_vouched_for
 from intranet_sync.people.deferred_writes import write_when_free
 from intranet_sync.people.models import Token
@@ -19,8 +20,6 @@ from shared.messages import Message
 
 _MOST_TOKENS = 20
 _NOTE_USE_EVERY = timedelta(hours=1)
-
-_noted: dict[tuple[str, str], datetime] = {}
 
 
 def _hash(secret: str) -> str:
@@ -64,9 +63,9 @@ def owner_of(home: Home, secret: str, address: str) -> User | None:
     token = Token.objects.select_related("user").filter(digest=_hash(secret), user__is_active=True).first()
     if token is None or not is_still_vouched_for(home, token.user):
         return None
-    now = timezone.now()
-    if (noted := _noted.get((token.digest, address))) is None or abs(now - noted) > _NOTE_USE_EVERY:
-        _noted[token.digest, address] = now
+    now, key = timezone.now(), f"token-{token.digest}-{_hash(address)}"
+    if not any(abs(now - noted) <= _NOTE_USE_EVERY for noted in moments.recall(home, key)):
+        moments.remember(home, key, now)
         record_soon(home, "token-use", "done", token.user.username, token=token.name, address=address)
         write_when_free(("token", token.pk), lambda: Token.objects.filter(pk=token.pk).update(used_at=now))
     return token.user

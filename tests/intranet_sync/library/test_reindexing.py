@@ -7,7 +7,7 @@ from intranet_sync.library.index.inverted import IndexEntry, open_index
 from intranet_sync.library.index.version import index_trouble
 from intranet_sync.library.transactions import set_mark
 from intranet_sync.library.upkeep import catching_up
-from intranet_sync.library.upkeep.reindexing import reason_to_reindex, reindex
+from intranet_sync.library.upkeep.reindexing import reason_to_reindex, reindex, resume_reindex
 from tests.support.library import article, deliver, revision
 from tests.support.shelf import BRIDGE, ORCHARD, find, url
 
@@ -24,6 +24,7 @@ def test_search_and_imports_go_on_after_a_killed_reindex(portal_home, monkeypatc
         patch.setattr(analysis, "document_tokens", killed)
         reindex(portal_home)
     deliver(portal_home, article(url("b"), "丰收", ORCHARD))
+    resume_reindex(portal_home, seconds=600)
     assert (find("大桥"), find("苹果"), reason_to_reindex(portal_home)) == (["a"], ["b"], None)
 
 

@@ -29,8 +29,10 @@ def test_a_taken_port_is_explained(portal_home, gapferry):
     assert "running already" in refusal.stderr
 
 
-def test_several_processes_share_the_port_are_replaced_and_end_with_the_first(each_database, portal_home, plain):
-    portal_home.write_settings("web", {"open_reading": True, "processes": 2})
+def test_by_default_several_processes_share_the_port_are_replaced_and_end_with_the_first(
+    each_database, portal_home, plain
+):
+    portal_home.write_settings("web", {"open_reading": True, "processes": 0})
     with served(portal_home) as origin, httpx.Client(trust_env=False, timeout=120) as browser:
         assert urlsplit(origin).hostname == "127.0.0.1"
         assert plain.title in browser.get(origin, headers={"Connection": "close"}).text
@@ -40,7 +42,7 @@ def test_several_processes_share_the_port_are_replaced_and_end_with_the_first(ea
             return [child for child in server.children() if "--multiprocessing-fork" in child.cmdline()]
 
         first = workers()
-        assert len(first) == 2
+        assert 2 <= len(first) <= 4
         for worker in first:
             worker.kill()
         psutil.wait_procs(first)
