@@ -10,9 +10,11 @@ from itertools import islice
 from typing import TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
+from django.db.models import QuerySet
 
 from intranet_sync.library.models import Mark
 from intranet_sync.library.models.staging import seeing_staged
+from intranet_sync.library.statements import statement
 from intranet_sync.turns import give_way
 
 _WRITER_LOCK = 0x6C696272
@@ -64,7 +66,11 @@ def in_steps(things: Iterable[_Thing], weight: Callable[[_Thing], float] = lambd
 
 
 def mark(name: str) -> str:
-    return Mark.objects.filter(name=name).values_list("value", flat=True).first() or ""
+    return next((str(value) for (value,) in statement(_mark, name).rows()), "")
+
+
+def _mark(name: str) -> QuerySet[Mark, tuple[str]]:
+    return Mark.objects.filter(name=name).values_list("value")
 
 
 def set_mark(name: str, value: str) -> None:

@@ -11,6 +11,7 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from intranet_sync.library.models import Article, Attachment, Finding, Picture, Revision, Source
+from intranet_sync.library.statements import statement
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,8 @@ class Viewer:
     @classmethod
     def of(cls, user: User | AnonymousUser | None) -> "Viewer":
         """By the user's groups. A visitor who has not signed in belongs to none."""
-        limited = Source.objects.filter(limited=True)
-        if isinstance(user, User) and user.is_active:
-            limited = limited.exclude(groups__user=user)
-        return cls(frozenset(limited.values_list("id", flat=True)))
+        member = user.pk if isinstance(user, User) and user.is_active else None
+        return cls(frozenset(source for (source,) in statement(_barred, member).rows()))
 
     def articles(self) -> QuerySet[Article]:
         articles = Article.objects.all() if self.sees_hidden else Article.objects.filter(hidden=False)
@@ -55,3 +54,8 @@ class Viewer:
 
     def _sees(self, path: str) -> Exists:
         return Exists(self.articles().filter(id=OuterRef(path)))
+
+
+def _barred(user: int | None) -> QuerySet[Source, tuple[int]]:
+    limited = Source.objects.filter(limited=True)
+    return (limited if user is None else limited.exclude(groups__user=user)).values_list("id")

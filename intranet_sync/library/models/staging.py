@@ -33,6 +33,10 @@ def seeing_staged() -> Iterator[None]:
         _thread.sees_staged = before
 
 
+def sees_staged() -> bool:
+    return _thread.sees_staged
+
+
 def first_staged_sql(mark: str = STAGED_ARTICLES) -> str:
     """Above every id while nothing is staged. It is read with the rows, so that no query sees half a volume."""
     return f"coalesce((SELECT CAST(value AS bigint) FROM library_mark WHERE name = '{mark}'), {1 << 62})"

@@ -1,10 +1,14 @@
 """One card a story: what listings and search results are made of."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import QuerySet
 
 from intranet_sync.library.models import Article, Finding, Picture, Source
+from intranet_sync.library.statements import given, statement
 from intranet_sync.library.visibility import Viewer
 from shared.messages import Message
 
@@ -64,20 +68,19 @@ class CardPage:
 
 def make_cards(viewer: Viewer, ids: Sequence[int]) -> list[Card]:
     """Cards for those of the articles that the viewer may see, in the order given."""
-    articles = viewer.articles().in_bulk(ids)
+    if not ids:
+        return []
+    articles = {article.id: article for article in statement(_articles, viewer).objects(ids)}
     stories = {article.story for article in articles.values()}
-    sizes = Counter(viewer.articles().filter(story__in=stories).values_list("story", flat=True))
+    sizes = Counter(story for (story,) in statement(_copies, viewer).rows(stories))
     covers = _covers(list(articles))
-    sources: dict[int, dict[int, Source]] = {number: {} for number in articles}
-    for finding in Finding.objects.filter(article__in=list(articles)).select_related("source"):
-        if finding.source_id not in viewer.barred:
-            sources[finding.article_id][finding.source_id] = finding.source
+    sources = _sources(viewer, list(articles))
     return [
         Card(
             article=article,
             reprints=max(sizes[article.story] - 1, 0),
             picture=covers.get(number),
-            sources=tuple(sorted(sources[number].values(), key=lambda source: source.name)),
+            sources=tuple(sorted(sources[number], key=lambda source: source.name)),
             title=(Piece(article.title),),
             snippet=(Piece(article.summary),),
         )
@@ -86,13 +89,44 @@ def make_cards(viewer: Viewer, ids: Sequence[int]) -> list[Card]:
     ]
 
 
+def _articles(viewer: Viewer) -> QuerySet[Article]:
+    return viewer.articles().filter(id__in=given())
+
+
+def _copies(viewer: Viewer) -> QuerySet[Article, tuple[int]]:
+    return viewer.articles().filter(story__in=given()).values_list("story")
+
+
+def _sources(viewer: Viewer, ids: list[int]) -> dict[int, list[Source]]:
+    findings = statement(_findings).rows(ids)
+    seen = {source for _, source in findings} - viewer.barred
+    sources, found = {source.id: source for source in statement(_by_id, Source).objects(seen)}, defaultdict(list)
+    for article, source in findings:
+        if source in sources:
+            found[article].append(sources[source])
+    return found
+
+
+def _findings() -> QuerySet[Finding, tuple[int, int]]:
+    return Finding.objects.filter(article__in=given()).values_list("article", "source").distinct()
+
+
 def _covers(ids: list[int]) -> dict[int, Picture]:
+    firsts = dict(statement(_large_pictures).rows(ids))
+    rows = {picture.id: picture for picture in statement(_by_id, Picture).objects(firsts.values())} if firsts else {}
+    return {article: rows[picture] for article, picture in firsts.items() if picture in rows}
+
+
+def _large_pictures() -> QuerySet[Picture, tuple[int, int]]:
     pictures = Picture.objects.filter(
-        revision__article__in=ids,
+        revision__article__in=given(),
         revision__shown=True,
         width__gte=_SMALLEST_COVER_PIXELS,
         height__gte=_SMALLEST_COVER_PIXELS,
     )
-    firsts = dict(pictures.order_by("-number").values_list("revision__article", "id"))
-    rows = Picture.objects.in_bulk(firsts.values())
-    return {article: rows[picture] for article, picture in firsts.items() if picture in rows}
+    return pictures.order_by("-number").values_list("revision__article", "id")
+
+
+def _by_id(table: Any) -> QuerySet[Any]:
+    rows: QuerySet[Any] = table.objects.filter(id__in=given())
+    return rows

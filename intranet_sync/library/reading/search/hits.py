@@ -5,9 +5,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from django.db import connection
-from django.db.models import TextField
-from django.db.models.expressions import RawSQL
+from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from intranet_sync.library.index.conditions import Condition, every, holds, singles, some
@@ -21,8 +19,9 @@ from intranet_sync.library.index.inverted import (
     position_of,
 )
 from intranet_sync.library.index.tokens import FACET
-from intranet_sync.library.models import Kind
+from intranet_sync.library.models import Article, Kind
 from intranet_sync.library.reading.filters import Filters
+from intranet_sync.library.statements import Statement, given, statement
 from intranet_sync.library.visibility import Viewer
 
 _LARGEST_BATCH = 8000
@@ -42,7 +41,10 @@ class Hits:
 
     def __init__(self, viewer: Viewer, filters: Filters, condition: Condition) -> None:
         self._index = open_index()
-        self._articles = filters.articles(viewer, one_by_one=True)
+        self._viewer, self._filters = viewer, filters
+        self._passing = (
+            statement(_passing, viewer, filters) if filters == Filters() else Statement(_passing(viewer, filters))
+        )
         self._checked: dict[int, Hit | None] = {}
         self._sparse = False
         self._low = position_of(filters.since) if filters.since else 0
@@ -77,7 +79,8 @@ class Hits:
     @cached_property
     def _few(self) -> list[IndexEntry] | None:
         """To find a common word among a reader's stars, it is quicker to read those than to walk every hit."""
-        ids = list(self._articles.values_list("id", flat=True)[: _FEW_ARTICLES + 1])
+        articles = self._filters.articles(self._viewer, one_by_one=True)
+        ids = list(articles.values_list("id", flat=True)[: _FEW_ARTICLES + 1])
         if len(ids) > _FEW_ARTICLES:
             return None
         return [IndexEntry(position, f" {tokens} ") for position, tokens in reversed(self._index.entries(ids))]
@@ -85,10 +88,11 @@ class Hits:
     def _check(self, ids: list[int]) -> list[Hit]:
         if unknown := [number for number in ids if number not in self._checked]:
             self._checked.update(dict.fromkeys(unknown))
-            # Django would spend most of a search on preparing each id and parsing each date.
-            listed = "SELECT value FROM json_each(%s)" if connection.vendor == "sqlite" else "SELECT unnest(%s::int8[])"
-            value = str(unknown) if connection.vendor == "sqlite" else unknown
-            rows = self._articles.filter(id__in=RawSQL(listed, [value]))
-            for row in rows.values_list(Cast("date", TextField()), "id", "story"):
+            for row in self._passing.rows(unknown):
                 self._checked[row[1]] = Hit._make(row)
         return sorted(filter(None, map(self._checked.get, ids)), reverse=True)
+
+
+def _passing(viewer: Viewer, filters: Filters) -> QuerySet[Article, tuple[str, int, int]]:
+    articles = filters.articles(viewer, one_by_one=True).filter(id__in=given())
+    return articles.values_list(Cast("date", TextField()), "id", "story")

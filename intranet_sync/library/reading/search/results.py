@@ -5,24 +5,19 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Literal
 
-from intranet_sync.library.contents import load_contents
-from intranet_sync.library.index.conditions import Condition, holds
-from intranet_sync.library.index.earlier import earlier_text, load_earlier
-from intranet_sync.library.index.inverted import END, article_at, open_index
+from intranet_sync.library.index.conditions import Condition
+from intranet_sync.library.index.inverted import END, open_index
 from intranet_sync.library.index.version import index_trouble
-from intranet_sync.library.models import Kind, Revision
-from intranet_sync.library.reading.cards import Card, CardPage, make_cards
+from intranet_sync.library.reading.cards import CardPage, make_cards
 from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.reading.listing import COUNTED_STORIES, LAST_PAGE, list_stories
 from intranet_sync.library.reading.search.aliases import synonyms
-from intranet_sync.library.reading.search.highlighting import Highlighter
+from intranet_sync.library.reading.search.explaining import explained
 from intranet_sync.library.reading.search.hits import Hit, Hits
-from intranet_sync.library.reading.search.passages import passage_in_files
 from intranet_sync.library.reading.search.query import Query
 from intranet_sync.library.reading.search.ranking import tiers
 from intranet_sync.library.reading.search.widening import Vocabulary
 from intranet_sync.library.visibility import Viewer
-from shared.disarm.markup import body_text
 
 _TIER_BATCH = 100
 _COUNTING_BATCH = COUNTED_STORIES * 5 // 4  # Allows for reprints, so that one batch is usually enough.
@@ -74,7 +69,7 @@ def _search(viewer: Viewer, query: Query, filters: Filters, order: str, page: in
     query = widened(viewer, query)
     end = page * size
     ids, total = best_hits(viewer, query, filters, by_date=order == "date", end=end)
-    cards, counted = _explained(make_cards(viewer, ids[end - size : end]), query), max(COUNTED_STORIES, end)
+    cards, counted = explained(make_cards(viewer, ids[end - size : end]), query), max(COUNTED_STORIES, end)
     return CardPage(cards, page, has_next=total > end, total=min(total, counted), capped=total > counted)
 
 
@@ -95,38 +90,3 @@ def _one_a_story(batches: Iterable[list[Hit]]) -> Iterator[int]:
         firsts = {hit.story: hit.article for hit in sorted(batch, key=lambda hit: -hit.article)}
         yield from (hit.article for hit in batch if hit.story not in seen and firsts[hit.story] == hit.article)
         seen.update(firsts)
-
-
-def _explained(cards: list[Card], query: Query) -> list[Card]:
-    """With the terms that each holds, and where."""
-    ids = [card.article.id for card in cards]
-    held = {article_at(position): f" {tokens} " for position, tokens in open_index().entries(ids)}
-    bodies = dict(Revision.objects.filter(article__in=ids, shown=True).values_list("article", "html"))
-    explained = []
-    for card in cards:
-        tokens = held.get(card.article.id, "")
-        terms = [term for term in query.terms() if holds(term.phrase(), tokens)]
-        highlighter = Highlighter(terms)
-        snippet = highlighter.snippet(body_text(bodies.get(card.article.id, ""))) if terms else ()
-        has_files = Kind.ATTACHMENTS in card.article.kinds or Kind.PICTURES in card.article.kinds
-        passage = passage_in_files(card.article, terms) if terms and has_files and not snippet else None
-        earlier = highlighter.snippet(_earlier_text(card.article.id)) if terms and not (snippet or passage) else ()
-        matched = (f"{term.text} ({term.alias_of})" if term.alias_of else term.text for term in terms)
-        explained.append(
-            replace(
-                card,
-                title=highlighter.marked(card.article.title),
-                snippet=passage.snippet if passage else snippet or earlier or card.snippet,
-                in_earlier=bool(earlier),
-                file=passage.hit if passage else None,
-                matched=tuple(dict.fromkeys(matched)),
-            )
-        )
-    return explained
-
-
-def _earlier_text(article: int) -> str:
-    if not (earlier := load_earlier([article]).get(article)):
-        return ""
-    shown = load_contents(Revision.objects.filter(article=article, shown=True))
-    return earlier_text(shown[0], earlier) if shown else ""
