@@ -3,15 +3,18 @@
 import difflib
 import tomllib
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from shared.errors import SettingsError
-from shared.files import read_saved, write_atomic
+from shared.files import read_limited, read_saved, write_atomic
 from shared.invalid import cause_of
 from shared.messages import Message
+from shared.text.decoding import decode_saved
 
 FORMAT = 1
 _MAX_BYTES = 1 << 20
@@ -40,7 +43,7 @@ def setting(default: _Value, en: str, zh: str, **limits: Any) -> _Value:
 def read_file(path: Path) -> dict[str, Any]:
     """Raises SettingsError for bad TOML, or a format newer than this program's."""
     try:
-        tables = tomllib.loads(read_saved(path, _MAX_BYTES)) if path.exists() else {}
+        tables = deepcopy(_parsed(read_limited(path, _MAX_BYTES))) if path.exists() else {}
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise SettingsError(
             Message(
@@ -57,6 +60,12 @@ def read_file(path: Path) -> dict[str, Any]:
             )
         )
     return tables
+
+
+@lru_cache(maxsize=4)
+def _parsed(data: bytes) -> dict[str, Any]:
+    """Every page reads the file, which seldom changes."""
+    return tomllib.loads(decode_saved(data))
 
 
 def read_section(path: Path, model: type[AnySection]) -> AnySection:

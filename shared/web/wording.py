@@ -1,14 +1,17 @@
 """Text in the reader's language."""
 
+import html
 from datetime import date, datetime
+from functools import lru_cache
 from string import Formatter
 from typing import Any
 
 from django import template
 from django.conf import settings
 from django.utils import timezone
-from django.utils.html import conditional_escape, escape, format_html
+from django.utils.html import conditional_escape, escape
 from django.utils.safestring import SafeString
+from django.utils.translation import get_language
 
 from shared.messages import Message
 from shared.text.normalising import has_han
@@ -30,7 +33,13 @@ class _Sentence(Formatter):
 @register.simple_tag
 def say(en: str, zh: str, **values: object) -> SafeString:
     """`{% say "{n} {n:story|stories}" "{n} 篇报道" n=total %}`. Both the sentence and its values are escaped."""
-    return SafeString(_Sentence().format(escape(responses.said(Message(en, zh))), **values))
+    sentence = _escaped(en, zh, get_language())
+    return SafeString(_Sentence().format(sentence, **values)) if "{" in sentence or "}" in sentence else sentence
+
+
+@lru_cache(maxsize=4096)
+def _escaped(en: str, zh: str, language: str | None) -> SafeString:
+    return escape(responses.said(Message(en, zh)))
 
 
 @register.filter
@@ -84,9 +93,8 @@ def age(when: datetime) -> str:
 @register.filter
 def marked(pieces: Any) -> SafeString:
     """A card's title or snippet, with what the reader searched for highlighted."""
-    return SafeString(
-        "".join(format_html("<mark>{}</mark>", piece.text) if piece.marked else escape(piece.text) for piece in pieces)
-    )
+    texts = ((html.escape(piece.text), piece.marked) for piece in pieces)
+    return SafeString("".join(f"<mark>{text}</mark>" if is_marked else text for text, is_marked in texts))
 
 
 def local(when: datetime) -> datetime:

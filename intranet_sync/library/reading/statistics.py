@@ -4,11 +4,12 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from itertools import pairwise
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from intranet_sync.library.models import Article, Finding, Issuer, Source
 from intranet_sync.library.reading.cached_counts import remembered
 from intranet_sync.library.reading.filters import Filters
+from intranet_sync.library.statements import statement
 from intranet_sync.library.visibility import Viewer
 
 MOST_DAYS = 366
@@ -38,7 +39,7 @@ def volume(
 def source_counts(viewer: Viewer) -> list[tuple[Source, int]]:
     """Each source that has found something, with its number of articles, largest first."""
     counts = remembered(_articles_by_source, viewer.sees_hidden)
-    found = [(source, counts[source.id]) for source in viewer.sources() if counts.get(source.id)]
+    found = [(source, counts[source.id]) for source in statement(_named, viewer).objects() if counts.get(source.id)]
     return sorted(found, key=lambda pair: (-pair[1], pair[0].name))
 
 
@@ -54,6 +55,10 @@ def category_counts(sources: list[tuple[Source, int]]) -> list[tuple[str, int]]:
         if source.category:
             counts[source.category] = counts.get(source.category, 0) + count
     return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+
+
+def _named(viewer: Viewer) -> QuerySet[Source]:
+    return viewer.sources().only("name", "category")
 
 
 def _totals(viewer: Viewer) -> Totals:
