@@ -1,4 +1,4 @@
-"""Builds HashTrie's compiled core. Where that fails, the install goes on and the pure-Python core is used."""
+"""Builds the compiled modules. Where that fails, the install goes on and their pure-Python equivalents are used."""
 
 import sysconfig
 
@@ -15,4 +15,5 @@ else:
         py_limited_api=True,
         optional=True,
     )
-    setup(ext_modules=[core], options={"bdist_wheel": {"py_limited_api": "cp311"}})
+    loops = Extension("shared.text._compiled", ["shared/text/_compiled.c"], py_limited_api=True, optional=True)
+    setup(ext_modules=[core, loops], options={"bdist_wheel": {"py_limited_api": "cp311"}})

@@ -16,9 +16,14 @@ def last_arrival() -> int:
 
 def next_arrival() -> int:
     """Inside `writing()`."""
-    number = last_arrival() + 1
-    set_mark("arrival", str(number))
-    return number
+    return next_arrivals(1)[0]
+
+
+def next_arrivals(count: int) -> range:
+    """Inside `writing()`."""
+    numbers = range(first := last_arrival() + 1, first + count)
+    set_mark("arrival", str(numbers.stop - 1))
+    return numbers
 
 
 def number_arrivals(unsaved: Collection[Article]) -> range:

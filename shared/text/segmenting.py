@@ -1,6 +1,5 @@
 """Cuts text into words."""
 
-import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -8,15 +7,14 @@ from itertools import filterfalse
 from pathlib import Path
 
 from shared.folders import inner_mode
+from shared.text.loops import find_words
 from shared.text.normalising import has_han
 
 Segmenter = Callable[[str], list[str]]
 
-_WORD = re.compile(r"[^\W_]+(?:\.(?<=\d\.)\d+)?")
-
 
 def _cut(text: str, cut_chinese: Segmenter) -> list[str]:
-    return _WORD.findall(" ".join(cut_chinese(text)) if has_han(text) else text)
+    return find_words(" ".join(cut_chinese(text)) if has_han(text) else text)
 
 
 def _rjieba(text: str) -> list[str]:
@@ -37,7 +35,7 @@ def word_counts(text: str) -> dict[str, int]:
     counts = dict(Counter(_rjieba(text) if has_han(text) else text.split()))
     for piece in list(filterfalse(str.isalnum, counts)):
         times = counts.pop(piece)
-        for word in _WORD.findall(piece):
+        for word in find_words(piece):
             counts[word] = counts.get(word, 0) + times
     return counts
 

@@ -4,15 +4,14 @@ import re
 import struct
 import zlib
 from collections import Counter
-from collections.abc import Mapping
 from functools import lru_cache
-from operator import itemgetter
 from typing import NamedTuple, Self
 
 from intranet_sync.library.index.tokens import stem
 from shared.duplicates.fingerprints.body import Body
 from shared.duplicates.fingerprints.weights import STOP_WORDS
 from shared.notices.facts import is_notice_title
+from shared.text.loops import Weighing, weigh_terms
 from shared.text.normalising import has_han, is_chinese, simplify
 from shared.text.segmenting import words
 
@@ -47,6 +46,7 @@ _GIVES_FIGURES = re.compile(
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _NUMERALS = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二"]
 _ORDINALS = ("first", "second", "third", "fourth")
+_MAY_NAME_A_PERIOD = re.compile(f"[月季]|{'|'.join(_MONTHS)}|[Qq](?:[1-4]|(?i:uarter))")
 _PERIODS = [
     *(
         re.compile(
@@ -116,12 +116,12 @@ def profile_of(title: str, body: Body, translated_title: str = "", translated_gi
     counts = Counter(body.counts)
     counts.update([*headline * _TITLE_WEIGHT, *words(opening.lower())])
     translated = words(simplify(translated_title).lower()) * _TITLE_WEIGHT + words(simplify(translated_gist).lower())
-    is_periodic = chinese or bool(_GIVES_FIGURES.search(title))
+    is_periodic = bool(_MAY_NAME_A_PERIOD.search(title) and (chinese or _GIVES_FIGURES.search(title)))
     is_local = bool(_LOCAL_HAPPENING.search(title))
     places = _places(title, is_local) if chinese else (word for word in headline if is_local and word in names)
     return Profile(
         chinese,
-        sum(1 << bit for bit, period in enumerate(_PERIODS) if is_periodic and period.search(title)),
+        sum(1 << bit for bit, period in enumerate(_PERIODS) if period.search(title)) if is_periodic else 0,
         tuple(sorted(set(map(term_of, places)) - {0})),
         _packed(counts, set(map(term_of, names))),
         _packed(Counter(translated), set()),
@@ -137,15 +137,6 @@ def _places(title: str, is_local: bool) -> list[str]:
     return [word for word, tag in rjieba.tag(title) if tag in ("ns", "nr", "nrt", "nz", "x") and has_han(word)]
 
 
-def _packed(counts: Mapping[str, int], names: set[int]) -> bytes:
-    totals: dict[int, int] = {}
-    factors = dict.fromkeys(names, _NAME_WEIGHT)
-    for word, times in counts.items():
-        if term := term_of(word):
-            totals[term] = totals.get(term, 0) + times
-            if word[0].isdigit():
-                factors[term] = _FIGURE_WEIGHT
-    weights = [(term, times**_DAMPING * factors.get(term, 1)) for term, times in totals.items()]
-    weights.sort(key=itemgetter(1), reverse=True)
-    codes = [term | min(round(weight * _SCALE), 1023) << TERM_BITS for term, weight in weights[:_MOST_TERMS]]
-    return struct.pack(f"<{len(codes)}I", *codes)
+def _packed(counts: dict[str, int], names: set[int]) -> bytes:
+    weighing = Weighing(TERM_BITS, _MOST_TERMS, _DAMPING, _NAME_WEIGHT, _FIGURE_WEIGHT, _SCALE)
+    return weigh_terms(counts, term_of, names, weighing)

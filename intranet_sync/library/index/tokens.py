@@ -6,20 +6,18 @@ that both are answered by the index alone. A change to any of this needs a new V
 """
 
 import re
-import sys
 import threading
 import unicodedata
-from array import array
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import chain, filterfalse
-from operator import itemgetter
+from itertools import chain
 
 import Stemmer
 
 from shared.duplicates.fingerprints.body import COUNTED_CHARACTERS, Body
 from shared.notices.mentions import mentioned_keys
-from shared.text.normalising import HAN, has_han, normalise
+from shared.text.loops import UNIT, paired_stream, tally_parts
+from shared.text.normalising import has_han, normalise
 from shared.text.segmenting import word_counts, words
 
 VERSION = 3
@@ -36,19 +34,12 @@ IN_ISSUER = "¬"
 IN_NUMBER = "¢"
 MENTIONED = "£"
 
-UNSPACED = f"{HAN}\u3007\u3041-\u3096\u30a1-\u30fa\u30fc\uac00-\ud7a3"
-"""Chinese, Japanese and Korean characters, for use inside a regular expression's brackets."""
-LETTER = f"[^\\W_{UNSPACED}]"
-
 _REPEATED_TIMES, _FREQUENT_TIMES = 3, 8
 _LONGEST_ACCIDENT = 3  # Longer Chinese words hardly ever arise by chance across the ends of others.
 _LONGEST_WORD = 64
 
-_UNIT = re.compile(f"([{UNSPACED}][{UNSPACED} ]*(?<! ))|({LETTER}+)")
 _ACCENTED = re.compile("[\u00c0-\u024f\u0300-\u036f\u1e00-\u1eff]")
 _PLAIN_LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "\u0131": "i"}
-_NATIVE_UTF32 = f"utf-32-{sys.byteorder[0]}e"
-_ASCII_WORD = re.compile("[a-z0-9]+")
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()
 
@@ -69,7 +60,7 @@ def _plain_letter(found: re.Match[str]) -> str:
 
 def units(folded: str) -> list[tuple[str, str]]:
     """Pairs of (run of unspaced characters, word), one of them empty. A run may hold spaces, which mean nothing."""
-    return _UNIT.findall(folded)
+    return UNIT.findall(folded)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -78,37 +69,18 @@ def stem(word: str) -> str:
         return str(_stemmer.stemWord(word[:_LONGEST_WORD]))
 
 
-def _paired(runs: Iterable[str]) -> list[str]:
-    """甲乙丙 gives "甲 甲乙 乙丙 丙". That is each character twice with a space between, so no pair is made singly."""
-    codes = array("I", "\n".join(runs).replace(" ", "").encode(_NATIVE_UTF32))
-    spread = array("I", [ord(" ")]) * (3 * len(codes))
-    spread[::3] = spread[2::3] = codes
-    return str(spread, _NATIVE_UTF32).split("\n \n")
+def _text_tokens(folded: str) -> tuple[str, str]:
+    """The stream, and the unspaced characters.
 
-
-def _stream(found: list[tuple[str, str]]) -> str:
-    """A run's first and last characters also stand alone, so that a phrase can cross from a word into it: A股."""
-    paired = _paired(map(itemgetter(0), found))
-    return " ".join(
-        [
-            stem(word) if word else pairs if len(run) > 1 else run
-            for (run, word), pairs in zip(found, paired, strict=False)
-        ]
-    )
-
-
-def _text_tokens(folded: str) -> tuple[str, set[str]]:
-    """The stream, and the unspaced characters."""
-    if folded.isascii():
-        return " ".join(map(stem, _ASCII_WORD.findall(folded))), set()
-    found = units(folded)
-    return _stream(found), set("".join(map(itemgetter(0), found)).replace(" ", ""))
+    A run's first and last characters also stand alone, so that a phrase can cross from a word into it: A股.
+    """
+    return paired_stream(folded, stem)
 
 
 def phrase_tokens(folded: str) -> tuple[str, ...]:
     """The consecutive tokens that any text holding this phrase has. Empty if there is nothing to search for."""
     found = units(folded)
-    tokens = _stream(found).split()
+    tokens = _text_tokens(folded)[0].split()
     if len(tokens) == 1 and found[0][0]:
         return (CHARACTER + tokens[0],)
     # In the text, the phrase's outer runs may go on.
@@ -141,7 +113,6 @@ def _topics(word: str) -> tuple[str, ...]:
     return (word[:_LONGEST_WORD], *(part for part in rjieba.cut_for_search(word) if part != word))
 
 
-@lru_cache(maxsize=1 << 17)
 def _true_words(word: str) -> tuple[str, ...]:
     """The words that a use of `word` proves, of those that the other tokens leave in doubt."""
     if has_han(word):
@@ -154,16 +125,9 @@ def _marked(mark: str, tokens: Iterable[str]) -> str:
     return joined and mark + joined
 
 
-def _word_marks(counts: dict[str, int]) -> tuple[set[str], dict[str, int]]:
-    """The true words, and how often each topic is used."""
-    # Most Chinese words have one or two characters, and such a word is its own topic and proof.
-    topics = {word: times for word, times in counts.items() if len(word) <= 2}
-    longer = counts.keys() - topics.keys()
-    true_words = set(chain(filterfalse(str.isascii, topics), *map(_true_words, longer)))
-    for word in longer:
-        for topic in _topics(word):
-            topics[topic] = topics.get(topic, 0) + counts[word]
-    return true_words, topics
+@lru_cache(maxsize=1 << 17)
+def _parts(word: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    return _topics(word), _true_words(word)
 
 
 def _counts(body: Body, folded_body: str, others: str) -> dict[str, int]:
@@ -191,14 +155,14 @@ def document_tokens(title: str, body: Body, others: Iterable[str], facets: Itera
     """Everything that the index holds for one article, with spaces between. `others` are its further texts."""
     folded = [fold(title), _unaccented(body.simplified.lower()), *map(fold, others)]
     streams, characters = zip(*map(_text_tokens, folded), strict=True)
-    true_words, topics = _word_marks(_counts(body, folded[1], "\n".join([folded[0], *folded[2:]])))
+    topics, true_words = tally_parts(_counts(body, folded[1], "\n".join([folded[0], *folded[2:]])), _parts)
     repeated = [topic for topic, count in topics.items() if count >= _REPEATED_TIMES]
     parts = (
         *chain.from_iterable((stream, BREAK) for stream in streams),
         _marked(IN_TITLE, streams[0].split()),
         _marked(IN_TITLE + CHARACTER, characters[0]),
         _marked(CHARACTER, set().union(*characters)),
-        _marked(TRUE_WORD, true_words),
+        _marked(TRUE_WORD, set(true_words)),
         _marked(REPEATED, repeated),
         _marked(FREQUENT, (topic for topic in repeated if topics[topic] >= _FREQUENT_TIMES)),
         _marked(MENTIONED, set().union(*map(mentioned_keys, folded))),

@@ -1,15 +1,16 @@
 """Notes which of an import's changes are news, and which reprints lack them. It runs inside `writing()`."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from django.db.models import Q
 from django.utils import timezone
 
 from intranet_sync.library.amended import Amended
-from intranet_sync.library.arrivals import next_arrival
+from intranet_sync.library.arrivals import next_arrival, next_arrivals
+from intranet_sync.library.bulk_insert import insert_rows
 from intranet_sync.library.contents import load_contents
-from intranet_sync.library.intake.comparing import Wording, amended
+from intranet_sync.library.intake.comparing import Sentences, Wording, amended
 from intranet_sync.library.models import Amendment, Article, Deadline, Resemblance, Revision, Uncorrected
 from intranet_sync.library.transactions import in_batches
 from shared.notices import values
@@ -20,9 +21,9 @@ _MOST_REPRINTS = 200
 class Amending:
     """Made before at most a few hundred held articles get new copies, and finished once those are indexed."""
 
-    def __init__(self, held: Collection[int]) -> None:
-        self._held = held
-        self._before = _wordings(Q(age=0), held)
+    def __init__(self, held: Collection[int], known: Mapping[str, Sentences]) -> None:
+        self._held, self._known = held, known
+        self._before = _wordings(Q(age=0), held, known)
         stories = Article.objects.filter(id__in=held).values("story")
         self._members: dict[int, list[int]] = defaultdict(list)
         self._story_of = dict(Article.objects.filter(story__in=stories).order_by("id").values_list("id", "story"))
@@ -32,11 +33,23 @@ class Amending:
     def finish(self, added: Collection[int]) -> None:
         """`added` are the articles that came with them and may be their reprints."""
         changes = {}
-        for article, (now, *_) in _wordings(Q(shown=True), self._held).items():
+        for article, (now, *_) in _wordings(Q(shown=True), self._held, self._known).items():
             if change := self._change(self._before.get(article, []), now):
                 changes[article] = change, now
+        entangled = {
+            *Uncorrected.objects.filter(article__in=changes).values_list("article", flat=True),
+            *Uncorrected.objects.filter(amendment__article__in=changes).values_list("amendment__article", flat=True),
+            *(article for article in changes if len(self._members[self._story_of[article]]) > 1),
+        }
+        # Most have no reprint, and need only their row.
+        alone = [article for article in changes if article not in entangled]
+        insert_rows(
+            Amendment(article_id=article, arrival=arrival, at=timezone.now(), what=changes[article][0].to_json())
+            for article, arrival in zip(alone, next_arrivals(len(alone)), strict=True)
+        )
         for article, (change, now) in changes.items():
-            self._record(article, change, now)
+            if article in entangled:
+                self._record(article, change, now)
         note_late_reprints(added)
 
     @staticmethod
@@ -68,7 +81,7 @@ class Amending:
         parted.filter(amendment__in=[one.id for one in history if _is_undone(Amended.of(one.what), now)]).delete()
         Uncorrected.objects.bulk_create(
             Uncorrected(article_id=other, amendment=amendment)
-            for other, (theirs, *_) in _wordings(Q(shown=True), others - {article}).items()
+            for other, (theirs, *_) in _wordings(Q(shown=True), others - {article}, self._known).items()
             if _lacks(theirs, change)
         )
 
@@ -109,12 +122,14 @@ def note_late_reprints(added: Collection[int]) -> None:
             Uncorrected.objects.get_or_create(article_id=article, amendment=one)
 
 
-def _wordings(which: Q, articles: Iterable[int]) -> dict[int, list[Wording]]:
+def _wordings(
+    which: Q, articles: Iterable[int], known: Mapping[str, Sentences] | None = None
+) -> dict[int, list[Wording]]:
     found: dict[int, list[Wording]] = defaultdict(list)
     for batch in in_batches(articles):
         due = defaultdict(list)
         for one in Deadline.objects.filter(article__in=batch).order_by("date", "id"):
             due[one.article_id].append(values.Deadline(one.date, one.text, one.time))
         for content in load_contents(Revision.objects.filter(which, article__in=batch).select_related("copy")):
-            found[content.revision.article_id].append(Wording(content, due[content.revision.article_id]))
+            found[content.revision.article_id].append(Wording(content, due[content.revision.article_id], known or {}))
     return dict(found)

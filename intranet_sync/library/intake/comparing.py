@@ -5,8 +5,8 @@ Credits, counters, spacing, punctuation, script and pictures do not count.
 
 import hashlib
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from intranet_sync.library.amended import Amended, Due, Passage, State
@@ -29,6 +29,13 @@ _NO_MATTER = re.compile(r"""\s|(?<!\d)[,.:;!?、。]|[,.:;!?、。](?!\d)|["'“
 _WORD_AT_START = re.compile(r"(?:[A-Za-z0-9]|[.,](?=\d))*")
 _WORD_AT_END = re.compile(r"(?:[A-Za-z0-9]|(?<=\d)[.,])*$")
 
+Sentences = list[tuple[str, str]]
+"""Each as it is compared, and as it is written."""
+
+
+def sentences_of(text: str) -> Sentences:
+    return [(key, one) for one in sentences(_NOT_CARRIED.sub("", text)) if (key := _key(one))]
+
 
 @dataclass
 class Wording:
@@ -36,11 +43,13 @@ class Wording:
 
     content: RevisionContent
     deadlines: Sequence[Deadline] = ()
+    known: Mapping[str, Sentences] = field(default_factory=dict)
+    """Of some bodies, by the hash of each as it crossed."""
 
     @cached_property
-    def sentences(self) -> list[tuple[str, str]]:
-        """Each as it is compared, and as it is written."""
-        return [(key, one) for one in sentences(_NOT_CARRIED.sub("", self.content.text)) if (key := _key(one))]
+    def sentences(self) -> Sentences:
+        revision = self.content.revision
+        return (revision.html and self.known.get(revision.original)) or sentences_of(self.content.text)
 
     @cached_property
     def files(self) -> dict[str, str]:

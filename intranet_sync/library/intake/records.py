@@ -21,7 +21,7 @@ from intranet_sync.library.intake.amending import Amending, forget_amendments
 from intranet_sync.library.intake.copies import copy_of, insert_copies
 from intranet_sync.library.intake.disarming import MAX_URL, Disarmed, moment
 from intranet_sync.library.intake.first_reading import read_new_files
-from intranet_sync.library.intake.forecast import forecast
+from intranet_sync.library.intake.forecast import Forecast, forecast
 from intranet_sync.library.intake.history import History, joined, load_histories
 from intranet_sync.library.intake.quarantine import hold
 from intranet_sync.library.intake.sources import record_health, source_numbers
@@ -46,7 +46,7 @@ class Prepared:
     staged: Staged
     changed: dict[str, crossing.Article]
     """Records of articles that the library has, by item."""
-    ahead: indexing.Ahead
+    ahead: Forecast
     ignored: int
 
 
@@ -148,7 +148,7 @@ class Intake:
         changed = list(known.values())
         sources = source_numbers(origin.sender, (one for payload in sent.values() for one in payload.findings))
         binding = list(Finding.objects.filter(article__in=changed, sender=origin.sender, source__limited=True))
-        held, amending = load_histories(changed, origin.sender), Amending(changed)
+        held, amending = load_histories(changed, origin.sender), Amending(changed, prepared.ahead.sentences)
         _drop_copies(changed, origin.sender)
         contents = {item: prepared.disarmed.contents(payload) for item, payload in sent.items()}
         quarantined = hold(contents, sent, self._home.blobs, origin.sender, origin.bundle)
@@ -164,7 +164,7 @@ class Intake:
         Finding.objects.bulk_create(one for one in binding if (one.article_id, one.source_id) not in named)
         if unnamed := [item for item, payload in sent.items() if not payload.findings]:
             close_unnamed(Article.objects.filter(item__in=unnamed), origin.sender)
-        indexing.refresh(changed, self._finder, prepared.ahead)
+        indexing.refresh(changed, self._finder, prepared.ahead.analyses)
         keep_first(list(sent), prepared.staged, self._finder)
         amending.finish(near_copies(changed, prepared.staged))
         return quarantined

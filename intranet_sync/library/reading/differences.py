@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
-from intranet_sync.library.index.tokens import LETTER
 from intranet_sync.library.models import Revision
 from shared.disarm.markup import body_text
+from shared.text.loops import LETTER
 
 _UNIT = re.compile(rf"\d+(?:[.,]\d+)*|{LETTER}+|.", re.DOTALL)
 # Matching takes time in proportion to the product of the two lengths. Past these, a passage is shown as replaced.

@@ -3,12 +3,13 @@
 import hashlib
 import importlib.util
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from shared.folders import inner_mode
 from shared.hashtrie import HashTrie, SnapshotError
+from shared.text.loops import top_words
 
 STOP_WORDS = frozenset(
     """
@@ -68,13 +69,6 @@ class Weights:
                 self._table.save(path)
         self._unknown = self._table[UNKNOWN]
 
-    def keywords(self, counts: Mapping[str, int], count: int) -> list[str]:
-        """The words of highest TF-IDF, best first. Longer words win ties, because they are rarer."""
-        unknown = self._unknown
-        scored = [
-            (times * (weight or unknown) + size, word)
-            for (word, times), weight in zip(counts.items(), self._table.get_many(counts), strict=True)
-            if weight != 0 and (size := len(word)) > 1 and not word[0].isdigit()
-        ]
-        scored.sort(reverse=True)
-        return [word for _, word in scored[:count]]
+    def keywords(self, counts: dict[str, int], count: int) -> list[str]:
+        """The words of highest TF-IDF, best first."""
+        return top_words(counts, self._table.get_many(counts), self._unknown, count)

@@ -7,9 +7,10 @@ from functools import lru_cache, partial
 from itertools import accumulate, islice
 from typing import NamedTuple
 
-from intranet_sync.library.index.tokens import LETTER, fold, phrase_tokens, stem, units
+from intranet_sync.library.index.tokens import fold, phrase_tokens, stem, units
 from intranet_sync.library.reading.cards import Piece
 from intranet_sync.library.reading.search.query import Term
+from shared.text.loops import LETTER
 from shared.text.normalising import has_han
 
 _WIDTH, _CHINESE_WIDTH = 240, 110
