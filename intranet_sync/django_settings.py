@@ -57,7 +57,7 @@ MIDDLEWARE = [
     "intranet_sync.web.middleware.RefusalMiddleware",
     "shared.web.questions.QuestionMiddleware",
 ]
-_TAGS = ("events", "files", "notices", "layout", "stories", "outbound")
+_TAGS = ("events", "files", "news", "notices", "layout", "stories", "outbound")
 QUESTION_FRAME = "portal/base.html"
 TEMPLATES = [
     {

@@ -4,10 +4,20 @@ It holds the demo's two homes, a backup of each, and their stick, on which one b
 a new story, and a corrected figure which parts an article from its reprint.
 """
 
+import sqlite3
 import tarfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from django.contrib.auth.models import User
+from django.db import connections
+
+from intranet_sync.database import DATABASE, open_portal
+from intranet_sync.library.models import Article
+from intranet_sync.people import personal
+from intranet_sync.people.models import Pick
+from shared.home import Home
 
 
 @pytest.fixture
@@ -54,3 +64,19 @@ def test_the_bundles_import_into_an_empty_library(gapferry, released):
     gapferry("portal", "init", "--home", released / "inside")
     gapferry("portal", "import", released / "stick", "--home", released / "inside", exits=(0, 3))
     assert counts(gapferry, released / "inside") == (18, 17, [])
+
+
+def test_marks_on_copies_become_marks_on_their_story(released):
+    with closing(sqlite3.connect(released / "inside" / DATABASE)) as old, old:
+        twice = "SELECT min(id), max(id) FROM library_article GROUP BY story HAVING count(*) > 1"
+        first, reprint = old.execute(twice).fetchone()
+        [user] = old.execute("SELECT min(id) FROM auth_user").fetchone()
+        old.execute("INSERT INTO library_star (user_id, article_id, at) VALUES (?, ?, '2025-01-01')", (user, reprint))
+        old.execute("INSERT INTO portal_readmark (user_id, article_id) VALUES (?, ?)", (user, reprint))
+        picks = [(user, reprint, 1, "重要"), (user, first, 2, "再看")]
+        old.executemany("INSERT INTO portal_pick (user_id, article_id, position, remark) VALUES (?, ?, ?, ?)", picks)
+    open_portal(Home.open("portal", released / "inside"))
+    [marks] = personal.marks_on(User.objects.get(id=user), [Article.objects.get(id=first)])
+    assert marks.starred and marks.picked and marks.read
+    assert list(Pick.objects.values_list("article", "remark")) == [(reprint, "重要\n再看")]
+    connections.close_all()

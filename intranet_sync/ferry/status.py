@@ -27,7 +27,7 @@ class FerryStatus:
     def latest_crossing(self) -> datetime | None:
         # The sender's clock may run ahead of ours.
         arrived = (agent.latest_taken for agent in self.agents if agent.latest_taken)
-        return max((min(latest.sent_at, _believed_time(latest)) for latest in arrived), default=None)
+        return max((min(latest.sent_at, believed_time(latest)) for latest in arrived), default=None)
 
     @property
     def warnings(self) -> list[Message]:
@@ -40,10 +40,10 @@ def ferry_status(home: Home) -> FerryStatus:
 
 def arrivals(home: Home) -> list[Arrival]:
     """Every signed bundle that has been seen here, the latest first."""
-    return sorted(Arrival.every(station_of(home).store), key=_believed_time, reverse=True)
+    return sorted(Arrival.every(station_of(home).store), key=believed_time, reverse=True)
 
 
-def _believed_time(arrival: Arrival) -> datetime:
+def believed_time(arrival: Arrival) -> datetime:
     """The sender's, if ours cannot have been right."""
     latest = datetime.now(UTC) + SLACK
     is_wrong = not arrival.sent_at - SLACK <= arrival.seen_at <= latest

@@ -6,9 +6,10 @@ An address may be a list or be forwarded, so a mail holds only articles that are
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import connection, transaction
@@ -16,13 +17,17 @@ from django.db.models import Q
 from django.utils import timezone
 
 from intranet_sync.audit.trail import record
+from intranet_sync.ferry.shortfalls import shortfalls
+from intranet_sync.library.amended import in_words
 from intranet_sync.library.arrivals import last_arrival
 from intranet_sync.library.events.ranking import before_last_day
 from intranet_sync.library.events.reading import events_of, origin_of
-from intranet_sync.library.models import Article, Copy, Revision, Star
+from intranet_sync.library.models import Article
+from intranet_sync.library.reading.amendments import Told, told, visible_amendments
+from intranet_sync.library.transactions import in_batches
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.outbound.wanted import wanted_by
-from intranet_sync.people import deadlines, mail
+from intranet_sync.people import deadlines, mail, personal
 from intranet_sync.people.accounts.rechecking import is_still_vouched_for
 from intranet_sync.people.models import DailyMail
 from intranet_sync.settings.mail import Mail
@@ -35,7 +40,7 @@ logger = logging.getLogger(__name__)
 
 _LOCK = "daily-mail"
 _MOST_IN_PART = 20
-_MOST_CHANGES = 500
+_MOST_CHANGES = 10_000
 _DEADLINE_DAYS = 7
 _PAUSE_SECONDS = 300
 
@@ -51,7 +56,7 @@ def set_daily_mail(home: Home, user: User, typed: str, language: str) -> None:
     addresses = mail.addresses_in(home, typed)
     if len(addresses) > 1:
         raise InputError(Message("Give one address.", "请只填写一个地址。"))
-    start = {"through": before_last_day(), "told": {one.item: stamp for one, stamp in _changed(user, Viewer.of(None))}}
+    start = {"through": before_last_day()}
     with transaction.atomic():
         if addresses:
             wish = {"address": addresses[0], "language": language, "trouble": None}
@@ -96,32 +101,39 @@ def keep_sending(home: Home) -> None:
 
 def _send_one(home: Home, wish: DailyMail, today: date) -> bool:
     viewer, through, site = Viewer.of(None), last_arrival(), home.settings(Web).public_url.rstrip("/")
-    changed = list(_changed(wish.user, viewer))
     parts: dict[Message, _Listed] = {
+        Message("Changed", "有变动"): _changed(wish, viewer, through),
         **_matches(wish, viewer, through),
-        Message("Changed", "有变动"): [
-            (_WITHDRAWN if stamp.endswith(_GONE) else _REVISED, one)
-            for one, stamp in changed
-            if wish.told.get(one.item) != stamp
-        ],
         Message("Due soon", "近期截止"): _due(wish.user, viewer, today),
     }
     lines = [line for name, listed in parts.items() if listed for line in _part(name, listed, wish.language, site)]
-    if not lines:
+    # No mail would be taken to mean that nothing was published. Each shortfall is worth one of its own, once.
+    short = shortfalls(home, viewer)
+    if not lines and set(short.keys) <= set(wish.told):
+        if short.keys != wish.told:
+            DailyMail.objects.filter(user=wish.user).update(told=short.keys)
         return False
+    warnings = [f"{line.in_language(wish.language)}\n" for line in short.told]
     subject = Message(f"Your daily mail, {today}", f"每日邮件 {today}").in_language(wish.language)
     ending = Message("To stop this mail, open Digest in the portal.", "如需停发，请在门户的“每日要情”中设置。")
-    mail.send(home, mail.Letter([wish.address], subject, "\n".join([*lines, ending.in_language(wish.language)])))
-    told = {one.item: stamp for one, stamp in changed}
+    text = "\n".join([*warnings, *lines, ending.in_language(wish.language)])
+    mail.send(home, mail.Letter([wish.address], subject, text))
     with transaction.atomic():
-        DailyMail.objects.filter(user=wish.user).update(through=through, told=told, done_on=today, trouble=None)
+        # A warning alone leaves the day's mail to come, should the late ferry arrive.
+        done = {"through": through, "done_on": today} if lines else {}
+        DailyMail.objects.filter(user=wish.user).update(told=short.keys, trouble=None, **done)
         record("daily mail", "sent", actor=wish.user.username, address=wish.address)
     return True
 
 
-_GONE = " gone"
+class _Item(NamedTuple):
+    article: Article
+    label: Message | None = None
+    changes: Sequence[Told] = ()
+
+
 _WITHDRAWN, _REVISED = Message("Withdrawn at source:", "原文已撤下："), Message("Revised:", "有修订：")
-_Listed = list[tuple[Message | None, Article]]
+_Listed = list[_Item]
 
 
 def _matches(wish: DailyMail, viewer: Viewer, through: int) -> dict[Message, _Listed]:
@@ -132,36 +144,42 @@ def _matches(wish: DailyMail, viewer: Viewer, through: int) -> dict[Message, _Li
         new = {story.story for story in event.fresh}
         if first := next((one for one in event.reports if one.id in wanted and one.story in new), None):
             name = wanted[first.id]
-            parts[Message(f"Subscription: {name}", f"订阅：{name}")].append((None, first))
+            parts[Message(f"Subscription: {name}", f"订阅：{name}")].append(_Item(first))
     return parts
 
 
 def _due(user: User, viewer: Viewer, today: date) -> _Listed:
     """As the reader has corrected and dismissed them. A date in the news needs a star."""
-    starred = set(Star.objects.filter(user=user).values_list("article__story", flat=True))
+    starred = personal.starred_stories(user)
     due = deadlines.between(user, viewer, today, today + timedelta(_DEADLINE_DAYS))
     due = [one for one in due if not one.is_in_news or one.article.story in starred]
     once = {(one.article.story, one.date): one for one in due if not one.dismissed}
-    return [(Message(f"By {one.date}:", f"{one.date} 截止："), one.article) for one in once.values()]
+    return [_Item(one.article, Message(f"By {one.date}:", f"{one.date} 截止：")) for one in once.values()]
 
 
-def _changed(user: User, viewer: Viewer) -> Iterator[tuple[Article, str]]:
-    """What the reader starred or subscribes to and has changed, with a stamp of its present state."""
-    withdrawn = Copy.objects.exclude(withdrawn_at=None).values("article")
-    altered = Q(id__in=Revision.objects.filter(age=1).values("article")) | Q(id__in=withdrawn)
-    followed = Q(id__in=Star.objects.filter(user=user).values("article"))
-    followed |= Q(id__in=sorted(wanted_by(user, viewer, altered))[-_MOST_CHANGES:])
-    shown = Revision.objects.filter(shown=True, article__in=viewer.articles().filter(altered, followed))
-    for one in shown.select_related("article", "copy").defer("html").order_by("-article")[:_MOST_CHANGES]:
-        yield one.article, one.fetched_at.isoformat() + _GONE * bool(one.copy.withdrawn_at)
+def _changed(wish: DailyMail, viewer: Viewer, through: int) -> _Listed:
+    """The amendments to what the reader has marked or subscribes to, a story once."""
+    since = visible_amendments(viewer).filter(arrival__gt=wish.through, arrival__lte=through).order_by("-arrival")
+    stories: dict[int, list[Told]] = defaultdict(list)
+    for batch in in_batches(told(since[:_MOST_CHANGES])):
+        followed = personal.followed(wish.user, [one.arrival for one in batch], or_read=False)
+        wanted = wanted_by(wish.user, viewer, Q(id__in=[one.article.id for one in batch], arrival__lte=wish.through))
+        for one in batch:
+            if one.arrival in followed or one.article.id in wanted:
+                stories[one.article.story].append(one)
+    return [
+        _Item(many[0].article, _WITHDRAWN if many[0].what.state == "withdrawn" else _REVISED, many[::-1])
+        for many in stories.values()
+    ]
 
 
 def _part(name: Message, listed: _Listed, language: str, site: str) -> Iterator[str]:
     yield f"== {name.in_language(language)} =="
-    for label, article in listed[:_MOST_IN_PART]:
+    for article, label, changes in listed[:_MOST_IN_PART]:
         yield f"{label.in_language(language) if label else ''} {article.title} ({origin_of(article)})".lstrip()
         if article.translated_title and language != "en":
             yield f"机器翻译：{article.translated_title} {article.translated_gist}"
-        yield from (article.summary, site + article.link if site else article.url, "")
+        yield from in_words((one.what for one in changes), language) if changes else [article.summary]
+        yield from (site + article.link if site else article.url, "")
     if (more := len(listed) - _MOST_IN_PART) > 0:
         yield Message(f"And {more} more in the portal.\n", f"另有 {more} 条，请到门户查看。\n").in_language(language)

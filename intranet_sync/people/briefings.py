@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
 from intranet_sync.library.models import Article
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.models import Briefing, DroppedPick, Pick
+from intranet_sync.people.personal import marks_of_stories
 from shared.errors import InputError
 from shared.messages import Message
 
@@ -18,17 +19,48 @@ _RETURNING = ("id", "position", "remark")
 
 
 def picks_of(user: User) -> list[Pick]:
-    """In order, without those that have since been hidden or limited."""
-    visible = Exists(Viewer.of(user).articles().filter(id=OuterRef("article")))
-    return list(Pick.objects.filter(visible, user=user).select_related("article"))
+    """In order, and one a story. If its copy was hidden or limited, a pick has another, or is left out."""
+    picks = [first for first, *_ in _by_story(user)]
+    copies = Viewer.of(user).articles().filter(story__in=[pick.article.story for pick in picks])
+    visible: dict[int, list[int]] = {}
+    for story, article in copies.order_by("id").values_list("story", "id"):
+        visible.setdefault(story, []).append(article)
+    picks = [pick for pick in picks if pick.article.story in visible]
+    for pick in picks:
+        if pick.article_id not in visible[pick.article.story]:
+            pick.article = copies.get(id=visible[pick.article.story][0])
+    return picks
+
+
+def _by_story(user: User) -> list[list[Pick]]:
+    """Two picks may have become one story. The first then has both remarks, but is not yet saved so."""
+    stories: dict[int, list[Pick]] = {}
+    for pick in Pick.objects.filter(user=user).select_related("article"):
+        stories.setdefault(pick.article.story, []).append(pick)
+    for picks in stories.values():
+        picks[0].remark = _joined(*(pick.remark for pick in picks))
+    return list(stories.values())
+
+
+def _joined(*remarks: str) -> str:
+    return "\n".join(dict.fromkeys(filter(None, remarks)))
+
+
+def _fold(user: User) -> None:
+    for first, *others in _by_story(user):
+        if others:
+            first.save(update_fields=["remark"])
+            _drop(Pick.objects.filter(id__in=[other.id for other in others]))
 
 
 @transaction.atomic
 def set_picked(user: User, article: Article, picked: bool) -> None:
+    _fold(user)
+    own = marks_of_stories(Pick, user, [article.story])
     if not picked:
-        _drop(Pick.objects.filter(user=user, article=article))
+        _drop(own)
         return
-    if Pick.objects.filter(user=user, article=article).exists():
+    if own.exists():
         return
     picks = picks_of(user)
     if len(picks) >= _MOST_PICKS:
@@ -38,7 +70,7 @@ def set_picked(user: User, article: Article, picked: bool) -> None:
                 f"一份简报最多 {_MOST_PICKS} 篇报道。请先移除一篇。",
             )
         )
-    dropped = DroppedPick.objects.filter(user=user, article=article)
+    dropped = marks_of_stories(DroppedPick, user, [article.story]).order_by("position", "id")
     last = {"position": picks[-1].position + 1 if picks else 1}
     Pick.objects.get_or_create(user=user, article=article, defaults=dropped.values(*_RETURNING).first() or last)
     dropped.delete()
@@ -52,11 +84,8 @@ def _drop(picks: QuerySet[Pick]) -> None:
 
 def remarks_of(user: User) -> dict[int, str]:
     """By the id of a pick, the dropped ones too."""
-    return {
-        number: remark
-        for model in (Pick, DroppedPick)
-        for number, remark in model.objects.filter(user=user).values_list("id", "remark")
-    }
+    dropped = dict(DroppedPick.objects.filter(user=user).values_list("id", "remark"))
+    return dropped | {pick.id: pick.remark for picks in _by_story(user) for pick in picks}
 
 
 @dataclass(frozen=True)
@@ -76,9 +105,15 @@ def briefing_of(user: User) -> Briefing:
 def edit(user: User, typed: Typed, action: str = "", pick: int = 0) -> Briefing:
     """Save what was typed. Then move a pick "up" or "down", "remove" it, or "clear" the whole briefing."""
     picks, dropped = Pick.objects.filter(user=user), DroppedPick.objects.filter(user=user)
+    _fold(user)
     for number, remark in typed.remarks.items():
-        if not picks.filter(id=number).update(remark=remark):
-            dropped.filter(id=number).update(remark=remark)
+        picks.filter(id=number).update(remark=remark)
+    for old in dropped.filter(id__in=typed.remarks).select_related("article"):
+        if (remark := typed.remarks[old.id]) != old.remark:
+            dropped.filter(id=old.id).update(remark=remark)
+            # The page was opened before this pick became one with another.
+            for heir in marks_of_stories(Pick, user, [old.article.story]):
+                picks.filter(id=heir.id).update(remark=_joined(heir.remark, remark))
     heading = {"title": typed.title, "introduction": typed.introduction, "full_text": typed.full_text}
     briefing, _ = Briefing.objects.update_or_create(user=user, defaults=heading)
     if action in ("up", "down"):

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from intranet_sync.library.models import Article, Deadline
+from intranet_sync.library.reading.amendments import without_superseded
 from intranet_sync.library.reading.deadlines import visible_deadlines
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.models import DeadlineMark
@@ -59,7 +60,7 @@ def between(user: User | AnonymousUser, viewer: Viewer, first: dt.date, last: dt
     marks = _marks(user)
     moved_in = marks.filter(date__range=(first, last)).values("article__story")
     stated = visible_deadlines(viewer).filter(Q(date__range=(first, last)) | Q(article__story__in=moved_in))
-    return [one for one in _marked(stated, marks) if first <= one.date <= last]
+    return [one for one in _marked(without_superseded(viewer, list(stated)), marks) if first <= one.date <= last]
 
 
 def _marks(user: User | AnonymousUser) -> QuerySet[DeadlineMark]:

@@ -1,19 +1,22 @@
-"""One reader's marks on the library: what is read, starred and tagged, saved searches, and the last visit."""
+"""One reader's marks on the library: what is read, starred and tagged, and saved searches."""
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from intranet_sync.library.models import Article, Star
+from intranet_sync.library.models import Amendment, Article, Star, Uncorrected
+from intranet_sync.library.reading.amendments import Told, lacked_by, of_stories, visible_amendments
 from intranet_sync.library.reading.cards import Card
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.deferred_writes import write_when_free
-from intranet_sync.people.models import Account, Pick, ReadMark, SavedSearch, Tag
+from intranet_sync.people.models import DroppedPick, Pick, ReadMark, SavedSearch, Tag
 from shared.errors import InputError
 from shared.messages import Message
 
@@ -23,37 +26,70 @@ _LONGEST_TAG = 40
 _BETWEEN_TAGS = re.compile(r"[,，;；、\n]")
 
 
+_Mark = TypeVar("_Mark", ReadMark, Star, Pick, DroppedPick, Tag)
+
+
 @dataclass(frozen=True)
 class Marks:
+    """How a story stands with one reader."""
+
     read: bool = False
     starred: bool = False
     picked: bool = False
     tags: tuple[str, ...] = ()
+    amendments: tuple[Told, ...] = ()
+    """The story's, the latest first."""
+    unheard: tuple[Told, ...] = ()
+    """Those of them that are news to the reader."""
+    lacked: tuple[Told, ...] = ()
+    """Those of other copies that this one lacks."""
+
+    @property
+    def through(self) -> int:
+        """What a page that shows all this lets the reader know of."""
+        return max((one.arrival for one in (*self.amendments, *self.lacked)), default=0)
+
+
+def marks_of_stories(model: type[_Mark], user: User, stories: Collection[int]) -> QuerySet[_Mark]:
+    return model.objects.filter(user=user, article__in=Article.objects.filter(story__in=stories).values("id"))
 
 
 def marks_on(user: User | AnonymousUser, articles: Sequence[Article]) -> list[Marks]:
-    """Whoever has read one copy of a story has read the story."""
-    if not isinstance(user, User) or not articles:
-        return [Marks()] * len(articles)
-    ids = [article.id for article in articles]
-    copies = Article.objects.filter(story__in={article.story for article in articles})
-    read = set(
-        copies.filter(Exists(ReadMark.objects.filter(user=user, article=OuterRef("id")))).values_list(
-            "story", flat=True
+    """A mark on any copy is on the story. A story is unread again once it is amended."""
+    if not articles:
+        return []
+    viewer, stories = Viewer.of(user), {article.story for article in articles}
+    amended, lacked = of_stories(viewer, stories), lacked_by(viewer, [article.id for article in articles])
+    read: dict[int, int] = {}
+    stars: set[int] = set()
+    picks: set[int] = set()
+    tags: dict[int, set[str]] = defaultdict(set)
+    if isinstance(user, User):
+        read = read_through(user, stories)
+        stars = set(marks_of_stories(Star, user, stories).values_list("article__story", flat=True))
+        picks = set(Pick.objects.filter(user=user).values_list("article__story", flat=True))
+        for story, name in marks_of_stories(Tag, user, stories).values_list("article__story", "name"):
+            tags[story].add(name)
+
+    def marks(article: Article) -> Marks:
+        story = article.story
+        later = tuple(one for one in amended.get(story, ()) if one.arrival > read.get(story, 0))
+        return Marks(
+            read=story in read and not later,
+            starred=story in stars,
+            picked=story in picks,
+            tags=tuple(sorted(tags.get(story, ()))),
+            amendments=tuple(amended.get(story, ())),
+            unheard=later if any(story in marked for marked in (read, stars, picks, tags)) else (),
+            lacked=tuple(lacked.get(article.id, ())),
         )
-    )
-    stars = set(Star.objects.filter(user=user, article__in=ids).values_list("article", flat=True))
-    picks = set(Pick.objects.filter(user=user).values_list("article", flat=True))
-    tags = list(Tag.objects.filter(user=user, article__in=ids).order_by("name").values_list("article", "name"))
-    return [
-        Marks(
-            read=article.story in read,
-            starred=article.id in stars,
-            picked=article.id in picks,
-            tags=tuple(name for number, name in tags if number == article.id),
-        )
-        for article in articles
-    ]
+
+    return list(map(marks, articles))
+
+
+def read_through(user: User, stories: Collection[int]) -> dict[int, int]:
+    """For each of the stories that the reader has read, the last amendment that they knew of."""
+    return dict(sorted(marks_of_stories(ReadMark, user, stories).values_list("article__story", "through")))
 
 
 def entries(user: User | AnonymousUser, cards: Sequence[Card]) -> list[tuple[Card, Marks]]:
@@ -61,40 +97,76 @@ def entries(user: User | AnonymousUser, cards: Sequence[Card]) -> list[tuple[Car
     return list(zip(cards, marks_on(user, [card.article for card in cards]), strict=True))
 
 
-def unread(user: User) -> Q:
-    return ~Q(story__in=ReadMark.objects.filter(user=user).values("article__story"))
+def unread(user: User, viewer: Viewer, kept: Collection[int] = ()) -> Q:
+    """This and the next two also let the `kept` articles pass, whatever has been marked since they were listed."""
+    # Each step names one row or story, so that the database never walks all of a reader's marks.
+    copies = Article.objects.filter(story=OuterRef(OuterRef(OuterRef("story")))).values("id")
+    later = visible_amendments(viewer).filter(article__in=copies, arrival__gt=OuterRef("through"))
+    current = ReadMark.objects.filter(~Exists(later), user=user, article=OuterRef("id"))
+    return ~Q(Exists(Article.objects.filter(Exists(current), story=OuterRef("story")))) | Q(id__in=kept)
 
 
-def starred(user: User) -> Q:
-    return Q(id__in=Star.objects.filter(user=user).values("article"))
+def starred(user: User, viewer: Viewer, kept: Collection[int] = ()) -> Q:
+    return _in_stories_of(Star.objects.filter(user=user), viewer, kept)
 
 
-def tagged(user: User, name: str) -> Q:
-    return Q(id__in=Tag.objects.filter(user=user, name=name).values("article"))
+def tagged(user: User, name: str, viewer: Viewer, kept: Collection[int] = ()) -> Q:
+    return _in_stories_of(Tag.objects.filter(user=user, name=name), viewer, kept)
 
 
-def set_read(user: User, article: Article, read: bool) -> None:
+def _in_stories_of(marks: QuerySet[Star] | QuerySet[Tag], viewer: Viewer, kept: Collection[int]) -> Q:
+    stories = marks.values("article__story")
+    return Q(story__in=stories.union(viewer.articles().filter(id__in=kept).values("story")) if kept else stories)
+
+
+def followed(user: User, amendments: Collection[int], *, or_read: bool) -> set[int]:
+    """Of the amendments with these arrivals, those to a story that the reader has marked, or to its corrected copy."""
+    rows = list(Amendment.objects.filter(arrival__in=amendments).values_list("arrival", "article__story"))
+    lacking = Uncorrected.objects.filter(amendment__arrival__in=amendments)
+    rows += lacking.values_list("amendment__arrival", "article__story")
+    stories = {story for _, story in rows}
+    marked = {
+        *marks_of_stories(Star, user, stories).values_list("article__story", flat=True),
+        *marks_of_stories(Pick, user, stories).values_list("article__story", flat=True),
+        *marks_of_stories(Tag, user, stories).values_list("article__story", flat=True),
+        *(read_through(user, stories) if or_read else ()),
+    }
+    return {arrival for arrival, story in rows if story in marked}
+
+
+def starred_stories(user: User) -> set[int]:
+    """With the corrected copies that were parted from them."""
+    stories = Star.objects.filter(user=user).values_list("article__story", flat=True)
+    lacking = Uncorrected.objects.filter(article__in=Article.objects.filter(story__in=stories).values("id"))
+    return {*stories, *lacking.values_list("amendment__article__story", flat=True)}
+
+
+def set_read(user: User, article: Article, read: bool, through: int = 0) -> None:
+    """`through` is that of the `Marks` that the reader was shown. A later amendment leaves the story unread."""
+
     def write() -> None:
         if read:
-            ReadMark.objects.bulk_create([ReadMark(user=user, article=article)], ignore_conflicts=True)
+            ReadMark.objects.bulk_create([ReadMark(user=user, article=article, through=through)], ignore_conflicts=True)
+            if through:
+                ReadMark.objects.filter(user=user, article=article, through__lt=through).update(through=through)
         else:
-            ReadMark.objects.filter(user=user, article__story=article.story).delete()
+            marks_of_stories(ReadMark, user, [article.story]).delete()
 
     write_when_free(("read", user.pk, article.story), write)
 
 
 def set_starred(user: User, article: Article, wanted: bool) -> None:
-    """Never put off, as a read mark may be: a star is what saves an article from expiry."""
+    """Never put off, as a read mark may be: a star is what saves a story from expiry."""
     if wanted:
         Star.objects.get_or_create(user=user, article=article)
     else:
-        Star.objects.filter(user=user, article=article).delete()
+        marks_of_stories(Star, user, [article.story]).delete()
 
 
 @transaction.atomic
 def set_tags(user: User, article: Article, typed: str, shown: str | None = None) -> None:
     """`shown` is what the box held before the typing. Tags that were added or removed elsewhere since then stay so."""
-    tags, names = Tag.objects.filter(user=user, article=article), _tag_names(typed)
+    tags, names = marks_of_stories(Tag, user, [article.story]), _tag_names(typed)
     if shown is not None:
         saved, before = set(tags.values_list("name", flat=True)), _tag_names(shown)
         names = (names - (before - saved)) | (saved - before)
@@ -108,11 +180,11 @@ def set_tags(user: User, article: Article, typed: str, shown: str | None = None)
     if len(names) > _MOST_TAGS:
         raise InputError(
             Message(
-                f"An article takes up to {_MOST_TAGS} tags, and this would have {len(names)}. Remove some.",
-                f"每篇文章最多 {_MOST_TAGS} 个标签，现有 {len(names)} 个。请删去一些。",
+                f"A story takes up to {_MOST_TAGS} tags, and this would have {len(names)}. Remove some.",
+                f"每篇报道最多 {_MOST_TAGS} 个标签，现有 {len(names)} 个。请删去一些。",
             )
         )
-    tags.delete()
+    tags.exclude(name__in=names).delete()
     Tag.objects.bulk_create([Tag(user=user, article=article, name=name) for name in names], ignore_conflicts=True)
 
 
@@ -121,8 +193,9 @@ def _tag_names(typed: str) -> set[str]:
 
 
 def tag_counts(user: User, viewer: Viewer) -> list[tuple[str, int]]:
-    tags = Tag.objects.filter(Exists(viewer.articles().filter(id=OuterRef("article"))), user=user)
-    return list(tags.values_list("name").annotate(Count("id")).order_by("name"))
+    """In stories."""
+    tags = Tag.objects.filter(Exists(viewer.articles().filter(story=OuterRef("article__story"))), user=user)
+    return sorted(Counter(name for name, _ in set(tags.values_list("name", "article__story"))).items())
 
 
 @transaction.atomic
@@ -148,10 +221,6 @@ def save_search(user: User, name: str, parameters: str) -> str:
 
 
 def forget(user: User, *, search: int = 0, tag: str = "") -> None:
-    """Delete a saved search, or take a tag off every article."""
+    """Delete a saved search, or take a tag off every story."""
     SavedSearch.objects.filter(user=user, id=search).delete()
     Tag.objects.filter(user=user, name=tag).delete()
-
-
-def set_visit(user: User, visit: str) -> None:
-    write_when_free(("visit", user.pk), lambda: Account.objects.filter(user=user).update(visit=visit))

@@ -53,7 +53,13 @@ def reading_by_token(view: View) -> View:
             if (owner := owner_of(current_home(), secret, address_of(request))) is None:
                 return _unauthorised()
             request.user = owner
-        return view(request, **parts) if may_read(request) else _unauthorised()
+        try:
+            return view(request, **parts) if may_read(request) else _unauthorised()
+        except PermissionDenied:
+            # Where reading is open, a visitor gets as far as asking for stars. A program cannot follow to a sign-in.
+            if request.user.is_authenticated:
+                raise
+            return _unauthorised()
 
     return login_not_required(require_safe(guarded))
 

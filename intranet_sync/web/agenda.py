@@ -6,12 +6,12 @@ from datetime import date
 from django.contrib.auth.models import AnonymousUser, User
 
 from intranet_sync.ledger.one_way import is_one_way
-from intranet_sync.library.models import Article, Star
+from intranet_sync.library.models import Article
 from intranet_sync.library.transactions import in_batches
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.outbound import matching
 from intranet_sync.outbound.models import ENDED, SUBSCRIPTION, Submission
-from intranet_sync.people import deadlines
+from intranet_sync.people import deadlines, personal
 from intranet_sync.people.deadlines import OwnDeadline
 from intranet_sync.web.application import current_home
 
@@ -47,7 +47,7 @@ def agenda_of(user: User | AnonymousUser, first: date, last: date, *, narrow: bo
 
 def _followed(user: User, viewer: Viewer, articles: set[int]) -> set[int] | None:
     """The stories that the reader starred, and those of `articles` that a subscription matches. None with neither."""
-    stories = set(Star.objects.filter(user=user).values_list("article__story", flat=True))
+    stories = personal.starred_stories(user)
     owned = Submission.objects.filter(owner=user, kind=SUBSCRIPTION).exclude(state=ENDED)
     subscriptions = [] if is_one_way(current_home()) else list(owned)
     for subscription in subscriptions if articles else ():

@@ -17,6 +17,7 @@ from shared.web.responses import said
 # The allow-list writes every attribute in double quotes, and every other "<" as a reference.
 _TAG = re.compile(r'<(/?\w+)((?:[^<>"]|"[^"]*")*+)>')
 _ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
+_NOT_CARRIED = re.compile(r"<mark>(?=(?:<[^<>]*>)*\[未收录：)")
 
 
 def body_html(disarmed: str, pictures: Iterable[Picture]) -> SafeString:
@@ -34,7 +35,7 @@ def body_html(disarmed: str, pictures: Iterable[Picture]) -> SafeString:
             return format_html('<a href="{}?{}" title="{}">', link_page, urlencode({"url": url}), url)
         return {"table": '<div class="scroll" tabindex="0"><table>', "/table": "</table></div>"}.get(name, tag[0])
 
-    placed = _TAG.sub(rewritten, disarmed)
+    placed = _TAG.sub(rewritten, _NOT_CARRIED.sub('<mark class="not-carried">', disarmed))
     return SafeString(placed + "".join(_picture(picture, "") for picture in unplaced.values()))
 
 

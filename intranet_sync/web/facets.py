@@ -8,6 +8,7 @@ from django.contrib.auth.models import AnonymousUser, User
 from intranet_sync.library.models import KIND_LABELS
 from intranet_sync.library.reading.statistics import category_counts, issuer_counts, source_counts
 from intranet_sync.people.personal import tag_counts
+from intranet_sync.web.forms import whole_number
 from intranet_sync.web.list_query import ListQuery
 from shared.messages import Message
 from shared.web.responses import said
@@ -66,10 +67,18 @@ def narrowings(asked: ListQuery, facets: list[Facet]) -> list[Choice]:
     """Each with the link that undoes it."""
     chosen = [Choice(asked.subscription.name, asked.changed({"subscription": []}))] if asked.subscription else []
     chosen += [choice for facet in facets for choice in facet.choices if choice.chosen]
-    shown = {choice.label for choice in chosen}
-    for name in ("issuer", "number"):
-        chosen += [Choice(one, asked.toggled(name, one)) for one in asked.parameters.getlist(name) if one not in shown]
+    # A filter holds even when no facet offers it any more, as with a deleted tag.
+    shown = {choice.link for choice in chosen}
+    for name in ("category", "source", "issuer", "number", "tag"):
+        for value in asked.parameters.getlist(name):
+            if (link := asked.toggled(name, value)) not in shown:
+                chosen.append(Choice(_source_name(asked, value) if name == "source" else value, link))
     if asked.first_day or asked.last_day:
         days = dict.fromkeys(str(day or "…") for day in (asked.first_day, asked.last_day))
         chosen.append(Choice(" ~ ".join(days), asked.changed({"from": [], "to": []})))
     return chosen
+
+
+def _source_name(asked: ListQuery, number: str) -> str:
+    source = asked.viewer.sources().filter(id=whole_number(number) or 0).first()
+    return source.name if source else said(Message("An unknown source", "未知的信息源"))

@@ -1,4 +1,4 @@
-"""What the front page leads with: new notices, then the events that matter most to this reader."""
+"""What the front page leads with: changes to what the reader follows, new notices, then the events that matter most."""
 
 from dataclasses import dataclass
 
@@ -6,18 +6,21 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Q
 from django.utils.translation import get_language
 
-from intranet_sync.library.events.ranking import Ranked, for_reader, rank_arrivals
+from intranet_sync.library.events.ranking import Ranked, before_last_day, for_reader, only_new, rank_arrivals
 from intranet_sync.library.events.reading import Event
-from intranet_sync.library.models import Article
+from intranet_sync.library.models import Article, Kind
 from intranet_sync.library.reading.cards import Card, make_cards
+from intranet_sync.library.reading.news import STRETCH
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.outbound.wanted import wanted_by
 from intranet_sync.people import personal
+from intranet_sync.people.news import News, NewStory
 from shared.messages import Message
 
 _MOST_CONSIDERED = 2_000
-_NOTICES_IN_FULL, _EVENTS_IN_FULL = 4, 8
-_MOST_IN_BRIEF = 60
+_CHANGES_CONSIDERED, _CHANGES_IN_FULL = 500, 20
+_NOTICES_IN_FULL, _NOTICES_IN_BRIEF = 4, 60
+_EVENTS_IN_FULL, _EVENTS_IN_BRIEF = 8, 20
 
 
 @dataclass(frozen=True)
@@ -41,24 +44,48 @@ class Part:
 
 @dataclass(frozen=True)
 class Lead:
+    changed: list[NewStory]
     notices: Part
     events: Part
 
     @property
-    def stories(self) -> list[int]:
-        return [story.story for part in (self.notices, self.events) for one in part.events for story in one.stories]
+    def stories(self) -> set[int]:
+        """Those that it shows. An event's card stands for its new stories, but not for a change to an old one."""
+        events = [*self.notices.events, *self.events.events]
+        return {*(one.story for one in self.changed), *(story.story for one in events for story in one.fresh)}
 
 
 def reads_chinese() -> bool:
     return (get_language() or "").startswith("zh")
 
 
-def lead_of(user: User | AnonymousUser, viewer: Viewer, after: int) -> Lead:
+def lead_of(user: User | AnonymousUser, viewer: Viewer, news: News) -> Lead:
+    """With nothing new, it is of the last day."""
+    after = news.since - news.since % STRETCH if news.stories else before_last_day()
+    changed = _changed(user, viewer, news)
+    new = {one.story for one in news.stories if not one.is_amended} - {one.story for one in changed}
+    if news.stories and not new:
+        return Lead(changed, Part([], []), Part([], []))
     arrivals = rank_arrivals(viewer, after, _MOST_CONSIDERED)
+    notices, events = (only_new(viewer, many, new) if new else many for many in (arrivals.notices, arrivals.events))
     wanted = wanted_by(user, viewer, Q(arrival__gt=after)) if isinstance(user, User) else {}
-    events = [one for one in for_reader(arrivals.events, wanted) if one.reasons]
-    notices = for_reader(arrivals.notices, wanted)
-    return Lead(_part(user, viewer, notices, _NOTICES_IN_FULL), _part(user, viewer, events, _EVENTS_IN_FULL))
+    notices = for_reader(notices, wanted)[: _NOTICES_IN_FULL + _NOTICES_IN_BRIEF]
+    events = [one for one in for_reader(events, wanted) if one.reasons][: _EVENTS_IN_FULL + _EVENTS_IN_BRIEF]
+    return Lead(changed, _part(user, viewer, notices, _NOTICES_IN_FULL), _part(user, viewer, events, _EVENTS_IN_FULL))
+
+
+def _changed(user: User | AnonymousUser, viewer: Viewer, news: News) -> list[NewStory]:
+    """Those that the reader has marked, read or subscribed to, then the other notices."""
+    amended = [one for one in news.stories if one.amendments][:_CHANGES_CONSIDERED]
+    if not amended:
+        return []
+    among, own = Q(id__in=[one.article for one in amended if one.is_amended]), []
+    if isinstance(user, User):
+        followed = personal.followed(user, [number for one in amended for number in one.amendments], or_read=True)
+        wanted = wanted_by(user, viewer, among)
+        own = [one for one in amended if one.article in wanted or not followed.isdisjoint(one.amendments)]
+    notices = set(Article.objects.filter(among, kinds__contains=Kind.NOTICE).values_list("id", flat=True))
+    return [*own, *(one for one in amended if one.article in notices and one not in own)][:_CHANGES_IN_FULL]
 
 
 def _part(user: User | AnonymousUser, viewer: Viewer, ranked: list[Ranked], in_full: int) -> Part:
@@ -67,7 +94,7 @@ def _part(user: User | AnonymousUser, viewer: Viewer, ranked: list[Ranked], in_f
     for card, marks in personal.entries(user, make_cards(viewer, list(leads))) if leads else ():
         one = leads[card.article.id]
         shown.append(Shown(one.event, card, marks, gist_of(one.event, card.article), one.reasons or [_NEW_NOTICE]))
-    return Part(shown, [one.event for one in ranked[in_full : in_full + _MOST_IN_BRIEF]])
+    return Part(shown, [one.event for one in ranked[in_full:]])
 
 
 def gist_of(event: Event, lead: Article) -> str:

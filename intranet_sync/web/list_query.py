@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
+from typing import Literal
 from urllib.parse import quote_plus
 
 from django.db.models import Q
@@ -27,6 +28,7 @@ from intranet_sync.people import personal
 from intranet_sync.web.access import signed_in, visible_submission
 from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import whole_number
+from intranet_sync.web.paging import kept_articles
 from shared.errors import InputError
 from shared.messages import Message
 from shared.notices.numbers import number_key
@@ -49,6 +51,8 @@ class ListQuery:
     subscription: Submission | None
     first_day: date | None
     last_day: date | None
+    marked: Q
+    """What it asks of the reader's own marks. Empty if nothing."""
 
     @classmethod
     def of(cls, request: HttpRequest) -> "ListQuery":
@@ -56,21 +60,20 @@ class ListQuery:
         given = QueryDict(mutable=True)
         for name in ("q", "source", "category", "type", "from", "to", "order", "show", "tag", "subscription", *_FACTS):
             values = (storable(value, MAX_CHARACTERS).strip() for value in request.GET.getlist(name)[:_MOST_VALUES])
-            if kept := list(dict.fromkeys(filter(None, values))):
-                given.setlist(name, kept)
+            if distinct := list(dict.fromkeys(filter(None, values))):
+                given.setlist(name, distinct)
         viewer, token = Viewer.of(request.user), given.get("subscription")
         if token and is_one_way(current_home()):
             raise Http404
         subscription = visible_submission(request, SUBSCRIPTION, token) if token else None
         where = [matching.condition(viewer, subscription)] if subscription else []
-        for state in _chosen(given, "show", ("unread", "starred")):
-            where.append((personal.unread if state == "unread" else personal.starred)(signed_in(request)))
-        where += [personal.tagged(signed_in(request), name) for name in given.getlist("tag")]
+        if marked := _marked(request, viewer, given, []):
+            where.append(_marked(request, viewer, given, kept) if (kept := kept_articles(request)) else marked)
         if issuers := given.getlist("issuer"):
             where.append(Q(id__in=Issuer.objects.filter(name__in=issuers).values("article")))
         if numbers := given.getlist("number"):
             where.append(Q(number_key__in=list(filter(None, map(number_key, numbers)))))
-        _chosen(given, "order", ("relevance", "date", "arrival"))
+        _chosen(given, "order", ("relevance", "date", "arrival", "news"))
         first_day, last_day = typed_day(given.get("from")), typed_day(given.get("to"))
         filters = Filters(
             sources=tuple(whole_number(number) or 0 for number in given.getlist("source")),
@@ -80,26 +83,29 @@ class ListQuery:
             before=_midnight(last_day + timedelta(1)) if last_day else None,
             where=Q(*where) if where else None,
         )
-        return cls(viewer, given, filters, subscription, first_day, last_day)
+        return cls(viewer, given, filters, subscription, first_day, last_day, marked)
 
     @property
     def text(self) -> str:
         return self.parameters.get("q", "")
 
     @property
-    def order(self) -> str:
+    def source_ids(self) -> list[int] | None:
+        """The sources that it is narrowed to, if any."""
+        return self.filters.source_ids(self.viewer) or (self.subscription and self.subscription.sources) or None
+
+    @property
+    def order(self) -> Literal["relevance", "date", "arrival", "news"]:
         order = self.parameters.get("order")
         if self.text:
             return "relevance" if order in (None, "relevance") else "date"
-        return "arrival" if order == "arrival" else "date"
+        return "arrival" if order == "arrival" else "news" if order == "news" else "date"
 
     def page(self, number: int = 1, size: int = PAGE_SIZE) -> CardPage:
-        by_date = self.order == "date"
-        if self.text:
-            return search(
-                self.viewer, self.text, self.filters, order="date" if by_date else "relevance", page=number, size=size
-            )
-        return list_stories(self.viewer, self.filters, order="date" if by_date else "arrival", page=number, size=size)
+        order = self.order
+        if order == "relevance" or (order == "date" and self.text):
+            return search(self.viewer, self.text, self.filters, order=order, page=number, size=size)
+        return list_stories(self.viewer, self.filters, order=order, page=number, size=size)
 
     def changed(self, changes: dict[str, list[str]]) -> str:
         """The query string of a neighbouring list."""
@@ -109,6 +115,14 @@ class ListQuery:
     def toggled(self, name: str, value: str) -> str:
         values = self.parameters.getlist(name)
         return self.changed({name: [held for held in values if held != value] if value in values else [*values, value]})
+
+
+def _marked(request: HttpRequest, viewer: Viewer, given: QueryDict, kept: list[int]) -> Q:
+    states = {"unread": personal.unread, "starred": personal.starred}
+    return Q(
+        *(states[state](signed_in(request), viewer, kept) for state in _chosen(given, "show", tuple(states))),
+        *(personal.tagged(signed_in(request), name, viewer, kept) for name in given.getlist("tag")),
+    )
 
 
 def _chosen(given: QueryDict, name: str, choices: tuple[str, ...]) -> tuple[str, ...]:

@@ -48,6 +48,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("attachments/<int:number>/pages/<int:page>/", previews.page_picture, name="page_picture"),
     path("link/", articles.link, name="link"),
     path("read/", marks.read_all, name="read-all"),
+    path("marks/", marks.current),
     path("saved/", marks.saved, name="saved"),
     path("saved/add/", marks.save_search, name="save-search"),
     path("saved/forget/", marks.forget, name="forget"),

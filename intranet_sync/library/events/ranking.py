@@ -1,6 +1,6 @@
 """What matters among the new arrivals, and why."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import lru_cache
@@ -52,6 +52,21 @@ def before_last_day() -> int:
 def rank_arrivals(viewer: Viewer, after: int, most: int = MOST_CONSIDERED) -> Arrivals:
     """Of the `most` latest arrivals, and as many notices. It is shared until the library changes: do not alter it."""
     return _rank_arrivals(mark("generation"), viewer, after, most)
+
+
+def only_new(viewer: Viewer, ranked: list[Ranked], new: Container[int]) -> list[Ranked]:
+    """For a reader to whom only those stories are new. An event that they have had in part counts for the rest."""
+    kept = [one for one in ranked if any(story.story in new for story in one.event.fresh)]
+    partly = {
+        one.event.label: Event(one.event.label, one.event.reports, one.event.since, known)
+        for one in kept
+        if (known := frozenset(story.story for story in one.event.fresh if story.story not in new))
+    }
+    if not partly:
+        return kept
+    finders = _finders(viewer, [report.id for event in partly.values() for report in event.reports])
+    again = (_ranked(partly[one.event.label], finders, False) if one.event.label in partly else one for one in kept)
+    return sorted(again, key=lambda one: -one.score)
 
 
 def for_reader(ranked: list[Ranked], wanted: Mapping[int, str]) -> list[Ranked]:

@@ -30,6 +30,8 @@ class Event:
     """Reprints too, the earliest first. A story that nobody else told is an event of its own."""
     since: int = 0
     """The arrival after which a report is new."""
+    known: frozenset[int] = frozenset()
+    """Later stories that one reader has had."""
     _leads: dict[bool, Article] = field(default_factory=dict)
     _gists: dict[tuple[int, int], str] = field(default_factory=dict)
 
@@ -44,7 +46,7 @@ class Event:
     @cached_property
     def fresh(self) -> list[Article]:
         """The stories that are new. A new reprint of an old story is not."""
-        old = {report.story for report in self.reports if report.arrival <= self.since}
+        old = {report.story for report in self.reports if report.arrival <= self.since} | self.known
         return [story for story in self.stories if story.story not in old]
 
     @cached_property

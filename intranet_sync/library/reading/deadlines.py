@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from django.db.models import Exists, F, OuterRef, QuerySet
 
 from intranet_sync.library.models import Article, Deadline
+from intranet_sync.library.reading.amendments import without_superseded
 from intranet_sync.library.transactions import in_batches
 from intranet_sync.library.visibility import Viewer
 
@@ -31,6 +32,7 @@ def deadlines_of(articles: Sequence[Article]) -> dict[int, list[Deadline]]:
 def due_soon(viewer: Viewer, today: date, days: int = SOON_DAYS) -> list[Deadline]:
     """From today to `days` ahead, for the office as a whole. A notice and its reprints give a deadline once."""
     firsts: dict[object, Deadline] = {}
-    for one in visible_deadlines(viewer).filter(date__range=(today, today + timedelta(days=days))):
+    coming = visible_deadlines(viewer).filter(date__range=(today, today + timedelta(days=days)))
+    for one in without_superseded(viewer, list(coming)):
         firsts.setdefault((one.article.story, one.date, one.time), one)
     return list(firsts.values())

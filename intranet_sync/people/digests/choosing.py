@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import islice
 
 from django.db.models import Q
 
+from intranet_sync.library.amended import in_words
 from intranet_sync.library.events.ranking import MOST_CONSIDERED, rank_arrivals
 from intranet_sync.library.events.reading import Event, events_of, origin_of, text_of, vocabularies
 from intranet_sync.library.index.profiles import terms_in
-from intranet_sync.library.models import Article, Copy, Finding
+from intranet_sync.library.models import Article, Copy, Finding, Uncorrected
+from intranet_sync.library.reading import amendments
+from intranet_sync.library.reading.amendments import Told, visible_amendments
 from intranet_sync.library.reading.deadlines import SOON_DAYS, due_soon
 from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.reading.search.query import Query
@@ -33,15 +36,22 @@ class Candidate:
     due: date | None = None
     sentence: str = ""
     """The one that sets the deadline."""
+    changes: tuple[Told, ...] = ()
+    """The amendments that make an old story news, the earliest first."""
 
 
 def candidates(viewer: Viewer, sections: Sequence[Section], after: int, today: date) -> dict[str, list[Candidate]]:
     """An event may suit several sections. None is offered that an issue has told, unless it has moved on."""
     arrivals, told = rank_arrivals(viewer, after), _told()
-    news = [Candidate(one.event) for one in arrivals.events if _is_news(one.event, told)]
+    changed = _changed(viewer, after, told)
+    news = [one for one in changed if not one.changes[-1].article.is_notice]
+    news += [Candidate(one.event) for one in arrivals.events if _is_news(one.event, told)]
+    notices = [one for one in changed if one.changes[-1].article.is_notice]
+    notices += [Candidate(one.event) for one in arrivals.notices if _is_news(one.event, told)]
+    changes = {one.event.label: one.changes for one in changed}
     offered = {
-        Holds.NOTICES: [Candidate(one.event) for one in arrivals.notices if _is_news(one.event, told)],
-        Holds.DEADLINES: list(_deadlines(viewer, today)),
+        Holds.NOTICES: notices,
+        Holds.DEADLINES: [replace(one, changes=changes.get(one.event.label, ())) for one in _deadlines(viewer, today)],
         Holds.CHINESE: [one for one in news if not one.event.is_foreign],
         Holds.FOREIGN: [one for one in news if one.event.is_foreign],
         Holds.NEWS: news,
@@ -56,9 +66,14 @@ def is_withdrawn(article: Article) -> bool:
 def item_for(candidate: Candidate, heading: Heading, lead: Article | None = None) -> IssueItem:
     """Unsaved, and in no section yet."""
     event, chinese = candidate.event, heading.language == "zh"
-    lead = lead or event.lead(chinese)
+    lead = lead or (candidate.changes[-1].article if candidate.changes else event.lead(chinese))
     translated = chinese and bool(lead.translated_title)
-    if translated and lead.translated_gist:
+    headline = lead.translated_title if translated else lead.title
+    if candidate.changes:
+        headline = heading.say("[Changed] ", "【有变动】") + headline
+        lines = in_words((one.what for one in candidate.changes), heading.language)
+        gist = shortened(heading.say(" ", "").join(lines), _GIST_ROOM)
+    elif translated and lead.translated_gist:
         gist = lead.translated_gist
     elif lead.is_notice:
         gist = notice_gist(lead.title, candidate.sentence, _GIST_ROOM) or notice_gist(
@@ -68,7 +83,7 @@ def item_for(candidate: Candidate, heading: Heading, lead: Article | None = None
         gist = event.gist(lead, _GIST_ROOM)
     return IssueItem(
         article=lead,
-        headline=shortened(lead.translated_title if translated else lead.title, _HEADLINE_ROOM),
+        headline=shortened(headline, _HEADLINE_ROOM),
         gist=gist,
         origin=shortened(lead.issuers[0] if lead.is_notice and lead.issuers else origin_of(lead), 60),
         url=lead.url,
@@ -86,6 +101,29 @@ def _told() -> dict[int, int]:
     )
     items = IssueItem.objects.filter(issue__in=recent).exclude(article=None).order_by("issue")
     return dict(items.values_list("article", "issue__through"))
+
+
+def _changed(viewer: Viewer, after: int, told: dict[int, int]) -> list[Candidate]:
+    """Notices that came before the last issue, and stories that an issue has told, if they were amended since."""
+    since = visible_amendments(viewer).filter(arrival__gt=after).order_by("-arrival")
+    carried = set(
+        IssueItem.objects.filter(article__in=told, issue__is_draft=False, dropped=False).values_list(
+            "article__story", flat=True
+        )
+    )
+    lacking = Uncorrected.objects.filter(amendment__arrival__gt=after, article__story__in=carried)
+    corrects = set(lacking.values_list("amendment__arrival", flat=True))
+    stories: dict[int, list[Told]] = defaultdict(list)
+    for one in reversed(amendments.told(since[:MOST_CONSIDERED])):
+        is_old_notice = one.article.is_notice and one.article.arrival <= after
+        # A report is touched up all day. The director hears of it again only if what it said no longer stands.
+        is_corrected = one.what.gone or one.what.state == "withdrawn"
+        if is_old_notice or (is_corrected and (one.article.story in carried or one.arrival in corrects)):
+            stories[one.article.story].append(one)
+    events = events_of(viewer, [many[-1].article.id for many in stories.values()])
+    by_story = {story.story: event for event in events for story in event.stories}
+    changed = [Candidate(by_story[story], changes=tuple(many)) for story, many in stories.items() if story in by_story]
+    return sorted(changed, key=lambda one: not any(change.what.moved for change in one.changes))
 
 
 def _is_news(event: Event, told: dict[int, int]) -> bool:
@@ -128,7 +166,7 @@ def _narrowed(viewer: Viewer, section: Section, offered: list[Candidate], after:
     if section.holds == Holds.DEADLINES:
         among = Q(id__in=[report.id for one in offered for report in one.event.reports])
     else:
-        among = Q(arrival__gt=after)
+        among = Q(arrival__gt=after) | Q(id__in=[change.article.id for one in offered for change in one.changes])
     if query := Query.parse(section.terms):
         filters = Filters(categories=(section.category,) if section.category else (), where=among)
         matching = set(islice(matching_articles(viewer, query, filters), MOST_CONSIDERED))

@@ -12,12 +12,14 @@ from intranet_sync.library.events.placing import place_waiting
 from intranet_sync.library.events.ranking import before_last_day
 from intranet_sync.library.events.reading import events_of
 from intranet_sync.library.models import Article
+from intranet_sync.library.reading.amendments import Told
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.digests.choosing import Candidate, candidates, is_withdrawn, item_for
 from intranet_sync.people.digests.office import Holds, Section, heading_of, office, sections_of
 from intranet_sync.people.digests.page import make_page, next_number, open_items
 from intranet_sync.people.digests.template import room_of
-from intranet_sync.people.models import Issue, Office
+from intranet_sync.people.digests.updating import amendments_to, update_items
+from intranet_sync.people.models import Issue, IssueItem, Office
 from shared.home import Home
 
 _MOST_MISFITS = 12
@@ -43,6 +45,8 @@ def redraft(home: Home) -> Issue:
             draft, _ = Issue.objects.select_for_update().get_or_create(is_draft=True)
             # An issue that was published meanwhile has told some of these.
             if _last_published() == last:
+                kept = open_items(draft, viewer)
+                update_items(kept, viewer, heading_of(row), last.through if last else 0, draft.through)
                 draft.through, draft.heading = through, _drafted_with(row)
                 draft.sections = [section.name for section in sections]
                 draft.save()
@@ -61,6 +65,12 @@ def left_out(draft: Issue) -> list[Article]:
         for one in islice((one for one in listed if held.isdisjoint(r.id for r in one.event.reports)), _OTHERS_EACH)
     }
     return [event.lead(heading_of(row).language == "zh") for event in events.values()]
+
+
+def changed_under(items: Sequence[IssueItem]) -> dict[int, list[Told]]:
+    """By the id of each item that an editor has reworded, the amendments to check those words against."""
+    last = _last_published()
+    return amendments_to([item for item in items if item.edited], Viewer.of(None), last.through if last else 0)
 
 
 def _last_published() -> Issue | None:
@@ -84,7 +94,7 @@ def _fill(draft: Issue, row: Office, viewer: Viewer, offered: dict[str, list[Can
         item = item_for(candidate, heading)
         item.issue, item.section, item.position = draft, section.name, position + 1
         taken.add(candidate.event.label)
-        if item.article is None or is_withdrawn(item.article):
+        if item.article is None or (is_withdrawn(item.article) and not candidate.changes):
             continue
         page = make_page(heading, number, today, draft.sections, [*items, item])
         if heading.one_page and page.spare_lines(room) < 0:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from django.db.models import Q
+
 from intranet_sync.library.models import Article, Kind, Revision
 from intranet_sync.library.reading.search.query import Query
 from intranet_sync.library.reading.search.results import matching_articles
@@ -28,10 +30,14 @@ class Records:
         return cls(names, [(one, ["; ".join(fields.get(name, ())) for name in names]) for one, fields in ordered])
 
 
-def record_ids(asked: ListQuery, start: int, count: int) -> list[int]:
+def record_ids(asked: ListQuery, start: int, count: int, *, loosened: bool) -> list[int]:
     """Newest first. Reprints are not folded: two records can differ in one figure."""
     filters = replace(asked.filters, kinds=(Kind.RECORD,))
+    if asked.filters.kinds:
+        filters = replace(asked.filters, where=Q(kinds__contains=Kind.RECORD) & (asked.filters.where or Q()))
     if asked.text:
-        return list(islice(matching_articles(asked.viewer, Query.parse(asked.text), filters), start, start + count))
+        query = Query.parse(asked.text)
+        matching = matching_articles(asked.viewer, query.loosened() if loosened else query, filters)
+        return list(islice(matching, start, start + count))
     articles = filters.articles(asked.viewer).order_by("-date", "-id")
     return list(articles.values_list("id", flat=True)[start : start + count])

@@ -64,9 +64,10 @@ def differences_from_near_copies(context: RequestContext, reading: FullArticle) 
 def switches(article: Article, marks: Marks, labelled: bool = False) -> SafeString:
     """Written here rather than in a template, because a page has sixty of them."""
     link, language = escape(article.link), get_language()
+    queries = {"read": f"?through={marks.through}"} if marks.through else {}
     return SafeString(
         "".join(
-            f'<button formaction="{link}{name}/" {_rest_of_switch(name, on, labelled, language)}'
+            f'<button formaction="{link}{name}/{queries.get(name, "")}" {_rest_of_switch(name, on, labelled, language)}'
             for name, on in zip(_SWITCHES, (marks.starred, marks.picked, marks.read), strict=True)
         )
     )

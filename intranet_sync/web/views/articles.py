@@ -1,9 +1,12 @@
 """An article, its revisions, its files and its links."""
 
+from dataclasses import replace
+
 from django.contrib.auth.models import User
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotModified
 from django.shortcuts import get_object_or_404, redirect, render
 
+from intranet_sync.library.models import Article
 from intranet_sync.library.notice_facts import deadlines_in
 from intranet_sync.library.reading.article import FullArticle, read_article
 from intranet_sync.library.reading.differences import compare
@@ -11,7 +14,7 @@ from intranet_sync.library.reading.related import related_stories
 from intranet_sync.library.upkeep.old_office import check_before_download
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people import personal
-from intranet_sync.web.access import article_at, curating_viewer, reading, reading_by_token
+from intranet_sync.web.access import article_at, curating_viewer, reading, reading_by_token, visible_article
 from intranet_sync.web.application import current_home
 from intranet_sync.web.body import body_html
 from intranet_sync.web.forms import whole_number
@@ -32,28 +35,44 @@ def full_article(viewer: Viewer, item: str) -> FullArticle:
 @reading
 def article(request: HttpRequest, item: str) -> HttpResponse:
     viewer = curating_viewer(request)
+    # The marks come first, so that an amendment that lands in between is not taken as read.
+    [marks] = personal.marks_on(request.user, [visible_article(viewer, item)])
     found = full_article(viewer, item)
-    if isinstance(request.user, User):
-        personal.set_read(request.user, found.article, True)
+    marks = _opened(request, found.article, marks)
     notice = NoticePage.of(request.user, found)
     context = {
         "notice": notice,
         "reading": found,
         "article": found.article,
         "body": body_html(notice.html, found.pictures),
-        "marks": personal.marks_on(request.user, [found.article])[0],
+        "marks": marks,
         "related": [card.article for card in related_stories(current_home(), Viewer(viewer.barred), found.article)],
     }
     return render(request, "portal/article.html", context)
 
 
+def _opened(request: HttpRequest, article: Article, marks: personal.Marks) -> personal.Marks:
+    """Opening a story reads it. Coming back from one of its own forms does not, or that would undo "mark as unread"."""
+    if not isinstance(request.user, User) or marks.read:
+        return marks
+    came_from = request.headers.get("Referer", "").partition("?")[0]
+    if came_from.endswith((article.link, f"{article.link}tags/")) and request.path == article.link:
+        return marks
+    personal.set_read(request.user, article, True, marks.through)
+    return replace(marks, read=True)
+
+
 @reading
 def revisions(request: HttpRequest, item: str) -> HttpResponse:
     """One revision, with what changed from the one before it."""
-    found = full_article(curating_viewer(request), item)
+    viewer = curating_viewer(request)
+    [marks] = personal.marks_on(request.user, [visible_article(viewer, item)])
+    found = full_article(viewer, item)
     number = whole_number(request.GET.get("number", "")) or len(found.revisions)
     if number > len(found.revisions):
         raise Http404
+    if number == len(found.revisions):
+        _opened(request, found.article, marks)
     earlier, revision = found.revisions[max(number - 2, 0)], found.revisions[number - 1]
     context = {
         "reading": found,

@@ -1,28 +1,35 @@
 """A reader's own things: read marks, stars, tags and saved searches."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from intranet_sync.library.arrivals import last_arrival
 from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.reading.listing import list_stories
+from intranet_sync.library.transactions import storable
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people import briefings, personal
 from intranet_sync.people.models import SavedSearch, Tag
 from intranet_sync.web.access import curating_viewer, signed_in, visible_article
-from intranet_sync.web.forms import page_number, posted, posted_id
+from intranet_sync.web.forms import page_number, posted, posted_id, whole_number
 from intranet_sync.web.list_query import PAGE_SIZE, ListQuery
+from intranet_sync.web.paging import kept_articles, onward
 from shared.messages import Message
 from shared.web.questions import confirm, correcting
 from shared.web.responses import go_back, notify
 
-_SWITCHES = {"read": personal.set_read, "star": personal.set_starred, "pick": briefings.set_picked}
+_MOST_REFRESHED = 200
 
 
 @require_POST
 def switch(request: HttpRequest, item: str, mark: str) -> HttpResponse:
-    article = visible_article(curating_viewer(request), item)
-    _SWITCHES[mark](signed_in(request), article, request.POST.get("on") == "1")
+    user, article = signed_in(request), visible_article(curating_viewer(request), item)
+    is_on = request.POST.get("on") == "1"
+    if mark == "read":
+        personal.set_read(user, article, is_on, _through(request.GET.get("through", "")))
+    else:
+        (personal.set_starred if mark == "star" else briefings.set_picked)(user, article, is_on)
     if request.headers.get("X-In-Place"):
         return HttpResponse(status=204)
     response = go_back(request, article.link)
@@ -32,11 +39,29 @@ def switch(request: HttpRequest, item: str, mark: str) -> HttpResponse:
 
 @require_POST
 def read_all(request: HttpRequest) -> HttpResponse:
-    for article in (
-        Viewer.of(request.user).articles().filter(item__in=posted(request, "items", 2000).split()[:PAGE_SIZE])
-    ):
-        personal.set_read(signed_in(request), article, True)
+    """Each word is an item, then perhaps a colon and the `Marks.through` of its card."""
+    listed = dict(word.partition(":")[::2] for word in posted(request, "items", 2000).split()[:PAGE_SIZE])
+    for article in Viewer.of(request.user).articles().filter(item__in=listed):
+        personal.set_read(signed_in(request), article, True, _through(listed[article.item]))
     return go_back(request)
+
+
+def _through(text: str) -> int:
+    return min(number, last_arrival()) if (number := whole_number(text)) else 0
+
+
+@require_safe
+def current(request: HttpRequest) -> HttpResponse:
+    """For a page that the reader comes back to."""
+    items = [storable(item) for item in request.GET.get("items", "").split()[:_MOST_REFRESHED]]
+    articles = list(curating_viewer(request).articles().filter(item__in=items))
+    return JsonResponse(
+        {
+            article.item: {"s": marks.starred, "b": marks.picked, "m": marks.read, "tags": marks.tags}
+            for article, marks in zip(articles, personal.marks_on(signed_in(request), articles), strict=True)
+        },
+        headers={"Cache-Control": "no-store"},
+    )
 
 
 @require_POST
@@ -52,9 +77,11 @@ def tags(request: HttpRequest, item: str) -> HttpResponse:
 def saved(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     viewer = Viewer.of(user)
-    page = list_stories(viewer, Filters(where=personal.starred(user)), page=page_number(request))
+    stars = Filters(where=personal.starred(user, viewer, kept_articles(request)))
+    page = list_stories(viewer, stars, page=page_number(request))
     context = {
         "page": page,
+        "onward": onward(request, page, personal.starred(user, viewer)),
         "entries": personal.entries(user, page.cards),
         "searches": SavedSearch.objects.filter(user=user),
         "tags": personal.tag_counts(user, viewer),
@@ -84,8 +111,8 @@ def forget(request: HttpRequest) -> HttpResponse:
     if Tag.objects.filter(user=user, name=tag).exists():
         count = dict(personal.tag_counts(user, Viewer.of(user))).get(tag, 0)
         question = Message(
-            f"Take the tag “{tag}” off every article? Articles that have it: {count}.",
-            f"确定从所有文章上移除标签“{tag}”？共有 {count} 篇文章带有此标签。",
+            f"Take the tag “{tag}” off every story? Stories that have it: {count}.",
+            f"确定从所有报道上移除标签“{tag}”？共有 {count} 篇报道带有此标签。",
         )
         confirm(request, question, Message("Remove", "移除"))
     personal.forget(user, search=number, tag=tag)

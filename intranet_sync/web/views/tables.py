@@ -12,6 +12,7 @@ from intranet_sync.library.reading.deadlines import deadlines_of
 from intranet_sync.library.reading.listing import LAST_PAGE
 from intranet_sync.web.access import curating_viewer, reading, reading_by_token, visible_article
 from intranet_sync.web.exports.records import Records, record_ids
+from intranet_sync.web.facets import facets_of, narrowings
 from intranet_sync.web.forms import page_number
 from intranet_sync.web.list_query import ListQuery
 from intranet_sync.web.templatetags.stories import origin_of
@@ -52,9 +53,12 @@ def stories_csv(request: HttpRequest) -> HttpResponse:
 @reading
 def records(request: HttpRequest) -> HttpResponse:
     asked, number = ListQuery.of(request), min(page_number(request), LAST_PAGE)
-    ids = record_ids(asked, (number - 1) * _RECORDS_ON_A_PAGE, _RECORDS_ON_A_PAGE + 1)
+    loosened = _is_loosened(asked)
+    ids = record_ids(asked, (number - 1) * _RECORDS_ON_A_PAGE, _RECORDS_ON_A_PAGE + 1, loosened=loosened)
     context = {
         "asked": asked,
+        "loosened": loosened,
+        "narrowings": narrowings(asked, facets_of(asked, request.user)),
         "records": Records.of(ids[:_RECORDS_ON_A_PAGE]),
         "page": {"number": number, "has_next": len(ids) > _RECORDS_ON_A_PAGE},
     }
@@ -63,13 +67,19 @@ def records(request: HttpRequest) -> HttpResponse:
 
 @reading_by_token
 def records_csv(request: HttpRequest) -> HttpResponse:
-    ids = record_ids(ListQuery.of(request), 0, MOST_RECORDS + 1)
+    asked = ListQuery.of(request)
+    ids = record_ids(asked, 0, MOST_RECORDS + 1, loosened=_is_loosened(asked))
     return _records_sheet(ids[:MOST_RECORDS], cut=len(ids) > MOST_RECORDS)
 
 
 @reading_by_token
 def fields_csv(request: HttpRequest, item: str) -> HttpResponse:
     return _records_sheet([visible_article(curating_viewer(request), item).id], cut=False)
+
+
+def _is_loosened(asked: ListQuery) -> bool:
+    """The records are those of the list that the reader came from."""
+    return bool(asked.text) and asked.page(size=1).loosened
 
 
 def _records_sheet(ids: list[int], *, cut: bool) -> HttpResponse:

@@ -25,6 +25,7 @@ from shared.errors import InputError
 from tests.support.library import stored
 from tests.support.morning import TOLD, ferry, notice, report, word_text
 from tests.support.needs import program
+from tests.support.news import due_in, grant
 from tests.support.portal import agree, chromium, notices, served, submit, texts, visiting
 
 
@@ -232,3 +233,28 @@ def test_edits_save_as_they_are_typed(portal_home, person):
         tab.click(f"button[value='down {number('tea')}']")
         tab.wait_for_selector("#preview >> text=Fits one page")
     assert IssueItem.objects.get(edited=True).gist == "茶早了。"
+
+
+def test_a_notice_or_a_told_story_that_is_corrected_comes_back_once(portal_home):
+    ferry(portal_home, grant(40), "tea")
+    publish(portal_home)
+    title, text = TOLD["tea"]
+    ferry(portal_home, grant(30, was=40), report("tea", title, text.replace("一成", "三成"), fetched_at=timezone.now()))
+    assert drafted(portal_home) == {"政策通知": ["grant"], "新闻要览": ["tea"]}
+    first, second = (entry.item for entry in page_of(publish(portal_home)).entries)
+    assert first.headline.startswith("【有变动】") and f"已由 {due_in(40)} 改为 {due_in(30)}" in first.gist
+    assert "改为“茶农预计今年产量增加三成。”" in second.gist
+    assert drafted(portal_home) == {}
+
+
+def test_an_item_that_an_editor_kept_does_not_keep_a_deadline_that_has_moved(portal_home, person):
+    ferry(portal_home, grant(10))
+    draft = redraft(portal_home)
+    editing.add(draft.id, number("grant"))
+    ferry(portal_home, grant(3, was=10))
+    [entry] = page_of(redraft(portal_home)).entries
+    assert entry.item.due == due_in(3) and f"{due_in(10).day}日前" not in entry.item.gist
+    editing.rewrite(draft.id, [editing.Rewrite(number("grant"), "gist", entry.item.gist, "请抓紧申报。")])
+    ferry(portal_home, grant(2, was=3, fetched_at=timezone.now()))
+    assert f"moved from {due_in(3)} to {due_in(2)}" in person("li", "operator").get("/digest/draft/").text
+    assert (IssueItem.objects.get().gist, IssueItem.objects.get().due) == ("请抓紧申报。", due_in(2))

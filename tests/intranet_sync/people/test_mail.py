@@ -9,6 +9,7 @@ from aiosmtpd.smtp import AuthResult
 from django.contrib.auth.models import Group
 from django.utils import timezone
 
+from bundle_format.payloads.health import SourceHealth
 from bundle_format.payloads.request import Wish
 from intranet_sync.library.models import Source, Star
 from intranet_sync.library.upkeep.curation import limit_source
@@ -24,6 +25,7 @@ from shared.errors import InputError
 from tests.support.certificates import self_signed
 from tests.support.library import WHEN, stored
 from tests.support.morning import ferry, notice, report, word_text
+from tests.support.news import due_in, grant
 from tests.support.portal import agree, notices, submit
 from tests.support.web import free_port
 
@@ -159,3 +161,18 @@ def test_the_daily_mail_gives_a_date_in_the_news_only_when_starred(portal_home, 
         (True, False),
         (True, True),
     ]
+
+
+def test_the_daily_mail_tells_of_a_failing_source_and_of_a_correction_to_a_starred_reprint(portal_home, person):
+    ferry(portal_home, grant(40), grant(40, "copy"))
+    reader = person("li")
+    reader.post(stored("https://news.example/copy").link + "star/", {"on": "1"})
+    with mail_server(portal_home) as inbox:
+        reader.post("/digest/mail/", {"address": "li@office.example"})
+        ferry(portal_home, SourceHealth(source_id="x", name="科技局", source_kind="list", state="failing"))
+        assert [send_due(portal_home).mails for _ in range(2)] == [1, 0]
+        ferry(portal_home, grant(30, was=40))
+        assert [send_due(portal_home).mails for _ in range(2)] == [1, 0]
+    warning, daily = (one.get_content() for one in inbox)
+    assert "may be missing: 科技局" in warning and "may be missing: 科技局" in daily
+    assert f"A deadline moved from {due_in(40)} to {due_in(30)}." in daily

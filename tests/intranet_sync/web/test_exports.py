@@ -92,3 +92,19 @@ def test_a_briefing_keeps_emphasis_and_deeply_nested_words(portal_home, person):
     cells = document.tables[0].rows[0].cells
     assert [runs(cell.paragraphs[0]) for cell in cells] == [[("Port", "bold")], [("A ",), ("B", "italic")]]
     assert {"deep", "last"} <= paragraphs.keys()
+
+
+def test_the_data_page_has_the_records_of_the_list_that_led_to_it(portal_home, person, plain):
+    table = "<p>铁路货运量上升。</p><table><tr><td>9%</table>"
+    deliver(portal_home, article("https://news.example/rail", "铁路", html=table, fields={"增幅": ("9%",)}))
+    reader = person("li")
+    for query, titles in {"type=tables": ["铁路"], "type=pictures": [], "q=港口集装箱增长": ["港口吞吐量增长"]}.items():
+        assert texts(reader.get(f"/records/?{query}"), "//td/a") == titles, query
+        assert len(reader.get(f"/records.csv?{query}").text.splitlines()) == 1 + len(titles)
+
+
+def test_a_program_that_asks_for_marks_with_no_token_is_told_so(portal_home, person, plain):
+    portal_home.write_settings("web", {"open_reading": True})
+    for path in ("/api/v1/stories/", "/feed.atom", "/stories.csv", "/records.csv"):
+        for query in ("show=unread", "tag=a", "subscription=a"):
+            assert person().get(f"{path}?{query}").status_code == 401, (path, query)

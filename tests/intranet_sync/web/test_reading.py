@@ -9,8 +9,8 @@ from lxml import html
 from bundle_format.payloads.request import Wish
 from intranet_sync.library.models import Source
 from intranet_sync.outbound.models import SUBSCRIPTION, Submission
+from intranet_sync.people.visit import Visit
 from intranet_sync.web.body import body_html
-from intranet_sync.web.visits import Visit
 from shared.disarm.markup import clean_body
 from tests.support.library import WHEN, article, deliver
 from tests.support.portal import headlines, notices, texts
@@ -66,11 +66,10 @@ def test_the_front_page_parts_the_new_from_what_was_seen(portal_home, person, pl
 
 def test_a_visit_ends_after_a_pause():
     now, minute = timezone.now(), timedelta(minutes=1)
-    first = Visit().continued(5, now)
-    assert first.continued(6, now + 10 * minute).since == 0
-    assert first.continued(6, now + 31 * minute).since == 5
-    assert first.continued(6, now - 31 * minute).since == 5
-    assert first.continued(3, now + 31 * minute).since == 3
+    first = Visit(since=4).continued(now).showing([5, 7])
+    assert first.continued(now + 10 * minute).done == set()
+    assert first.continued(now + 31 * minute).done == first.continued(now - 31 * minute).done == {5, 7}
+    assert (first.within(6).shown, first.within(3).since) == ({5}, 3)
 
 
 @pytest.mark.parametrize("days", [365, -3650])

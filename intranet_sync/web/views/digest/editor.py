@@ -9,11 +9,12 @@ from intranet_sync.library.reading.search.results import search
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.accounts.roles import Role
 from intranet_sync.people.digests import editing
-from intranet_sync.people.digests.drafting import current_draft, is_stale, left_out, redraft
+from intranet_sync.people.digests.drafting import changed_under, current_draft, is_stale, left_out, redraft
 from intranet_sync.people.digests.office import office
 from intranet_sync.people.digests.page import open_items, page_of
 from intranet_sync.people.digests.template import room_of
 from intranet_sync.people.models import Issue
+from intranet_sync.people.personal import Marks
 from intranet_sync.web.access import requires, signed_in
 from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import posted, posted_id, whole_number
@@ -41,11 +42,20 @@ def editor(request: HttpRequest) -> HttpResponse:
         return redirect("draft")
     draft, words = _draft(), request.GET.get("words", "")[:200]
     items = open_items(draft)
+    changed = changed_under(items)
     found = [card.article for card in search(Viewer.of(None), words, size=_FOUND).cards] if words.strip() else None
     context = {
         "draft": draft,
         "sections": [
-            (name, [one for one in items if one.section == name and not one.dropped]) for name in draft.sections
+            (
+                name,
+                [
+                    (one, Marks(unheard=tuple(changed.get(one.id, ()))))
+                    for one in items
+                    if one.section == name and not one.dropped
+                ],
+            )
+            for name in draft.sections
         ],
         "dropped": [item for item in items if item.dropped],
         "words": words,

@@ -1,0 +1,69 @@
+"""The amendments that a reader may see."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from intranet_sync.library.amended import Amended
+from intranet_sync.library.models import Amendment, Article, Deadline, Uncorrected
+from intranet_sync.library.transactions import in_batches
+from intranet_sync.library.visibility import Viewer
+
+
+@dataclass(frozen=True)
+class Told:
+    """An amendment, with the copy that it was made to."""
+
+    article: Article
+    arrival: int
+    at: datetime
+    stored: object
+
+    @cached_property
+    def what(self) -> Amended:
+        return Amended.of(self.stored)
+
+
+def visible_amendments(viewer: Viewer) -> QuerySet[Amendment]:
+    """Without a reprint's catching up with one that the viewer may see."""
+    sees, has_heard = (Exists(viewer.articles().filter(id=OuterRef(name))) for name in ("article", "echoes"))
+    return Amendment.objects.filter(sees, ~has_heard)
+
+
+def told(amendments: QuerySet[Amendment]) -> list[Told]:
+    return [Told(one.article, one.arrival, one.at, one.what) for one in amendments.select_related("article")]
+
+
+def of_stories(viewer: Viewer, stories: Iterable[int]) -> dict[int, list[Told]]:
+    """Each story's amendments, the latest first."""
+    found = defaultdict(list)
+    for batch in in_batches(stories):
+        members = Article.objects.filter(story__in=batch).values("id")
+        if numbers := list(Amendment.objects.filter(article__in=members).values_list("id", flat=True)):
+            for one in told(visible_amendments(viewer).filter(id__in=numbers).order_by("-arrival")):
+                found[one.article.story].append(one)
+    return dict(found)
+
+
+def lacked_by(viewer: Viewer, articles: Iterable[int]) -> dict[int, list[Told]]:
+    """The amendments of other copies that each article lacks, the latest first."""
+    found = defaultdict(list)
+    for batch in in_batches(articles):
+        if pairs := list(Uncorrected.objects.filter(article__in=batch).values_list("article", "amendment__arrival")):
+            visible = visible_amendments(viewer).filter(arrival__in={number for _, number in pairs})
+            by_number = {one.arrival: one for one in told(visible)}
+            for article, number in sorted(pairs, reverse=True):
+                if number in by_number:
+                    found[article].append(by_number[number])
+    return dict(found)
+
+
+def without_superseded(viewer: Viewer, deadlines: Sequence[Deadline]) -> list[Deadline]:
+    """Leaves out a reprint's deadline that an amended copy has moved. That copy has the new one."""
+    lacked = lacked_by(viewer, {one.article_id for one in deadlines})
+    moved = {(article, old) for article, many in lacked.items() for one in many for old, _ in one.what.moved}
+    return [one for one in deadlines if (one.article_id, (one.date, one.time)) not in moved]

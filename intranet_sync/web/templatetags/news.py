@@ -1,0 +1,50 @@
+"""What a page says of changes to a story, and of what may be missing."""
+
+from django import template
+from django.contrib.auth.models import AnonymousUser, User
+
+from intranet_sync.ferry.shortfalls import Shortfalls, shortfalls
+from intranet_sync.library.amended import Amended
+from intranet_sync.library.models import Article
+from intranet_sync.library.reading.amendments import Told
+from intranet_sync.library.visibility import Viewer
+from intranet_sync.people.personal import Marks
+from intranet_sync.web.application import current_home
+
+register = template.Library()
+
+_PASSAGES_SHOWN = 3
+
+
+@register.inclusion_tag("portal/parts/shortfalls.html")
+def shortfalls_for(user: User | AnonymousUser) -> dict[str, Shortfalls]:
+    return {"shortfalls": shortfalls(current_home(), Viewer.of(user))}
+
+
+@register.inclusion_tag("portal/parts/amendments.html")
+def amendment_notes(article: Article, marks: Marks, opened: bool = False) -> dict[str, object]:
+    """What changed that the reader has not heard of, and what this copy lacks. Else only that there was a change."""
+    lacked = {one.article.id: one.article for one in marks.lacked}
+    unheard = [one for one in marks.unheard if one.article.id not in lacked]
+    notes = [_note(unheard, article, is_lacked=False)] if unheard else []
+    notes += [
+        _note([one for one in marks.lacked if one.article.id == other], article, is_lacked=True) for other in lacked
+    ]
+    earlier = marks.amendments[0] if marks.amendments and not (notes or opened) else None
+    return {"notes": notes, "earlier": earlier, "opened": opened}
+
+
+def _note(amendments: list[Told], article: Article, *, is_lacked: bool) -> dict[str, object]:
+    """Every fact, in the order of events, but only the latest passages."""
+    latest, changes = amendments[0], [one.what for one in reversed(amendments)]
+    passages = list(dict.fromkeys(passage for one in changes for passage in one.passages))
+    places = len(passages) + sum(one.places - len(one.passages) for one in set(changes))
+    shown = Amended(passages=tuple(passages[-_PASSAGES_SHOWN:]), places=places)
+    return {
+        "latest": latest,
+        "is_lacked": is_lacked,
+        "is_elsewhere": latest.article.id != article.id,
+        "facts": list(dict.fromkeys(fact for one in changes for fact in one.facts)),
+        "text": shown,
+        "is_compared": any(one.gone or one.come for one in changes),
+    }
