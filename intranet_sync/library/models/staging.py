@@ -7,10 +7,12 @@ must reach them too. No other query does, unless it is raw SQL or uses `_base_ma
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 from django.core.exceptions import FullResultSet
 from django.db import models
+from django.db.models.sql import Query
 
 STAGED_ARTICLES = "articles staged from"
 
@@ -53,13 +55,20 @@ class _NotStaged(models.Lookup):  # type: ignore[type-arg]
         return f"{column} + 0 < {first_staged_sql(self.rhs)}", values
 
 
+@cache
+def _unstaged(model: type[models.Model], column: str, mark: str) -> Query:
+    """Copying a query is much quicker than filtering one."""
+    return models.QuerySet(model).filter(_NotStaged(models.F(column), mark)).query
+
+
 class Unstaged(models.Manager[_Row]):
     """The default manager of each table that is staged."""
 
     column, mark = "article", STAGED_ARTICLES
 
     def get_queryset(self) -> models.QuerySet[_Row]:
-        return super().get_queryset().filter(_NotStaged(models.F(self.column), self.mark))
+        query = _unstaged(self.model, self.column, self.mark).chain()
+        return models.QuerySet(self.model, query, self._db, self._hints)  # type: ignore[attr-defined]
 
 
 class UnstagedArticles(Unstaged[_Row]):
