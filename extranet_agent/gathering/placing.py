@@ -74,7 +74,7 @@ def place_of(
     since, is_shared = stand_ins.note(db, lead.item, text_hash, now)
     if is_shared:
         return Nowhere()
-    if not rechecks.stands_alone(wordings[0], fetched, watched=watched):
+    if not (rechecks.stands_alone(wordings[0], fetched, watched=watched) or rechecks.amends(wordings[0], fetched)):
         if not (note or rechecks.may_be_short_article(wordings[0], fetched)):
             return Nowhere()
         if now - since < _LASTING:

@@ -1,4 +1,4 @@
-"""Whether what a check fetched is the held article, another one, or junk. It goes by what is kept, not by wording."""
+"""Whether what a check fetched is the held article, another one, or junk. It goes mainly by what is kept."""
 
 import re
 from dataclasses import dataclass
@@ -6,9 +6,14 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import groupby
 
+from shared.notices.facts import is_notice_title
 from shared.text.normalising import HAN, normalise
 
 _UNIT = re.compile(f"[{HAN}]|[^\\W{HAN}]+")
+_AMENDING = re.compile(
+    r"更正|勘误|有误|撤[回销]|取消(?!订阅|关注)|延期|推迟|作废|废止|为准"
+    r"|\b(?:correct(?:ion|ed)|withdrawn|retracted|cancell?ed|postponed|superseded)\b"
+)
 _COMPARED_CHARACTERS = 400_000
 
 # Lengths are in words, or Chinese characters.
@@ -90,6 +95,18 @@ def note_after_opening(held: Wording, fetched: Wording) -> str:
     words = [unit for unit in overlap.own if not unit.isdigit()]
     is_note = overlap.only_opening and len(words) >= _LEAST_NOTE and has_same_title(held, fetched)
     return " ".join(words) if is_note else ""
+
+
+def amends(held: Wording, fetched: Wording) -> bool:
+    """Whether the article was cut down, under its own title, to words that correct or withdraw it.
+
+    No paywall stands before a notice, so any note after a notice's opening is one.
+    """
+    if not has_same_title(held, fetched):
+        return False
+    own = " ".join(_Overlap(held, fetched).own)
+    has_note = is_notice_title(held.title) and note_after_opening(held, fetched)
+    return bool(has_note or _AMENDING.search(own) or _AMENDING.search(own.replace(" ", "")))
 
 
 def stands_alone(held: Wording, fetched: Wording, *, watched: bool = False) -> bool:

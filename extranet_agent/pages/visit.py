@@ -120,12 +120,13 @@ class Visit:
     def _obstacle(self, url: str, response: Response, article: Extracted) -> Obstacle | None:
         """Of a few nameless words, the title that the lead promised tells in any language if they are a message."""
         obstacle, promised = _obstacle(url, response, article), squeezed(self._job.offer.title)
-        is_telling = url == self._job.url and len(promised.encode()) >= _TELLING_TITLE_BYTES
-        if obstacle not in (None, Obstacle.MESSAGE) or not (article.nameless and is_telling):
+        if obstacle not in (None, Obstacle.MESSAGE) or not article.nameless or url != self._job.url:
             return obstacle
-        shown = squeezed(article.title + article.text)
         if article.text and promised == squeezed(article.title) and article.headed:
             return None
+        if len(promised.encode()) < _TELLING_TITLE_BYTES:
+            return obstacle
+        shown = squeezed(article.title + article.text)
         size = 5 if promised.isascii() else 2
         pieces = [promised[at : at + size] for at in range(len(promised) - size + 1)]
         return obstacle if any(piece in shown for piece in pieces) else Obstacle.MESSAGE
@@ -175,7 +176,8 @@ def _quoted(obstacle: Obstacle, article: Extracted) -> Message | None:
     """A message's words cross in the reason, so that nothing is lost if it was a notice after all."""
     words = " ".join(f"{article.title} {article.text}".split())
     words = words[:_MOST_QUOTED_CHARACTERS] + "…" * (len(words) > _MOST_QUOTED_CHARACTERS)
-    return Message(f"It says: “{words}”", f"提示内容：“{words}”") if obstacle is Obstacle.MESSAGE else None
+    is_worded = obstacle is Obstacle.MESSAGE or (article.headed and article.text)
+    return Message(f"It says: “{words}”", f"提示内容：“{words}”") if is_worded else None
 
 
 def _obstacle(asked_url: str, response: Response, article: Extracted) -> Obstacle | None:

@@ -29,6 +29,10 @@ class Stated(NamedTuple):
     """When it was published; failing that, first seen."""
     is_dated: bool
 
+    def read(self, title: str, text: str) -> Facts:
+        """An old notice may be first seen on any day, so that day is not taken for its own."""
+        return read_facts(title, text, self.day if self.is_dated else None, seen=self.day)
+
 
 @dataclass(frozen=True)
 class Derived:
@@ -40,7 +44,7 @@ class Derived:
 def derive(title: str, text: str, said: Stated, file_texts: Iterable[str] = ()) -> Derived:
     """`file_texts` are read, in order, when `text` is only a cover note: the notice is then a scan or a file."""
     stated = said.facts
-    own, texts = read_facts(title, text, said.day), [text]
+    own, texts = said.read(title, text), [text]
     facts = _filled(stated, own)
     if not (said.is_dated or stated.written):
         # The agent had no date from which to tell the year of 9月15日.
@@ -49,7 +53,7 @@ def derive(title: str, text: str, said: Stated, file_texts: Iterable[str] = ()) 
         texts += [one for one in file_texts if one][:_MOST_FILES]
         is_signed = bool(facts.written)
         for one in texts[1:]:
-            inner = read_facts(title, one, said.day)
+            inner = said.read(title, one)
             # Under a signed note, a file is another's document, with its own number.
             facts = _filled(facts, Facts(deadlines=inner.deadlines) if is_signed else inner)
     cited: dict[str, bool] = {}

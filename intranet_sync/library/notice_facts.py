@@ -13,8 +13,8 @@ from intranet_sync.library.derived_facts import Derived, Stated, text_with_rows
 from intranet_sync.library.models import Article, Citation, Copy, Deadline, Issuer, Revision
 from intranet_sync.library.transactions import storable
 from shared.notices import values
+from shared.notices.data_fields import bare, is_junk, is_prose
 from shared.notices.deadlines import MAX_DEADLINES, MAX_SENTENCE, moves
-from shared.notices.facts import read_facts
 from shared.notices.issuers import MAX_ISSUERS
 from shared.notices.numbers import number_key
 from shared.notices.values import Facts
@@ -23,6 +23,7 @@ COLUMNS = ("issuer", "document_number", "number_key", "index_number", "written",
 """Those of `Article` that `describe` sets."""
 
 _LONGEST_NAME = 200
+_MOST_VALUES = 20
 _YEARS = range(1900, 2201)
 _STORED = TypeAdapter(Facts)
 
@@ -68,9 +69,22 @@ def describe(article: Article, facts: Facts) -> None:
     article.written, article.effective, article.lapses = facts.written, facts.effective, facts.lapses
 
 
+def drop_junk_fields(copy: Copy, text: str) -> None:
+    """Among a notice's Data fields, a 1.0 agent sent counters and pieces of sentences too."""
+    bare_text = bare(text)
+    kept = [
+        [name, found]
+        for name, found in copy.fields
+        if not is_junk(name, found) and not is_prose(name, found[:_MOST_VALUES], text, bare_text)
+    ]
+    if len(kept) < len(copy.fields):
+        copy.fields = kept
+        Copy.objects.filter(id=copy.pk).update(fields=kept)
+
+
 def deadlines_in(revision: Revision) -> tuple[values.Deadline, ...]:
     """By its text alone, so that two revisions are read alike."""
-    return read_facts(revision.title, text_with_rows(revision.html), stated_in(revision.copy).day).deadlines
+    return stated_in(revision.copy).read(revision.title, text_with_rows(revision.html)).deadlines
 
 
 def store(derived: Sequence[tuple[Article, Derived]]) -> None:

@@ -21,10 +21,12 @@ _HAPPENINGS = (
     "|维护|检修|有效期|实施|施行|执行|工期|服务期|合同|任期|租期|统计|期间发生|调研|访问|检查|巡察|巡视|参加|出生|开标|评审"
     "|暂停[^,]{0,20}|发表|立项|毕业|年龄|周岁|工龄|年限|计算|数据|业绩|成果"
 )
+_ASIDE = re.compile(r"\([^()\d]{1,30}\)")
 _SUBJECT = re.compile(f"(?P<act>{_ACTS})|{_HAPPENINGS}")
 _MEASURED = re.compile("年龄|周岁|工龄|年限|计算|统计|数据|累计|有效期|资历|任职时间")
 _ASKS = re.compile("请|须|应(?![届急用])|需|务必|要求|限|可[于在]|要[于在]")
 _BEFORE = re.compile(r"\)?(?:[之以]前|前(?![往后来夕沿期]))")
+_WITHIN = re.compile("[之以]?内")
 _HOPED = re.compile("力争|争取|计划[于在]|每[年月季周]|[去上]年")
 _NOT_ASKED = re.compile("(?:预[计期]|有望|已经?|曾)[^,]{0,6}$")
 # 9月15日前将盖章的表格报我局 has a 的 too, but a condition neither begins as an order does nor names a step to take.
@@ -37,10 +39,10 @@ _CONDITION = re.compile(
 )
 _CLOSING = re.compile(
     r"(?:截[止至稿](?:[\u4e00-\u9fff]{0,6}(?:时间|日期)|日|期限?)|最[后迟晚](?:期限|时间|日期)|[结终][束止](?:时间|日期)"
-    r"|(?:完成|办结|整改|报送)时限)"
+    r"|(?:完成|办结|整改|报送)时限|(?i:ddl|deadline))"
     r"(?:[、和及与][^,:]{1,12}|\([^()]*\))?[^,\d]{0,8}$"
 )
-_AT_LATEST = re.compile("(?:不得?(?:[迟晚]于|超过)|最[迟晚][^,]{0,4})$")
+_AT_LATEST = re.compile("(?:不得?(?:[迟晚]于|超过)|(?<![期时])限期?[至到]|最[迟晚][^,]{0,4})$")
 _UP_TO = re.compile("截[止至][到于至]?[:为]?$")
 _UNTIL = re.compile(r"(?:[至到]|(?:即日|之日)起?[-~]{1,2}|(?:延期|延长|顺延|推迟|调整|变更|更正|改)[为到至]:?)$")
 _ENDS = re.compile(r"\)?(?:为?止|截[止至稿]|结束|关闭)")
@@ -58,12 +60,12 @@ _ACT_LABEL = re.compile(
 _REPLACED = re.compile(r"原(?![则件因])[^,现]{0,24}$|[由从]$")
 _REPLACING = re.compile("延[期长迟]|顺延|推迟|提前|调整|变更|更正|改为")
 
-_LENGTH = rf"(?P<count>{COUNT}|半(?=个月))个?(?P<unit>工作日|自然日|日历[日天]|日|天|周|星期|(?<=个)月)"
+_LENGTH = rf"(?P<count>{COUNT}|半(?=个月))个?(?P<unit>工作日|自然日|日历[日天]|日|天|周|星期|(?<=个)月|(?<!\d\d)年)"
 _FROM_ISSUE = re.compile(
     r"(?:(?:(?P<this>本[\u4e00-\u9fff]{1,4}?)|[自从于在]|^|[,:]|(?<![\u4e00-\u9fff])(?:公告|通知|公示|通告)"
     r"|[自从于在](?:公告|通知|公示|通告))"
     r"(?P<deed>发布|公布|印发|发出|下发|发文|公示|公告|刊登|登报|见报)(?:之日|之?次日|日)?(?:起|后)"
-    r"|即日起|[接收]到本(?:通知|公告|函)(?:之日起|后))"
+    r"|即日起|异议[^。]{0,3},[请可应][于在]|[接收]到本(?:通知|公告|函)(?:之日起|后))"
     rf"的?,?{_LENGTH}(?P<within>[之以]?内)?"
 )
 _FROM_DAY = re.compile(rf"(?P<edge>起|后)的?{_LENGTH}[之以]?内")
@@ -74,8 +76,8 @@ _STANDING_RULES = re.compile(r"(?:条例|办法|规定|细则|规程|规则|法|
 
 def dues(sentence: str, heading: str, occasion: Occasion) -> Iterator[Due]:
     """`heading` is the short line or the column's name that the sentence stands under."""
-    text = folded(sentence)
-    found = mentions(text, occasion.day)
+    text = _ASIDE.sub(lambda aside: aside[0].replace(",", " "), folded(sentence))
+    found = mentions(text, occasion.day, occasion.year)
     start, any_due = 0, False
     for mention in found:
         before = text[max(0, mention.start - 120) : mention.start]
@@ -140,6 +142,8 @@ def _judged(mention: Mention, before: str, clause: str, after: str) -> bool | No
         if is_condition or _NOT_ASKED.search(clause) or after.startswith("出生", marker.end()):
             return None
         return asks
+    if mention.is_loose and asks and _WITHIN.match(after):
+        return False
     if _AT_LATEST.search(clause) or _TOO_LATE.match(after) or _CALLED_LAST.match(after):
         return True
     if _UP_TO.search(clause):
@@ -147,11 +151,15 @@ def _judged(mention: Mention, before: str, clause: str, after: str) -> bool | No
             return None
         return False if _is_act(clause, "", before) or after in ("", "。", ";") else None
     if mention.is_range or _UNTIL.search(clause) or _ENDS.match(after):
-        closes = after.startswith("截止") or ("截止" in before and _REPLACING.search(clause))
+        closes = after.startswith(("截止", "截稿")) or ("截止" in before and _REPLACING.search(clause))
         return bool(asks or "时间" in clause or "公示期" in clause) if closes or _is_act(clause, rest, before) else None
     if _BEGINS.match(after):
         return None
-    asked_on = asks and clause.endswith(("于", "在")) and (_REPORTS.match(rest) or _is_act("", rest, ""))
+    asked_on = (
+        (asks or clause.startswith("各"))
+        and clause.endswith(("于", "在"))
+        and (_REPORTS.match(rest) or _is_act("", rest, ""))
+    )
     return False if asked_on or _ACT_LABEL.search(clause) else None
 
 

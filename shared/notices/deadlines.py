@@ -17,17 +17,17 @@ _FURTHEST = timedelta(days=3660)
 
 # Most lines name no day. Each of these starts with one of few characters, which the matcher skips to.
 _CHINESE_DAY = re.compile(
-    r"月\s*(?:[\d一二三四五六七八九十廿卅]|份?[底末]|[上中下]旬)|年[底末]|季度|[本下](?:[周週]|星期)"
-    r"|[日天周月]\s*[之以]?[内內]|工作日|日起|公示[期时時]|[异異][议議]期"
+    r"月\s*(?:[\d一二三四五六七八九十廿卅]|份?[之以]?[底末前内內]|[上中下]旬)|年[底末]|季度|[本下](?:[周週]|星期)"
+    r"|[于在](?:[今明][日天]|\d\d?[日号])|[：:]20\d{6}|[日天周月年]\s*[之以]?[内內]|工作日|日起|公示[期时時]|[异異][议議]期"
     r"|意[见見][期时時]|[-/.]\d\d?[-/.]\d|[于：:]\d\d?[./]\d|公示[\d一二三五七十]"
 )
 _ENGLISH_DAY = re.compile(
     r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)"
     r"(?:(?<=\d ...)|(?<=(?:st|nd|rd|th|of) ...)|[A-Za-z.]* \d)"
-    r"|-\d\d-\d|-[A-Z][a-z]{2}-2|/\d\d?/2|\.\d\d?\.2|end of [A-Z]|publication|this (?:notice|letter|announcement)"
+    r"|-\d\d-\d|-[A-Z][a-z]{2}-2|/\d\d?/\d|\.\d\d?\.2|end of [A-Z]|publication|this (?:notice|letter|announcement)"
 )
 _ENGLISH_CUES = ("by", "before", "due", "deadline", "clos", "until", "till", "through", "than", "within", "day", "open",
-                 "period", "extended", "accept", "date", "consultation", "prior to", "not be")  # fmt: skip
+                 "period", "extended", "accept", "date", "consultation", "prior to", "not be", "regist")  # fmt: skip
 _CHINESE_STOP = re.compile(r"(?<=[。；;！？])")
 _ENGLISH_STOP = re.compile(r"(?<=[.!?;])(?<![ap]\.m\.)(?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)\s+(?=[A-Z“\"])")
 _BARE_DAY = re.compile(r"[\d\s年月日./:-]+")

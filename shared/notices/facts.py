@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from shared.notices.deadlines import read_deadlines
+from shared.notices.english_signatures import english_number, english_signature
 from shared.notices.issuers import day_of_adoption, find_signature, headline_issuers, names_in, undated_signature
 from shared.notices.numbers import own_number
 from shared.notices.spelling import FULL_DAY, first_day, folded
 from shared.notices.validity import read_validity
 from shared.notices.values import Facts, Occasion
+from shared.text.dates import date_order
 from shared.text.normalising import has_han
 
 _HEAD_LINES = 30
@@ -20,7 +23,7 @@ _YEARS = range(1900, 2101)
 _NOTICE_TITLE = re.compile(
     r"(?:通知|公告|通告|公示(?:表|名单)?|通[报報]|[决決][定议議]|意[见見]|批[复覆]|函|令|[办辦]法|[规規][定则程]|[条條]例|[细細][则則]|方案|[启啟]事"
     r"|[简簡]章|指引|告知书)》?\s*(?:[(（][^()（）]*[)）]|第?\d[\d年第]*号)?$"
-    r"|^(?i:(?:public )?notice|circular|call for|request for|consultation|invitation to)\b"
+    r"|^(?i:(?:\w+ )?notice|circular|call for|request for|consultation|invitation to)\b"
 )
 
 
@@ -45,25 +48,31 @@ _AGENCY = re.compile(
     r"\s*([A-Z][^\n]{2,150}?)\.?$",
     re.MULTILINE,
 )
+_YEAR = re.compile(r"(?<![\d-])(?:19|20)\d\d(?![\d元人个名字])")
 _FULL_DAY = re.compile(FULL_DAY)
 
 
 def read_facts(
-    title: str, text: str, published: date | None, beside: Sequence[str] = (), *, written: date | None = None
+    title: str,
+    text: str,
+    published: date | None,
+    beside: Sequence[str] = (),
+    *,
+    written: date | None = None,
+    seen: date | None = None,
 ) -> Facts:
     """`text` has one block a line, and tabs or spaces between a row's cells. Nothing is guessed, and nothing raises.
 
     `beside` is the short lines that stand around the body on its page, such as the catalogue table.
     `written` is the date of writing, if that is known already.
+    `seen` is the day on which it was first seen, which says only that it is no newer.
     """
     lines = [line for line in map(str.strip, text.split("\n")) if line]
     published = published if published and published.year in _YEARS else None
     catalogue = "\n".join([*beside, *(line for line in lines[:_HEAD_LINES] if len(line) < 160)])
+    year = _year_spoken_of(title, text, seen) if seen and not published else None
     if not has_han(title + text[:2000]):
-        occasion = Occasion(title, None, published, is_official=True)
-        issuers = tuple(_AGENCY.findall(catalogue)[:1])
-        effective, lapses = read_validity(text, occasion) if issuers or is_notice_title(title) else (None, None)
-        return Facts(issuers, effective=effective, lapses=lapses, deadlines=read_deadlines(lines, occasion))
+        return _english_facts(title, text, lines, catalogue, published, year)
 
     signature, number = find_signature(lines), own_number(title, catalogue, [*lines[:_NUMBER_LINES], *beside])
     adopted = day_of_adoption(lines[:_NUMBER_LINES])
@@ -83,7 +92,9 @@ def read_facts(
     issuers = issuers or _labelled_names(_PUBLISHER, catalogue)
     if is_official and not issuers:
         issuers = tuple(name for name in _labelled_names(_ORIGIN, catalogue) if not name.endswith(_MEDIA))
-    occasion = Occasion(title, written, published, is_official)
+    occasion = Occasion(
+        title, written, published, is_official, (seen and year and _year_spoken_of(number, "", seen)) or year
+    )
     effective, lapses = read_validity(text, occasion) if is_official else (None, None)
     return Facts(
         issuers=issuers,
@@ -94,6 +105,27 @@ def read_facts(
         lapses=_labelled_day(_LAPSES, catalogue) or lapses,
         deadlines=read_deadlines(lines, occasion),
     )
+
+
+def _english_facts(
+    title: str, text: str, lines: Sequence[str], catalogue: str, published: date | None, year: int | None
+) -> Facts:
+    facts = Facts(tuple(_AGENCY.findall(catalogue)[:1]))
+    is_official = bool(facts.issuers) or is_notice_title(title)
+    if is_official:
+        signature = english_signature(lines)
+        facts = Facts(facts.issuers or signature.issuers, english_number(title, catalogue), written=signature.day)
+    occasion = Occasion(title, facts.written, published, is_official=True, year=year, month_first=date_order(lines))
+    effective, lapses = read_validity(text, occasion) if is_official else (None, None)
+    return replace(facts, effective=effective, lapses=lapses, deadlines=read_deadlines(lines, occasion))
+
+
+def _year_spoken_of(title: str, text: str, seen: date) -> int | None:
+    """The latest in its title, or else in its text. A notice may speak of the coming year, but is not of it."""
+    for part in (title, text):
+        if years := [year for year in map(int, _YEAR.findall(part)) if year <= seen.year + 1]:
+            return min(max(years), seen.year)
+    return None
 
 
 def is_notice_title(title: str) -> bool:

@@ -16,22 +16,25 @@ _KINDS = (
 )
 _NAME = (
     rf"(?:[A-Z]{{2,6}}|\d{{4}}(?=年))?[\u4e00-\u9fff][\u4e00-\u9fff\dA-Z“”\"·()-]{{0,44}}"
-    rf"(?:{_KINDS})(?:\([\u4e00-\u9fff]{{2,20}}\))?"
+    rf"(?:{_KINDS})(?:\([\u4e00-\u9fff]{{1,20}}\))?"
 )
 _BODY = re.compile(_NAME)
-_UNIT_OF_BODY = re.compile(r"[\u4e00-\u9fff]{2,20}(?:大学|学院|政府|委员会|公司|[局厅])[\u4e00-\u9fff]{2,8}")
+# Above a date, it is enough that a name begins with a place or a larger body.
+_UNIT_OF_BODY = re.compile(
+    r"[\u4e00-\u9fff]{2,20}(?:大学|学院|政府|委员会|公司|[局厅省市县区州镇])[\u4e00-\u9fff\d]{2,14}"
+)
 _NOT_BODY = re.compile(
-    r"^(?:附|各|特此|抄[送报]|主送|联系|地址|请|本[网站]|来源|[一二三四五六七八九十]+是)|关于|转发|的|[闭开][园馆]$|[执施试举进运]行$|[机相有]关单位$|^.{0,2}单位$"
+    r"^(?:附(?!属)|各|特此|抄[送报]|主送|联系|地址|请|本[网站]|来源|[一二三四五六七八九十]+是)|关于|转发|的|[闭开][园馆]$|[执施试举进运]行$|[机相有]关单位$|^.{0,2}单位$"
 )
 _SEAL = re.compile(r"\((?:[盖公印签]?章|代章|此件[^()]*)\)")
 _NAME_LABEL = re.compile(
     r"^(?:采购人|招标人|(?:采购|招标)?代理机构|(?:发布|发文|公示|公告|招聘|招标|采购)(?:单位|机关)):"
 )
 _SIGNER = re.compile(r"(?:总理|主席|[部省市县区局署厅行校院]长|主任)[\u4e00-\u9fff:]{2,5}")
-_DATE_LINE = re.compile(rf"(.*?){FULL_DAY}(?:\([^()]*\))?")
-_DATE_END = re.compile(r"(?:[日号號]|[-/.]\d\d?)\s*(?:[(（][^()（）]*[)）])?。?$")
-_PART_OF_DATE = re.compile(r"\w{4}年\w\w?月|\w\w?月\w{1,3}日")
-_CLOSING_WORDS = re.compile(r"^特此\w\w[。！!\s]\s*")
+_DATE_LINE = re.compile(rf"(.*?){FULL_DAY}(?:\d\d?[时:]\d{{0,2}}分?)?(?:发布)?(?:\([^()]*\))?")
+_DATE_END = re.compile(r"(?:[日号號时分]|发布|[-/.]\d\d?)\s*(?:[(（][^()（）]*[)）])?。?$")
+_PART_OF_DATE = re.compile(r"\w{4}年\w\w?月|\w\w?月\w{1,3}日|发布(?:日期|时间):.{8,20}")
+_CLOSING_WORDS = re.compile(r"^(?:特此\w\w[。！!\s]|.*(?:。|电话.{7,20}\d)\s)\s*(?=\S)")
 # What may stand between a signature and its date, or after them.
 _ASIDE = re.compile(r"\([^()]*\)|附件?\d*:.*")
 _SPACED_OUT = re.compile(r"(?<!\S\S)(?<=\S) +(?=\S(?!\S))")
@@ -39,6 +42,10 @@ _SPACED_NEXT = re.compile(r"(?<= \S [部局委署]) (?![办员])(?=(?:\S ){2,8}[
 _IN_HEADLINE = re.compile(
     r"(?:【[^【】]*】|\[[^\[\]]*\])?(?:\d{4}年度?)?(.{2,120}?)[:：]?"
     r"(?:关于|關於|[印转][发發]|\d{4}年.*(?:公告|通告|简章)$|公开(?:招聘|遴选|选调)|(?:公告|通告|令)(?:$|[\s(（\d第]))"
+)
+_OPENS_HEADLINE = re.compile(
+    r"([\u4e00-\u9fff]{2,12}[省市县区州镇][\u4e00-\u9fff]{0,14}?(?:人民政府|委员会|[局厅]|[医法学]院|大学)(?:办公[室厅]|.{2,4}分局)?)"
+    r".{2,80}(?:公告|公示|通告)$"
 )
 _TAG = re.compile(r"[【\[](\w{2,20}[处部局院办室馆委])[】\]]")
 _ADOPTED = re.compile(rf"\({FULL_DAY}[^()]*(?:通过|公布|发布)[^()]*\)")
@@ -78,7 +85,8 @@ def headline_issuers(headline: str) -> tuple[str, ...]:
     found, tag = _IN_HEADLINE.match(headline), _TAG.match(headline)
     lead = "" if found is None or re.match("[转轉层批]", found[1]) else found[1]
     names = names_in(re.sub(r"等[\d一二两三四五六七八九十]*个?(?:部门|部委|单位)$|(?:联合|聯合)$", "", lead))
-    return names or (names_in(tag[1]) if tag else ())
+    other = tag or _OPENS_HEADLINE.match(headline)
+    return names or (names_in(other[1]) if other else ())
 
 
 def find_signature(lines: Sequence[str]) -> Signature:

@@ -12,16 +12,23 @@ MAX_CITATIONS = 2_000
 
 _HAN = "\u4e00-\u9fff"
 _PREFIX = rf"[{_HAN}A-Z]{{1,16}}(?:[(（][{_HAN}]{{1,6}}[)）][{_HAN}]{{0,4}})?"
-_SERIAL = r"[〔\[【(﹝［（〖]\s?\d{4}\s?[〕\]】)﹞］）〗]\s?第?\s?\d{1,5}\s?[号號]"
+_SERIAL = r"[〔\[【(﹝［（〖<{]\s?\d{4}\s?[〕\]】)﹞］）〗>}]\s?第?\s?(?:[A-Z]{1,2}|\d{1,3}-)?\d{1,6}\s?[号號]"
 _ORDINAL = r"[(（]?(?:\d{4}\s?年\s?)?第\s?(?:\d{1,5}|[一二三四五六七八九十百〇]{1,6})\s?[号號][)）]?"
 _NUMBER = rf"{_PREFIX}\s?{_SERIAL}"
 _ORDER = rf"[{_HAN}]{{1,24}}(?:令|公告|通告)\s?{_ORDINAL}"
 _LABELLED = re.compile(
     rf"(?:[发發]\s*文\s*字\s*[号號]|(?<![{_HAN}])文\s*[号號]|文件[编字]号|发文编号)\s*[:：]?\s*({_NUMBER}|{_ORDER}|\d{{4}}年\s?第\d+号)"
 )
-_LONE = re.compile(rf"[(（]?({_NUMBER})[)）]?(?:\s*签发人.*)?|({_ORDER})")
-_IN_TITLE = re.compile(rf"[(（]({_NUMBER})[)）]$|^({_NUMBER})")
-_YEAR_BRACKETS = re.compile(r"[\[【(〖](\d{4})[\]】)〗]")
+_YEARLY = r"\d{4}\s?年\s?第\s?\d{1,4}\s?号"
+_CASE = rf"[(（]\d{{4}}[)）][{_HAN}]\d{{0,4}}[{_HAN}]{{1,3}}\d{{1,6}}号"
+# A normative document's registration number (HWCR-2026-0010001) may stand before its own.
+_LONE = re.compile(
+    rf"(?:[A-Z]{{3,8}}[\dA-Z—–-]{{6,20}}\s)?[(（]?({_NUMBER})[)）]?(?:\s*签发人.*)?|({_ORDER}|{_YEARLY}|{_CASE})"
+)
+_IN_TITLE = re.compile(
+    rf"[(（]({_NUMBER}|{_ORDER}|{_YEARLY})[)）]$|\s({_NUMBER})$|^(?!.{{0,16}}(?:关于|转发))({_NUMBER}|{_ORDER}$)"
+)
+_YEAR_BRACKETS = re.compile(r"(?<=.)[\[【(〖<{](\d{4})[\]】)〗>}]")
 
 _NOISE = re.compile(r"[\W_]|中华人民共和国|年|第(?=\s*[\d一二三四五六七八九十])|号$")
 _LEADING_ZEROS = re.compile(r"(?<=\D(?:19|20)\d\d)0+(?=\d)")

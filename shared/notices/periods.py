@@ -9,8 +9,8 @@ _WORKING = ("工作日", "working day", "business day")
 
 def period_end(start: date, count: int, unit: str) -> date:
     """`start` is not counted (民法典第201条). Working days are Monday to Friday, as holidays are unknown."""
-    if unit in ("月", "month"):
-        return months_after(start, count)
+    if unit in ("月", "month", "年"):
+        return months_after(start, count * (12 if unit == "年" else 1))
     if unit not in _WORKING:
         return start + timedelta(days=count * (7 if unit in ("周", "星期", "week") else 1))
     day = start

@@ -33,10 +33,13 @@ _DAY = re.compile(
     rf"(?:(?P<day>{_SMALL})(?:[日号]|(?=[-~至]{_SMALL}[日号]|[之以]?前))|月?[底末]|(?P<third>[上中下])旬)"
     r"|(?<![\d./])(?P<y>(?:19|20)\d\d)(?P<mark>[-/.])(?P<m>\d\d?)(?P=mark)(?P<d>\d\d?)(?:日|(?=\d\d:)|(?!\d))"
     rf"|(?<=[-~至到、])(?P<bare>{_SMALL})[日号]"
-    r"|(?:(?<=[于至~-])|(?<=时间:|日期:|示期:))(?P<dotted>\d\d?)[./](?P<dotted_day>\d\d?)"
+    r"|(?:(?<=[于至~-])|(?<=时间:|日期:|示期:|截止:))(?P<dotted>\d\d?)[./](?P<dotted_day>\d\d?)"
     r"(?:日|(?=之?前|[。;,(]|$| \d|[-~至]\d\d?[./]\d))"
     rf"|(?:(?P<whole_year>{_YEAR}年|[今本明]年度?)|(?<![每当次翌同去上下个各按半学\d年月季一二三四五六七八九十]))"
     r"(?P<span>第?[一二三四1-4]季度[底末]?|[年月][底末]|(?<=年)[底末])"
+    rf"|(?:(?P<month_year>{_YEAR})年|(?<=[于在]))(?P<whole_month>{_SMALL})月份?(?=(?P<edge>[之以]?前|[之以]?内))"
+    rf"|(?<=[于在])(?:(?P<relative>[今明])[日天]|(?P<this_month>\d\d?)[日号](?=\(|[上中下]午|\d\d?[:时点]))"
+    r"|(?<=时间:|日期:)(?P<packed>20\d{6})(?!\d)"
     r"|(?P<week>[本下])(?:周|星期)(?P<weekday>[一二三四五六日天])(?!\(?[\d年]+[月./])"
 )
 _HOUR = (
@@ -46,7 +49,7 @@ _HOUR = (
 _CLOCK = re.compile(_HOUR)
 _ANY_HOUR = re.sub(r"\?P<\w+>", "?:", _HOUR)
 _WITH_DAY = re.compile(
-    rf"(?:\([^()]{{1,40}}\)|\)(?={_ANY_HOUR})|(?:星期|周)[一二三四五六日天]|北京时间"
+    rf"(?:\([^()]{{1,40}}\)|\)(?={_ANY_HOUR}|[上中下]午|下班)|(?:星期|周)[一二三四五六日天]|北京时间"
     rf"|[ ,]?{_ANY_HOUR}(?:[-~至到]{{1,2}}{_ANY_HOUR})?"
     r"|[上中下]午|下班|当[日天]|每[日天]){0,6}"
 )
@@ -75,8 +78,8 @@ class Mention:
     """As with 年底, 中旬 and 下周三, in which forecasts speak too."""
 
 
-def mentions(sentence: str, own_day: date | None) -> list[Mention]:
-    """`sentence` is folded. A missing year is that of the range's first day, or else comes from `own_day`."""
+def mentions(sentence: str, own_day: date | None, year: int | None = None) -> list[Mention]:
+    """`sentence` is folded. A missing year is that of the range's first day, or comes from `own_day`, or is `year`."""
     found: list[Mention] = []
     for match in _DAY.finditer(sentence):
         last = found[-1] if found else None
@@ -90,7 +93,10 @@ def mentions(sentence: str, own_day: date | None) -> list[Mention]:
         with_day = _WITH_DAY.match(sentence, match.end())
         end = with_day.end() if with_day else match.end()
         day, clock = _day(match, first, own_day), _last_clock(sentence[match.end() : end])
-        is_loose = bool(match["span"] or match["week"] or match["third"])
+        if day is None and year and match["day"] and not (own_day or match["year"] or match["named_year"]):
+            month = 0 if match["month"] in "本下" else arabic_number(match["month"])
+            day = day_of(year, month, arabic_number(match["day"]))
+        is_loose = any(match.group("span", "week", "third", "whole_month", "relative", "this_month"))
         if first:
             found[-1] = Mention(first.start, end, day, clock, is_range=True, first=first.day, is_loose=is_loose)
         else:
@@ -109,6 +115,14 @@ def _day(match: re.Match[str], first: Mention | None, own_day: date | None) -> d
     near = first.day if first else own_day
     if match["dotted"]:
         return day_near(near, int(match["dotted"]), int(match["dotted_day"])) if near else None
+    if packed := match["packed"]:
+        return day_of(int(packed[:4]), int(packed[4:6]), int(packed[6:]))
+    if match["whole_month"]:
+        return _month_edge(match, near)
+    if match["relative"]:
+        return near and near + timedelta(days=match["relative"] == "明")
+    if match["this_month"]:
+        return near and day_of(near.year, near.month, int(match["this_month"]))
     if match["span"] or match["week"]:
         return _loose_day(match, near)
     written = match["day"] or match["bare"]
@@ -123,6 +137,16 @@ def _day(match: re.Match[str], first: Mention | None, own_day: date | None) -> d
     if match["named_year"]:
         return day_of(near.year + (match["named_year"][0] in "明次翌"), arabic_number(match["month"]), number)
     return day_near(near, arabic_number(match["month"]), number)
+
+
+def _month_edge(match: re.Match[str], near: date | None) -> date | None:
+    """11月前 may mean the start of November or its end. Who acts by the earlier is never late."""
+    month, year = arabic_number(match["whole_month"]), match["month_year"]
+    last = day_of(arabic_number(year), month, None) if year else near and day_near(near, month, None)
+    if last is None or match["edge"].endswith("内"):
+        return last
+    eve = last - timedelta(days=last.day)
+    return last if near and eve < near else eve
 
 
 def _loose_day(match: re.Match[str], near: date | None) -> date | None:

@@ -8,16 +8,20 @@ from shared.notices.spelling import COUNT, folded, mentions, months_after
 from shared.notices.values import Occasion
 from shared.text.dates import arabic_number
 
-_CUE = re.compile("施行|[实實]施|[执執]行|生效|[试試]行|有效期")
+_CUE = re.compile("施行|[实實]施|[执執]行|生效|[试試]行|有效期|失效|[废廢]止")
 _IN_FORCE = re.compile("起?(?:开始|正式)?(?:施行|实施|执行|生效|试行)")
 _ON_ISSUE = re.compile(
-    "(?:自|从|于)(?:(发布|公布|颁布)|印发|下发|发文|签发)之日起?(?:开始|正式)?(?:施行|实施|执行|生效|试行)"
+    "(?:自|从|于)(?:(?:(发布|公布|颁布)|印发|下发|发文|签发)之?日|即日)起?"
+    f"(?:满?({COUNT})[日天](?:[之以]?后起?|起))?(?:开始|正式)?(?:施行|实施|执行|生效|试行)"
 )
+_ENDS = re.compile("(起)?(?:止|后)?,?(?:自动|自行)?(?:失效|废止)(?!的)")
+_ANOTHER = re.compile("[原旧《]|号\\)|同时|此前")
+_BEGINS = re.compile("(?:施行|实施|生效)(?:日期|时间)[为是:]$")
 _ITSELF = re.compile(
     "[本此该](?:实施|暂行|管理)?(?:通知|办法|规定|条例|细则|意见|公告|通告|决定|方案|规则|法|措施|政策|文件|指引|规程|标准)"
 )
 _UNTIL = re.compile("(?:有效期限?|执行期限?|执行|施行|试行)(?:截止)?[至到为自:]{1,2}$")
-_TERM = re.compile(rf"(?:有效期|试行期?)限?[为:]?({COUNT})(年|个月)")
+_TERM = re.compile(rf"(?:有效期|[试暂]行期?)限?[为:]?({COUNT})(年|个月)")
 _ENGLISH = re.compile(
     r"\b[Tt]his \w+(?: \w+)? (?:is |becomes |will |shall )?(?:(?P<begins>effective|takes? effect|comes? into "
     r"(?:force|effect))|expires?|ceases? to have effect)(?: on| from| as of)? "
@@ -60,9 +64,15 @@ def _days(sentence: str, occasion: Occasion) -> tuple[date | None, date | None]:
             ends = mention.day
             if mention.is_range:
                 begins = mention.first
-        elif in_force and not sentence.startswith("的", in_force.end()) and not before.endswith("已于"):
+        elif _BEGINS.search(before) or (
+            in_force and not sentence.startswith("的", in_force.end()) and not before.endswith("已于")
+        ):
             begins = mention.day
+        elif mention.day and (ending := _ENDS.match(sentence, mention.end)) and not _ANOTHER.search(before):
+            ends = mention.day - timedelta(days=bool(ending[1]))
     if begins is None and (found := _ON_ISSUE.search(sentence)):
         # The day on which a page was posted says nothing of when the notice was signed.
         begins = occasion.day if found[1] else occasion.written
+        if begins and found[2]:
+            begins += timedelta(days=arabic_number(found[2]))
     return begins, ends

@@ -50,6 +50,10 @@ class Occasion:
     published: dt.date | None
     is_official: bool
     """False for news, in which "within 15 days of the notice" speaks of some other text."""
+    year: int | None = None
+    """For one with no date: the year that it speaks of."""
+    month_first: bool | None = None
+    """Whether its other dates show that 10/05/2026 is in October."""
 
     @property
     def day(self) -> dt.date | None:

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from lxml.html import HtmlElement
 
-from extranet_agent.extraction.article.embedded import FILE_ADDRESS, FILE_ENDING
+from extranet_agent.extraction.article.embedded import FILE_ADDRESS, FILE_ENDING, OFFERED
 from extranet_agent.extraction.article.layout import Box, Layout, Line
 from extranet_agent.extraction.article.roles import COMMENTS, FOOTER, FURNITURE
 from extranet_agent.html.parsing import MAX_URL_CHARACTERS, absolute
@@ -19,6 +19,7 @@ _HOST = re.compile(r"^(?:\w+:)?//[^/]*")
 _LABEL = re.compile(
     r"^\W*(?:相关|相關|下载)?(?:附件|附表|附录|文件下载|资料下载|attachments?\b|annex|downloads?\b)", re.IGNORECASE
 )
+_OWN_LABEL = re.compile(r"\W*(?:附件|attachment) ?\d*\s*[:：.、]", re.IGNORECASE)
 _BARE_NAME = re.compile(
     r"(?:\W|[点點][击擊]|立即|此处|这里|下[载載]|查看|预览|附件\d*(?=\W*[:：])|附件|download|attachment|here|click)*+",
     re.IGNORECASE,
@@ -52,7 +53,8 @@ def find_attachments(layout: Layout, body: Box, headline: Line | None, base: str
         if any(box.role & unwanted and not box.start <= body.start < box.end for box in line.box.lineage()):
             continue
         for link, text in links.items():
-            if _is_file(link, text, labelled=labelled) and (address := absolute(base, link.get("href", ""))):
+            is_file = _is_file(link, text, labelled=labelled) or (lists_attachment(line) and _may_be_file(link))
+            if is_file and (address := absolute(base, link.get("href", ""))):
                 found.setdefault(address, _name(link, text, line, address))
                 reach = max(reach, line.number + _NEAR_LINES)
                 label = line.number if labelled else label
@@ -61,6 +63,15 @@ def find_attachments(layout: Layout, body: Box, headline: Line | None, base: str
 
 def names_file(text: str) -> bool:
     return _FILE_NAME.search(text) is not None
+
+
+def lists_attachment(line: Line) -> bool:
+    return _OWN_LABEL.match(line.text) is not None
+
+
+def _may_be_file(link: HtmlElement) -> bool:
+    address = link.get("href", "#").strip().lower()
+    return not address.startswith("#") and not address.partition("?")[0].endswith(_PAGE_ENDINGS)
 
 
 def _links(line: Line) -> dict[HtmlElement, str]:
@@ -73,18 +84,19 @@ def _links(line: Line) -> dict[HtmlElement, str]:
 
 def _is_file(link: HtmlElement, text: str, *, labelled: bool) -> bool:
     address = link.get("href", "").strip()
-    if len(address) > MAX_URL_CHARACTERS or (address.endswith(_PAGE_ENDINGS) and "?" not in address):
+    if (address.endswith(_PAGE_ENDINGS) and "?" not in address) or len(address) > MAX_URL_CHARACTERS:
         return False
-    if FILE_ADDRESS.search(address):
+    if FILE_ADDRESS.search(address) or link.get("type") in (OFFERED, "application/pdf"):
         return True
     if address.lower().endswith(_PAGE_ENDINGS) or address.startswith("#"):
         return False
     saved_as = link.get("download")
-    if _FILE_NAME.search(f"{text} {link.get('title', '')} {saved_as or ''}"):
+    names = f"{text} {link.get('title', '')} {saved_as or ''}"
+    if "." in names and _FILE_NAME.search(names):
         return True
     offered = labelled or saved_as is not None or _LABEL.match(text) is not None
     # A scan is offered by its name or under a label. A link round a thumbnail only enlarges it.
-    if _PICTURE.search(text) or (offered and text.strip() and _PICTURE.search(address)):
+    if ("." in text and _PICTURE.search(text)) or (offered and text.strip() and _PICTURE.search(address)):
         return True
     return offered and _DOWNLOAD_ADDRESS.search(_HOST.sub("", address)) is not None
 

@@ -3,15 +3,15 @@
 import re
 from dataclasses import dataclass
 from html import escape
-from itertools import groupby
+from itertools import groupby, takewhile
 
-from extranet_agent.extraction.article.attachments import names_file
+from extranet_agent.extraction.article.attachments import lists_attachment, names_file
 from extranet_agent.extraction.article.emphasis import PLAIN
 from extranet_agent.extraction.article.layout import HEADINGS, Box, Line, Run, is_data_table, visible
 from extranet_agent.extraction.article.marks import Gap
 from extranet_agent.extraction.article.pictures import is_out_of_reach, picture_address
 from extranet_agent.extraction.article.roles import CAPTION
-from extranet_agent.html.parsing import absolute, in_charset
+from extranet_agent.html.parsing import MAX_URL_CHARACTERS, absolute, in_charset
 from shared.disarm.markup import body_text
 
 MAX_PICTURES = 200
@@ -20,6 +20,7 @@ _KEPT = HEADINGS | {"p", "ul", "ol", "li", "dl", "dt", "dd", "blockquote", "pre"
 _TABLE_PARTS = frozenset({"caption", "thead", "tbody", "tfoot", "tr", "td", "th"})
 _HOLDS_TEXT = HEADINGS | {"p", "li", "dt", "dd", "pre", "figcaption", "caption", "td", "th"}
 _NUMBERS = {"td": ("colspan", "rowspan"), "th": ("colspan", "rowspan"), "ol": ("start",)}
+_ANCHOR = re.compile(r"#\w")
 _SPACES = re.compile(r"\s+")
 
 
@@ -73,13 +74,20 @@ class _Renderer:
     def __init__(self, lines: list[Line], base: str, encoding: str, most_pictures: int) -> None:
         self.base, self.encoding, self.most_pictures = base, encoding, most_pictures
         self.gaps: set[Gap] = set()
+        self.under_label = False
         self.pictures: dict[str, None] = {}
         self.own_lines: dict[Box, list[Line]] = {}
         for line in lines:
             self.own_lines.setdefault(line.box, []).append(line)
+        self.filled: set[Box] = set()
+        for box in self.own_lines:
+            self.filled.update(takewhile(lambda outer: outer not in self.filled, box.lineage()))
 
     def box(self, box: Box, *, in_table: bool, in_text: bool) -> str:
         """`in_text` says that the element around this one takes bare text, as a cell or a list item does."""
+        # An empty cell keeps the columns after it in their places.
+        if box not in self.filled and not (in_table and box.tag in _TABLE_PARTS):
+            return ""
         in_table = is_data_table(box) if box.tag == "table" else in_table
         tag = self._tag(box, in_table, in_text)
         in_text = tag in _HOLDS_TEXT if tag else in_text
@@ -96,7 +104,6 @@ class _Renderer:
                     pieces.append("<br>")
                 pieces.append(piece)
         inner = "".join(pieces)
-        # An empty cell keeps the columns after it in their places.
         if not tag or not (inner or tag in ("td", "th")) or (tag == "table" and not box.size and "<img" not in inner):
             return "" if tag else inner
         numbers = ((name, box.element.get(name, "").strip()) for name in _NUMBERS.get(tag, ()))
@@ -122,6 +129,7 @@ class _Renderer:
 
     def inline(self, line: Line) -> str:
         pieces = []
+        self.under_label = lists_attachment(line) or (self.under_label and line.linked > line.size / 2)
         for link, runs in groupby(line.runs, lambda run: run.link):
             styled = groupby(runs, lambda run: run.emphasis)
             inner = "".join(_emphasised("".join(map(self._run, same)), emphasis) for emphasis, same in styled)
@@ -129,7 +137,8 @@ class _Renderer:
             address = absolute(self.base, reference) if inner.strip() and not reference.startswith("#") else ""
             pieces.append(f'<a href="{escape(in_charset(address, self.encoding))}">{inner}</a>' if address else inner)
             if link is not None and not address and not link.get("href", "").startswith("mailto:"):
-                pieces.append(self._marked(Gap.FILE) if names_file(body_text(inner)) else "")
+                is_file = names_file(f"{body_text(inner)} {reference[:MAX_URL_CHARACTERS]}") or self.under_label
+                pieces.append(self._marked(Gap.FILE) if is_file and not _ANCHOR.match(reference) else "")
         html = "".join(pieces)
         preformatted = any(box.tag == "pre" for box in line.box.lineage())
         return html.strip("\n") if preformatted else _SPACES.sub(" ", html).strip()

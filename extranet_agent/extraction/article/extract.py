@@ -14,6 +14,7 @@ from extranet_agent.extraction.article.body_html import render
 from extranet_agent.extraction.article.layout import Layout, Line
 from extranet_agent.extraction.article.main_box import select_body
 from extranet_agent.extraction.article.marks import Gap
+from extranet_agent.extraction.article.notice_lines import whole_notice
 from extranet_agent.extraction.article.obstacles import Obstacle, find_obstacle, is_nameless
 from extranet_agent.extraction.article.paging import next_pages, turns_by_script
 from extranet_agent.extraction.article.particulars import ParticularsReader
@@ -81,8 +82,9 @@ def extract_article(
     story = story_lines(layout, body, headline, site)
     reader = ParticularsReader(layout, declared, body, headline.line, story)
     attachments = find_attachments(layout, body, headline.line, base)
-    next_page, possible_next_page = next_pages(root, url, base)
+    next_page, possible_next_page = next_pages(root, url, base, body)
     is_scripted = not (next_page or possible_next_page) and turns_by_script(layout, body)
+    body, story = whole_notice(layout, body, headline, story)
     stored = _stored_body(root, declared) if _size(story) < _SHORT_STORY_BYTES else None
     if stored and stored.boxes[0].prose > 2 * _size(story):
         body, story = stored.boxes[0], stored.lines

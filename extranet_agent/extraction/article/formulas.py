@@ -1,4 +1,4 @@
-"""MathML as one line of text. Read as mere words, the fraction 360 over 12 would be 36012."""
+"""MathML, or Word's own markup, as one line of text. Read as mere words, the fraction 360 over 12 would be 36012."""
 
 import re
 
@@ -13,8 +13,19 @@ _FORMS = {
     "munder": "{}_{}",
     "munderover": "{}_{}^{}",
     "mroot": "{}^(1/{})",
+    "f": "{}/{}",
+    "ssup": "{}^{}",
+    "ssub": "{}_{}",
+    "ssubsup": "{}_{}^{}",
 }
-_LISTS = {"msqrt": ("√(", "", ")"), "mtable": ("[", "; ", "]"), "mtr": ("", ", ", ""), "mmultiscripts": ("", " ", "")}
+_LISTS = {
+    "rad": ("√(", "", ")"),
+    "d": ("(", ", ", ")"),
+    "msqrt": ("√(", "", ")"),
+    "mtable": ("[", "; ", "]"),
+    "mtr": ("", ", ", ""),
+    "mmultiscripts": ("", " ", ""),
+}
 _ONE_TERM = re.compile(r"[\d.]+|[^\W\d]+|.|\([^()]*\)")
 _MAX_DEPTH = 60
 
@@ -25,7 +36,7 @@ def formula_text(element: HtmlElement, depth: int = 0) -> str:
         return ""
     if not len(element) or depth > _MAX_DEPTH:
         return " ".join(" ".join(map(str, element.itertext())).split())
-    parts = [formula_text(child, depth + 1) for child in element]
+    parts = [formula_text(child, depth + 1) for child in element if not str(child.tag).endswith("pr")]
     if tag in _FORMS and len(parts) == _FORMS[tag].count("{}"):
         text = _FORMS[tag].format(*(part if _ONE_TERM.fullmatch(part) else f"({part})" for part in parts))
         return f"({text})" if _touches_a_term(element, tag) else text

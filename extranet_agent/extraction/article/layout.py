@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
@@ -14,7 +13,8 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _INVISIBLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u00ad\u200b\u202a-\u202e\u2060\ufeff\ufffd-\uffff]")
 
 
-class Run(NamedTuple):
+@dataclass(slots=True)
+class Run:
     """A stretch of text in one style, a picture, or a mark for what cannot be carried."""
 
     text: str
@@ -96,6 +96,10 @@ def is_data_table(box: Box) -> bool:
             )
         )
     return box.tabular
+
+
+def in_data_table(line: Line) -> bool:
+    return any(is_data_table(box) for box in islice(line.box.lineage(), 6))
 
 
 def visible(text: str) -> str:

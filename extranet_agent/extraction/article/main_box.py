@@ -32,7 +32,8 @@ _DOUBT = ((STREAM, 0.0), (COMMENTS, 0.05), (FOOTER, 0.1), (FURNITURE, 0.3), (HID
 
 def select_body(layout: Layout, headline: Line | None, site: str = "") -> Box:
     """Gives the streams of other news their role. `site` is the page's domain."""
-    for stream in find_streams(layout, headline, site):
+    streams = find_streams(layout, headline, site)
+    for stream in streams.apart:
         stream.role |= STREAM
     worth = [_worth(line) for line in layout.lines]
     for number in range(_comments_start(layout, headline), len(worth)):
@@ -42,7 +43,11 @@ def select_body(layout: Layout, headline: Line | None, site: str = "") -> Box:
     if core.parent and core.end - core.start == 1:
         following = (box for box in core.parent.children if box.start == core.end)
         core = core.parent if any(is_announced(layout, box) for box in following) else core
-    return _grown(layout, core, worth, headline)
+    body = _grown(layout, core, worth, headline)
+    # Where either may be the story, both are kept.
+    if streams.item and streams.item.number < body.start:
+        return next(box for box in body.lineage() if box.holds(streams.item))
+    return body
 
 
 def _comments_start(layout: Layout, headline: Line | None) -> int:
@@ -58,7 +63,7 @@ def _comments_start(layout: Layout, headline: Line | None) -> int:
 def _worth(line: Line) -> float:
     if not line.size:
         return 0 if any(run.link is not None for run in line.runs) else 8
-    if offers_file(line):
+    if line.linked and offers_file(line):
         return line.size
     if line.prose:
         return line.prose * (0.1 if sounds_like_footer(line.text) else 0.4 if is_cut_short(line.text) else 1)
@@ -71,7 +76,11 @@ def _core(layout: Layout, worth: list[float], headline: Line | None) -> Box:
     density = dict.fromkeys(layout.boxes, 0.0)
     for line, value in zip(layout.lines, worth, strict=True):
         density[line.box] += value
+    headed = set(headline.box.lineage()) if headline else set()
     for box in reversed(layout.boxes):
+        if box in headed:
+            # However many links follow them, the paragraphs beside the headline still count.
+            density[box] = max(density[box], _FADE * sum(density[one] for one in box.children if one.tag == "p"))
         if box.parent is not None and density[box] and not box.role & CLUTTER:
             # A wrapper around one paragraph is no further level.
             whole = box.tag in _PARAGRAPHS or box.end - box.start <= 1 or box.size == box.parent.size
@@ -85,7 +94,7 @@ def _core(layout: Layout, worth: list[float], headline: Line | None) -> Box:
     best, best_score = layout.boxes[0], 0.0
     for box in layout.boxes:
         trust[box] = trust[box.parent]
-        if box.role & CLUTTER and not box.holds(headline):
+        if box.role & CLUTTER and box not in headed:
             trust[box] = min(trust[box], next(doubt for role, doubt in _DOUBT if box.role & role))
         if density[box] <= 0 or box.tag in _PARAGRAPHS:
             continue
@@ -162,7 +171,7 @@ def _only_frames(outer: Box, inner: Box, beside: list[Line], headline: Line | No
     if inner.holds(headline) or 5 * sum(line.linked for line in added) > sum(line.size for line in added):
         return False
     opens = any(
-        line.number < inner.start and _leads_in(line) and line.box in (outer, *outer.children[:_MOST_OPENING_BOXES])
+        line.number < inner.start and leads_in(line) and line.box in (outer, *outer.children[:_MOST_OPENING_BOXES])
         for line in added[:_MOST_OPENING_BOXES]
     )
     if outer.holds(headline) or headline is None:
@@ -181,7 +190,7 @@ def _is_form(part: Box) -> bool:
     )
 
 
-def _leads_in(line: Line) -> bool:
+def leads_in(line: Line) -> bool:
     is_sentence = line.text.endswith((":", "：")) or (line.prose and line.text.endswith(("。", ".")))
     return bool(is_sentence) and line.box.tag in ("p", "div") and not line.box.role & (SUMMARY | CAPTION | BYLINE)
 

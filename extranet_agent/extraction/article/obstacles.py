@@ -74,7 +74,7 @@ _WORDINGS = {
         r"|checking your browser|"
         r"unusual (?:traffic|activity) from your|complete the (?:security check|captcha)|you have been blocked|"
         r"(?:enter|type) the characters|you don.t have permission to access|enable javascript and cookies to continue",
-        r"请(?:输入|填写).{0,6}验证码|请?完成.{0,6}验证后?(?:即可|继续|$)|[拖滑]动.{0,6}滑块"
+        r"(?<!\w)请(?:输入|填写).{0,6}验证码|请?完成.{0,6}验证后?(?:即可|继续|$)|[拖滑]动.{0,6}滑块"
         r"|您的?(?:访问|请求|操作).{0,8}(?:频繁|异常|拦截)|当前环境异常",
     ),
     Obstacle.CONSENT: any_of(
@@ -83,11 +83,12 @@ _WORDINGS = {
         r"(?:我们|我們|本网站).{0,12}使用.{0,4}cookie|如果您选择.{0,3}全部(?:接受|拒绝)",
     ),
     Obstacle.LOGIN: any_of(
-        r"(?:log ?in|sign in|subscribe|register).{0,30} to (?:continue|read|view|access)"
-        r"|you (?:must|need to) (?:be )?(?:log|sign)|"
+        r"(?:log ?in|sign in|subscribe|register).{0,30} to (?:continue|read|view|access)(?! your)"
+        r"|^\W*(?:sorry\W+)?you (?:must|need to) (?:be )?(?:log|sign)|"
         r"(?:article|content) is (?:only )?(?:available |reserved )?(?:for|to) (?:\w+ )?(?:subscribers|members)"
         r"|forgot (?:your )?password",
-        r"请先?登[录陆錄]|登[录陆錄]后(?:才?可以?|即可|才能|继续)?(?:查看|阅读|访问|浏览)|忘记密码"
+        # "请登录教务系统选课" names some other place to log in to.
+        r"请先?登[录陆錄](?:\W|$|[后後再或]|查看|[账帐]号)|登[录陆錄]后(?:才?可以?|即可|才能|继续)?(?:查看|阅读|访问|浏览)|忘记密码\W*(?:$|\s)"
         r"|[您你](?:没有|无)权限",
     ),
     Obstacle.NOT_FOUND: any_of(
@@ -187,12 +188,16 @@ def find_obstacle(
     waiting = scripted and any(_WAITING.search(line.text[:300]) for line in story)
     if nameless and not waiting and _is_message(names, told):
         return Obstacle.MESSAGE
-    is_notice = dated or not scripted or (not nameless and any(line.prose for line in told))
+    is_notice = dated or not scripted or (not nameless and any(map(_is_sentence, told)))
     if (has_files and not waiting) or said >= _STORY_BYTES or (said >= 15 and is_notice and not waiting):
         return None
     if len(layout.lines) < 15 and (wall := _wall_in_form(layout)):
         return wall
     return Obstacle.SCRIPT_SHELL if scripted else Obstacle.EMPTY
+
+
+def _is_sentence(line: Line) -> bool:
+    return bool(line.prose) or (not line.linked and line.text.endswith(("。", ".", "！")))
 
 
 def _furniture(layout: Layout) -> set[Box]:

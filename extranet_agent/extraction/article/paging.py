@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import urldefrag
 
 from lxml import etree
@@ -30,13 +31,19 @@ _PAGE_SUFFIX = re.compile(
     r"|第?\s?\d{1,3}\s?[页頁]|(?:page|part) \d{1,3}(?: of \d+)?\W?|_\d{1,3})$",
     re.IGNORECASE,
 )
-_CALL_WITH_NUMBER = re.compile(r"\w\([^)]*[1-9]")
+_CALL = re.compile(r"\w(?<!void)(?<!alert)\(")
+_NUMBERED_NAME = re.compile(r"([\w-]{2,}?)(?:[_-]\d\d?)?(\.[a-z]{3,5})")
+_COUNTED = re.compile(r"var (currentPage|countPage) ?= ?(\d{1,4})")
 # Two widespread publishing systems write their pager by script: (pages, this page, file name, ending). One counts
 # from 0. The other counts from 1, and first names the element to write into.
 _WRITTEN = re.compile(
     r"""createPageHTML\(\s*(?P<element>["'][A-Za-z_][\w-]*["']\s*,\s*)?["']?(?P<pages>\d{1,6})["']?\s*,\s*"""
     r"""["']?(?P<current>\d{1,6})["']?\s*,\s*["'](?P<name>[\w-]+)["']\s*,\s*["']\.?(?P<ending>\w+)["']"""
 )
+
+_TARGETS = {"a": ("href", "onclick"), "button": ("onclick",), "option": ("value",), "script": ()}
+_MOST_PAGER_ELEMENTS = 400
+_MAX_SCRIPT_CHARACTERS = 30_000
 
 _Offer = tuple[HtmlElement, str, str]
 """A link that may turn the page, its label and its address."""
@@ -46,7 +53,7 @@ def find_next_page(root: HtmlElement, url: str, base: str) -> str:
     return next_pages(root, url, base)[0]
 
 
-def next_pages(root: HtmlElement, url: str, base: str) -> tuple[str, str]:
+def next_pages(root: HtmlElement, url: str, base: str, body: Box | None = None) -> tuple[str, str]:
     """The address that is surely the next page's; or else one that may be, which only its headline can settle."""
     offers = [offer for offer in _offers(root, base) if offer[2] and offer[2] != urldefrag(url).url]
     if sure := _by_address(root, offers, url, base):
@@ -56,7 +63,7 @@ def next_pages(root: HtmlElement, url: str, base: str) -> tuple[str, str]:
         for link, label, address in offers
         if _NEXT_PAGE.fullmatch(label) or (_is_declared(link) and not link.get("title")) or _counts_on(url, address)
     )
-    return "", next(possible, "")
+    return "", next(possible, "") or (_by_file_name(body, url, base) if body else "")
 
 
 def same_headline(one: str, other: str) -> bool:
@@ -69,8 +76,8 @@ def turns_by_script(layout: Layout, body: Box) -> bool:
     """Whether the body ends in a pager that works by a script, and the page does not already hold the rest."""
     return any(
         run.link is not None
-        and _NEXT_PAGE.fullmatch(run.text)
-        and _CALL_WITH_NUMBER.search(run.link.get("href", "") + run.link.get("onclick", ""))
+        and (_NEXT_PAGE.fullmatch(run.text) or (run.text.strip() == "2" and not line.prose))
+        and (_CALL.search(run.link.get("href", "") + run.link.get("onclick", "")) or run.link.get("data-page"))
         for line in layout.lines[max(body.start, body.end - 3) : body.end + 3]
         for run in line.runs
     ) and not any(box.role & HIDDEN and box.prose for box in body.children)
@@ -132,6 +139,34 @@ def _by_address(root: HtmlElement, offers: list[_Offer], url: str, base: str) ->
     written = written_next_page(root) or ""
     # A pager of another name belongs to a list beside the article.
     return absolute(base, written) if written.rpartition("_")[0] in base else ""
+
+
+def _by_file_name(body: Box, url: str, base: str) -> str:
+    """From t7.html to t7_2.html, however the page offers it: in any language, by an icon, a menu or a script."""
+    name = url.partition("#")[0].rpartition("/")[2]
+    found = _NUMBERED_NAME.fullmatch(name)
+    if found is None or found[1] == "index":
+        return ""
+    stem, ending = found.groups()
+    offered = [text for text in _targets(body) if stem in text and len(text) < _MAX_SCRIPT_CHARACTERS]
+    pattern = re.compile(rf"(?<![\w-]){re.escape(stem)}([_-]\d\d?)?{re.escape(ending)}")
+    pages = {int(page[1][1:]) if page[1] else 0: page[0] for text in offered for page in pattern.finditer(text)}
+    current = int(name[len(stem) + 1 : -len(ending)] or 0)
+    for text in offered:
+        counts = {key: int(number) for key, number in _COUNTED.findall(text)}
+        if len(counts) == 2 and counts["currentPage"] == current < counts["countPage"] - 1:
+            return absolute(base, f"{stem}_{current + 1}{ending}")
+    following = (current + 1,) if current else (1, 2)
+    return next((absolute(url, pages[number]) for number in following if number in pages), "")
+
+
+def _targets(body: Box) -> Iterator[str]:
+    """Where the links, buttons, menus and scripts in and around the body lead."""
+    *_, frame = islice(body.lineage(), 3)
+    for element in islice(frame.element.iter(*_TARGETS), _MOST_PAGER_ELEMENTS):
+        if element.tag == "script":
+            yield element.text or ""
+        yield from (element.get(name, "") for name in _TARGETS[str(element.tag)])
 
 
 def _readings(url: str) -> dict[str, int | None]:

@@ -166,7 +166,9 @@ class ParticularsReader:
                 yield from _date_texts(line)
         if in_address := _ADDRESS_DATE.search(url):
             yield "-".join(in_address.groups())
-        yield from self._declared.each(*_CHANGE_DATE_NAMES)
+        # A page that shows 03/05/2026 has a date of its own, though it cannot be told which.
+        if not any(_SLASHED.search(text) and _PUBLISHED.search(text) for text in self._texts):
+            yield from self._declared.each(*_CHANGE_DATE_NAMES)
 
     def _author(self, title: str) -> str:
         shown = chain(

@@ -88,10 +88,12 @@ _CREDIT = any_of(
 )
 _BYLINE = re.compile(
     r"(?<![\u4e00-\u9fff])(?:(?:文章|信息|新闻|稿件)?[来來]源|作者|[发發][布佈表](?:时间|時間|日期)"
-    r"|更新时间|浏览次数|浏览量|阅读量|点击数|访问量)\s*[:：]|^(?:浏览|阅读|点击)(?:次数|量|数) ?\d"
+    r"|更新时间|浏览次数|浏览量|阅读量|点击数?|访问量)\s*[:：]|^(?:浏览|阅读|点击)(?:次数|量|数) ?\d"
     r"|^\W*(?:[Bb][Yy]:? [A-Z][\w.'-]+(?: [A-Z]|$)"
     r"|(?i:(?:written|posted|reviewed) by|(?:posted|published|(?:last )?updated)\b.*\d))"
 )
+_DAY = re.compile(r"(?<![年\d])\d\d?月\d")
+_NUMBERED = re.compile(r"[(（]?(?:[一二三四五六七八九十]{1,2}|\d\d?)[、.．)）](?!\d)")
 
 
 def is_legal_notice(text: str) -> bool:
@@ -117,7 +119,7 @@ def is_cut_short(text: str) -> bool:
 
 def is_control(text: str) -> bool:
     """A button, a share bar, an advert's label or the like."""
-    return len(text) < 80 and _CONTROL.search(text) is not None
+    return len(text) < 80 and _CONTROL.search(text) is not None and not _NUMBERED.match(text)
 
 
 def points_elsewhere(text: str) -> bool:
@@ -136,8 +138,9 @@ def promotes_the_site(text: str) -> bool:
 
 
 def is_editor_credit(text: str) -> bool:
-    return len(text) < 50 and _CREDIT.match(text) is not None
+    """审核：3月9日至12日 is a stage in a timetable."""
+    return len(text) < 50 and _CREDIT.match(text) is not None and not _DAY.search(text)
 
 
 def is_byline(text: str) -> bool:
-    return len(text) < 120 and "。" not in text and _BYLINE.search(text) is not None
+    return len(text) < 120 and "。" not in text and _BYLINE.search(text) is not None and not _NUMBERED.match(text)

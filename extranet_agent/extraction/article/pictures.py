@@ -6,6 +6,7 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from extranet_agent.html.parsing import absolute
+from shared.text.normalising import has_han
 
 _LAZY = (
     "data-src", "data-original", "data-lazy-src", "data-actualsrc", "data-original-src", "data-lazyload", "data-lazy",
@@ -63,7 +64,15 @@ def _is_ornament(image: HtmlElement) -> bool:
 
 def _is_small(image: HtmlElement) -> bool:
     sides = [side for name in ("width", "height") if (side := image.get(name, "").removesuffix("px")).isdecimal()]
-    return bool(sides) and all(len(side) < 3 and int(side) < _SMALLEST_PIXELS for side in sides)
+    is_small = bool(sides) and all(len(side) < 3 and int(side) < _SMALLEST_PIXELS for side in sides)
+    return is_small and not _is_character(image)
+
+
+def _is_character(image: HtmlElement) -> bool:
+    """A rare character in a name is set as a picture, between the others."""
+    previous, parent = image.getprevious(), image.getparent()
+    before = previous.tail if previous is not None else parent.text if parent is not None else ""
+    return bool(has_han((before or "")[-1:]) and has_han((image.tail or "")[:1]))
 
 
 def _widest(candidates: str) -> str:

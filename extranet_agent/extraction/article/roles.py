@@ -11,7 +11,7 @@ BODY, ASIDE, FURNITURE, COMMENTS, HIDDEN, BYLINE, CAPTION, FOOTER, SUMMARY, STRE
 STREAM, which is other news, is told by its text and not by its markup."""
 CLUTTER = FURNITURE | COMMENTS | HIDDEN | FOOTER | STREAM
 
-_TAG_ROLES = {
+TAG_ROLES = {
     **dict.fromkeys((*MARGIN_TAGS, "dialog", "menu"), FURNITURE),
     "footer": FOOTER,
     "form": ASIDE,
@@ -71,21 +71,28 @@ _NAME_ROLES = tuple(
 _DESCRIPTIVE = re.compile(r"^(?:tag|category|format|type|status)[-_].|\b(?:has|with|no|not)[-_].|[:\[]")
 _GENERATED = re.compile(r"(?<![a-z])(?=[a-f]*+\d)[\da-f]{4,40}(?![a-z])")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+")
+_PUNCTUATION = str.maketrans("-_", "  ")
 _MAX_NAME_CHARACTERS = 300
 
 
 def role_of(tag: str, attributes: Iterable[tuple[str, str]]) -> int:
-    role = _TAG_ROLES.get(tag, 0)
+    role = TAG_ROLES.get(tag, 0)
     for name, value in attributes:
-        if name in ("class", "id"):
-            role |= _named_role(value[:_MAX_NAME_CHARACTERS])
-        elif name == "hidden" or (name == "style" and HIDING_STYLE.search(value)):
-            role |= HIDDEN
-        elif name == "role":
-            role |= _ARIA_ROLES.get(value, 0)
-        elif name == "itemprop" and "articleBody" in value:
-            role |= BODY
+        role |= named_role(value) if name in ("class", "id") else stated_role(name, value)
     return role
+
+
+def stated_role(name: str, value: str) -> int:
+    """What an attribute other than class and id says."""
+    if name == "hidden" or (name == "style" and HIDING_STYLE.search(value)):
+        return HIDDEN
+    if name == "role":
+        return _ARIA_ROLES.get(value, 0)
+    return BODY if name == "itemprop" and "articleBody" in value else 0
+
+
+def named_role(names: str) -> int:
+    return _named_role(names[:_MAX_NAME_CHARACTERS])
 
 
 @lru_cache(maxsize=16_384)
@@ -98,7 +105,12 @@ def _named_role(names: str) -> int:
 
 @lru_cache(maxsize=32_768)
 def _role_of_name(name: str) -> int:
-    return 0 if _DESCRIPTIVE.search(name) else _role_of_words(_WORD_BREAK.sub(" ", _GENERATED.sub(" ", name)).lower())
+    if _DESCRIPTIVE.search(name):
+        return 0
+    words = name.translate(_PUNCTUATION)
+    if not (words.islower() and words.replace(" ", "").isalpha()):
+        words = _WORD_BREAK.sub(" ", _GENERATED.sub(" ", name)).lower()
+    return _role_of_words(" ".join(words.split()))
 
 
 @lru_cache(maxsize=32_768)  # Many names differ only by a number.

@@ -1,11 +1,10 @@
 """Which of the lines in the body's box belong to the story. In doubt a line stays."""
 
 from collections import Counter
-from itertools import islice
 
 from extranet_agent.extraction.article import phrases
 from extranet_agent.extraction.article.attachments import offers_file
-from extranet_agent.extraction.article.layout import HEADINGS, Box, Layout, Line, is_data_table
+from extranet_agent.extraction.article.layout import HEADINGS, Box, Layout, Line, in_data_table, is_data_table
 from extranet_agent.extraction.article.main_box import is_announced, style_of
 from extranet_agent.extraction.article.roles import (
     ASIDE,
@@ -162,14 +161,10 @@ def _without_strays(lines: list[Line]) -> list[Line]:
             shouts = all_link and line.size > 25 and text.isascii() and text.isupper() and line.box.tag not in HEADINGS
             if shouts or (line.linked and phrases.points_elsewhere(text)) or phrases.is_appeal(text):
                 continue
-            if phrases.is_control(text) and not _in_table(line):
+            if phrases.is_control(text) and not in_data_table(line):
                 continue
         kept.append(line)
     return kept
-
-
-def _in_table(line: Line) -> bool:
-    return any(is_data_table(box) for box in islice(line.box.lineage(), 6))
 
 
 def _without_opening(lines: list[Line], headline: Headline) -> list[Line]:
@@ -184,7 +179,7 @@ def _without_opening(lines: list[Line], headline: Headline) -> list[Line]:
     title = squeezed(headline.text)
     kept: list[Line] = []
     for at, line in enumerate(lines[:_OPENING_LINES]):
-        if line.size and not offers_file(line) and not _in_table(line):
+        if line.size and not offers_file(line) and not in_data_table(line):
             text = line.text
             if squeezed(text) == title or phrases.is_byline(text) or line.linked > 0.8 * line.size:
                 continue
@@ -221,7 +216,7 @@ def _without_further_reading(lines: list[Line]) -> list[Line]:
     styles: set[tuple[str, ...]] = set()
     listing = False
     for at, line in enumerate(lines):
-        if phrases.heads_further_reading(line.text) and not _in_table(line):
+        if phrases.heads_further_reading(line.text) and not in_data_table(line):
             if seen > 0.8 * total and not _is_background(line, lines[at + 1 : at + 4], styles):
                 break
             listing = True
@@ -250,7 +245,7 @@ def _without_afterword(lines: list[Line]) -> list[Line]:
     for at in range(max(told[-1] + 1, len(lines) - _CLOSING_LINES), len(lines)):
         if phrases.is_legal_notice(lines[at].text) or phrases.is_editor_credit(lines[at].text):
             rest = lines[at:]
-            if any(map(offers_file, rest)) or any(map(_in_table, rest)):
+            if any(map(offers_file, rest)) or any(map(in_data_table, rest)):
                 break
             unexplained = sum(line.prose for line in rest if not phrases.is_legal_notice(line.text))
             if unexplained < min(600, sum(line.prose for line in lines[:at])):
@@ -266,7 +261,7 @@ def _without_ending(lines: list[Line]) -> list[Line]:
         line = lines[at]
         if not line.size:
             continue
-        if offers_file(line) or _in_table(line) or line.size > 0.6 * total:
+        if offers_file(line) or in_data_table(line) or line.size > 0.6 * total:
             break
         if (
             phrases.is_legal_notice(line.text)

@@ -59,13 +59,15 @@ class ShownArticle:
         return analyse(self.material)
 
     def describe(self) -> None:
-        """Set the article's derived fields, without saving them."""
+        """Set the article's derived fields, without saving them. A notice's copy loses its junk Data fields."""
         article, copy, analysis = self.article, self.copy, self.analysis
         article.title, article.summary = self.material.shown_title, analysis.summary
         article.translated_title, article.translated_gist = copy.translated_title, copy.translated_gist
         article.origin, article.published = copy.origin, copy.published
         article.date = date_of(copy, self.content.revision.fetched_at, article.arrived_at)
         notice_facts.describe(article, analysis.derived.facts)
+        if copy.fields and analysis.is_notice:
+            notice_facts.drop_junk_fields(copy, analysis.text)
         kinds = {
             Kind.TEXT: not copy.snippet_only,
             Kind.PICTURES: any(picture.blob for picture in self.content.pictures),

@@ -68,7 +68,7 @@ def test_a_short_page_that_stays_is_an_article_unless_it_stands_in_for_many(agen
 
 def test_an_opening_with_a_note_that_stays_is_kept_beside_the_article(agent, web, url):
     before = agent.article(url)
-    web.put("/a.html", page("Bridge opens", paragraphs=[TEXT[0], "Correction: the rest was wrong, and is withdrawn."]))
+    web.put("/a.html", page("Bridge opens", paragraphs=[TEXT[0], "The rest was wrong, and we are sorry."]))
     agent.gather(hours=200)
     assert agent.urls() == [url]
     agent.gather(hours=25)
@@ -78,6 +78,23 @@ def test_an_opening_with_a_note_that_stays_is_kept_beside_the_article(agent, web
     agent.db.execute("UPDATE leads SET due_at = 0")
     agent.gather(hours=2)
     assert (agent.article(url).earlier, agent.article(f"{url}#2")) == ((before.current,), corrected)
+
+
+@pytest.mark.parametrize(
+    ("title", "left"),
+    [
+        ("Bridge opens", [TEXT[0], "Correction: it opens in May."]),
+        ("Bridge opens", ["The opening has been postponed, and we will name a new day next week."]),
+        ("关于步行桥开放的通知", [TEXT[0], "具体安排另行告知，请各单位留意。"]),
+    ],
+)
+def test_a_short_correction_is_kept_at_once(agent, web, title, left):
+    agent.follow(url := web.put("/a.html", page(title, paragraphs=TEXT)))
+    agent.gather()
+    web.put("/a.html", page(title, paragraphs=left))
+    agent.gather(hours=2)
+    agent.gather(hours=1)
+    assert agent.urls() == [url, f"{url}#2"]
 
 
 def test_a_paywall_that_stays_on_several_articles_adds_nothing(agent, web, url):

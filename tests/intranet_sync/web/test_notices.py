@@ -82,6 +82,29 @@ def test_reindex_reads_the_facts_of_an_older_library(funds, portal_home, person)
     assert (listed(reader), stored(URL).is_notice, unread_facts()) == ([TITLE], True, None)
 
 
+def test_reindex_clears_the_junk_among_a_notices_data_fields(portal_home):
+    deliver(portal_home, article(URL, TITLE, "每天8：30开始办理。注：逾期不候。\n" + funds_text(5), published=WHEN))
+    fields = [["点击量", ["次"]], ["8", ["30"]], ["注", ["逾期不候。"]], ["主题分类", ["财政"]]]
+    models.Copy.objects.update(fields=fields)
+    reindex(portal_home)
+    assert models.Copy.objects.get().fields == fields[-1:]
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "years"),
+    [
+        ("关于2019年申报的通知", "请于9月15日前报送。", [2019]),
+        ("关于申报的通知", "河财〔2019〕3号\n请于9月15日前报送2020年预算。", [2019]),
+        ("关于2025年度申报的通知", "请于9月15日前报送。", [2024]),
+        ("关于申报的通知", "请于9月15日前报送，异议请自发布之日起7日内提出。", []),
+        ("Notice of the 2019 awards", "Entries are due by September 15.", [2019]),
+    ],
+)
+def test_an_undated_notice_is_of_the_year_that_it_speaks_of(portal_home, title, text, years):
+    deliver(portal_home, article(URL, title, text))
+    assert [one.date.year for one in stored(URL).deadlines.all()] == years
+
+
 def test_a_stored_table_gives_its_deadlines_and_they_are_marked(portal_home, person):
     rows = [("事项", "责任单位", "完成时限"), ("自查", "各区", "2024年4月30日")]
     table = "".join("<tr>" + "".join(f"<td><p>{cell}</p></td>" for cell in row) + "</tr>" for row in rows)

@@ -34,6 +34,10 @@ BODY = "各有关单位：\n现将有关事项通知如下，请遵照执行。\
         ("河湾市防汛指挥部\n办公室\n2026年3月5日", "河湾市防汛指挥部办公室"),
         ("名单如下：\n河湾甲公司\n河湾乙公司\n河湾市财政局\n2026年3月5日", "河湾市财政局"),
         ("现通知如下：\n河湾市财政局\n2026年3月5日", "河湾市财政局"),
+        ("河湾市气象台\n2026年3月5日16时30分发布", "河湾市气象台"),
+        ("河湾市青少年宫\n2026年3月5日", "河湾市青少年宫"),
+        ("附属第一医院 学生工作部（处）\n2026年3月5日", "附属第一医院 学生工作部（处）"),
+        ("请遵照执行。 河湾市科学技术局 2026年3月5日", "河湾市科学技术局"),
         ("市长 某某\n2026年3月5日", ""),
     ],
 )
@@ -64,6 +68,7 @@ def test_a_date_under_a_label_or_in_a_table_is_no_signature(ending):
         ("河湾市财政局转发省财政厅关于做好决算的通知", ("河湾市财政局",)),
         ("河湾市教育局2026年公开招聘教师公告", ("河湾市教育局",)),
         ("【教务处】关于选课的通知", ("教务处",)),
+        ("河湾市自然资源局国有建设用地使用权出让公告", ("河湾市自然资源局",)),
         ("河湾公园闭园公告", ()),
         ("市民关于建桥的意见", ()),
     ],
@@ -113,6 +118,10 @@ def test_empty_cells_of_the_catalogue_give_nothing():
         ("本通知自发布之日起执行，有效期至2027年12月31日。", "2026-03-09", "2027-12-31"),
         ("本政策执行期限为2026年1月1日至2028年12月31日。", "2026-01-01", "2028-12-31"),
         ("本规定自2026年5月1日起施行。2019年1月1日起施行的《旧规定》同时废止。", "2026-05-01", "None"),
+        ("本办法自发布之日起30日后施行，有效期五年。", "2026-04-08", "2031-04-07"),
+        ("本办法自2026年4月1日起施行，2028年3月31日失效。", "2026-04-01", "2028-03-31"),
+        ("本办法自2026年4月1日起施行，原办法于2026年3月31日失效。", "2026-04-01", "None"),
+        ("本通告自2027年1月1日起失效。", "None", "2026-12-31"),
         ("《桥梁法》已于2020年1月1日起施行。许可证有效期3年。", "None", "None"),
     ],
 )
@@ -124,6 +133,33 @@ def test_the_days_in_force_are_read(text, effective, lapses):
 def test_an_english_notice_has_its_agency_and_day_of_effect():
     facts = read_facts("Bridge tolls", "AGENCY: Harbour Authority.\nThis rule is effective April 1, 2026.", PUBLISHED)
     assert (facts.issuers, facts.effective) == (("Harbour Authority",), date(2026, 4, 1))
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "number"),
+    [
+        ("Circular No. 12/2026", "Date: 5 March 2026\nFrom: Harbour Board\nTolls will rise.", "Circular No. 12/2026"),
+        ("Public notice", "Ref: HB/12/2026\nThe road will close.\nHarbour Board\n5 March 2026", "HB/12/2026"),
+    ],
+)
+def test_an_english_notice_has_its_signature_and_number(title, text, number):
+    facts = read_facts(title, text, PUBLISHED)
+    assert (facts.issuers, facts.written, facts.document_number) == (("Harbour Board",), date(2026, 3, 5), number)
+
+
+@pytest.mark.parametrize(
+    ("title", "line", "number"),
+    [
+        (TITLE, "HWCR-2026-0010001 河政发<2026>12号", "河政发〔2026〕12号"),
+        (TITLE, "河市监处罚〔2026〕1-12号", "河市监处罚〔2026〕1-12号"),
+        (TITLE, "2026年第12号", "2026年第12号"),
+        ("河湾市财政局公告2026年第12号", "", "河湾市财政局公告2026年第12号"),
+        ("河湾市养护办法（市政府令第12号）", "", "市政府令第12号"),
+        ("关于转发河财〔2026〕12号文件的通知", "", ""),
+    ],
+)
+def test_a_number_stands_on_a_line_or_in_the_headline(title, line, number):
+    assert read_facts(title, f"{line}\n{BODY}", PUBLISHED).document_number == number
 
 
 def test_news_on_a_bodys_site_is_no_notice():
