@@ -58,7 +58,8 @@ def stated_facts(payload: crossing.Article) -> object:
 
 
 def stated_in(copy: Copy) -> Stated:
-    facts = replace(_STORED.validate_python(copy.facts or {}), document_number=copy.document_number)
+    facts = _STORED.validate_python(copy.facts) if copy.facts else Facts()
+    facts = replace(facts, document_number=copy.document_number) if copy.document_number else facts
     return Stated(facts, timezone.localdate(copy.published or copy.first_seen), bool(copy.published))
 
 

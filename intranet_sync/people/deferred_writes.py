@@ -1,21 +1,24 @@
-"""An import holds SQLite's one write lock while it commits each volume, and reading must not wait for it."""
+"""A reader's small writes, which neither wait long for SQLite's one write lock nor die with their process."""
 
 import logging
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from django.db import IntegrityError, OperationalError, connection, transaction
 
-_WAIT_MILLISECONDS = 50
-_RETRY_SECONDS = 1
+from intranet_sync.library.waiting_writes import leave, make_waiting, waiting
+
+# Longer than one step of a long task, so that most writes can be read back at once.
+WAIT_MILLISECONDS = 250
+_WAIT_BEHIND_OTHERS_MILLISECONDS = 20
+_RETRY_SECONDS = 0.05
 _LOCK_NOT_AVAILABLE = "55P03"
-_MOST_WAITING = 10_000
 
 _log = logging.getLogger(__name__)
-_guard = threading.Lock()
-_waiting: dict[Hashable, Callable[[], object]] = {}
+_catching_up = threading.Lock()
 
 
 def is_busy(error: Exception) -> bool:
@@ -23,32 +26,43 @@ def is_busy(error: Exception) -> bool:
     return isinstance(error, OperationalError) and (timed_out or "locked" in str(error))
 
 
-def write_when_free(key: Hashable, write: Callable[[], object], *, must: bool = False) -> None:
-    """Make an incidental write, such as a read mark: now if the database is free, otherwise once it is.
+def write_when_free(write: Callable[..., object], *arguments: object, asked_for: bool = False) -> None:
+    """Call a function that `may_wait`: now if the database is free, otherwise once it is. They keep their order.
 
-    A later write with the same key replaces one that is still waiting. When too many are waiting, it is dropped,
-    unless it `must` be made: then the caller waits for it.
+    A full disk must not stop people reading, so a failure is raised only for what the reader `asked_for`.
     """
-    if not _waiting and _attempt(write):
-        return
-    with _guard:
-        if not _waiting:
-            threading.Thread(target=_catch_up, name="waiting-writes", daemon=True).start()
-        if has_room := len(_waiting) < _MOST_WAITING:
-            _waiting[key] = write
-    if not has_room and must:
-        write()
+    now = partial(write, *arguments)
+    try:
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            if _attempt(now, _WAIT_BEHIND_OTHERS_MILLISECONDS if waiting() else WAIT_MILLISECONDS):
+                return
+            with suppress(OSError):
+                leave(write, arguments)
+                threading.Thread(target=catch_up, name="waiting-writes", daemon=True).start()
+                return
+        with transaction.atomic():
+            now()
+    except (IntegrityError, OperationalError) as error:
+        # The article may have expired meanwhile.
+        if asked_for:
+            raise
+        _log.warning("An incidental write failed: %s", error)
 
 
-def write_now(write: Callable[[], object]) -> bool:
-    """Whether it was made. It is not tried ahead of writes that are waiting."""
-    made: list[bool] = []
-
-    def noted() -> None:
-        write()
-        transaction.on_commit(lambda: made.append(True))
-
-    return not _waiting and _attempt(noted) and (bool(made) or connection.in_atomic_block)
+def catch_up() -> None:
+    """Make every write that waits, whichever process left it. It closes this thread's connection."""
+    try:
+        # Asked again once the lock is free: another thread may have left a write, and found this one at work.
+        while waiting() and _catching_up.acquire(blocking=False):
+            try:
+                _attempt(lambda: None, WAIT_MILLISECONDS)
+                time.sleep(_RETRY_SECONDS)
+            finally:
+                _catching_up.release()
+    except OperationalError as error:
+        _log.warning("Waiting writes could not be made, and wait on: %s", error)
+    finally:
+        connection.close()
 
 
 def limit_waiting(milliseconds: int) -> int:
@@ -61,43 +75,17 @@ def limit_waiting(milliseconds: int) -> int:
     return int(before)
 
 
-def _attempt(write: Callable[[], object]) -> bool:
-    """False if it is worth trying again."""
-    before = limit_waiting(_WAIT_MILLISECONDS)
+def _attempt(write: Callable[[], object], milliseconds: int) -> bool:
+    """Whether it was made, after all that were waiting."""
+    before = limit_waiting(milliseconds)
     try:
-        # The article may have expired meanwhile.
-        with suppress(IntegrityError), transaction.atomic():
-            if connection.vendor == "postgresql":
-                with connection.cursor() as cursor:
-                    cursor.execute(f"SET LOCAL lock_timeout = {_WAIT_MILLISECONDS:d}")
-            write()
+        with transaction.atomic():
+            if is_next := make_waiting():
+                write()
     except OperationalError as error:
         if is_busy(error):
             return False
-        # A full disk must not stop people reading.
-        _log.warning("An incidental write failed: %s", error)
-    finally:
-        limit_waiting(before)
-    return True
-
-
-def _catch_up() -> None:
-    try:
-        while True:
-            with _guard:
-                key, write = next(iter(_waiting.items()))
-            if not _attempt(write):
-                time.sleep(_RETRY_SECONDS)
-                continue
-            with _guard:
-                if _waiting[key] is write:
-                    del _waiting[key]
-                if not _waiting:
-                    return
-    except Exception:
-        # With no thread left to empty it, a queue would hold up every later write.
-        with _guard:
-            _waiting.clear()
         raise
     finally:
-        connection.close()
+        limit_waiting(before)
+    return is_next

@@ -15,6 +15,7 @@ from intranet_sync.library.models import Amendment, Article, Star, Uncorrected
 from intranet_sync.library.reading.amendments import Told, lacked_by, of_stories, visible_amendments
 from intranet_sync.library.reading.cards import Card
 from intranet_sync.library.visibility import Viewer
+from intranet_sync.library.waiting_writes import may_wait
 from intranet_sync.people.deferred_writes import write_when_free
 from intranet_sync.people.models import DroppedPick, Pick, ReadMark, SavedSearch, Tag
 from shared.errors import InputError
@@ -143,20 +144,26 @@ def starred_stories(user: User) -> set[int]:
 
 def set_read(user: User, article: Article, read: bool, through: int = 0) -> None:
     """`through` is that of the `Marks` that the reader was shown. A later amendment leaves the story unread."""
+    write_when_free(_set_read, user, article, read, through)
 
-    def write() -> None:
-        if read:
-            ReadMark.objects.bulk_create([ReadMark(user=user, article=article, through=through)], ignore_conflicts=True)
-            if through:
-                ReadMark.objects.filter(user=user, article=article, through__lt=through).update(through=through)
-        else:
-            marks_of_stories(ReadMark, user, [article.story]).delete()
 
-    write_when_free(("read", user.pk, article.story), write)
+@may_wait
+def _set_read(user: User, article: Article, read: bool, through: int) -> None:
+    if read:
+        ReadMark.objects.bulk_create([ReadMark(user=user, article=article, through=through)], ignore_conflicts=True)
+        if through:
+            ReadMark.objects.filter(user=user, article=article, through__lt=through).update(through=through)
+    else:
+        marks_of_stories(ReadMark, user, [article.story]).delete()
 
 
 def set_starred(user: User, article: Article, wanted: bool) -> None:
-    """Never put off, as a read mark may be: a star is what saves a story from expiry."""
+    """One that has to wait still saves its story, since expiry makes the waiting writes first."""
+    write_when_free(_set_starred, user, article, wanted, asked_for=True)
+
+
+@may_wait
+def _set_starred(user: User, article: Article, wanted: bool) -> None:
     if wanted:
         Star.objects.get_or_create(user=user, article=article)
     else:

@@ -23,6 +23,7 @@ CONTENT_SECURITY_POLICY = (
 )
 # A change that waits holds one of the few threads that readers need. Only a sign-in may wait for longer.
 WRITE_WAIT_MILLISECONDS = 10_000
+_SIGN_IN_WAIT_MILLISECONDS = 600_000
 
 
 class _Middleware:
@@ -56,9 +57,9 @@ class RefusalMiddleware(_Middleware):
             response = self.get_response(request)
             # Signing in again after a press on a button leads back to an address that only takes forms.
             return redirect("front") if request.method == "GET" and response.status_code == 405 else response
-        if request.path == reverse("sign-in"):
-            return self.get_response(request)
-        before = limit_waiting(WRITE_WAIT_MILLISECONDS)
+        before = limit_waiting(
+            _SIGN_IN_WAIT_MILLISECONDS if request.path == reverse("sign-in") else WRITE_WAIT_MILLISECONDS
+        )
         try:
             return self.get_response(request)
         finally:

@@ -6,7 +6,6 @@ from email.message import Message as Headers
 from django.http import HttpRequest, HttpResponseBase
 
 from intranet_sync.people.takings import VISITOR, record_soon
-from intranet_sync.web.application import current_home
 from intranet_sync.web.forms import address_of
 
 _NOTED = "gapferry.taken"
@@ -28,7 +27,6 @@ class TakingsMiddleware:
             asked = request.GET.copy()
             asked.pop("token", None)
             record_soon(
-                current_home(),
                 "download",
                 "done",
                 request.user.get_username() or VISITOR,

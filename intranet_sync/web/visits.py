@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from intranet_sync.library.arrivals import last_arrival
 from intranet_sync.library.events.ranking import before_last_day
 from intranet_sync.library.models import Article
+from intranet_sync.library.waiting_writes import may_wait
 from intranet_sync.people.deferred_writes import write_when_free
 from intranet_sync.people.models import Account
 from intranet_sync.people.visit import Visit
@@ -36,7 +37,12 @@ def remember(request: HttpRequest, response: HttpResponse, visit: Visit) -> None
     elif request.method == "POST":
         _save(user, visit)
     else:
-        write_when_free(("visit", user.pk, request.get_full_path()), lambda: _save(user, visit))
+        write_when_free(_save_written, user, _written(visit, _LONGEST_LIST))
+
+
+@may_wait
+def _save_written(user: User, written: str) -> None:
+    _save(user, _parsed(written) or Visit())
 
 
 @transaction.atomic

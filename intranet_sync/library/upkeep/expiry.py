@@ -23,6 +23,7 @@ from intranet_sync.library.models import Article, Revision, Ruling
 from intranet_sync.library.transactions import in_steps, writing
 from intranet_sync.library.unused_blobs import sweep
 from intranet_sync.library.upkeep.catching_up import heal_times
+from intranet_sync.library.waiting_writes import make_waiting
 from shared.duplicates.finder import StoryFinder
 from shared.errors import InputError
 from shared.home import Home
@@ -143,6 +144,8 @@ def _held() -> Q:
 
 def _remove(articles: list[int], finder: StoryFinder) -> list[int]:
     """Holders are looked at again, since readers go on starring and picking while this runs."""
+    while not make_waiting():
+        pass
     free = list(Article.objects.filter(~_held(), id__in=articles).values_list("id", flat=True))
     shown = Revision.objects.filter(article__in=free, shown=True)
     Ruling.objects.bulk_create(

@@ -14,6 +14,7 @@ from intranet_sync.database import DATABASE, IMPORT_LOCK, attach, connection_set
 from intranet_sync.library.index.inverted import open_index
 from intranet_sync.library.models import Article
 from intranet_sync.library.transactions import in_batches
+from intranet_sync.library.waiting_writes import make_waiting
 from intranet_sync.settings.database import Database
 from shared.errors import HomeError, InputError
 from shared.home import Home
@@ -44,6 +45,9 @@ def move_to_postgresql(home: Home, url: str, *, actor: str | None = None, progre
             )
         )
     with home.lock(IMPORT_LOCK), _target(home, url), _alone():
+        with transaction.atomic():
+            while not make_waiting():
+                pass
         with transaction.atomic(_TARGET):
             _require_empty()
             call_command("migrate", database=_TARGET, verbosity=0, interactive=False, skip_checks=True)

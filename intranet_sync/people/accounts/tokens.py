@@ -2,13 +2,14 @@
 
 import hashlib
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
 from intranet_sync.audit.trail import record
+from intranet_sync.library.waiting_writes import may_wait
 from intranet_sync.people.accounts import moments
 from intranet_sync.people.accounts.rechecking import is_still_vouched_for
 from intranet_sync.people.deferred_writes import write_when_free
@@ -66,6 +67,11 @@ def owner_of(home: Home, secret: str, address: str) -> User | None:
     now, key = timezone.now(), f"token-{token.digest}-{_hash(address)}"
     if not any(abs(now - noted) <= _NOTE_USE_EVERY for noted in moments.recall(home, key)):
         moments.remember(home, key, now)
-        record_soon(home, "token-use", "done", token.user.username, token=token.name, address=address)
-        write_when_free(("token", token.pk), lambda: Token.objects.filter(pk=token.pk).update(used_at=now))
+        record_soon("token-use", "done", token.user.username, token=token.name, address=address)
+        write_when_free(_note_use, token, now.isoformat())
     return token.user
+
+
+@may_wait
+def _note_use(token: Token, at: str) -> None:
+    Token.objects.filter(pk=token.pk).update(used_at=datetime.fromisoformat(at))

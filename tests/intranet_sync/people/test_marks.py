@@ -43,7 +43,8 @@ def test_reading_goes_on_while_an_import_holds_the_database(portal_home, person,
         importer.execute("BEGIN IMMEDIATE")
         assert len(headlines(reader.get("/"))) == 2
         assert texts(reader.get(plain.link), "//h1") == [plain.title]
-        assert reader.post(plain.link + "star/", {"on": "1"}).status_code == 503
+        assert reader.post(plain.link + "star/", {"on": "1"}).status_code == 302
+        assert reader.post(plain.link + "pick/", {"on": "1"}).status_code == 503
     for thread in threading.enumerate():
         if thread.name == "waiting-writes":
             thread.join()

@@ -8,7 +8,7 @@ from django.test import Client
 from intranet_sync.audit import trail
 from intranet_sync.database import DATABASE
 from intranet_sync.library.models import Attachment
-from intranet_sync.people import takings
+from intranet_sync.people import deferred_writes
 from intranet_sync.people.accounts import management, tokens
 from intranet_sync.people.models import Token
 from tests.support.portal import PASSWORD, notices, sign_in
@@ -57,15 +57,15 @@ def test_downloads_and_the_use_of_a_token_are_audited_without_the_secret(person,
 def test_a_download_during_an_import_is_audited_once_though_the_portal_dies(portal_home, person, plain, monkeypatch):
     client = person("li")
     with closing(sqlite3.connect(portal_home.path / DATABASE)) as importing, monkeypatch.context() as dying:
-        dying.setattr(takings, "write_when_free", lambda *_: None)
+        dying.setattr(deferred_writes, "catch_up", lambda: None)
         importing.execute("BEGIN IMMEDIATE")
         assert client.get("/stories.csv").status_code == 200
     assert logged("download") == []
-    [waiting] = (portal_home.path / "audit-waiting").iterdir()
+    [waiting] = (portal_home.path / "writes-waiting").iterdir()
     saved = waiting.read_bytes()
-    takings.record_waiting(portal_home)
+    deferred_writes.catch_up()
     # As if it had died again, between the commit and the file's removal.
     waiting.write_bytes(saved)
-    takings.record_waiting(portal_home)
+    deferred_writes.catch_up()
     assert [(who, what["page"]) for who, what in logged("download")] == [("li", "/stories.csv")]
     assert not waiting.exists()
