@@ -35,7 +35,7 @@ def update_items(items: Sequence[IssueItem], viewer: Viewer, heading: Heading, l
                 item.due = next((new.day for old, new in change.what.moved if old.day == item.due), item.due)
         if not item.edited and (event := event_of(viewer, item.article)):
             is_untold = item.article.arrival > last_issue and changes[-1].article == item.article
-            sentence = item.article.deadlines.filter(date=item.due).values_list("text", flat=True).first() or ""
+            sentence = next((one.text for one in item.article.deadlines.all() if one.date == item.due), "")
             is_whole = is_untold and changes[-1].what.state != "withdrawn"
             again = item_for(Candidate(event, item.due, sentence, () if is_whole else changes), heading, item.article)
             item.headline, item.gist = again.headline, again.gist

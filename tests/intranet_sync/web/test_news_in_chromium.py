@@ -86,6 +86,8 @@ def test_marking_cards_as_read_and_turning_the_page_skips_none(page):
 
 
 def test_back_shows_the_marks_as_they_are_now(page):
+    # The first page sets a cookie, and is not one that the browser would keep.
+    page.goto("/help/")
     page.goto("/browse/?show=unread")
     before, card = titles(page), page.locator(".card").first
     switch(page.locator(".card").last, "b")
