@@ -111,9 +111,16 @@ def quality(data: Path) -> None:
     for path in sorted(data.glob("events/*.jsonl.gz")):
         with gzip.open(path, "rt", encoding="utf-8") as file:
             rows = [json.loads(line) for line in file]
-        documents, truth = [(row["title"], row["text"]) for row in rows], [row["event"] for row in rows]
-        one, several = (b_cubed(truth, group_documents(documents, -(-len(rows) // parts))) for parts in (1, _FERRIES))
-        print(f"{path.name}: {one:.3f} in one ferry, {several:.3f} in {_FERRIES}")
+        # An ECB+ event and its twin, such as 9 and 9plus, go together.
+        third = sorted({row["event"].removesuffix("plus") for row in rows})[2::3]
+        aside = [row for row in rows if row["event"].removesuffix("plus") in third]
+        one, several, alone = _score(rows, 1), _score(rows, _FERRIES), _score(aside, 1)
+        print(f"{path.name}: {one:.3f} in one ferry, {several:.3f} in {_FERRIES}; every third event alone {alone:.3f}")
+
+
+def _score(rows: Sequence[dict[str, str]], ferries: int) -> float:
+    found = group_documents([(row["title"], row["text"]) for row in rows], -(-len(rows) // ferries))
+    return b_cubed([row["event"] for row in rows], found)
 
 
 def main() -> None:
