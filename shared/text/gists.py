@@ -135,6 +135,17 @@ def notice_gist(title: str, text: str, room: int = ROOM) -> str:
     return _fitted(found, order, room) or _start(title, text, room)
 
 
+def deadline_gist(title: str, text: str, quoted: str, room: int = ROOM) -> str:
+    """For one deadline of a notice. Its `quoted` words may be cut, or begin with the line above them."""
+    letters = _letters(quoted)
+    own = (
+        one
+        for one in sentences(title, _opening(text, _NOTICE_CHARACTERS))
+        if _DUE.search(one) and (_letters(one) in letters or letters in _letters(one))
+    )
+    return notice_gist(title, next(own, quoted), room) or notice_gist(title, text, room)
+
+
 def _urgency(sentence: str, room: int) -> int:
     """From 2 up, it says when, or who must act."""
     own = _CITED.sub("", sentence)

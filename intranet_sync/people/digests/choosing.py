@@ -22,7 +22,7 @@ from intranet_sync.library.reading.search.results import matching_articles
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.digests.office import Heading, Holds, Section
 from intranet_sync.people.models import Issue, IssueItem
-from shared.text.gists import notice_gist, shortened
+from shared.text.gists import deadline_gist, notice_gist, shortened
 
 _GIST_ROOM = 170
 _HEADLINE_ROOM = 160
@@ -75,10 +75,10 @@ def item_for(candidate: Candidate, heading: Heading, lead: Article | None = None
         gist = shortened(heading.say(" ", "").join(lines), _GIST_ROOM)
     elif translated and lead.translated_gist:
         gist = lead.translated_gist
+    elif candidate.sentence:
+        gist = deadline_gist(lead.title, text_of(lead), candidate.sentence, _GIST_ROOM)
     elif lead.is_notice:
-        gist = notice_gist(lead.title, candidate.sentence, _GIST_ROOM) or notice_gist(
-            lead.title, text_of(lead), _GIST_ROOM
-        )
+        gist = notice_gist(lead.title, text_of(lead), _GIST_ROOM)
     else:
         gist = event.gist(lead, _GIST_ROOM)
     return IssueItem(

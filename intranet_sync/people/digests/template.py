@@ -12,6 +12,7 @@ from intranet_sync.audit.trail import record
 from intranet_sync.people.digests.page import LINE, MARGINS, PAPER, Room, lines_of
 from intranet_sync.people.models import Office
 from shared.disarm.disarmer import Disarmer
+from shared.disarm.filetypes import RTF, sniff
 from shared.disarm.settings import Disarming
 from shared.disarm.verdicts import Withheld
 from shared.errors import InputError
@@ -63,6 +64,10 @@ def _checked(home: Home, data: bytes) -> bytes:
     )
     if len(data) > MOST_BYTES:
         raise InputError(Message("The template is too large.", "模板文件过大。") + again)
+    not_docx = InputError(Message("That is not a .docx file.", "该文件不是 .docx 文件。") + again)
+    # The check would make a .docx of an RTF file's words, without its look.
+    if sniff(data) == RTF:
+        raise not_docx
     with Disarmer(home.settings(Disarming)) as disarmer:
         verdict = disarmer.attachment(data)
     if isinstance(verdict, Withheld):
@@ -70,7 +75,7 @@ def _checked(home: Home, data: bytes) -> bytes:
     try:
         document = opened(verdict.data)
     except (BadZipFile, KeyError, ValueError, XMLSyntaxError) as error:
-        raise InputError(Message("That is not a .docx file.", "该文件不是 .docx 文件。") + again) from error
+        raise not_docx from error
     found = [mark for paragraph in _paragraphs(document) for mark in _MARK.findall(paragraph.text)]
     if unknown := [mark for mark in found if mark.lower() not in _NAMES]:
         raise InputError(

@@ -26,6 +26,7 @@ from tests.support.library import stored
 from tests.support.morning import TOLD, ferry, notice, report, word_text
 from tests.support.needs import program
 from tests.support.news import due_in, grant
+from tests.support.old_files import rtf_bytes
 from tests.support.portal import agree, chromium, notices, served, submit, texts, visiting
 
 
@@ -187,6 +188,8 @@ def test_an_office_template_is_filled_however_word_cut_its_marks(portal_home, pe
         return notices(administrator.post("/digest/settings/", fields, follow=True))
 
     assert ".docx" in upload()
+    rich_text = {"action": "upload", "template": io.BytesIO(rtf_bytes("｛｛正文｝｝"))}
+    assert "not a .docx" in notices(administrator.post("/digest/settings/", rich_text, follow=True))
     assert "{{body}}" in upload("河湾快报")
     assert "期數" in upload("{{期數}}", "{{正文}}")
     assert "Saved" in upload("河湾快报（{|{期|号}}）｛｛ 刊名 ｝｝", "{{正|文}}", "完")

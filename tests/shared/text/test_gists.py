@@ -1,6 +1,6 @@
 import pytest
 
-from shared.text.gists import news_gist, notice_gist, shortened
+from shared.text.gists import deadline_gist, news_gist, notice_gist, shortened
 
 
 @pytest.mark.parametrize(
@@ -100,6 +100,13 @@ RULES = (
 )
 def test_a_notice_says_what_and_when_without_scraps(text, gist):
     assert notice_gist("河湾渡口管理办法", text, room=170) == gist
+
+
+def test_a_deadline_is_told_in_its_own_sentence():
+    text = "请于3月1日前缴纳考试费用。\n四级\t机考\t90分钟\n4.报名时间：1月8日到1月12日。"
+    quoted = "四级 机考 90分钟 4.报名时间：1月8日到1月12日。"
+    assert deadline_gist("通知", text, quoted) == "报名时间：1月8日到1月12日。"
+    assert deadline_gist("通知", "详见附件。", "请于5月6日前报送名单。") == "请于5月6日前报送名单。"
 
 
 def test_news_prefers_a_whole_sentence_to_a_cut_one():
