@@ -6,6 +6,7 @@ a new story, and a corrected figure which parts an article from its reprint.
 
 import sqlite3
 import tarfile
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -14,10 +15,14 @@ from django.contrib.auth.models import User
 from django.db import connections
 
 from intranet_sync.database import DATABASE, open_portal
+from intranet_sync.library.index.version import index_trouble
 from intranet_sync.library.models import Article
+from intranet_sync.library.reading.search.results import search
+from intranet_sync.library.visibility import Viewer
 from intranet_sync.people import personal
 from intranet_sync.people.models import Pick
 from shared.home import Home
+from tests.support.portal import served
 
 
 @pytest.fixture
@@ -80,3 +85,22 @@ def test_marks_on_copies_become_marks_on_their_story(released):
     assert marks.starred and marks.picked and marks.read
     assert list(Pick.objects.values_list("article", "remark")) == [(reprint, "重要\n再看")]
     connections.close_all()
+
+
+def test_the_index_serves_as_it_is_and_then_renews_itself(released):
+    open_portal(home := Home.open("portal", released / "inside"))
+    queries = ("海鐵聯運", "澄政发202687号", "澄政发 2026 87", "澄政发[2026]99号")
+
+    def titles(typed):
+        return [card.article.title for card in search(Viewer(), typed).cards]
+
+    assert index_trouble()
+    before = list(map(titles, queries))
+    assert before[1:] == [["关于调整住房公积金缴存基数的通知"]] * 2 + [[]] and len(before[0]) == 2
+    with served(home):
+        ends_at = time.monotonic() + 120
+        while index_trouble() and time.monotonic() < ends_at:
+            time.sleep(0.1)
+    assert not index_trouble()
+    assert list(map(titles, queries)) == before
+    assert len(titles("文号：澄政发")) == 6

@@ -4,15 +4,17 @@ Both hold the same tokens and answer the same conditions, newest first, so searc
 position is its article's day and then its id: index order is date order, and a range of dates is one of positions.
 """
 
-import re
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import zstandard
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections
 
+from intranet_sync.library.index import lexemes
 from intranet_sync.library.index.conditions import Condition, Every, Phrase, Some, Without
+from intranet_sync.library.index.version import index_trouble
 from intranet_sync.library.models.staging import first_staged_sql
 from intranet_sync.library.transactions import writing
 
@@ -23,10 +25,8 @@ _PAGES_A_MERGE = 300
 # As FTS5's ascii tokenizer has it.
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 
-# A tsvector holds a megabyte. An entry with more has this one term, and is proposed for every query.
-_LARGEST_TSVECTOR_BYTES = 1_000_000
-_OVERSIZED = "∞"
-_QUOTED = re.compile(r"['\\]")
+_WEEK_POSITIONS = 7 << _ID_BITS
+_RECENT_ARTICLES, _WIDENING, _MOST_WEEKS = 2000, 8, 60
 
 
 class IndexEntry(NamedTuple):
@@ -63,6 +63,11 @@ class Index:
     def entries(self, articles: Collection[int]) -> list[IndexEntry]:
         rows = self._for_articles("SELECT position, tokens FROM library_entry", articles)
         return sorted(IndexEntry(position, self._unpack(tokens)) for position, tokens in rows)
+
+    def stored_bytes(self, articles: Collection[int]) -> int:
+        """Of their entries, compressed. None is read."""
+        size = "length" if self._connection.vendor == "sqlite" else "pg_column_size"
+        return sum(row[0] for row in self._for_articles(f"SELECT {size}(tokens) FROM library_entry", articles))
 
     def put(self, entries: Sequence[IndexEntry]) -> None:
         """Add entries, in place of any that their articles had."""
@@ -203,15 +208,46 @@ class PostgresIndex(Index):
     """A tsvector keeps only 16,383 positions, too few for a long text. So it proposes, and substrings check phrases."""
 
     def positions(self, condition: Condition, low: int, high: int, limit: int) -> list[int]:
+        """GIN gives all its hits at once, so the latest weeks are asked first, and may be enough."""
+        found: list[int] = []
+        last, count = self._recent_weeks if self._is_current else (0, 0)
+        last = min(last, (high - 1) // _WEEK_POSITIONS)
+        while 0 < count <= _MOST_WEEKS and (start := (last - count + 1) * _WEEK_POSITIONS) > low:
+            weeks = lexemes.in_weeks(range(last - count + 1, last + 1))
+            found += self._matches(condition, start, high, limit - len(found), f" & {weeks}")
+            if len(found) == limit:
+                return found
+            high, last = start, last - count
+            count = count * _WIDENING if len(found) * _WIDENING > limit else 0
+        return found + self._matches(condition, low, high, limit - len(found))
+
+    @cached_property
+    def _is_current(self) -> bool:
+        return not index_trouble()
+
+    @cached_property
+    def _recent_weeks(self) -> tuple[int, int]:
+        """The week after the latest article's, and how many from there back hold a few thousand articles, if any do."""
+        nth = "(SELECT date FROM library_article ORDER BY date DESC LIMIT 1 OFFSET %s)"
+        [dates] = self._run(f"SELECT {nth}, {nth}", [0, _RECENT_ARTICLES])
+        if None in dates:
+            return 0, 0
+        last, first = (position_of(date) // _WEEK_POSITIONS for date in dates)
+        return last + 1, last - first + 2
+
+    def _matches(self, condition: Condition, low: int, high: int, limit: int, narrowing: str = "") -> list[int]:
         values: list[str] = []
-        exact = self._expression(condition, values)
+        checked = self._expression(condition, values)
+        query, is_exact = lexemes.proposal(condition, paired=self._is_current)
         # If it could see the query or the range, the planner would pass over the index and unpack every entry.
         rows = self._run(
-            "SELECT position FROM (SELECT position, oversized, tokens FROM library_entry "
+            "SELECT position FROM ("
+            "SELECT position, CASE WHEN oversized OR NOT %s THEN tokens || '' END AS tokens FROM ("
+            "SELECT position, oversized, tokens FROM library_entry "
             "WHERE terms @@ (SELECT %s::tsquery) AND position + 0 >= %s AND position + 0 < %s "
             f"AND article + 0 < {first_staged_sql()} ORDER BY position DESC OFFSET 0) proposed "
-            f"WHERE (%s AND NOT oversized) OR {exact} ORDER BY position DESC LIMIT %s",
-            (f"{self._proposal(condition)} | '{_OVERSIZED}'", low, high, not _has_order(condition), *values, limit),
+            f"OFFSET 0) unpacked WHERE tokens IS NULL OR {checked} ORDER BY position DESC LIMIT %s",
+            (is_exact, f"{query}{narrowing} | '{lexemes.OVERSIZED}'", low, high, *values, limit),
         )
         return [row[0] for row in rows]
 
@@ -222,28 +258,19 @@ class PostgresIndex(Index):
     def _insert(self, entries: Sequence[IndexEntry]) -> None:
         rows = []
         for position, tokens in entries:
-            terms = " ".join(set(tokens.split(" ")))
-            oversized = len(terms.encode()) > _LARGEST_TSVECTOR_BYTES
-            rows.append((article_at(position), position, oversized, f" {tokens} ", _OVERSIZED if oversized else terms))
+            terms = lexemes.lexemes_of(tokens, position // _WEEK_POSITIONS)
+            rows.append((article_at(position), position, terms == lexemes.OVERSIZED, f" {tokens} ", terms))
+        # Where the server has it: the default is several times slower, both to write and to check a phrase in.
+        self._run(
+            "SELECT set_config(name, 'lz4', true) FROM pg_settings "
+            "WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)"
+        )
         self._run_many(
             "INSERT INTO library_entry VALUES (%s, %s, %s, %s, array_to_tsvector(string_to_array(%s, ' ')))", rows
         )
 
     def _unpack(self, tokens: Any) -> str:
         return str(tokens[1:-1])
-
-    def _proposal(self, condition: Condition) -> str:
-        """A tsquery that every match satisfies; and nothing else does, unless the order of tokens matters."""
-        match condition:
-            case Phrase(tokens):
-                return "(" + " & ".join("'" + _QUOTED.sub(r"\\\g<0>", token) + "'" for token in tokens) + ")"
-            case Every(parts):
-                return "(" + " & ".join(map(self._proposal, parts)) + ")"
-            case Some(parts):
-                return "(" + " | ".join(map(self._proposal, parts)) + ")"
-            case Without(wanted, unwanted):
-                without = "" if _has_order(unwanted) else f" & !{self._proposal(unwanted)}"
-                return f"({self._proposal(wanted)}{without})"
 
     def _expression(self, condition: Condition, values: list[str]) -> str:
         match condition:
@@ -256,16 +283,6 @@ class PostgresIndex(Index):
                 return "(" + " OR ".join(self._expression(part, values) for part in parts) + ")"
             case Without(wanted, unwanted):
                 return f"({self._expression(wanted, values)} AND NOT {self._expression(unwanted, values)})"
-
-
-def _has_order(condition: Condition) -> bool:
-    match condition:
-        case Phrase(tokens):
-            return len(tokens) > 1
-        case Every(parts) | Some(parts):
-            return any(map(_has_order, parts))
-        case Without(wanted, unwanted):
-            return _has_order(wanted) or _has_order(unwanted)
 
 
 def open_index(alias: str = DEFAULT_DB_ALIAS) -> Index:

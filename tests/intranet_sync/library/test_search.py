@@ -5,6 +5,7 @@ from django.db.models import Q
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from intranet_sync.library.index import inverted
 from intranet_sync.library.models import Source
 from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.reading.search import results
@@ -282,3 +283,16 @@ def test_words_are_counted_in_the_whole_of_any_body(portal_home, opening):
 def test_a_word_in_a_credit_line_is_found(portal_home):
     deliver(portal_home, article(url("credit"), "快报", "今天观测到潮汐。\n责任编辑：海风"))
     assert find("海风") == ["credit"]
+
+
+def test_hits_come_in_order_across_the_weeks_that_are_asked_first(portal_home, monkeypatch):
+    monkeypatch.setattr(inverted, "_RECENT_ARTICLES", 2)
+    days = [0, 1, 2, 9, 20, 21, 90, 150, 400]
+    texts = {day: f"Day {day}: " + ("rate of interest" if day in (1, 90) else "interest of rate") for day in days}
+    deliver(portal_home, *(article(url(day), "N", texts[day], published=WHEN - timedelta(day)) for day in days))
+    index = inverted.open_index()
+    for typed, expected in [("rate", days), ('"rate of interest"', [1, 90]), ('day -"interest of"', [1, 90])]:
+        for skipped, limit in [(0, 1), (0, 6), (0, 20), (1, 20)]:
+            high = inverted.next_day(inverted.position_of(WHEN - timedelta(expected[skipped])))
+            positions = index.positions(Query.parse(typed).condition(), 0, high, limit)
+            assert [WHEN.toordinal() - (one >> 32) for one in positions] == expected[skipped:][:limit]

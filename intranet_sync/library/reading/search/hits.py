@@ -1,7 +1,6 @@
 """Walks the index from the newest hit back, keeping those that the reader may see and asked for."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -27,6 +26,7 @@ from intranet_sync.library.visibility import Viewer
 _LARGEST_BATCH = 8000
 _SPARSE = 4  # Fewer than one hit in this many passes the filters.
 _FEW_ARTICLES = 2000
+_FEW_HITS, _FEW_BYTES = 100, 500_000
 
 
 class Hit(NamedTuple):
@@ -37,27 +37,28 @@ class Hit(NamedTuple):
 
 
 class Hits:
-    """The hits of one condition. The index narrows them, and the database has the last word on each."""
+    """The hits of a query's conditions. The index narrows them, and the database has the last word on each."""
 
-    def __init__(self, viewer: Viewer, filters: Filters, condition: Condition) -> None:
+    def __init__(self, viewer: Viewer, filters: Filters) -> None:
         self._index = open_index()
         self._viewer, self._filters = viewer, filters
-        self._passing = (
-            statement(_passing, viewer, filters) if filters == Filters() else Statement(_passing(viewer, filters))
-        )
+        is_plain = filters == Filters()
+        self._passing = statement(_passing, viewer, filters) if is_plain else Statement(_passing(viewer, filters))
         self._checked: dict[int, Hit | None] = {}
-        self._sparse = False
+        self._is_sparse = False
+        self._few: list[IndexEntry] | None = None
+        """If set, every hit is among these, which are read in place of the index."""
         self._low = position_of(filters.since) if filters.since else 0
         self._high = next_day(position_of(filters.before)) if filters.before else END
         facets: list[Sequence[object]] = [[kind for kind in Kind if kind in filters.kinds]] if filters.kinds else []
         if (sources := filters.source_ids(viewer)) is not None:
             facets.append(sources)
         self._possible = all(facets)
-        self._condition = every([condition, *(some(singles(f"{FACET}{one}" for one in facet)) for facet in facets)])
+        self._facets = [some(singles(f"{FACET}{one}" for one in facet)) for facet in facets]
 
-    def batches(self, size: int, further: Sequence[Condition] = (), *, whole_days: bool = False) -> Iterator[list[Hit]]:
+    def batches(self, condition: Condition, size: int, *, whole_days: bool = False) -> Iterator[list[Hit]]:
         """Newest first. The index knows only an article's day, so an exact order needs batches of `whole_days`."""
-        condition, high = every([*further, self._condition]), self._high
+        condition, high = every([condition, *self._facets]), self._high
         while self._possible:
             positions = self._positions(condition, self._low, high, size)
             finished = len(positions) < size
@@ -67,23 +68,32 @@ class Hits:
             yield hits
             if finished:
                 return
-            self._sparse |= len(hits) * _SPARSE < size
+            if len(hits) * _SPARSE < size and not self._is_sparse:
+                self._is_sparse = True
+                self._read_filtered()
             high, size = positions[-1], min(size * 2, _LARGEST_BATCH)
 
-    def _positions(self, condition: Condition, low: int, high: int, limit: int) -> list[int]:
-        if not self._sparse or self._few is None:
-            return self._index.positions(condition, low, high, limit)
-        matching = (position for position, tokens in self._few if low <= position < high and holds(condition, tokens))
-        return list(islice(matching, limit))
+    def keep_to_found(self) -> None:
+        """Once every hit has been met. If they are few, narrower conditions need not walk the index again."""
+        found = [hit.article for hit in self._checked.values() if hit]
+        if self._few is None and len(found) <= _FEW_HITS and self._index.stored_bytes(found) <= _FEW_BYTES:
+            self._read(found)
 
-    @cached_property
-    def _few(self) -> list[IndexEntry] | None:
+    def _read_filtered(self) -> None:
         """To find a common word among a reader's stars, it is quicker to read those than to walk every hit."""
         articles = self._filters.articles(self._viewer, one_by_one=True)
         ids = list(articles.values_list("id", flat=True)[: _FEW_ARTICLES + 1])
-        if len(ids) > _FEW_ARTICLES:
-            return None
-        return [IndexEntry(position, f" {tokens} ") for position, tokens in reversed(self._index.entries(ids))]
+        if self._few is None and len(ids) <= _FEW_ARTICLES:
+            self._read(ids)
+
+    def _read(self, ids: list[int]) -> None:
+        self._few = [IndexEntry(position, f" {tokens} ") for position, tokens in reversed(self._index.entries(ids))]
+
+    def _positions(self, condition: Condition, low: int, high: int, limit: int) -> list[int]:
+        if self._few is None:
+            return self._index.positions(condition, low, high, limit)
+        matching = (position for position, tokens in self._few if low <= position < high and holds(condition, tokens))
+        return list(islice(matching, limit))
 
     def _check(self, ids: list[int]) -> list[Hit]:
         if unknown := [number for number in ids if number not in self._checked]:

@@ -140,9 +140,10 @@ class Query:
             groups += [(replace(group[0], text=part.text),) for part in parts] if len(parts) > 1 else [group]
         return replace(self, groups=tuple(groups)) if len(groups) <= MAX_TERMS else self
 
-    def condition(self) -> Condition:
+    def condition(self, wanted: Condition | None = None) -> Condition:
+        """`wanted` stands in for the groups, and must imply them."""
         groups = [some(term.phrase() for term in group) for group in self.groups]
-        wanted = every(groups) if groups else Phrase((BREAK,))  # Every article has a break.
+        wanted = wanted or (every(groups) if groups else Phrase((BREAK,)))  # Every article has a break.
         return Without(wanted, some(term.phrase() for term in self.excluded)) if self.excluded else wanted
 
 

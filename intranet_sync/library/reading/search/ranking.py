@@ -1,43 +1,63 @@
-"""Relevance, as tiers: each is a further condition on the hits, and within one the newest comes first.
+"""Relevance, as tiers: each is a narrower condition than the query's, and within one the newest comes first.
 
-The index answers a tier without scoring its hits, so the best of a million are found as quickly as the best of a
-thousand, and in the same order on either database.
+The index answers a tier without scoring its hits, so the best of a million are found about as quickly as the best of a
+thousand, and in the same order on either database. Each token in a condition costs time, so none is asked for that
+another implies.
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterator
 
 from intranet_sync.library.index.conditions import Condition, Phrase, every, singles, some
 from intranet_sync.library.index.tokens import FREQUENT, REPEATED, phrase_tokens, topic_tokens, true_word_tokens
 from intranet_sync.library.reading.search.query import Query, Term
+from shared.text.normalising import has_han
+from shared.text.segmenting import words
 
 
-def tiers(query: Query) -> list[tuple[Condition, ...]]:
-    """Best first. The last asks for nothing more."""
-    if not query.groups:
-        return [()]
+def tiers(query: Query) -> Iterator[Condition]:
+    """Best first. The last is the query's own condition."""
+    seen = set()
+    for wanted in _levels(query) if query.groups else ():
+        if (condition := query.condition(wanted)) not in seen and condition != query.condition():
+            seen.add(condition)
+            yield condition
+    yield query.condition()
 
-    def each_group(marks: Callable[[Term], list[str]]) -> tuple[Condition, ...]:
-        return tuple(
-            some(_marked(term, [] if term.is_key else marks(term), len(group)) for term in group)
-            for group in query.groups
-        )
 
-    true = each_group(lambda term: true_word_tokens(term.folded))
-    repeated = each_group(lambda term: topic_tokens(term.folded, REPEATED))
-    frequent = each_group(lambda term: topic_tokens(term.folded, FREQUENT))
-    title = tuple(some(term.in_title() for term in group) for group in query.groups)
-    levels = [title + repeated, title]
+def _levels(query: Query) -> Iterator[Condition]:
+    def each_group(*, title: bool = False, often: str = "") -> Condition:
+        return every(some(_true_use(term, title, often) for term in group) for group in query.groups)
+
+    yield each_group(title=True, often=REPEATED)
+    yield each_group(title=True)
+    in_title = [some(term.in_title() for term in group) for group in query.groups]
     if len(query.groups) > 1:
         in_a_row = Phrase(phrase_tokens(" ".join(group[0].folded for group in query.groups)))
         # An alias of several of the terms is as good as those side by side.
         shared = Counter(term.phrase() for term in query.terms() if term.alias_of)
         together = some([in_a_row, *(phrase for phrase, groups in shared.items() if groups > 1)])
-        levels += [(some(title), together), (some(title),), (together,)]
-    levels += [frequent, repeated, ()]
-    return [*(level + true for level in levels), title, ()]
+        for further in ([some(in_title), together], [some(in_title)], [together]):
+            yield every([*further, each_group()])
+    yield each_group(often=FREQUENT)
+    yield each_group(often=REPEATED)
+    yield each_group()
+    yield every(some(_in_title(term) for term in group) for group in query.groups)
 
 
-def _marked(term: Term, marks: list[str], alternatives: int) -> Condition:
-    """A hit may owe its place to another of the alternatives, so with several the term itself is asked for too."""
-    return every([*singles(marks), *([term.phrase()] if alternatives > 1 or not marks else [])])
+def _in_title(term: Term) -> Condition:
+    return every([term.in_title(), term.phrase()]) if term.is_key else term.in_title()
+
+
+def _true_use(term: Term, title: bool, often: str) -> Condition:
+    """The term in its very words; perhaps in the title, and perhaps used often."""
+    if term.is_key:
+        return _in_title(term) if title else term.phrase()
+    is_one_word = words(term.folded) == [term.folded]
+    topics = topic_tokens(term.folded, often) if often else []
+    # Only true uses of a Chinese word are counted.
+    marks = topics if topics and is_one_word and has_han(term.folded) else [*topics, *true_word_tokens(term.folded)]
+    if title:
+        return every([term.in_title(), *singles(marks)])
+    is_proved = marks and is_one_word and not (term.fact or term.title_only)
+    return every([*singles(marks), *([] if is_proved else [term.phrase()])])

@@ -19,7 +19,7 @@ from intranet_sync.library.reading.search.ranking import tiers
 from intranet_sync.library.reading.search.widening import Vocabulary
 from intranet_sync.library.visibility import Viewer
 
-_TIER_BATCH = 100
+_TIER_BATCH = 32
 _COUNTING_BATCH = COUNTED_STORIES * 5 // 4  # Allows for reprints, so that one batch is usually enough.
 
 
@@ -49,8 +49,8 @@ def search(
 def matching_articles(viewer: Viewer, query: Query, filters: Filters | None = None) -> Iterator[int]:
     """The id of every article that matches, reprints too, newest first."""
     if query:
-        hits = Hits(viewer, filters or Filters(), widened(viewer, query).condition())
-        yield from (hit.article for batch in hits.batches(_COUNTING_BATCH, whole_days=True) for hit in batch)
+        hits, condition = Hits(viewer, filters or Filters()), widened(viewer, query).condition()
+        yield from (hit.article for batch in hits.batches(condition, _COUNTING_BATCH, whole_days=True) for hit in batch)
 
 
 def widened(viewer: Viewer, query: Query) -> Query:
@@ -58,7 +58,7 @@ def widened(viewer: Viewer, query: Query) -> Query:
         return bool(open_index().positions(condition, 0, END, 1))
 
     def is_seen(condition: Condition) -> bool:
-        return any(Hits(viewer, Filters(), condition).batches(1))
+        return any(Hits(viewer, Filters()).batches(condition, 1))
 
     return Vocabulary(synonyms(), is_used, is_seen, bool(index_trouble())).widened(query)
 
@@ -75,11 +75,13 @@ def _search(viewer: Viewer, query: Query, filters: Filters, order: str, page: in
 
 def best_hits(viewer: Viewer, query: Query, filters: Filters, *, by_date: bool, end: int) -> tuple[list[int], int]:
     """The first `end` articles for a widened query, one a story; and how many there are, as far as they are counted."""
-    hits = Hits(viewer, filters, query.condition())
-    ids = list(islice(_one_a_story(hits.batches(_COUNTING_BATCH, whole_days=by_date)), max(COUNTED_STORIES, end) + 1))
+    hits, counted = Hits(viewer, filters), max(COUNTED_STORIES, end)
+    ids = list(islice(_one_a_story(hits.batches(query.condition(), _COUNTING_BATCH, whole_days=by_date)), counted + 1))
     if by_date or len(ids) < 2:
         return ids[:end], len(ids)
-    ranked = chain.from_iterable(hits.batches(_TIER_BATCH, tier) for tier in tiers(query))
+    if len(ids) <= counted:
+        hits.keep_to_found()
+    ranked = chain.from_iterable(hits.batches(tier, _TIER_BATCH) for tier in tiers(query))
     return list(islice(_one_a_story(ranked), min(end, len(ids)))), len(ids)
 
 
