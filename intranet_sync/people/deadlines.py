@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 
 from intranet_sync.library.models import Article, Deadline
 from intranet_sync.library.reading.amendments import without_superseded
-from intranet_sync.library.reading.deadlines import visible_deadlines
+from intranet_sync.library.reading.deadlines import stated_between, visible_deadlines
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.models import DeadlineMark
 from shared.errors import InputError
@@ -58,9 +58,11 @@ def of_article(user: User | AnonymousUser, article: Article) -> list[OwnDeadline
 def between(user: User | AnonymousUser, viewer: Viewer, first: dt.date, last: dt.date) -> list[OwnDeadline]:
     """By the reader's own dates, the earliest first, with the dismissed ones and with each reprint's."""
     marks = _marks(user)
-    moved_in = marks.filter(date__range=(first, last)).values("article__story")
-    stated = visible_deadlines(viewer).filter(Q(date__range=(first, last)) | Q(article__story__in=moved_in))
-    return [one for one in _marked(without_superseded(viewer, list(stated)), marks) if first <= one.date <= last]
+    stated = stated_between(viewer, first, last)
+    if moved_in := list(marks.filter(date__range=(first, last)).values_list("article__story", flat=True)):
+        outside = visible_deadlines(viewer).filter(~Q(date__range=(first, last)), article__story__in=moved_in)
+        stated = [*stated, *without_superseded(viewer, list(outside))]
+    return [one for one in _marked(stated, marks) if first <= one.date <= last]
 
 
 def _marks(user: User | AnonymousUser) -> QuerySet[DeadlineMark]:

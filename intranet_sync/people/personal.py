@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import transaction
@@ -14,6 +14,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from intranet_sync.library.models import Amendment, Article, Star, Uncorrected
 from intranet_sync.library.reading.amendments import Told, lacked_by, of_stories, visible_amendments
 from intranet_sync.library.reading.cards import Card
+from intranet_sync.library.statements import given, statement
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.library.waiting_writes import may_wait
 from intranet_sync.people.deferred_writes import write_when_free
@@ -67,9 +68,10 @@ def marks_on(user: User | AnonymousUser, articles: Sequence[Article]) -> list[Ma
     tags: dict[int, set[str]] = defaultdict(set)
     if isinstance(user, User):
         read = read_through(user, stories)
-        stars = set(marks_of_stories(Star, user, stories).values_list("article__story", flat=True))
-        picks = set(Pick.objects.filter(user=user).values_list("article__story", flat=True))
-        for story, name in marks_of_stories(Tag, user, stories).values_list("article__story", "name"):
+        stars, picks = (
+            {story for (story,) in statement(_on_stories, one, user.pk).rows(stories)} for one in (Star, Pick)
+        )
+        for story, name in statement(_on_stories, Tag, user.pk, "name").rows(stories):
             tags[story].add(name)
 
     def marks(article: Article) -> Marks:
@@ -90,7 +92,12 @@ def marks_on(user: User | AnonymousUser, articles: Sequence[Article]) -> list[Ma
 
 def read_through(user: User, stories: Collection[int]) -> dict[int, int]:
     """For each of the stories that the reader has read, the last amendment that they knew of."""
-    return dict(sorted(marks_of_stories(ReadMark, user, stories).values_list("article__story", "through")))
+    return dict(sorted(statement(_on_stories, ReadMark, user.pk, "through").rows(stories)))
+
+
+def _on_stories(model: type[_Mark], user: int, *columns: str) -> QuerySet[_Mark, Any]:
+    copies = Article.objects.filter(story__in=given()).values("id")
+    return model.objects.filter(user=user, article__in=copies).values_list("article__story", *columns)
 
 
 def entries(user: User | AnonymousUser, cards: Sequence[Card]) -> list[tuple[Card, Marks]]:

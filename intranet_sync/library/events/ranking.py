@@ -3,12 +3,12 @@
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import lru_cache
 from math import log2
 
 from intranet_sync.library.events.reading import Event, events_of, origin_of
 from intranet_sync.library.models import Article, Finding, Source
-from intranet_sync.library.transactions import in_batches, mark
+from intranet_sync.library.reading.cached_counts import until_changed
+from intranet_sync.library.transactions import in_batches
 from intranet_sync.library.visibility import Viewer
 from shared.messages import Message
 
@@ -51,7 +51,7 @@ def before_last_day() -> int:
 
 def rank_arrivals(viewer: Viewer, after: int, most: int = MOST_CONSIDERED) -> Arrivals:
     """Of the `most` latest arrivals, and as many notices. It is shared until the library changes: do not alter it."""
-    return _rank_arrivals(mark("generation"), viewer, after, most)
+    return _rank_arrivals(viewer, after, most)
 
 
 def only_new(viewer: Viewer, ranked: list[Ranked], new: Container[int]) -> list[Ranked]:
@@ -80,8 +80,8 @@ def for_reader(ranked: list[Ranked], wanted: Mapping[int, str]) -> list[Ranked]:
     return sorted(map(raised, ranked), key=lambda one: -one.score) if wanted else ranked
 
 
-@lru_cache(maxsize=8)
-def _rank_arrivals(generation: str, viewer: Viewer, after: int, most: int) -> Arrivals:
+@until_changed(8)
+def _rank_arrivals(viewer: Viewer, after: int, most: int) -> Arrivals:
     new = viewer.articles().filter(arrival__gt=after).order_by("-arrival").values_list("id", flat=True)
     numbers = {*new[:most], *new.filter(kinds__contains="notice")[:most]}
     events = [event for event in events_of(viewer, numbers, after) if event.fresh]

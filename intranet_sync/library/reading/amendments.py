@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from intranet_sync.library.amended import Amended
 from intranet_sync.library.models import Amendment, Article, Deadline, Uncorrected
+from intranet_sync.library.statements import given, statement
 from intranet_sync.library.transactions import in_batches
 from intranet_sync.library.visibility import Viewer
 
@@ -42,8 +43,7 @@ def of_stories(viewer: Viewer, stories: Iterable[int]) -> dict[int, list[Told]]:
     """Each story's amendments, the latest first."""
     found = defaultdict(list)
     for batch in in_batches(stories):
-        members = Article.objects.filter(story__in=batch).values("id")
-        if numbers := list(Amendment.objects.filter(article__in=members).values_list("id", flat=True)):
+        if numbers := [number for (number,) in statement(_of_stories).rows(batch)]:
             for one in told(visible_amendments(viewer).filter(id__in=numbers).order_by("-arrival")):
                 found[one.article.story].append(one)
     return dict(found)
@@ -53,13 +53,23 @@ def lacked_by(viewer: Viewer, articles: Iterable[int]) -> dict[int, list[Told]]:
     """The amendments of other copies that each article lacks, the latest first."""
     found = defaultdict(list)
     for batch in in_batches(articles):
-        if pairs := list(Uncorrected.objects.filter(article__in=batch).values_list("article", "amendment__arrival")):
+        if pairs := statement(_lacked).rows(batch):
             visible = visible_amendments(viewer).filter(arrival__in={number for _, number in pairs})
             by_number = {one.arrival: one for one in told(visible)}
             for article, number in sorted(pairs, reverse=True):
                 if number in by_number:
                     found[article].append(by_number[number])
     return dict(found)
+
+
+def _of_stories() -> QuerySet[Amendment, tuple[int]]:
+    return Amendment.objects.filter(article__in=Article.objects.filter(story__in=given()).values("id")).values_list(
+        "id"
+    )
+
+
+def _lacked() -> QuerySet[Uncorrected, tuple[int, int]]:
+    return Uncorrected.objects.filter(article__in=given()).values_list("article", "amendment__arrival")
 
 
 def without_superseded(viewer: Viewer, deadlines: Sequence[Deadline]) -> list[Deadline]:
