@@ -208,8 +208,12 @@ def _tag_names(typed: str) -> set[str]:
 
 def tag_counts(user: User, viewer: Viewer) -> list[tuple[str, int]]:
     """In stories."""
+    return sorted(Counter(name for name, _ in set(statement(_seen_tags, user.pk, viewer).rows())).items())
+
+
+def _seen_tags(user: int, viewer: Viewer) -> QuerySet[Tag, tuple[str, int]]:
     tags = Tag.objects.filter(Exists(viewer.articles().filter(story=OuterRef("article__story"))), user=user)
-    return sorted(Counter(name for name, _ in set(tags.values_list("name", "article__story"))).items())
+    return tags.values_list("name", "article__story")
 
 
 @transaction.atomic

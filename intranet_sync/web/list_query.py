@@ -5,7 +5,7 @@ import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal
 from urllib.parse import quote_plus
 
@@ -18,8 +18,8 @@ from intranet_sync.library.models import Issuer, Kind
 from intranet_sync.library.reading.cards import CardPage
 from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.reading.listing import list_stories
-from intranet_sync.library.reading.search.query import MAX_CHARACTERS
-from intranet_sync.library.reading.search.results import search
+from intranet_sync.library.reading.search.query import MAX_CHARACTERS, Query
+from intranet_sync.library.reading.search.results import search, search_warnings
 from intranet_sync.library.transactions import storable
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.outbound import matching
@@ -59,7 +59,9 @@ class ListQuery:
         """Raises InputError for a value that makes no sense, rather than quietly show something else."""
         given = QueryDict(mutable=True)
         for name in ("q", "source", "category", "type", "from", "to", "order", "show", "tag", "subscription", *_FACTS):
-            values = (storable(value, MAX_CHARACTERS).strip() for value in request.GET.getlist(name)[:_MOST_VALUES])
+            # With enough of a longer search to say where it was cut.
+            longest = 2 * MAX_CHARACTERS if name == "q" else MAX_CHARACTERS
+            values = (storable(value, longest).strip() for value in request.GET.getlist(name)[:_MOST_VALUES])
             if distinct := list(dict.fromkeys(filter(None, values))):
                 given.setlist(name, distinct)
         viewer, token = Viewer.of(request.user), given.get("subscription")
@@ -89,6 +91,14 @@ class ListQuery:
     def text(self) -> str:
         return self.parameters.get("q", "")
 
+    @cached_property
+    def query(self) -> Query:
+        return Query.parse(self.text)
+
+    @property
+    def search_warnings(self) -> list[Message]:
+        return search_warnings(self.query) if self.text else []
+
     @property
     def source_ids(self) -> list[int] | None:
         """The sources that it is narrowed to, if any."""
@@ -107,13 +117,17 @@ class ListQuery:
             return search(self.viewer, self.text, self.filters, order=order, page=number, size=size)
         return list_stories(self.viewer, self.filters, order=order, page=number, size=size)
 
+    @cached_property
+    def _lists(self) -> dict[str, list[str]]:
+        return dict(self.parameters.lists())
+
     def changed(self, changes: dict[str, list[str]]) -> str:
         """The query string of a neighbouring list."""
-        lists = dict(self.parameters.lists()) | changes
+        lists = self._lists | changes
         return "?" + "&".join(f"{name}={_quoted(value)}" for name, values in lists.items() for value in values)
 
     def toggled(self, name: str, value: str) -> str:
-        values = self.parameters.getlist(name)
+        values = self._lists.get(name, [])
         return self.changed({name: [held for held in values if held != value] if value in values else [*values, value]})
 
 

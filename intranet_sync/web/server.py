@@ -87,8 +87,11 @@ def _prepare(home: Home, web: Web) -> None:
 
 def _serve_in_child(path: Path, web: Web, listener: socket.socket) -> None:
     _prepare(Home.open("portal", path), web)
-    # Every view is loaded before it takes a connection that a running process would have answered at once.
+    from intranet_sync.library.reading.search.results import load_dictionaries
+
+    # All is loaded before it takes a connection that a running process would have answered at once.
     reverse("front")
+    load_dictionaries()
     gc.freeze()
     _answer(web, listener)
 

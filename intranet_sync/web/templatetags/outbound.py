@@ -2,7 +2,9 @@
 
 from django import template
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 
+from intranet_sync.library.statements import statement
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.outbound import matching
 from intranet_sync.outbound.grades import default_grade
@@ -25,8 +27,11 @@ def count_awaiting(user: User) -> int:
 
 @register.simple_tag
 def subscriptions_of(user: User) -> list[Submission]:
-    found = Submission.objects.filter(owner=user, kind=SUBSCRIPTION).exclude(state=ENDED).order_by("-id")
-    return [one for one in found if not one.content["once"]]
+    return [one for one in statement(_standing, user.pk).objects() if not one.content["once"]]
+
+
+def _standing(user: int) -> QuerySet[Submission]:
+    return Submission.objects.filter(owner=user, kind=SUBSCRIPTION).exclude(state=ENDED).order_by("-id")
 
 
 @register.simple_tag

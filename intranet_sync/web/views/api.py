@@ -159,7 +159,8 @@ def sources(request: HttpRequest) -> HttpResponse:
 
 
 def _warnings(asked: ListQuery) -> list[str]:
-    return list(map(said, shortfalls(current_home(), asked.viewer, asked.source_ids).told))
+    missing = shortfalls(current_home(), asked.viewer, asked.source_ids).told
+    return list(map(said, [*asked.search_warnings, *missing]))
 
 
 def _changes(viewer: Viewer, articles: list[Article]) -> list[_Changes]:

@@ -8,16 +8,18 @@ from typing import Literal
 from intranet_sync.library.index.conditions import Condition
 from intranet_sync.library.index.inverted import END, open_index
 from intranet_sync.library.index.version import index_trouble
+from intranet_sync.library.models import Article
 from intranet_sync.library.reading.cards import CardPage, make_cards
 from intranet_sync.library.reading.filters import Filters
 from intranet_sync.library.reading.listing import COUNTED_STORIES, LAST_PAGE, list_stories
 from intranet_sync.library.reading.search.aliases import synonyms
 from intranet_sync.library.reading.search.explaining import explained
 from intranet_sync.library.reading.search.hits import Hit, Hits
-from intranet_sync.library.reading.search.query import Query
+from intranet_sync.library.reading.search.query import Query, too_long
 from intranet_sync.library.reading.search.ranking import tiers
 from intranet_sync.library.reading.search.widening import Vocabulary
 from intranet_sync.library.visibility import Viewer
+from shared.messages import Message
 
 _TIER_BATCH = 32
 _COUNTING_BATCH = COUNTED_STORIES * 5 // 4  # Allows for reprints, so that one batch is usually enough.
@@ -44,6 +46,21 @@ def search(
         return found
     found = _search(viewer, loose, filters, order, page, size)
     return replace(found, loosened=bool(found.total))
+
+
+def load_dictionaries() -> None:
+    """The first search would otherwise wait half a second for them."""
+    list(tiers(Query.parse("新闻")))
+
+
+def search_warnings(query: Query) -> list[Message]:
+    """Why the hits may not be what was asked for."""
+    renewing = Message(
+        "Search is being brought up to date after an upgrade. Until then it may miss some older articles.",
+        "升级后搜索索引正在更新，完成之前可能漏掉部分较早的文章。",
+    )
+    is_renewing = index_trouble() and Article.objects.exists()
+    return [*([too_long(query.ignored)] if query.ignored else []), *([renewing] if is_renewing else [])]
 
 
 def matching_articles(viewer: Viewer, query: Query, filters: Filters | None = None) -> Iterator[int]:
