@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Container
+from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from html import escape
@@ -73,7 +74,13 @@ def extract_article(
     `encoding` is the one that the page came in.
     """
     root = parse_html(page) if isinstance(page, str) else page
-    base, declared, layout = base_url(root, url), Metadata(root), lay_out(root)
+    with closing(lay_out(root)) as layout:
+        return _extract(layout, url, zone, repeated, encoding)
+
+
+def _extract(layout: Layout, url: str, zone: tzinfo, repeated: Container[str], encoding: str) -> Extracted:
+    root = layout.boxes[0].element
+    base, declared = base_url(root, url), Metadata(root)
     site = domain[1] if (domain := _DOMAIN.search(url[:300])) else ""
     headline = find_headline(layout, declared)
     body = select_body(layout, headline.line, site)

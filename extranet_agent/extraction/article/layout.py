@@ -46,6 +46,11 @@ class Box:
             yield box
             box = box.parent
 
+    def nearby_role(self) -> int:
+        """Its own roles, and those of the two boxes around it."""
+        parent = self.parent or self
+        return self.role | parent.role | (parent.parent or parent).role
+
     def holds(self, line: "Line | None") -> bool:
         return line is not None and self.start <= line.number < self.end
 
@@ -65,11 +70,7 @@ class Line:
     """The size outside links, if the line reads as sentences."""
 
     def nearby_role(self) -> int:
-        """The roles of the line's box and of the two around it."""
-        role = 0
-        for box in islice(self.box.lineage(), 3):
-            role |= box.role
-        return role
+        return self.box.nearby_role()
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,11 @@ class Layout:
     lines: list[Line]
     boxes: list[Box]
     """Parents come before their children."""
+
+    def close(self) -> None:
+        """Without its cycles it is freed at once, with its page, and the next page reuses the memory."""
+        for box in self.boxes:
+            box.children.clear()
 
 
 def is_data_table(box: Box) -> bool:

@@ -89,7 +89,8 @@ def _is_declared(link: HtmlElement) -> bool:
 
 def _offers(root: HtmlElement, base: str) -> Iterator[_Offer]:
     for link in root.iter("a", "link"):
-        if (text := link.text) and not (len(link) or _SIGN.search(text)) and link.get("rel") is None:
+        text = link.text
+        if text and not len(link) and (len(text.strip()) >= 20 or not _SIGN.search(text)) and link.get("rel") is None:
             continue
         if link.tag == "link" or len(link) > 3 or (len(link) and next(link.iterdescendants("a"), None) is not None):
             label = "next" if _is_declared(link) else ""

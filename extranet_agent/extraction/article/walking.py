@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from operator import attrgetter
 from urllib.parse import unquote
 
+from lxml import etree
 from lxml.html import HtmlElement
 
 from extranet_agent.extraction.article.embedded import (
+    FILE_ADDRESS,
     GAPS,
     OFFERED,
     mark_for,
@@ -22,6 +24,7 @@ from extranet_agent.extraction.article.layout import HEADINGS, Box, Layout, Line
 from extranet_agent.extraction.article.roles import (
     BODY,
     CAPTION,
+    FOOTER,
     FURNITURE,
     HIDDEN,
     TAG_ROLES,
@@ -47,6 +50,12 @@ _SCRIPTED = {"onclick", "data-href", "data-url"}
 _TELLING = {"style", "hidden", "role", "itemprop", *_SCRIPTED}
 _MAX_STYLE_CHARACTERS = 2_000
 _SENTENCE_MARK = re.compile(r"[，。！？；、]|[,.!?;][\"”’')]?(?:\s|$|[^\x00-\x7f])")
+_MARGIN = FURNITURE | FOOTER
+_NOT_IN_MENUS = ("h1", "p", "table", "br", "script", "style", "time")
+# A sentence, a date, a label, a trail or a pager is read in full.
+_NOT_MENU = re.compile(r"[。：:>©]|附件|下一|\d[-/.年]\d")
+_FEWEST_MENU_LINKS = 5
+_MOST_CHARACTERS_A_LINK = 40
 _MAX_DEPTH = 150
 _TAG = attrgetter("tag")
 
@@ -128,10 +137,26 @@ class _Walker:
             self.emphasis = emphasis_within(self.emphasis, tag, style)
         if tag in _BLOCKS:
             self._open(element, tag, 0 if tag == "body" else role)
-        elif (role or not is_leaf) and tag != "html" and self._acts_as_block(element, role):
+            return is_leaf or not (tag == "ul" or role & _MARGIN) or not self._sum_up_menu(element)
+        if (role or not is_leaf) and tag != "html" and self._acts_as_block(element, role):
             self._open(element, tag, role)
         elif role & HIDDEN:
             return tag == "html"
+        return True
+
+    def _sum_up_menu(self, element: HtmlElement) -> bool:
+        """Menus are a third of a page's elements, and count only as so much linked text. So each is one line."""
+        if not self.box.nearby_role() & _MARGIN:
+            return False
+        links = list(element.iter("a"))
+        if len(links) < _FEWEST_MENU_LINKS or next(element.iter(*_NOT_IN_MENUS), None) is not None:
+            return False
+        words = " ".join(_text_of(element).split())
+        if _NOT_MENU.search(words) or len(words) > _MOST_CHARACTERS_A_LINK * len(links):
+            return False
+        if any(FILE_ADDRESS.search(link.get("href", "")) for link in links):
+            return False
+        self.runs.append(Run(words, (), links[0]))
         return True
 
     def _enter_empty(self, element: HtmlElement, tag: str) -> bool:
@@ -247,6 +272,10 @@ class _Walker:
         self.box.size += size
         self.box.linked += linked
         self.box.prose += line.prose
+
+
+def _text_of(element: HtmlElement) -> str:
+    return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
 
 
 def _filled_in(field: HtmlElement) -> str:
