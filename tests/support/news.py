@@ -30,7 +30,7 @@ def due_in(days):
     return timezone.localdate() + timedelta(days)
 
 
-def grant(days=10, name="grant", *, was=None, **more):
+def grant(days=10, name="grant", *, was=None, subject="海洋装备", **more):
     """One notice, at the address `name`, whose deadline is `days` off. `was` gives it an earlier revision."""
 
     def text(days):
@@ -38,7 +38,7 @@ def grant(days=10, name="grant", *, was=None, **more):
         return (
             f"河科发〔{today.year}〕7号\n各区县科技局，各有关单位：\n"
             "为深入实施创新驱动发展战略，我局决定组织开展项目申报工作，现将有关事项通知如下：\n"
-            "重点支持海洋装备和新材料领域的技术攻关，鼓励企业与高校联合申报。\n"
+            f"重点支持{subject}和新材料领域的技术攻关，鼓励企业与高校联合申报。\n"
             f"请各申报单位于{due.year}年{due.month}月{due.day}日前将申报书报送市科技局。\n"
             f"河湾市科学技术局\n{today.year}年{today.month}月{today.day}日"
         )

@@ -103,8 +103,8 @@ def note_late_reprints(added: Collection[int]) -> None:
     """A site may reprint the old text after it was corrected."""
     if not added or not Amendment.objects.exists():
         return
-    kin = list(Article.objects.filter(id__in=added).values_list("id", "story"))
-    kin += Resemblance.objects.filter(article__in=added).values_list("article", "other__story")
+    own = set(Article.objects.filter(id__in=added).values_list("id", "story"))
+    kin = {*own, *Resemblance.objects.filter(article__in=added).values_list("article", "other__story")}
     of_story: dict[int, set[Amendment]] = defaultdict(set)
     for stories in in_batches({story for _, story in kin}):
         members = Article.objects.filter(story__in=stories).values("id")
@@ -113,12 +113,19 @@ def note_late_reprints(added: Collection[int]) -> None:
         for row in Uncorrected.objects.filter(article__in=members).select_related("article", "amendment"):
             of_story[row.article.story].add(row.amendment)
     pairs = {(article, one) for article, story in kin for one in of_story.get(story, ())}
+    reprints = {(article, one) for article, story in own for one in of_story.get(story, ())}
+    once_said: dict[int, set[str]] = defaultdict(set)
+    for one in {one for _, one in pairs}:
+        once_said[one.article_id].update(Amended.of(one.what).gone)
     wordings = _wordings(Q(shown=True), {number for article, one in pairs for number in (article, one.article_id)})
     for article, one in pairs:
-        theirs, change = wordings[article][0], Amended.of(one.what)
+        theirs, now, change = wordings[article][0], wordings[one.article_id][0], Amended.of(one.what)
+        # Another notice from the same form may share the old deadline, but says something of its own as well.
+        if (article, one) not in reprints and not theirs.said <= now.hashes | once_said[one.article_id]:
+            continue
         # One that is only shorter than the amended text is not behind it.
         is_behind = _lacks(theirs, change) and not theirs.hashes.isdisjoint(change.gone)
-        if is_behind and not _is_undone(change, wordings[one.article_id][0]):
+        if is_behind and not _is_undone(change, now):
             Uncorrected.objects.get_or_create(article_id=article, amendment=one)
 
 

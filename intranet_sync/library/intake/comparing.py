@@ -57,8 +57,13 @@ class Wording:
         return {file.original: attachment_label(file) for file in self.content.attachments if file.original}
 
     @cached_property
+    def said(self) -> set[str]:
+        """The hashes of its sentences."""
+        return {_hash(key) for key, _ in self.sentences}
+
+    @cached_property
     def hashes(self) -> set[str]:
-        return {*(_hash(key) for key, _ in self.sentences), *map(_hash, self.files), _hash(self.title)}
+        return {*self.said, *map(_hash, self.files), _hash(self.title)}
 
     @property
     def title(self) -> str:
@@ -128,7 +133,7 @@ def _passage(old: str, new: str) -> Passage:
     after = tail[len(_matched(_WORD_AT_START.match(tail))) :]
     before, room = old[:start], _CONTEXT * (2 if old.isascii() else 1)
     return Passage(
-        before if len(before) <= room else "…" + before[-room:].lstrip(),
+        before if len(before) <= room + _CONTEXT // 2 else "…" + _whole_words(before[::-1], room)[::-1],
         _cut(old[start : len(old) - len(after)], _LONGEST_CHANGE),
         _cut(new[start : len(new) - len(after)], _LONGEST_CHANGE),
         _cut(after, room),
@@ -149,7 +154,11 @@ def _matched(found: re.Match[str] | None) -> str:
 
 
 def _cut(text: str, room: int) -> str:
-    return text if len(text) <= room else text[:room].rstrip() + "…"
+    return text if len(text) <= room + _CONTEXT // 2 else _whole_words(text, room) + "…"
+
+
+def _whole_words(text: str, room: int) -> str:
+    return text[: room + len(_matched(_WORD_AT_START.match(text[room : room + _CONTEXT])))].rstrip()
 
 
 def _key(sentence: str) -> str:

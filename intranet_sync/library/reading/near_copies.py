@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from django.db.models import Q
 
-from intranet_sync.library.models import Article, Resemblance, Revision
+from intranet_sync.library.models import Article, Resemblance, Revision, Uncorrected
 from intranet_sync.library.reading.differences import Change, by_words
 from intranet_sync.library.visibility import Viewer
 from shared.disarm.markup import body_text
@@ -39,6 +39,10 @@ def near_copies(viewer: Viewer, article: Article, html: str, reprints: list[Arti
     story = [article, *reprints]
     pairs = Resemblance.objects.filter(Q(article__in=story) | Q(other__in=story)).order_by("-article")
     numbers = {number for pair in pairs.values_list("article", "other")[:100] for number in pair}
+    if numbers:
+        # Where a correction parted the two, the page says that instead.
+        lacking = Uncorrected.objects.filter(Q(article=article) | Q(amendment__in=article.amendments.all()))
+        numbers -= {number for pair in lacking.values_list("article", "amendment__article") for number in pair}
     apart = viewer.articles().filter(id__in=numbers).exclude(story=article.story).order_by("-id")
     others = [*(apart[:_MOST_COMPARED] if numbers else ()), *reprints[:_MOST_COMPARED]]
     if not others:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef
 
+from intranet_sync.library.models import Uncorrected
 from intranet_sync.library.reading.amendments import visible_amendments
 from intranet_sync.library.transactions import mark
 from intranet_sync.library.visibility import Viewer
@@ -32,6 +33,11 @@ def comings(viewer: Viewer, after: int, through: int) -> Iterator[Coming]:
 def _stretch(generation: str, viewer: Viewer, start: int) -> list[Coming]:
     within = {"arrival__gt": start, "arrival__lte": start + STRETCH}
     earlier = viewer.articles().filter(story=OuterRef("story"), id__lt=OuterRef("id"))
-    firsts = viewer.articles().filter(~Exists(earlier), **within).values_list("arrival", "id", "story")
+    # A correction parts a copy from its uncorrected reprints, but they are no more news for that.
+    correction = (
+        visible_amendments(viewer).filter(id=OuterRef("amendment")).exclude(article__story=OuterRef(OuterRef("story")))
+    )
+    is_parted = Exists(Uncorrected.objects.filter(Exists(correction), article=OuterRef("id")))
+    firsts = viewer.articles().filter(~Exists(earlier), ~is_parted, **within).values_list("arrival", "id", "story")
     amended = visible_amendments(viewer).filter(**within).values_list("arrival", "article", "article__story")
     return sorted([*(Coming(*row, False) for row in firsts), *(Coming(*row, True) for row in amended)], reverse=True)

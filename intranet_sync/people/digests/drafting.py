@@ -12,7 +12,7 @@ from intranet_sync.library.events.placing import place_waiting
 from intranet_sync.library.events.ranking import before_last_day
 from intranet_sync.library.events.reading import events_of
 from intranet_sync.library.models import Article
-from intranet_sync.library.reading.amendments import Told
+from intranet_sync.library.reading.amendments import Told, lacked_by
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.digests.choosing import Candidate, candidates, is_withdrawn, item_for
 from intranet_sync.people.digests.office import Holds, Section, heading_of, office, sections_of
@@ -92,6 +92,11 @@ def _fill(draft: Issue, row: Office, viewer: Viewer, offered: dict[str, list[Can
     position = max((item.position for item in held), default=0)
     for section, candidate in _in_turn(sections, offered, taken, counts):
         item = item_for(candidate, heading)
+        if item.article and (lacked := lacked_by(viewer, [item.article.id]).get(item.article.id)):
+            # The corrected copy speaks for it. If the two were parted, that one has a turn of its own.
+            if (corrected := lacked[0].article) not in candidate.event.reports:
+                continue
+            item = item_for(candidate, heading, corrected)
         item.issue, item.section, item.position = draft, section.name, position + 1
         taken.add(candidate.event.label)
         if item.article is None or (is_withdrawn(item.article) and not candidate.changes):

@@ -1,11 +1,13 @@
 """What a page says of changes to a story, and of what may be missing."""
 
+from collections.abc import Sequence
+
 from django import template
 from django.contrib.auth.models import AnonymousUser, User
 
 from intranet_sync.ferry.shortfalls import Shortfalls, shortfalls
-from intranet_sync.library.amended import Amended
-from intranet_sync.library.models import Article
+from intranet_sync.library.amended import Amended, Due
+from intranet_sync.library.models import Article, Deadline
 from intranet_sync.library.reading.amendments import Told
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.personal import Marks
@@ -19,6 +21,15 @@ _PASSAGES_SHOWN = 3
 @register.inclusion_tag("portal/parts/shortfalls.html")
 def shortfalls_for(user: User | AnonymousUser) -> dict[str, Shortfalls]:
     return {"shortfalls": shortfalls(current_home(), Viewer.of(user))}
+
+
+@register.simple_tag
+def moved_by(deadline: Deadline, lacked: Sequence[Told]) -> Due | None:
+    """Where the amendments that a reprint lacks, given latest first, have taken one of its deadlines."""
+    stated = due = Due(deadline.date, deadline.time)
+    for one in reversed(lacked):
+        due = dict(one.what.moved).get(due, due)
+    return None if due == stated else due
 
 
 @register.inclusion_tag("portal/parts/amendments.html")

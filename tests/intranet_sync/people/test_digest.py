@@ -250,6 +250,12 @@ def test_a_notice_or_a_told_story_that_is_corrected_comes_back_once(portal_home)
     assert drafted(portal_home) == {}
 
 
+def test_an_uncorrected_reprint_is_not_told_beside_its_correction(portal_home):
+    ferry(portal_home, grant(40), grant(40, "copy"))
+    ferry(portal_home, grant(30, was=40))
+    assert drafted(portal_home) == {"政策通知": ["grant"]}
+
+
 def test_an_item_that_an_editor_kept_does_not_keep_a_deadline_that_has_moved(portal_home, person):
     ferry(portal_home, grant(10))
     draft = redraft(portal_home)

@@ -63,16 +63,30 @@ def test_an_uncorrected_reprint_says_so_and_its_old_deadline_is_not_due(each_dat
     deliver(portal_home, grant(3, was=10))
     reindex(portal_home)
     assert "Changed" in texts(reader.get("/"), "//p[@class = 'divider']")
+    catch_up(reader)
     deliver(portal_home, grant(name="late"))
+    assert heading(reader.get("/")) == "You are up to date"
+    page = reader.get(copy.link)
+    assert "not a reprint" not in page.text and f"Now {due_in(3).day} " in texts(page, "//*[@class = 'due-day']")[0]
     for link in (copy.link, stored(url("late")).link, "/saved/"):
         [note] = texts(reader.get(link), NOTES)
         assert "A correction exists" in note and moved() in note, link
     assert texts(reader.get("/deadlines/"), "//li//time/@datetime/..") == [f"{due_in(3).day} {due_in(3):%b %Y}"]
 
-    catch_up(reader)
     deliver(portal_home, grant(3, "copy", was=10))
     assert heading(reader.get("/")) == "You are up to date"
     assert "A correction exists" not in reader.get(copy.link).text
+
+
+def test_a_late_reprint_of_the_old_text_is_told_from_another_notice_with_the_same_deadline(portal_home, person):
+    deliver(portal_home, grant())
+    deliver(portal_home, grant(3, was=10))
+    reader = person("li")
+    catch_up(reader)
+    deliver(portal_home, grant(name="other", subject="生物医药"), grant(name="late"))
+    assert new_on(reader.get("/")) == [GRANT] and str(due_in(10)) in reader.get("/deadlines/").text
+    assert texts(reader.get(stored(url("other")).link), NOTES) == []
+    assert moved() in texts(reader.get(stored(url("late")).link), NOTES)[0]
 
 
 def test_a_change_that_is_taken_back_leaves_no_reprint_behind(portal_home, person):
@@ -117,7 +131,7 @@ def test_only_what_a_reader_would_call_a_change_is_news(portal_home, person):
         ({"text": BRIDGE.replace("，", ", ").replace("\n", "") + "\n责任编辑：王五\n阅读量 55"}, None),
         ({"text": BRIDGE.replace("十分钟", "十五分钟")}, "缩短到十五分钟"),
         ({"text": BRIDGE + "\n造价1.5亿元。"}, "造价1.5亿元。"),
-        ({"text": BRIDGE + "\n造价15亿元。"}, "造价1.515亿元。"),
+        ({"text": BRIDGE + "\n造价15亿元。"}, "造价1.5 → 15亿元。"),
         ({"title": "大桥通车"}, "The title was “通车”."),
         ({"attachments": files}, "Attachment added: 表.txt."),
         ({"attachments": {"表.txt": "乙".encode()}}, "Attachment replaced: 表.txt."),
