@@ -149,11 +149,13 @@ def time_stars(home: Home, origin: str, stick: Path) -> None:
 def time_readers(home: Home, origin: str, stick: Path, paths: Sequence[str], pause: float) -> None:
     def read(browser: Browser, busy: Busy) -> None:
         links: list[bytes] = []
-        while time.sleep(random.uniform(0, 2 * pause)) or busy():
+        time.sleep(random.uniform(0, 2 * pause))
+        while busy():
             if links:
                 browser.ask(links.pop().decode())
             else:
                 links = _LINK.findall(browser.ask(random.choice(("/", random.choice(paths)))))[:1]
+            time.sleep(random.uniform(0, 2 * pause))
 
     browsers = [Browser(origin, new_reader(home)) for _ in range(_READERS)]
     seconds = during_import(home, stick, [partial(read, browser) for browser in browsers])

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from operator import itemgetter
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -70,10 +71,15 @@ def needed_blobs() -> set[str]:
 
 def holdings_of(files: Path) -> Holdings:
     """Of the database in a backup, which may be any release's."""
+    from intranet_sync.library.models.staging import STAGED_ARTICLES
+
     expired = (item for item, at in _rows(files, "library_ruling", "item", "expired_fetch") if at)
+    staged = int(
+        dict(map(itemgetter(0, 1), _rows(files, "library_mark", "name", "value"))).get(STAGED_ARTICLES, 1 << 62)
+    )
     return Holdings(
         history=frozenset(row[0] for row in _rows(files, "audit_auditentry", "hash")),
-        items=frozenset(row[0] for row in _rows(files, "library_article", "item")),
+        items=frozenset(item for number, item in _rows(files, "library_article", "id", "item") if int(number) < staged),
         removed=frozenset((*expired, *(row[0] for row in _rows(files, "library_retracted", "item")))),
     )
 

@@ -10,7 +10,7 @@ from shared.text.normalising import HAN, has_han
 ROOM = 320
 """In half-width characters, as all lengths here are."""
 
-_MOST_SENTENCES = 3
+_MOST_SENTENCES, _MOST_TRIED = 3, 6
 _SHORTEST = 20
 _AFTER_DUE = 100
 _LIKE_THE_TITLE = 0.85
@@ -89,7 +89,11 @@ def width(text: str) -> int:
 
 def sentences(title: str, text: str) -> list[str]:
     """Those that can stand in a gist, without datelines and numbering."""
-    headline, found = _letters(title), dict[str, None]()
+    return list(_sentences(title, text))
+
+
+def _sentences(title: str, text: str) -> Iterator[str]:
+    headline, found = _letters(title), set[str]()
     for above, line in pairwise(["", *map(str.strip, text.split("\n"))]):
         # An item of a list makes no sense without the list's opening.
         if _OPENS_A_LIST.search(above[-40:]) and _LEAD_IN.match(line) and not _DUE.search(line):
@@ -99,18 +103,22 @@ def sentences(title: str, text: str) -> list[str]:
             letters = _letters(sentence)
             repeats = letters in headline or (headline and headline in letters and len(letters) < len(headline) + 6)
             is_whole = width(sentence) >= _SHORTEST and not _BEGINS_MIDWAY.match(sentence)
-            if is_whole and not repeats and not _NOT_THE_MATTER.search(sentence):
-                found[sentence] = None
-    return list(found)
+            if is_whole and not repeats and sentence not in found and not _NOT_THE_MATTER.search(sentence):
+                found.add(sentence)
+                yield sentence
 
 
 def news_gist(title: str, text: str, agreed: Callable[[str], float] | None = None, room: int = ROOM) -> str:
     """The opening. With `agreed`, which says from 0 to 1 how far other reports bear a sentence out, what they share."""
-    found = sentences(title, _opening(text, _NEWS_CHARACTERS))
-    scores = [
-        1 / (1 + place / 3) - 0.3 * bool(_LEANS_BACK.match(one)) - 0.5 * one.endswith(("?", "？"))
-        for place, one in enumerate(found)
-    ]
+    found, scores, faultless = list[str](), list[float](), 0
+    for place, one in enumerate(_sentences(title, _opening(text, _NEWS_CHARACTERS))):
+        fault = 0.3 * bool(_LEANS_BACK.match(one)) + 0.5 * one.endswith(("?", "？"))
+        found.append(one)
+        scores.append(1 / (1 + place / 3) - fault)
+        faultless += not fault and width(one) <= _LONGEST_WHOLE * room
+        # No later sentence could then be among those that are tried.
+        if faultless == _MOST_TRIED and not agreed:
+            break
     if agreed:
         scores = [score + 4 * agreed(one) for score, one in zip(scores, found, strict=True)]
     order = sorted(range(len(found)), key=lambda place: (width(found[place]) > _LONGEST_WHOLE * room, -scores[place]))
@@ -200,7 +208,7 @@ def _without_announcement(sentence: str) -> str:
 def _fitted(found: list[str], order: Iterable[int], room: int) -> str:
     """The first of `order` whatever its length, and those of the next few that fit, in the text's order."""
     chosen: dict[int, str] = {}
-    for place in list(order)[: 2 * _MOST_SENTENCES]:
+    for place in list(order)[:_MOST_TRIED]:
         used = sum(map(width, chosen.values()))
         if not chosen:
             chosen[place] = _with_deadline(found[place], room * _LONGEST_WHOLE)

@@ -5,7 +5,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import islice
@@ -26,8 +26,12 @@ _MOST_PROCESSES = 4
 _AT_ONCE = 40
 _CHUNKS_AHEAD = 12
 _PATIENCE_SECONDS = 3600
+_LATE_SECONDS = 0.5
 # Readers come first, and the writer does what these leave undone.
-_LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10
+if sys.platform == "win32":
+    _LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS
+else:
+    _LOW_PRIORITY = 10
 
 
 class Analysts:
@@ -56,14 +60,18 @@ class Analysts:
                 if ahead[0][1].done():
                     break
                 if future.cancel():
-                    ahead[place] = chunk, (done := Future())
+                    ahead[place] = chunk, (done := Future[list[Analysis] | None]())
                     done.set_result([analyse(material, fingerprinter) for material in chunk])
             chunk, future = ahead.popleft()
-            yield from future.result() or (analyse(material, fingerprinter) for material in chunk)
+            finished = future.result() if wait([future], _LATE_SECONDS).done else None
+            yield from finished or (analyse(material, fingerprinter) for material in chunk)
 
     def close(self) -> None:
         self._stop.set()
-        self._threads.shutdown(cancel_futures=True)
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        # First, to free a thread that is sending to a process which gets no time; then any that was just started.
+        self._children.close()
+        self._threads.shutdown()
         self._children.close()
 
     def _elsewhere(self, chunk: list[Material], fingerprinter: Fingerprinter) -> list[Analysis] | None:

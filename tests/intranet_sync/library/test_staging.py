@@ -25,6 +25,7 @@ from intranet_sync.library.upkeep import backlog, catching_up, curation
 from intranet_sync.library.upkeep.expiry import expire
 from intranet_sync.library.upkeep.reindexing import reason_to_reindex, reindex, resume_reindex
 from intranet_sync.library.visibility import Viewer
+from intranet_sync.operations.snapshots import holdings_of, take_snapshot
 from shared.duplicates import matching
 from shared.processes.errors import Overrun
 from shared.processes.pool import Child
@@ -156,6 +157,10 @@ def test_what_a_failed_volume_left_is_never_shown_by_later_work(portal_home, vol
         patch.setattr(staging, "note_arrivals", Mock(side_effect=Killed))
         deliver(portal_home, *volume)
     assert models.Article._base_manager.count() == 6
+    if connection.vendor == "sqlite":
+        # A backup made now must not be kept for ever as the only one that has them.
+        take_snapshot(portal_home, files := portal_home.path.parent)
+        assert len(holdings_of(files).items) == 3
     work(portal_home)
     assert (seen(), models.Article._base_manager.count(), open_index().count()) == (before, 3, 3)
 
@@ -261,7 +266,7 @@ def test_another_process_analyses_as_this_one_does_or_leaves_it_the_work(portal_
     deliver(portal_home, *volume[:3])
     before = derived()
     monkeypatch.setattr(analysts, "WORTH_PROCESSES", 1)
-    monkeypatch.setattr(analysts, "_CHUNKS_AHEAD", 1)
+    monkeypatch.setattr(analysts, "_LATE_SECONDS", 600)
     monkeypatch.setattr(analysts.Future, "cancel", lambda _: False)
     monkeypatch.setattr(analysts.os, "cpu_count", lambda: 2)
     monkeypatch.setattr(Child, "call", calling)
