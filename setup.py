@@ -1,5 +1,6 @@
 """Builds the compiled modules. Where that fails, the install goes on and their pure-Python equivalents are used."""
 
+import sys
 import sysconfig
 
 from setuptools import Extension, setup
@@ -15,5 +16,11 @@ else:
         py_limited_api=True,
         optional=True,
     )
-    loops = Extension("shared.text._compiled", ["shared/text/_compiled.c"], py_limited_api=True, optional=True)
+    loops = Extension(
+        "shared.text._compiled",
+        sources=["shared/text/_compiled.c"],
+        libraries=[] if sys.platform == "win32" else ["m"],
+        py_limited_api=True,
+        optional=True,
+    )
     setup(ext_modules=[core, loops], options={"bdist_wheel": {"py_limited_api": "cp311"}})
