@@ -65,6 +65,8 @@ _SPELLINGS = tuple(
     )
 )
 _SLASHED = re.compile(r"(?<![\d./-])(\d\d?)([-/])(\d\d?)\2(?:19|20)\d\d(?!\d)")
+_FIGURES = re.compile(r"\d\d")
+"""Every date with a year has two together."""
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[T ]?(\d\d):?(\d\d):?(\d\d)?(?!\d)(.*))?")
 _TIMESTAMP = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 _CLOCK = re.compile(
@@ -110,6 +112,8 @@ def parse_date(
     its address or another of its dates. Otherwise it is no date. With dots, the day is always first.
     """
     text = _plain(text)
+    if now is None and not _FIGURES.search(text):
+        return None
     if found := _COMPACT.fullmatch(text):
         clock = f"{found[4]}:{found[5]}:{found[6] or 0}{found[7]}" if found[4] else ""
         if moment := _moment(int(found[1]), int(found[2]), int(found[3]), clock, zone):

@@ -100,7 +100,7 @@ def _offers(root: HtmlElement, base: str) -> Iterator[_Offer]:
             label = label or next((picture.get("alt", "") for picture in link.iter("img")), "")
         if 0 < len(label) < 20 and (_LABEL.fullmatch(label) or (_is_declared(link) and len(label.encode()) < 16)):
             reference = link.get("href", "")
-            if "comment" not in reference.lower():
+            if not reference.startswith(("#", "javascript:")) and "comment" not in reference.lower():
                 yield link, label, urldefrag(absolute(base, reference)).url
 
 

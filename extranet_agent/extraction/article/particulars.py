@@ -100,8 +100,10 @@ class ParticularsReader:
         """`text` is the body's."""
         published = self._published(url, zone)
         shown = Particulars(published=published, author=self._author(title), origin=self._origin(title))
-        beside = [self._with_value(line) for line in self._head + (self._above + self._further_above)[::-1]]
-        beside += [text for text in map(self._with_value, self._foot) if "：" in text or ":" in text]
+        head, above = len(self._head), len(self._head) + len(self._above)
+        beside = [*self._texts[:head], *map(self._with_value, self._further_above[::-1])]
+        beside += self._texts[head:above][::-1]
+        beside += [text for text in self._texts[above:] if "：" in text or ":" in text]
         return shown.with_facts_of(title, text, published and published.date(), beside)
 
     def _published(self, url: str, zone: tzinfo) -> datetime | None:

@@ -38,6 +38,7 @@ _BLOCKS = HEADINGS | {
     "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "li", "main", "menu", "nav",
     "noscript", "ol", "p", "pre", "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul",
 }  # fmt: skip
+_BREAKS = _BLOCKS | {"br"}
 _UNSEEN = {
     "annotation", "link", "meta", "noembed", "noframes", "option", "rp", "rt", "style", "template",
     "title",
@@ -50,11 +51,12 @@ _SCRIPTED = {"onclick", "data-href", "data-url"}
 _TELLING = {"style", "hidden", "role", "itemprop", *_SCRIPTED}
 _MAX_STYLE_CHARACTERS = 2_000
 _SENTENCE_MARK = re.compile(r"[，。！？；、]|[,.!?;][\"”’')]?(?:\s|$|[^\x00-\x7f])")
-_MARGIN = FURNITURE | FOOTER
+_MARGIN = FURNITURE | FOOTER | HIDDEN
 _NOT_IN_MENUS = ("h1", "p", "table", "br", "script", "style", "time")
 # A sentence, a date, a label, a trail or a pager is read in full.
-_NOT_MENU = re.compile(r"[。：:>©]|附件|下一|\d[-/.年]\d")
-_FEWEST_MENU_LINKS = 5
+_NOT_MENU = re.compile(r"[。：>©]|附件|下一|\d[-/.年]\d")
+_ADDRESSES = etree.XPath(".//a/@href", smart_strings=False)
+_FEWEST_MENU_LINKS = 4
 _MOST_CHARACTERS_A_LINK = 40
 _MAX_DEPTH = 150
 _TAG = attrgetter("tag")
@@ -148,15 +150,16 @@ class _Walker:
         """Menus are a third of a page's elements, and count only as so much linked text. So each is one line."""
         if not self.box.nearby_role() & _MARGIN:
             return False
-        links = list(element.iter("a"))
-        if len(links) < _FEWEST_MENU_LINKS or next(element.iter(*_NOT_IN_MENUS), None) is not None:
+        if next(element.iter(*_NOT_IN_MENUS), None) is not None:
+            return False
+        if len(links := _ADDRESSES(element)) < _FEWEST_MENU_LINKS:
             return False
         words = " ".join(_text_of(element).split())
         if _NOT_MENU.search(words) or len(words) > _MOST_CHARACTERS_A_LINK * len(links):
             return False
-        if any(FILE_ADDRESS.search(link.get("href", "")) for link in links):
+        if FILE_ADDRESS.search("#".join(links)):
             return False
-        self.runs.append(Run(words, (), links[0]))
+        self.runs.append(Run(words, (), next(element.iter("a"))))
         return True
 
     def _enter_empty(self, element: HtmlElement, tag: str) -> bool:
@@ -294,8 +297,8 @@ def _is_left_open(element: HtmlElement) -> bool:
     size = breaks = 0
     for count, inner in enumerate(element.iter() if len(element) else ()):
         text = (inner.text or "") + ("" if inner is element else inner.tail or "")
-        size += len("".join(text[:100_000].split()).encode())
-        breaks += inner.tag == "br" or inner.tag in _BLOCKS
+        size += len("".join(text[:100_000].split()).encode()) if text else 0
+        breaks += inner.tag in _BREAKS
         if size > 900 or breaks > 60 or count > 300:
             return True
     return False
