@@ -10,14 +10,13 @@ from intranet_sync.library.events.ranking import Ranked, before_last_day, for_re
 from intranet_sync.library.events.reading import Event
 from intranet_sync.library.models import Article, Kind
 from intranet_sync.library.reading.cards import Card, make_cards
-from intranet_sync.library.reading.news import STRETCH
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.outbound.wanted import wanted_by
 from intranet_sync.people import personal
 from intranet_sync.people.news import News, NewStory
 from shared.messages import Message
 
-_MOST_CONSIDERED = 2_000
+_MOST_CONSIDERED, _FEWEST_RANKED = 2_000, 250
 _CHANGES_CONSIDERED, _CHANGES_IN_FULL = 500, 20
 _NOTICES_IN_FULL, _NOTICES_IN_BRIEF = 4, 60
 _EVENTS_IN_FULL, _EVENTS_IN_BRIEF = 8, 20
@@ -59,19 +58,31 @@ def reads_chinese() -> bool:
     return (get_language() or "").startswith("zh")
 
 
-def lead_of(user: User | AnonymousUser, viewer: Viewer, news: News) -> Lead:
+def lead_of(user: User | AnonymousUser, viewer: Viewer, news: News, newest: int) -> Lead:
     """With nothing new, it is of the last day."""
-    after = news.since - news.since % STRETCH if news.stories else before_last_day()
+    after = _shared_start(news.since, newest) if news.stories else before_last_day()
     changed = _changed(user, viewer, news)
     new = {one.story for one in news.stories if not one.is_amended} - {one.story for one in changed}
     if news.stories and not new:
         return Lead(changed, Part([], []), Part([], []))
     arrivals = rank_arrivals(viewer, after, _MOST_CONSIDERED)
     notices, events = (only_new(viewer, many, new) if new else many for many in (arrivals.notices, arrivals.events))
-    wanted = wanted_by(user, viewer, Q(arrival__gt=after)) if isinstance(user, User) else {}
+    wanted = _wanted(user, viewer, max(after, newest - _MOST_CONSIDERED), notices) if isinstance(user, User) else {}
     notices = for_reader(notices, wanted)[: _NOTICES_IN_FULL + _NOTICES_IN_BRIEF]
     events = [one for one in for_reader(events, wanted) if one.reasons][: _EVENTS_IN_FULL + _EVENTS_IN_BRIEF]
     return Lead(changed, _part(user, viewer, notices, _NOTICES_IN_FULL), _part(user, viewer, events, _EVENTS_IN_FULL))
+
+
+def _shared_start(since: int, newest: int) -> int:
+    """One of a few places at or before `since`, so that readers who are at different places share a ranking."""
+    return max(newest - (_FEWEST_RANKED << ((newest - since - 1) // _FEWEST_RANKED).bit_length()), 0)
+
+
+def _wanted(user: User, viewer: Viewer, after: int, notices: list[Ranked]) -> dict[int, str]:
+    """Among few enough articles that no subscription has to walk through all its matches in the library."""
+    older = [report.id for one in notices for report in one.event.reports if report.arrival <= after]
+    wanted = wanted_by(user, viewer, Q(arrival__gt=after))
+    return wanted | wanted_by(user, viewer, Q(id__in=older[:_MOST_CONSIDERED])) if older else wanted
 
 
 def _changed(user: User | AnonymousUser, viewer: Viewer, news: News) -> list[NewStory]:

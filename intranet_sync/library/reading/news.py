@@ -12,7 +12,7 @@ from intranet_sync.library.transactions import mark
 from intranet_sync.library.visibility import Viewer
 
 # Every reader starts from another arrival. Stretches with fixed ends can be worked out once for them all.
-STRETCH = 500
+_STRETCH = 500
 
 
 class Coming(NamedTuple):
@@ -25,13 +25,13 @@ class Coming(NamedTuple):
 def comings(viewer: Viewer, after: int, through: int) -> Iterator[Coming]:
     """The latest first. It reads only as far back as it is taken."""
     generation = mark("generation")
-    for start in reversed(range(after - after % STRETCH, through, STRETCH)):
+    for start in reversed(range(after - after % _STRETCH, through, _STRETCH)):
         yield from (one for one in _stretch(generation, viewer, start) if after < one.arrival <= through)
 
 
 @lru_cache(maxsize=128)
 def _stretch(generation: str, viewer: Viewer, start: int) -> list[Coming]:
-    within = {"arrival__gt": start, "arrival__lte": start + STRETCH}
+    within = {"arrival__gt": start, "arrival__lte": start + _STRETCH}
     earlier = viewer.articles().filter(story=OuterRef("story"), id__lt=OuterRef("id"))
     # A correction parts a copy from its uncorrected reprints, but they are no more news for that.
     correction = (

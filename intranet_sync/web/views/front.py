@@ -38,7 +38,7 @@ def front(request: HttpRequest) -> HttpResponse:
     before, by_time = visits.last_visit(request), request.GET.get("view") == "time"
     visit = before.within(newest).continued(now, is_paging=number > 1)
     news = news_for(request.user, viewer, visit, newest)
-    lead = None if by_time else lead_of(request.user, viewer, news)
+    lead = None if by_time else lead_of(request.user, viewer, news, newest)
     led = lead.stories if lead else set()
     rest = [one for one in news.stories if one.story not in led]
     start = _start(request, rest, number)
