@@ -7,6 +7,7 @@ from enum import StrEnum
 from intranet_sync.audit.trail import record
 from intranet_sync.library.events.ranking import WEIGHTS
 from intranet_sync.library.models import Source
+from intranet_sync.library.reading.search.query import Query, too_long
 from intranet_sync.library.transactions import writing
 from intranet_sync.people.models import Office
 from shared.errors import InputError
@@ -103,6 +104,10 @@ def set_up(heading: Heading, sections: Sequence[Section], recipients: Sequence[s
                 f"每个栏目须有不重复的名称，条数须在 1 至 {MOST_IN_SECTION} 之间。本次未保存任何内容。",
             )
         )
+    for one in sections:
+        if ignored := Query.parse(one.terms).ignored:
+            advice = Message(f"“{one.name}” has too many terms. Remove some.", f"“{one.name}”的检索词过多，请删减。")
+            raise InputError(advice + too_long(ignored))
     # The usual sections are not stored, so that they follow the language.
     own = [] if list(sections) in (_usual("zh"), _usual("en")) else list(map(asdict, sections))
     values = {"heading": asdict(heading), "sections": own, "recipients": "\n".join(recipients)}

@@ -119,6 +119,12 @@ def test_a_phrase_is_found_at_the_end_of_a_long_text(portal_home):
     assert marked(card.snippet).endswith("最后是[人民银行]")
 
 
+def test_a_body_of_many_paragraphs_is_quoted_from_its_opening_or_its_end(portal_home):
+    deliver(portal_home, article(url("long"), "长文", "开篇。\n" + "这是很长的一段话。\n" * 900 + "结语。"))
+    first, last = (marked(search(Viewer(), word).cards[0].snippet) for word in ("开篇", "结语"))
+    assert first.startswith("[开篇]。") and first.endswith("…") and last.endswith("[结语]。")
+
+
 def test_a_text_with_more_distinct_tokens_than_a_tsvector_holds_is_searched(portal_home):
     characters = [chr(0x4E00 + 3 * number) for number in range(430)]
     text = "\n".join(first + first.join(characters) for first in characters)

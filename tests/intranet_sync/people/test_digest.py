@@ -100,6 +100,8 @@ def test_the_office_defines_sections_and_the_english_form(portal_home, person):
     assert word_text(word_file(page)).startswith("Daily Digest\nNo. 1 of")
     with pytest.raises(InputError, match="name of its own"):
         set_up(Heading(), [Section("a", "news", 1)] * 2, [], actor=None)
+    with pytest.raises(InputError, match="left out: 震"):
+        set_up(Heading(), [Section("a", "news", 1, "地|" * 32 + "震")], [], actor=None)
 
 
 def test_edits_outlive_a_new_draft_and_a_stale_tab(portal_home, person):

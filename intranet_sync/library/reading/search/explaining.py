@@ -11,12 +11,14 @@ from intranet_sync.library.index.earlier import earlier_text, load_earlier
 from intranet_sync.library.index.inverted import article_at, open_index
 from intranet_sync.library.index.tokens import BREAK, CHARACTER
 from intranet_sync.library.models import Kind, Revision
-from intranet_sync.library.reading.cards import Card
+from intranet_sync.library.reading.cards import Card, Piece
 from intranet_sync.library.reading.search.highlighting import Highlighter
 from intranet_sync.library.reading.search.passages import passage_in_files
 from intranet_sync.library.reading.search.query import Query, Term
 from intranet_sync.library.statements import given, statement
 from shared.disarm.markup import body_text
+
+_OPENING_CHARACTERS = 10_000
 
 
 def explained(cards: list[Card], query: Query) -> list[Card]:
@@ -30,7 +32,7 @@ def explained(cards: list[Card], query: Query) -> list[Card]:
     for number, card in zip(ids, cards, strict=True):
         own = [term for term in terms if number not in held or holds(term.phrase(), held[number])]
         highlighter = Highlighter(own)
-        if not (snippet := highlighter.snippet(body_text(bodies.get(number, "")))):
+        if not (snippet := _body_snippet(highlighter, bodies.get(number, ""))):
             unshown[number] = own
         matched = dict.fromkeys(f"{term.text} ({term.alias_of})" if term.alias_of else term.text for term in own)
         title = highlighter.marked(card.article.title)
@@ -39,6 +41,15 @@ def explained(cards: list[Card], query: Query) -> list[Card]:
         if further := [term for term in unshown.get(number, ()) if _may_be_beyond_body(term, tokens)]:
             found[number] = _from_further_texts(found[number], further)
     return list(found.values())
+
+
+def _body_snippet(highlighter: Highlighter, html: str) -> tuple[Piece, ...]:
+    """A long body's opening usually has it, so the rest need not be turned into text."""
+    if (cut := html.find("</p>", _OPENING_CHARACTERS)) > 0:
+        snippet = highlighter.snippet(body_text(html[:cut]))
+        if snippet and snippet[-1] == Piece("…"):
+            return snippet
+    return highlighter.snippet(body_text(html))
 
 
 def _tokens(ids: list[int]) -> dict[int, str]:
