@@ -105,7 +105,7 @@ def main() -> None:
     parser.add_argument("--requests", type=int, default=40, help="of each kind")
     arguments = parser.parse_args()
     open_portal(Home.open("portal", arguments.home))
-    peer, rows = open_peer(arguments.folder), defaultdict(list)
+    peer, rows = open_peer(arguments.folder), defaultdict[str, list[tuple[float, float, bool]]](list)
     compare(peer, "?q=新闻")
     for kind, paths in workload(real_texts(arguments.data), arguments.requests).items():
         rows[kind] += [compare(peer, path) for path in paths if path.startswith("/search/")]

@@ -12,7 +12,7 @@ _BEFORE_SERIES = re.compile(
     "[的见和与及或原即将以按据照对在了日是为有从经由依如自向称把被于部委局厅院署处室 ]"
     "|落实|贯彻|执行|[印转下]发|废止|部门|文件|文号|字号|[发公]布|通知|政府"
 )
-_FURTHEST, _MOST_READINGS = 44, 6
+_FURTHEST, _MOST_READINGS, _LONGEST_SERIES = 44, 6, 8
 
 
 def mentioned_keys(folded: str) -> set[str]:
@@ -21,7 +21,11 @@ def mentioned_keys(folded: str) -> set[str]:
     for tail in () if folded.isascii() else _TAIL.finditer(folded):
         series = _SERIES.search(folded, max(0, tail.start() - _FURTHEST), tail.start())
         if series and not series[0].isascii():
-            keys.update(number_key(folded[at : tail.end()]) for at in series_starts(folded, *series.span()))
+            starts = series_starts(folded, *series.span())
+            # Three characters or more before a series are likelier a name than a part of it: 河南省豫财预.
+            late = range(max(series.start(), series.end() - _LONGEST_SERIES), series.end() - 1)
+            starts += [at for at in late if at - 1 not in starts and at - 2 not in starts]
+            keys.update(number_key(folded[at : tail.end()]) for at in set(starts))
             if len(keys) > MAX_CITATIONS * _MOST_READINGS:
                 break
     return keys

@@ -11,6 +11,7 @@ from shared.notices.mentions import mentioned_keys
         "财政部财办会【2020】21",
         "财 办 会 〔2020〕\n21 号",
         "见财办会202021号",
+        "各单位须遵守财办会〔2020〕21号",
     ],
 )
 def test_a_number_is_read_however_it_is_punctuated(text):
@@ -19,3 +20,4 @@ def test_a_number_is_read_however_it_is_punctuated(text):
 
 def test_the_end_of_a_series_is_not_a_series():
     assert mentioned_keys("河财预〔2023〕13号") == {"河财预202313"}
+    assert "财预202313" not in mentioned_keys("现根据河财预〔2023〕13号")

@@ -18,11 +18,18 @@ MAX_TERMS = 32
 _SHOWN_CHARACTERS = 80
 
 _QUOTES = '"“”„「」『』'
+# After number: any series will do, or none.
+_ANY_NUMBER = (
+    rf"[^\s\d|,;、{_QUOTES}]{{0,40}}\s*"
+    r"(?:[\[〔(【]?\s*\d{4}\s*[\]〕)】年]?\s*第?|第)\s*\d{1,5}(?:\s*[号號])?(?![^\s|])"
+)
+_YEAR_IN_BRACKETS = re.compile(r"[\[〔(【]\d{2,4}[\]〕)】]第?\d")
 _PIECE = re.compile(
     r"(?P<bar>\|)|(?P<minus>[-−–—])?(?:(?:(?P<title>(?i:title|标题|標題))|(?P<issuer>(?i:issuer|发文机关|發文機關))"
     r"|(?P<number>(?i:number|文号|文號|发文字号|發文字號))):\s*)?"
     rf"(?:[{_QUOTES}](?P<quoted>[^{_QUOTES}]*)[{_QUOTES}]?|"
-    rf"(?P<bare>(?(issuer)(?!)|{NUMBER})|(?:(?(issuer)|(?!{NUMBER}))[^\s|,;、{_QUOTES}])+))"
+    rf"(?P<bare>(?(issuer)(?!)|{NUMBER})|(?(number){_ANY_NUMBER}|(?!))|"
+    rf"(?:(?(issuer)|(?!{NUMBER}))[^\s|,;、{_QUOTES}])+))"
 )
 _OPERATORS = {"OR": "or", "或": "or", "NOT": "not", "AND": "and"}
 
@@ -135,9 +142,10 @@ class Query:
         """With each lone, unquoted term cut into its words: Chinese is typed without spaces. No number is cut."""
         groups: list[Group] = []
         for group in self.groups:
-            is_whole = len(group) > 1 or group[0].quoted or group[0].number
-            parts = () if is_whole else _searchable(words(group[0].folded))
-            groups += [(replace(group[0], text=part.text),) for part in parts] if len(parts) > 1 else [group]
+            first = group[0]
+            is_whole = len(group) > 1 or first.quoted or first.number or _YEAR_IN_BRACKETS.search(first.folded)
+            parts = () if is_whole else _searchable(words(first.folded))
+            groups += [(replace(first, text=part.text),) for part in parts] if len(parts) > 1 else [group]
         return replace(self, groups=tuple(groups)) if len(groups) <= MAX_TERMS else self
 
     def condition(self, wanted: Condition | None = None) -> Condition:

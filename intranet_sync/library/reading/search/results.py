@@ -96,7 +96,8 @@ def best_hits(viewer: Viewer, query: Query, filters: Filters, *, by_date: bool, 
     ids = list(islice(_one_a_story(hits.batches(query.condition(), _COUNTING_BATCH, whole_days=by_date)), counted + 1))
     if by_date or len(ids) < 2:
         return ids[:end], len(ids)
-    if len(ids) <= counted:
+    # The tiers of a single rare token are quicker to look up than its hits are to read.
+    if len(ids) <= counted and sum(len(term.tokens) for term in query.terms()) > 1:
         hits.keep_to_found()
     ranked = chain.from_iterable(hits.batches(tier, _TIER_BATCH) for tier in tiers(query))
     return list(islice(_one_a_story(ranked), min(end, len(ids)))), len(ids)
