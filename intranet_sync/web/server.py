@@ -25,6 +25,7 @@ from intranet_sync.settings.mail import Mail
 from intranet_sync.settings.web import Web
 from intranet_sync.web import housekeeping
 from intranet_sync.web.application import configure, make_application
+from intranet_sync.web.balancing import balance
 from shared.home import Home
 from shared.listening import address_of, is_loopback, listen
 from shared.processes.supervising import supervise
@@ -68,7 +69,7 @@ def serve(home: Home, ready: Callable[[Listening], None], *, host: str | None = 
         count = web.processes or min(max(os.cpu_count() or 1, _FEWEST_PROCESSES), _USUAL_MOST_PROCESSES)
         if count == 1:
             begin()
-            _answer(web, listener)
+            _server(web, listener).run()
         else:
             # This process then does only the background work, which takes no time from a request's interpreter.
             supervise(count, partial(_serve_in_child, home.path, web, listener), begin)
@@ -93,14 +94,15 @@ def _serve_in_child(path: Path, web: Web, listener: socket.socket) -> None:
     reverse("front")
     load_dictionaries()
     gc.freeze()
-    _answer(web, listener)
+    balance(server := _server(web, listener))
+    server.run()
 
 
-def _answer(web: Web, listener: socket.socket) -> None:
+def _server(web: Web, listener: socket.socket) -> Any:
     proxy: dict[str, Any] = {}
     if web.public_url:
         proxy = {"trusted_proxy": web.trusted_proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
-    create_server(
+    return create_server(
         make_application(),
         sockets=[listener],
         threads=web.threads,
@@ -109,7 +111,7 @@ def _answer(web: Web, listener: socket.socket) -> None:
         connection_limit=_MOST_CONNECTIONS,
         asyncore_use_poll=True,
         **proxy,
-    ).run()
+    )
 
 
 def deployment_warnings(home: Home) -> list[str]:
