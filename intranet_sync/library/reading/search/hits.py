@@ -1,6 +1,7 @@
 """Walks the index from the newest hit back, keeping those that the reader may see and asked for."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ from intranet_sync.library.visibility import Viewer
 _LARGEST_BATCH = 8000
 _SPARSE = 4  # Fewer than one hit in this many passes the filters.
 _FEW_ARTICLES = 2000
-_FEW_HITS, _FEW_BYTES = 100, 500_000
+_FEW_HITS, _ARTICLES_WALKED_A_READING, _USUAL_BYTES = 60, 2000, 6000
 
 
 class Hit(NamedTuple):
@@ -41,6 +42,7 @@ class Hits:
 
     def __init__(self, viewer: Viewer, filters: Filters) -> None:
         self._index = open_index()
+        self._walked = lru_cache(maxsize=8)(self._index.positions)
         self._viewer, self._filters = viewer, filters
         is_plain = filters == Filters()
         self._passing = statement(_passing, viewer, filters) if is_plain else Statement(_passing(viewer, filters))
@@ -73,10 +75,16 @@ class Hits:
                 self._read_filtered()
             high, size = positions[-1], min(size * 2, _LARGEST_BATCH)
 
+    def is_empty(self, condition: Condition, size: int) -> bool:
+        """If not, its first batch of this size is at hand."""
+        return not (self._possible and self._positions(every([condition, *self._facets]), self._low, self._high, size))
+
     def keep_to_found(self) -> None:
         """Once every hit has been met. If they are few, narrower conditions need not walk the index again."""
         found = [hit.article for hit in self._checked.values() if hit]
-        if self._few is None and len(found) <= _FEW_HITS and self._index.stored_bytes(found) <= _FEW_BYTES:
+        # A walk takes longer the larger the library is, and the highest id tells its size well enough.
+        few = max(_FEW_HITS, max(found) // _ARTICLES_WALKED_A_READING)
+        if self._few is None and len(found) <= few and self._index.stored_bytes(found) <= few * _USUAL_BYTES:
             self._read(found)
 
     def _read_filtered(self) -> None:
@@ -91,7 +99,7 @@ class Hits:
 
     def _positions(self, condition: Condition, low: int, high: int, limit: int) -> list[int]:
         if self._few is None:
-            return self._index.positions(condition, low, high, limit)
+            return list(self._walked(condition, low, high, limit))
         matching = (position for position, tokens in self._few if low <= position < high and holds(condition, tokens))
         return list(islice(matching, limit))
 

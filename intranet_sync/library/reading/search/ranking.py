@@ -7,6 +7,7 @@ another implies.
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from intranet_sync.library.index.conditions import Condition, Phrase, every, singles, some
 from intranet_sync.library.index.tokens import FREQUENT, REPEATED, phrase_tokens, topic_tokens, true_word_tokens
@@ -15,34 +16,40 @@ from shared.text.normalising import has_han
 from shared.text.segmenting import words
 
 
-def tiers(query: Query) -> Iterator[Condition]:
+class Tier(NamedTuple):
+    condition: Condition
+    within: Condition | None = None
+    """The next tier's, which holds wherever this does. If that has no hits, one walk of the index does for both."""
+
+
+def tiers(query: Query) -> Iterator[Tier]:
     """Best first. The last is the query's own condition."""
-    seen = set()
-    for wanted in _levels(query) if query.groups else ():
-        if (condition := query.condition(wanted)) not in seen and condition != query.condition():
+    seen = {query.condition()}
+    for wanted, within in _levels(query) if query.groups else ():
+        if (condition := query.condition(wanted)) not in seen:
             seen.add(condition)
-            yield condition
-    yield query.condition()
+            yield Tier(condition, within and query.condition(within))
+    yield Tier(query.condition())
 
 
-def _levels(query: Query) -> Iterator[Condition]:
+def _levels(query: Query) -> Iterator[Tier]:
     def each_group(*, title: bool = False, often: str = "") -> Condition:
         return every(some(_true_use(term, title, often) for term in group) for group in query.groups)
 
-    yield each_group(title=True, often=REPEATED)
-    yield each_group(title=True)
-    in_title = [some(term.in_title() for term in group) for group in query.groups]
+    titled = each_group(title=True)
+    yield from (Tier(each_group(title=True, often=REPEATED), titled), Tier(titled))
+    true = each_group()
     if len(query.groups) > 1:
+        in_title = some(term.in_title() for term in query.terms())
         in_a_row = Phrase(phrase_tokens(" ".join(group[0].folded for group in query.groups)))
         # An alias of several of the terms is as good as those side by side.
         shared = Counter(term.phrase() for term in query.terms() if term.alias_of)
         together = some([in_a_row, *(phrase for phrase, groups in shared.items() if groups > 1)])
-        for further in ([some(in_title), together], [some(in_title)], [together]):
-            yield every([*further, each_group()])
-    yield each_group(often=FREQUENT)
-    yield each_group(often=REPEATED)
-    yield each_group()
-    yield every(some(_in_title(term) for term in group) for group in query.groups)
+        yield Tier(every([in_title, together, true]))
+        yield from (Tier(every([in_title, true])), Tier(every([together, true])))
+    repeated = each_group(often=REPEATED)
+    yield from (Tier(each_group(often=FREQUENT), repeated), Tier(repeated), Tier(true))
+    yield Tier(every(some(_in_title(term) for term in group) for group in query.groups))
 
 
 def _in_title(term: Term) -> Condition:

@@ -99,7 +99,8 @@ def best_hits(viewer: Viewer, query: Query, filters: Filters, *, by_date: bool, 
     # The tiers of a single rare token are quicker to look up than its hits are to read.
     if len(ids) <= counted and sum(len(term.tokens) for term in query.terms()) > 1:
         hits.keep_to_found()
-    ranked = chain.from_iterable(hits.batches(tier, _TIER_BATCH) for tier in tiers(query))
+    possible = (tier for tier in tiers(query) if not (tier.within and hits.is_empty(tier.within, _TIER_BATCH)))
+    ranked = chain.from_iterable(hits.batches(tier.condition, _TIER_BATCH) for tier in possible)
     return list(islice(_one_a_story(ranked), min(end, len(ids)))), len(ids)
 
 
