@@ -123,7 +123,10 @@ def download_name(disposition: bytes, url: str) -> str:
     headers["Content-Disposition"] = decode_saved(disposition).replace("\n", " ")
     names = [value for key, value in headers.get_params([], "Content-Disposition") if key == "filename" and value]
     # RFC 6266, 4.3: `filename*`, which comes with its charset as a tuple, beats `filename`.
-    name = collapse_rfc2231_value(max(names, key=lambda value: isinstance(value, tuple), default=""))
+    best = max(names, key=lambda value: isinstance(value, tuple), default="")
+    if isinstance(best, tuple) and not best[0]:  # It has lost its charset.
+        best = decode_saved(best[2].encode("latin-1", "replace"))
+    name = re.sub(r"(?i)^utf-8''", "", collapse_rfc2231_value(best))
     if name.startswith("=?"):
         name = str(mail_policy.header_factory("subject", name))
     name = name or urlsplit(url).path.rpartition("/")[2]

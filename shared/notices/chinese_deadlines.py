@@ -65,11 +65,12 @@ _FROM_ISSUE = re.compile(
     r"(?:(?:(?P<this>本[\u4e00-\u9fff]{1,4}?)|[自从于在]|^|[,:]|(?<![\u4e00-\u9fff])(?:公告|通知|公示|通告)"
     r"|[自从于在](?:公告|通知|公示|通告))"
     r"(?P<deed>发布|公布|印发|发出|下发|发文|公示|公告|刊登|登报|见报)(?:之日|之?次日|日)?(?:起|后)"
-    r"|即日起|异议[^。]{0,3},[请可应][于在]|[接收]到本(?:通知|公告|函)(?:之日起|后))"
+    r"|即日起|如有异议,[请可应][于在]|[接收]到本(?:通知|公告|函)(?:之日起|后))"
     rf"的?,?{_LENGTH}(?P<within>[之以]?内)?"
 )
 _FROM_DAY = re.compile(rf"(?P<edge>起|后)的?{_LENGTH}[之以]?内")
 _OPEN_FOR = re.compile(rf"(?:公示|征求意见|征集|异议|报名)(?:期限?|时间|(?<=公示)(?!\d+月))[:为是共]{{0,2}}{_LENGTH}")
+_BARRED = re.compile(",?(?:不[得再予]|禁止|暂停)")
 _OPENS = re.compile("公示|公告|通告|征[求集]|报名")
 _STANDING_RULES = re.compile(r"(?:条例|办法|规定|细则|规程|规则|法|章程|制度|指南)》?(?:\([^()]*\))?(?:的通知)?$")
 
@@ -178,7 +179,7 @@ def _counted(text: str, heading: str, occasion: Occasion, days: list[Mention]) -
     if found := _FROM_ISSUE.search(text):
         rest = text[found.end() :]
         is_period = found["within"] or (not rest.startswith("后") and _is_act(heading + text[: found.end()], rest, ""))
-        if not is_period or ((is_rule or not occasion.is_official) and not found["this"]):
+        if _BARRED.match(rest) or not is_period or ((is_rule or not occasion.is_official) and not found["this"]):
             return
     elif is_rule or not _OPENS.search(occasion.title) or not (found := _OPEN_FOR.search(heading + text)):
         return

@@ -40,7 +40,9 @@ _ACT = re.compile(
     re.IGNORECASE,
 )
 _MUST = re.compile(r"\b(?:must|shall|should|please|required|needs? to|ha(?:ve|s) to|invited|asked|may|can)\b", re.I)
-_ORDER = re.compile(r"\b(?:must|please|(?:is|are) required to)\b(?! note)[^,;]*$", re.IGNORECASE)
+_ORDER = re.compile(
+    r"\b(?:must|please|(?:is|are) required to)\b(?! note| be advised)[^,;]*\b(?:by|before) $", re.IGNORECASE
+)
 _SHUT = re.compile(r"\b(?:closed|suspended|unavailable) (?:until|till|through) $", re.IGNORECASE)
 _CERTAIN = re.compile(
     r"(?:\b(?:deadline|clos(?:e|ing) date|(?:due|response) date|last da(?:y|te) (?:to|for)|cut-?off date)\b"

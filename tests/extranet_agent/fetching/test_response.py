@@ -105,3 +105,8 @@ def test_a_page_beyond_the_limit_loses_its_middle(monkeypatch):
 )
 def test_the_fullest_name_in_the_header_counts(disposition):
     assert download_name(disposition, "https://news.example/get") == "名单.pdf"
+
+
+@pytest.mark.parametrize("parameter", [b"filename*=", b"filename=UTF-8''"])
+def test_a_name_whose_charset_is_misplaced_is_read(parameter):
+    assert download_name(b"attachment; " + parameter + b"%E5%90%8D%E5%8D%95.pdf", "") == "名单.pdf"

@@ -50,6 +50,7 @@ def test_the_signature_gives_the_issuers_and_the_date_of_writing(ending, issuers
     "ending",
     [
         "考试时间：\n2026年3月20日",
+        "河湾市体育馆\n2026年3月20日9时",
         "".join(f"河湾第{n}建筑公司\n2026年3月{n}日\n" for n in range(1, 6)) + "请核对。\n" * 9,
     ],
 )
