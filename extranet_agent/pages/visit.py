@@ -18,6 +18,7 @@ from extranet_agent.pages.jobs import Job
 from extranet_agent.pages.sessions import jar_of
 from extranet_agent.pages.source_access import vet_hop
 from shared.messages import Message
+from shared.text.normalising import has_han
 from shared.urls import canonical, host_of
 
 _ACCEPT = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
@@ -127,7 +128,7 @@ class Visit:
         if len(promised.encode()) < _TELLING_TITLE_BYTES:
             return obstacle
         shown = squeezed(article.title + article.text)
-        size = 5 if promised.isascii() else 2
+        size = 2 if has_han(promised) else 5
         pieces = [promised[at : at + size] for at in range(len(promised) - size + 1)]
         return obstacle if any(piece in shown for piece in pieces) else Obstacle.MESSAGE
 
