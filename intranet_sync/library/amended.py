@@ -11,11 +11,12 @@ from shared.messages import Message
 
 _FILES_NAMED = 3
 
-State = Literal["", "withdrawn", "returned", "completed"]
+State = Literal["", "withdrawn", "returned", "completed", "split"]
 _STATES = {
     "withdrawn": Message("Withdrawn at source.", "原文已撤下。"),
     "returned": Message("Back on its site.", "原文已恢复。"),
     "completed": Message("The full text has arrived.", "全文已到。"),
+    "split": Message("This was taken for a reprint, but is a story of its own.", "此文曾被误作转载，实为另一篇报道。"),
 }
 
 
@@ -109,6 +110,9 @@ class Amended:
                     label.en + ", ".join(shown) + (f" and {rest} more." if rest else "."),
                     label.zh + "、".join(shown) + (f"等 {len(names)} 个。" if rest else "。"),
                 )
+
+
+LACKED = Message("A correction exists, which this copy lacks.", "另有更正版本，此文未随之更正。")
 
 
 def in_words(changes: Iterable[Amended], language: str) -> list[str]:

@@ -18,15 +18,15 @@ from django.utils import timezone
 
 from intranet_sync.audit.trail import record
 from intranet_sync.ferry.shortfalls import shortfalls
-from intranet_sync.library.amended import in_words
+from intranet_sync.library.amended import LACKED, in_words
 from intranet_sync.library.arrivals import last_arrival
 from intranet_sync.library.events.ranking import before_last_day
 from intranet_sync.library.events.reading import events_of, origin_of
 from intranet_sync.library.models import Article
-from intranet_sync.library.reading.amendments import Told, told, visible_amendments
+from intranet_sync.library.reading.amendments import Told, lacked_by, told, visible_amendments
 from intranet_sync.library.transactions import in_batches
 from intranet_sync.library.visibility import Viewer
-from intranet_sync.outbound.wanted import wanted_by
+from intranet_sync.outbound.wanted import wanted_amendments, wanted_by
 from intranet_sync.people import deadlines, mail, personal
 from intranet_sync.people.accounts.rechecking import is_still_vouched_for
 from intranet_sync.people.models import DailyMail
@@ -140,11 +140,19 @@ def _matches(wish: DailyMail, viewer: Viewer, through: int) -> dict[Message, _Li
     """Each event once."""
     wanted = wanted_by(wish.user, viewer, Q(arrival__gt=wish.through, arrival__lte=through))
     parts: dict[Message, _Listed] = defaultdict(list)
+    # An uncorrected reprint's summary may give a deadline that has moved. Its correction is told instead.
+    lacked = lacked_by(viewer, wanted)
+    wanted = {
+        article: name
+        for article, name in wanted.items()
+        if not any(one.article.id in wanted for one in lacked.get(article, ()))
+    }
     for event in sorted(events_of(viewer, wanted, wish.through), key=lambda event: -event.independent):
         new = {story.story for story in event.fresh}
         if first := next((one for one in event.reports if one.id in wanted and one.story in new), None):
             name = wanted[first.id]
-            parts[Message(f"Subscription: {name}", f"订阅：{name}")].append(_Item(first))
+            item = _Item(first, LACKED, lacked[first.id][::-1]) if first.id in lacked else _Item(first)
+            parts[Message(f"Subscription: {name}", f"订阅：{name}")].append(item)
     return parts
 
 
@@ -162,10 +170,11 @@ def _changed(wish: DailyMail, viewer: Viewer, through: int) -> _Listed:
     since = visible_amendments(viewer).filter(arrival__gt=wish.through, arrival__lte=through).order_by("-arrival")
     stories: dict[int, list[Told]] = defaultdict(list)
     for batch in in_batches(told(since[:_MOST_CHANGES])):
-        followed = personal.followed(wish.user, [one.arrival for one in batch], or_read=False)
-        wanted = wanted_by(wish.user, viewer, Q(id__in=[one.article.id for one in batch], arrival__lte=wish.through))
+        arrivals = [one.arrival for one in batch]
+        followed = personal.followed(wish.user, arrivals, or_read=False)
+        followed |= wanted_amendments(wish.user, viewer, arrivals, wish.through)
         for one in batch:
-            if one.arrival in followed or one.article.id in wanted:
+            if one.arrival in followed:
                 stories[one.article.story].append(one)
     return [
         _Item(many[0].article, _WITHDRAWN if many[0].what.state == "withdrawn" else _REVISED, many[::-1])

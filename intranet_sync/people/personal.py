@@ -11,8 +11,8 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from intranet_sync.library.models import Amendment, Article, Star, Uncorrected
-from intranet_sync.library.reading.amendments import Told, lacked_by, of_stories, visible_amendments
+from intranet_sync.library.models import Article, Star, Uncorrected
+from intranet_sync.library.reading.amendments import Told, copies_concerned, lacked_by, of_stories, visible_amendments
 from intranet_sync.library.reading.cards import Card
 from intranet_sync.library.statements import given, statement
 from intranet_sync.library.visibility import Viewer
@@ -129,17 +129,10 @@ def _in_stories_of(marks: QuerySet[Star] | QuerySet[Tag], viewer: Viewer, kept: 
 
 def followed(user: User, amendments: Collection[int], *, or_read: bool) -> set[int]:
     """Of the amendments with these arrivals, those to a story that the reader has marked, or to its corrected copy."""
-    rows = list(Amendment.objects.filter(arrival__in=amendments).values_list("arrival", "article__story"))
-    lacking = Uncorrected.objects.filter(amendment__arrival__in=amendments)
-    rows += lacking.values_list("amendment__arrival", "article__story")
-    stories = {story for _, story in rows}
-    marked = {
-        *marks_of_stories(Star, user, stories).values_list("article__story", flat=True),
-        *marks_of_stories(Pick, user, stories).values_list("article__story", flat=True),
-        *marks_of_stories(Tag, user, stories).values_list("article__story", flat=True),
-        *(read_through(user, stories) if or_read else ()),
-    }
-    return {arrival for arrival, story in rows if story in marked}
+    copies = copies_concerned(amendments)
+    stories, models = {story for *_, story in copies}, (Star, Pick, Tag, ReadMark) if or_read else (Star, Pick, Tag)
+    marked = {story for model in models for (story,) in statement(_on_stories, model, user.pk).rows(stories)}
+    return {arrival for arrival, _, story in copies if story in marked}
 
 
 def starred_stories(user: User) -> set[int]:

@@ -11,7 +11,7 @@ from intranet_sync.library.events.reading import Event
 from intranet_sync.library.models import Article, Kind
 from intranet_sync.library.reading.cards import Card, make_cards
 from intranet_sync.library.visibility import Viewer
-from intranet_sync.outbound.wanted import wanted_by
+from intranet_sync.outbound.wanted import wanted_amendments, wanted_by
 from intranet_sync.people import personal
 from intranet_sync.people.news import News, NewStory
 from shared.messages import Message
@@ -93,8 +93,9 @@ def _changed(user: User | AnonymousUser, viewer: Viewer, news: News) -> list[New
     among, own = Q(id__in=[one.article for one in amended if one.is_amended]), []
     if isinstance(user, User):
         followed = personal.followed(user, [number for one in amended for number in one.amendments], or_read=True)
-        wanted = wanted_by(user, viewer, among)
-        own = [one for one in amended if one.article in wanted or not followed.isdisjoint(one.amendments)]
+        to_old = [number for one in amended if one.is_amended for number in one.amendments]
+        followed |= wanted_amendments(user, viewer, to_old, max(to_old, default=0))
+        own = [one for one in amended if not followed.isdisjoint(one.amendments)]
     notices = set(Article.objects.filter(among, kinds__contains=Kind.NOTICE).values_list("id", flat=True))
     return [*own, *(one for one in amended if one.article in notices and one not in own)][:_CHANGES_IN_FULL]
 

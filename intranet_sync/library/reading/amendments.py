@@ -1,7 +1,7 @@
 """The amendments that a reader may see."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -70,6 +70,13 @@ def _of_stories() -> QuerySet[Amendment, tuple[int]]:
 
 def _lacked() -> QuerySet[Uncorrected, tuple[int, int]]:
     return Uncorrected.objects.filter(article__in=given()).values_list("article", "amendment__arrival")
+
+
+def copies_concerned(arrivals: Collection[int]) -> list[tuple[int, int, int]]:
+    """(arrival, article, story) for the copy that each of those amendments changed, and for each that lacks it."""
+    made = Amendment.objects.filter(arrival__in=arrivals).values_list("arrival", "article", "article__story")
+    lacking = Uncorrected.objects.filter(amendment__arrival__in=arrivals)
+    return [*made, *lacking.values_list("amendment__arrival", "article", "article__story")]
 
 
 def without_superseded(viewer: Viewer, deadlines: Sequence[Deadline]) -> list[Deadline]:

@@ -5,11 +5,14 @@ from collections.abc import Iterable
 
 from django.contrib.auth.models import Group
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from intranet_sync.audit.trail import record
+from intranet_sync.library.amended import Amended
+from intranet_sync.library.arrivals import next_arrival
 from intranet_sync.library.index.stories import put_in_circles, story_label, wordings
 from intranet_sync.library.limits import spread
-from intranet_sync.library.models import Article, Ruling, Source
+from intranet_sync.library.models import Amendment, Article, Ruling, Source
 from intranet_sync.library.transactions import writing
 from shared.errors import InputError
 from shared.messages import Message
@@ -38,8 +41,14 @@ def split(article: Article, *, actor: str | None = None) -> None:
         texts = {item: text for item, (_, text) in wordings(members).items()}
         twins = [item for item, text in texts.items() if text == texts.get(article.item)]
         leaving = [article.item, *(twins if len(twins) < len(texts) else ())]
-        _encircle(others.exclude(item__in=leaving))
-        _encircle(Article.objects.filter(item__in=leaving))
+        parts = others.exclude(item__in=leaving), Article.objects.filter(item__in=leaving)
+        # Readers were never shown the later part as new.
+        later = max(min(part.values_list("id", flat=True)) for part in parts)
+        Amendment.objects.create(
+            article_id=later, arrival=next_arrival(), at=timezone.now(), what=Amended("split").to_json()
+        )
+        for part in parts:
+            _encircle(part)
         record("curate", "split", actor=actor, url=article.url)
 
 

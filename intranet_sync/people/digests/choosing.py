@@ -69,7 +69,7 @@ def item_for(candidate: Candidate, heading: Heading, lead: Article | None = None
     lead = lead or (candidate.changes[-1].article if candidate.changes else event.lead(chinese))
     translated = chinese and bool(lead.translated_title)
     headline = lead.translated_title if translated else lead.title
-    if candidate.changes:
+    if any(one.what.state != "split" for one in candidate.changes):
         headline = heading.say("[Changed] ", "【有变动】") + headline
         lines = in_words((one.what for one in candidate.changes), heading.language)
         gist = shortened(heading.say(" ", "").join(lines), _GIST_ROOM)

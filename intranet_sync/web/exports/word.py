@@ -1,16 +1,19 @@
 """A briefing as a Word document: a list of contents, each story with its remark, then the citations."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import docx
 from django.utils import timezone
+from django.utils.translation import get_language
 from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 
+from intranet_sync.library.amended import LACKED, in_words
+from intranet_sync.library.reading.amendments import Told
 from intranet_sync.library.reading.article import FullArticle
 from intranet_sync.people.models import Briefing
 from intranet_sync.web.exports.word_body import BodyWriter
@@ -26,9 +29,13 @@ _HEADING_STYLES = ("Title", "Subtitle", "Heading 1", "Heading 2", "Caption", "In
 
 
 def briefing_document(
-    briefing: Briefing, author: str, stories: Sequence[tuple[FullArticle, str]], blobs: BlobStore
+    briefing: Briefing,
+    author: str,
+    stories: Sequence[tuple[FullArticle, str]],
+    blobs: BlobStore,
+    lacked: Mapping[int, list[Told]],
 ) -> bytes:
-    """`stories` pairs each article with the remark on it."""
+    """`stories` pairs each article with the remark on it. `lacked` has the amendments that an article lacks."""
     document = _blank()
     properties = document.core_properties
     properties.title, properties.author, properties.comments = xml_text(briefing.title), xml_text(author), ""
@@ -50,6 +57,10 @@ def briefing_document(
         write(remark, "Intense Quote")
         if found.copy.withdrawn_at:
             write(said(Message("Withdrawn at source.", "原文已撤下。")), "Caption")
+        if corrections := lacked.get(found.article.id):
+            write(
+                "\n".join([said(LACKED), *in_words((one.what for one in corrections[::-1]), get_language())]), "Caption"
+            )
         if found.copy.snippet_only:
             write(said(Message("Only a snippet could be had.", "仅获取到摘要。")), "Caption")
         body = BodyWriter(document, found.pictures, blobs)

@@ -12,7 +12,7 @@ from django.utils.html import escape
 from django.utils.translation import get_language
 
 from intranet_sync.ferry.shortfalls import shortfalls
-from intranet_sync.library.amended import in_words
+from intranet_sync.library.amended import LACKED, in_words
 from intranet_sync.library.models import Article, Attachment, Deadline, Picture, Source
 from intranet_sync.library.reading.amendments import Told, lacked_by, of_stories, visible_amendments
 from intranet_sync.library.reading.cards import Card
@@ -37,7 +37,6 @@ _FEED_ENTRIES = 100
 _FACTS = ("issuers", "document_number", "index_number", "written", "effective", "lapses")
 _AMENDMENTS_SEARCHED, _AMENDMENTS_TOLD = 500, 3
 _CHANGED = Message("[Changed]", "【有变动】")
-_LACKED = Message("[A correction exists, which this copy lacks]", "【另有更正版本，此文未随之更正】")
 
 
 class _Changes(NamedTuple):
@@ -95,7 +94,7 @@ def _lately_amended(asked: ListQuery) -> list[Card]:
 
 
 def _feed_notes(changes: _Changes) -> Iterator[str]:
-    for label, amendments in ((_CHANGED, changes.made), (_LACKED, changes.lacked)):
+    for label, amendments in ((_CHANGED, changes.made), (LACKED, changes.lacked)):
         if amendments:
             yield said(label)
             yield from in_words((one.what for one in amendments[:_AMENDMENTS_TOLD]), get_language())

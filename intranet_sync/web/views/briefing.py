@@ -8,9 +8,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
+from intranet_sync.library.reading.amendments import lacked_by
 from intranet_sync.library.reading.article import read_article
 from intranet_sync.library.visibility import Viewer
-from intranet_sync.people import briefings
+from intranet_sync.people import briefings, personal
 from intranet_sync.people.models import Briefing
 from intranet_sync.web.access import signed_in
 from intranet_sync.web.application import current_home
@@ -32,7 +33,9 @@ _DOWNLOADED = "briefing-downloaded"
 def briefing(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     if request.method != "POST":
-        context = {"briefing": briefings.briefing_of(user), "picks": briefings.picks_of(user), "untitled": _UNTITLED}
+        picks = briefings.picks_of(user)
+        marked = list(zip(picks, personal.marks_on(user, [pick.article for pick in picks]), strict=True))
+        context = {"briefing": briefings.briefing_of(user), "picks": marked, "untitled": _UNTITLED}
         return render(request, "portal/briefing.html", {**context, "tab": secrets.token_hex(32)})
     action, _, argument = posted(request, "action").partition(" ")
     number = whole_number(argument) or 0
@@ -114,5 +117,6 @@ def _as_word(user: User, heading: Briefing) -> HttpResponse:
     stories = [
         (found, pick.remark) for pick in briefings.picks_of(user) if (found := read_article(viewer, pick.article.item))
     ]
-    document = briefing_document(heading, user.first_name or user.username, stories, current_home().blobs)
+    lacked = lacked_by(viewer, [found.article.id for found, _ in stories])
+    document = briefing_document(heading, user.first_name or user.username, stories, current_home().blobs, lacked)
     return download(document, f"{heading.title} {timezone.localdate()}.docx", _WORD)

@@ -171,8 +171,26 @@ def test_the_daily_mail_tells_of_a_failing_source_and_of_a_correction_to_a_starr
         reader.post("/digest/mail/", {"address": "li@office.example"})
         ferry(portal_home, SourceHealth(source_id="x", name="科技局", source_kind="list", state="failing"))
         assert [send_due(portal_home).mails for _ in range(2)] == [1, 0]
+        content = Wish(any_terms=["申报"]).model_dump(mode="json")
+        Submission.objects.create(owner=reader.user, kind=SUBSCRIPTION, name="项目", token="t", content=content)
         ferry(portal_home, grant(30, was=40))
         assert [send_due(portal_home).mails for _ in range(2)] == [1, 0]
     warning, daily = (one.get_content() for one in inbox)
     assert "may be missing: 科技局" in warning and "may be missing: 科技局" in daily
     assert f"A deadline moved from {due_in(40)} to {due_in(30)}." in daily
+    assert "news.example/copy" not in daily
+
+
+def test_a_subscriber_to_the_reprinting_source_hears_of_the_correction(portal_home, person):
+    ferry(portal_home, grant(40), grant(40, "copy"))
+    reader, content = person("li"), Wish().model_dump(mode="json")
+    sources = [Source.objects.get(name="copy").id]
+    Submission.objects.create(owner=reader.user, kind=SUBSCRIPTION, name="区", content=content, sources=sources)
+    with mail_server(portal_home) as inbox:
+        reader.post("/digest/mail/", {"address": "li@office.example"})
+        send_due(portal_home)
+        for payload in (grant(30, was=40), grant(40, "late", source="copy")):
+            ferry(portal_home, payload)
+            DailyMail.objects.update(done_on=None)
+            send_due(portal_home)
+    assert [f"to {due_in(30)}." in one.get_content() for one in inbox] == [False, True, True]

@@ -8,10 +8,11 @@ from django.contrib.auth.models import Group
 
 from bundle_format.payloads.article import Retraction
 from intranet_sync.library.models import Source
-from intranet_sync.library.upkeep.curation import limit_source
+from intranet_sync.library.upkeep.curation import limit_source, split
 from intranet_sync.library.upkeep.reindexing import reindex
 from shared.messages import Message
 from tests.support.library import WHEN, article, deliver, stored
+from tests.support.morning import word_text
 from tests.support.news import GRANT, catch_up, due_in, grant, heading, new_on, pass_time, unlike
 from tests.support.portal import headlines, submit, texts
 from tests.support.shelf import BRIDGE, url
@@ -68,7 +69,9 @@ def test_an_uncorrected_reprint_says_so_and_its_old_deadline_is_not_due(each_dat
     assert heading(reader.get("/")) == "You are up to date"
     page = reader.get(copy.link)
     assert "not a reprint" not in page.text and f"Now {due_in(3).day} " in texts(page, "//*[@class = 'due-day']")[0]
-    for link in (copy.link, stored(url("late")).link, "/saved/"):
+    reader.post(copy.link + "pick/", {"on": "1"})
+    assert moved() in word_text(reader.post("/briefing/", {"action": "download"}).content)
+    for link in (copy.link, stored(url("late")).link, "/saved/", "/briefing/"):
         [note] = texts(reader.get(link), NOTES)
         assert "A correction exists" in note and moved() in note, link
     assert texts(reader.get("/deadlines/"), "//li//time/@datetime/..") == [f"{due_in(3).day} {due_in(3):%b %Y}"]
@@ -145,6 +148,14 @@ def test_only_what_a_reader_would_call_a_change_is_news(portal_home, person):
         if told:
             assert told in texts(page, NOTES)[0]
             catch_up(reader)
+
+
+def test_what_was_taken_for_a_reprint_is_news_once_it_is_split_off(portal_home, person):
+    deliver(portal_home, bridge(), article(url("b"), "另一座桥", BRIDGE))
+    reader = person("li")
+    catch_up(reader)
+    split(stored(url("a")))
+    assert new_on(reader.get("/")) == ["另一座桥"]
 
 
 def test_two_agents_that_read_a_page_differently_do_not_take_turns_to_change_it(portal_home, person):

@@ -75,7 +75,7 @@ def test_half_an_hour_on_the_first_page_loses_no_story(page):
     assert len({*first, *titles(page)}) == 40
 
 
-def test_marking_cards_as_read_and_turning_the_page_skips_none(page):
+def test_marking_cards_as_read_and_turning_the_page_skips_nothing(page):
     page.goto("/browse/?page=2")
     second = titles(page)
     page.goto("/browse/?show=unread")
