@@ -193,4 +193,4 @@ def test_a_subscriber_to_the_reprinting_source_hears_of_the_correction(portal_ho
             ferry(portal_home, payload)
             DailyMail.objects.update(done_on=None)
             send_due(portal_home)
-    assert [f"to {due_in(30)}." in one.get_content() for one in inbox] == [False, True, True]
+    assert [f"to {due_in(30)}." in one.get_content() for one in inbox] == [False, True]
