@@ -26,7 +26,8 @@ _PAGES_A_MERGE = 300
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 
 _WEEK_POSITIONS = 7 << _ID_BITS
-_RECENT_ARTICLES, _WIDENING, _MOST_WEEKS = 2000, 8, 60
+_RECENT_ARTICLES = 2000
+_MOST_WEEKS = 10  # GIN weighs each alternative for each hit, so more would cost more than they save.
 
 
 class IndexEntry(NamedTuple):
@@ -209,17 +210,13 @@ class PostgresIndex(Index):
 
     def positions(self, condition: Condition, low: int, high: int, limit: int) -> list[int]:
         """GIN gives all its hits at once, so the latest weeks are asked first, and may be enough."""
-        found: list[int] = []
         last, count = self._recent_weeks if self._is_current else (0, 0)
-        last = min(last, (high - 1) // _WEEK_POSITIONS)
-        while 0 < count <= _MOST_WEEKS and (start := (last - count + 1) * _WEEK_POSITIONS) > low:
-            weeks = lexemes.in_weeks(range(last - count + 1, last + 1))
-            found += self._matches(condition, start, high, limit - len(found), f" & {weeks}")
-            if len(found) == limit:
-                return found
-            high, last = start, last - count
-            count = count * _WIDENING if len(found) * _WIDENING > limit else 0
-        return found + self._matches(condition, low, high, limit - len(found))
+        high = min(high, (last + 1) * _WEEK_POSITIONS) if count else high
+        start = ((high - 1) // _WEEK_POSITIONS - count + 1) * _WEEK_POSITIONS
+        if not 0 < count <= _MOST_WEEKS or start <= low:
+            return self._matches(condition, low, high, limit)
+        found = self._matches(condition, start, high, limit)
+        return found if len(found) == limit else found + self._matches(condition, low, start, limit - len(found))
 
     @cached_property
     def _is_current(self) -> bool:
@@ -235,19 +232,24 @@ class PostgresIndex(Index):
         last, first = (position_of(date) // _WEEK_POSITIONS for date in dates)
         return last + 1, last - first + 2
 
-    def _matches(self, condition: Condition, low: int, high: int, limit: int, narrowing: str = "") -> list[int]:
+    def _matches(self, condition: Condition, low: int, high: int, limit: int) -> list[int]:
         values: list[str] = []
         checked = self._expression(condition, values)
         query, is_exact = lexemes.proposal(condition, paired=self._is_current)
+        weeks = range(low // _WEEK_POSITIONS, (high - 1) // _WEEK_POSITIONS + 1)
+        if self._is_current and 0 < len(weeks) <= _MOST_WEEKS:
+            query += f" & {lexemes.in_weeks(weeks)}"
         # If it could see the query or the range, the planner would pass over the index and unpack every entry.
+        # With the order at each level, it unpacks each entry once, and only until it has enough.
         rows = self._run(
             "SELECT position FROM ("
             "SELECT position, CASE WHEN oversized OR NOT %s THEN tokens || '' END AS tokens FROM ("
             "SELECT position, oversized, tokens FROM library_entry "
             "WHERE terms @@ (SELECT %s::tsquery) AND position + 0 >= %s AND position + 0 < %s "
             f"AND article + 0 < {first_staged_sql()} ORDER BY position DESC OFFSET 0) proposed "
-            f"OFFSET 0) unpacked WHERE tokens IS NULL OR {checked} ORDER BY position DESC LIMIT %s",
-            (is_exact, f"{query}{narrowing} | '{lexemes.OVERSIZED}'", low, high, *values, limit),
+            "ORDER BY position DESC OFFSET 0) unpacked "
+            f"WHERE tokens IS NULL OR {checked} ORDER BY position DESC LIMIT %s",
+            (is_exact, f"{query} | '{lexemes.OVERSIZED}'", low, high, *values, limit),
         )
         return [row[0] for row in rows]
 

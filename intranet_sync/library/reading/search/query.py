@@ -107,7 +107,8 @@ class Query:
         groups: list[Group] = []
         excluded: list[Term] = []
         pending, count, joinable = "", 0, False
-        read, ignored = unicodedata.normalize("NFKC", text[:MAX_CHARACTERS]), text[MAX_CHARACTERS:]
+        read = " ".join(unicodedata.normalize("NFKC", text[:MAX_CHARACTERS]).split())
+        ignored = text[MAX_CHARACTERS:]
         for piece in _PIECE.finditer(read):
             if operator := "or" if piece["bar"] else _OPERATORS.get(piece[0]):
                 pending = operator
