@@ -45,8 +45,18 @@ def build(
     side: Annotated[Side, option("The side that it is for.", "用于哪一端。")] = Side.INSIDE,
     target: Annotated[Machine, option("The machine that it is for.", "目标机器的类型。")] = Machine.LINUX_X86_64,
     python: Annotated[
-        str | None, option("Its Python, such as 3.12. Default: this one's.", "目标机器的 Python 版本，默认同本机。")
+        str | None,
+        option(
+            "The Python that it carries, such as 3.12. Default: this one's.", "安装包自带的 Python 版本，默认同本机。"
+        ),
     ] = None,
+    channel: Annotated[
+        str,
+        option(
+            "Where that Python comes from. It may be a mirror's address or folder.",
+            "该 Python 的来源，可以是镜像的地址或文件夹。",
+        ),
+    ] = "conda-forge",
     extra: Annotated[list[Extra] | None, option("Add an optional part.", "加入附加组件。")] = None,
     source: Annotated[Path | None, option("Gapferry's source folder.", "Gapferry 的源代码目录。")] = None,
     as_json: JsonOption = False,
@@ -65,7 +75,7 @@ def build(
     if not key.exists():
         sealing.new_key(key)
         tell(f"Made the key {key}. Keep it safe for upgrades.", f"已生成密钥 {key}。请妥善保管，升级时要用。")
-    kit = building.build(found, folder, side, chosen, extra or (), sealing.load_key(key), say)
+    kit = building.build(found, folder, side, chosen, extra or (), channel, sealing.load_key(key), say)
     if not kit.compiled:
         tell(
             "The duplicate index has its slower Python core in this kit. docs/install.md says how to compile it.",

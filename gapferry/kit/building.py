@@ -3,19 +3,21 @@
 import json
 import shutil
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from gapferry.kit import install
+from gapferry.kit import binaries, install
+from gapferry.kit.conda import Package, fetch_python
+from gapferry.kit.interpreter import Interpreter, assemble, write_archive
 from gapferry.kit.papers import bill_of_materials, write_manual
 from gapferry.kit.program import WEB_CLIENTS, build_program, has_compiled_core
 from gapferry.kit.sealing import seal
 from gapferry.kit.targets import KitError, Side, Target
-from gapferry.kit.wheels import collect
+from gapferry.kit.wheels import Wheel, collect
 from shared.messages import Message
 
 _SOURCE_MARKS = ("pyproject.toml", "constraints.txt", "docs", "deploy", "gapferry")
@@ -49,6 +51,7 @@ def build(
     side: Side,
     target: Target,
     extras: Sequence[str],
+    channel: str,
     key: Ed25519PrivateKey,
     tell: Callable[[Message], None],
 ) -> Kit:
@@ -59,6 +62,8 @@ def build(
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder.absolute(), prefix=".partial-") as name:
         (kit := Path(name, "kit")).mkdir()
+        tell(Message(f"Fetching Python {target.python}.", f"正在下载 Python {target.python}。"))
+        packages = fetch_python(target, channel)
         tell(Message("Building Gapferry's wheel.", "正在构建 Gapferry 的软件包。"))
         own = build_program(source, side, target, kit / "wheels")
         tell(Message("Fetching the libraries that it needs.", "正在下载所需的库。"))
@@ -70,14 +75,29 @@ def build(
                     f"内网端安装包不得含有网络客户端，而本次需要 {clients}。请去掉 --extra。",
                 )
             )
+        tell(Message("Checking what each compiled file needs.", "正在检查各二进制文件的依赖。"))
+        interpreter = _checked_interpreter(packages, wheels, target)
+        write_archive(interpreter, target, kit)
         write_manual(source, kit / "manual")
         for part in ("windows",) if target.is_windows else ("common", side.value):
             shutil.copytree(source / "deploy" / part, kit / "deploy", dirs_exist_ok=True)
-        shutil.copyfile(source / "gapferry" / "kit" / "install.py", kit / "install.py")
+        for script in ("install.py",) if target.is_windows else ("install.py", "install.sh"):
+            # A checkout on Windows may have given it line ends that sh cannot read.
+            (kit / script).write_bytes((source / "gapferry" / "kit" / script).read_bytes().replace(b"\r\n", b"\n"))
         label = {"format": install.FORMAT, "version": version, "side": side, "python": target.python}
         label |= {"system": target.system, "processor": target.processor}
-        for file, content in ((install.LABEL, label), (install.BILL, bill_of_materials(own, wheels))):
+        bill = bill_of_materials(own, wheels, interpreter.packages, install.archive_name(target.system))
+        for file, content in ((install.LABEL, label), (install.BILL, bill)):
             (kit / file).write_text(json.dumps(content, indent=1), encoding="utf-8")
         built = Kit(path, seal(kit, key), len(wheels), has_compiled_core(own))
         kit.rename(path)
     return built
+
+
+def _checked_interpreter(packages: Sequence[Package], wheels: Iterable[Wheel], target: Target) -> Interpreter:
+    """Raises KitError if it, or a wheel, needs what is neither in the kit nor on the target. Tags can be wrong."""
+    compiled = [binaries.read_wheel(wheel.path) for wheel in wheels]
+    interpreter = assemble(packages, target, (name for each in compiled for name in binaries.wanted_from_outside(each)))
+    parts = (interpreter.binaries, *compiled)
+    binaries.refuse(fault for part in parts for fault in binaries.faults(part, target, interpreter.libraries))
+    return interpreter

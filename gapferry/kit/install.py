@@ -1,7 +1,7 @@
 """Installs or upgrades Gapferry from the kit that this file is in, with no network. 离线安装或升级 Gapferry。"""
 
 # This runs before anything is installed, so it uses the standard library alone, and speaks both languages at once.
-# It must also start on an old Python, to say that it is too old.
+# It must also start on Python 3.7, to say that it is too old. What it installs runs on the kit's own Python.
 from __future__ import annotations
 
 import argparse
@@ -21,6 +21,8 @@ from typing import Any
 
 FORMAT = 1
 SUMS, SIGNATURE, KEY, LABEL, BILL = "SHA256SUMS", "SHA256SUMS.sig", "kit-key.pem", "kit.json", "sbom.cdx.json"
+# Red Hat 8, Debian 10, UOS 20 and Kylin V10 have this or later.
+OLDEST_GLIBC = (2, 28)
 
 _STATE = "installed.json"
 _WINDOWS = sys.platform == "win32"
@@ -33,9 +35,35 @@ _FIND_RUNNING = """import os, sys, psutil
 print(*(each.pid for each in psutil.process_iter(["cmdline"]) if each.pid not in (os.getpid(), os.getppid())
         and (each.info["cmdline"] or [""])[0].startswith(sys.prefix + os.sep)))"""
 
+# Loads every compiled file now, so that a missing system library stops the installation and not, later, the portal.
+_LOAD_COMPILED = """import importlib, os, pathlib, sys, sysconfig
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import bz2, ctypes, lzma, sqlite3, ssl
+root = pathlib.Path(sysconfig.get_path("platlib"))
+for path in sorted(path for end in ("so", "pyd", "dll") for path in root.rglob("*." + end)):
+    names = [*path.relative_to(root).parts[:-1], path.name.partition(".")[0]]
+    if b"PyInit_" + names[-1].encode() not in path.read_bytes():
+        names.pop()
+    if names and all(map(str.isidentifier, names)) and "tests" not in names:
+        try:
+            importlib.import_module(".".join(names))
+        except (ImportError, OSError) as error:
+            sys.exit(f"{path.relative_to(root)} cannot be loaded 无法加载: {error}")"""
+# The kit's OpenSSL does not know where this system keeps the authorities that it trusts.
+_TRUST_THE_SYSTEM = """for file in /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt; do
+    [ -r "$file" ] && break
+done
+export SSL_CERT_FILE="${SSL_CERT_FILE:-$file}" SSL_CERT_DIR="${SSL_CERT_DIR:-/etc/ssl/certs}"
+export OPENSSL_CONF="${OPENSSL_CONF:-/dev/null}\""""
+
 
 class Refusal(Exception):
     """Its two arguments are the reason in English and in Chinese."""
+
+
+def archive_name(system: str) -> str:
+    """Of the kit's own Python."""
+    return "python.zip" if system == "win32" else "python.tar.gz"
 
 
 def hash_file(path: Path) -> str:
@@ -86,17 +114,32 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _check_machine(label: dict[str, Any]) -> None:
-    wanted = "{system} {processor}, Python {python}".format(**label)
-    found = f"{sys.platform} {platform.machine()}, Python {sys.version_info[0]}.{sys.version_info[1]}"
+    wanted, found = "{system} {processor}".format(**label), f"{sys.platform} {platform.machine()}"
     if wanted != found:
         raise Refusal(
-            f"This kit is for {wanted}, and this is {found}. Build one with --target and --python to suit.",
-            f"本安装包适用于 {wanted}，而当前是 {found}。请用相应的 --target 和 --python 重新制作。",
+            f"This kit is for {wanted}, and this is {found}. Build one with --target to suit.",
+            f"本安装包适用于 {wanted}，而当前是 {found}。请用相应的 --target 重新制作。",
+        )
+    if sys.version_info < (3, 11):  # noqa: UP036
+        how = "docs/install.md" if _WINDOWS else "sh install.sh"
+        raise Refusal(f"This Python is too old. Use the kit's own: {how}", f"此 Python 过旧。请使用安装包自带的：{how}")
+    glibc = platform.libc_ver()[1]
+    if not _WINDOWS and _numbers(glibc) < OLDEST_GLIBC:
+        raise Refusal(
+            f"Gapferry needs glibc 2.28 or later, and this system has {glibc or 'none'}. Use a newer system.",
+            f"Gapferry 需要 glibc 2.28 或更高版本，而本系统为 {glibc or '无'}。请换用较新的系统。",
         )
 
 
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(int(number) for number in re.findall(r"\d+", version))
+
+
 def _python(release: Path) -> Path:
-    return release / "Scripts" / "python.exe" if _WINDOWS else release / "bin" / "python"
+    if not _WINDOWS:
+        return release / "bin" / "python"
+    # Release 1.0 was installed as a virtual environment.
+    return release / "Scripts" / "python.exe" if (release / "pyvenv.cfg").exists() else release / "python.exe"
 
 
 def _run(*command: str | Path, allowed: tuple[int, ...] = (0,), **options: Any) -> str:
@@ -139,41 +182,42 @@ def _authenticate(kit: Path, typed: str | None, old: Path | None) -> None:
 
 
 def _check_upgrade(label: dict[str, Any], state: dict[str, Any], old: Path | None, *, vouched: bool) -> None:
-    def numbers(version: str) -> list[int]:
-        return [int(number) for number in re.findall(r"\d+", version)]
-
     if state["side"] != label["side"]:
         raise Refusal("The other side is installed here. Give another --prefix.", "此处装的是另一端。请另选 --prefix。")
-    if numbers(label["version"]) < numbers(state["version"]) and not vouched:
+    if _numbers(label["version"]) < _numbers(state["version"]) and not vouched:
         raise Refusal(
             f"This kit is older than the installed {state['version']}. To go back on purpose, add --checksum.",
             f"本安装包比已安装的 {state['version']} 旧。如确需回退，请加上 --checksum。",
         )
-    if old and (running := _run(_python(old), "-I", "-c", _FIND_RUNNING).strip()):
+    running = old and _run(_python(old), "-I", "-c", _FIND_RUNNING).strip()
+    if running:
         raise Refusal(
             f"Gapferry is running (process {running}). Stop it first.",
             f"Gapferry 正在运行（进程 {running}）。请先停止。",
         )
 
 
-def _install_wheels(kit: Path, release: Path) -> None:
+def _install_program(kit: Path, release: Path) -> None:
     _say("Installing. This takes a minute or two.", "正在安装，需要一两分钟。")
-    # Debian's Python comes without pip, so the kit has its own.
-    _run(sys.executable, "-I", "-m", "venv", "--without-pip", release)
+    release.mkdir()
+    # It marks the folder as ours, so that one left by a power cut is tidied away later.
+    shutil.copyfile(kit / KEY, release / KEY)
+    shutil.unpack_archive(kit / archive_name(sys.platform), release)
     [pip] = kit.glob("wheels/pip-*.whl")
     wheels = [f"wheels/{path.name}" for path in kit.glob("wheels/*.whl") if path != pip]
     options = ("--isolated", "--no-index", "--no-deps", "--no-compile", "--no-cache-dir", "--quiet")
     _run(_python(release), "-I", pip / "pip", "install", *options, *wheels, cwd=kit)
     # The service cannot write here, so it could not keep what it compiled. Libraries' own tests are never run.
     _run(_python(release), "-I", "-m", "compileall", "-qq", "-j0", "-x", r"[\\/]tests[\\/]", release, allowed=(0, 1))
+    _run(_python(release), "-I", "-X", "utf8", "-c", _LOAD_COMPILED)
     _run(_python(release), "-I", "-m", "gapferry", "--version")
-    shutil.copyfile(kit / KEY, release / KEY)
 
 
 def _back_up_and_migrate(old: Path, release: Path, role: str, home: Path, backups: Path) -> None:
     if not backups.exists():
         backups.mkdir(mode=0o700, parents=True)
-        if owner := _owner(home):
+        owner = _owner(home)
+        if owner:
             shutil.chown(backups, owner["user"], owner["group"])
     made = json.loads(_on_home(old, role, home, "backup", backups, "--json"))["path"]
     _say(f"Backed up to {made}. Migrating.", f"已备份到 {made}。正在迁移数据。")
@@ -192,14 +236,17 @@ def _replace(path: Path, text: str, mode: int) -> None:
 
 
 def _write_launcher(prefix: Path, release: Path, role: str, home: Path) -> Path:
+    """Its child processes are not run with -I, so it keeps another Python's libraries from them."""
     name = f"GAPFERRY_{role.upper()}_HOME"
     if _WINDOWS:
         path = prefix / "bin" / "gapferry.cmd"
         lines = ["@echo off", "setlocal", f'if not defined {name} set "{name}={home}"']
+        lines += ['set "PYTHONHOME="', 'set "PYTHONPATH="', 'set "PYTHONNOUSERSITE=1"']
         lines.append(f'"{_python(release)}" -I -m gapferry %*')
     else:
         path = prefix / "bin" / "gapferry"
         lines = ["#!/bin/sh", f'[ -n "${name}" ] || export {name}={shlex.quote(str(home))}']
+        lines += ["unset PYTHONHOME PYTHONPATH", "export PYTHONNOUSERSITE=1", _TRUST_THE_SYSTEM]
         lines.append(f'exec {shlex.quote(str(_python(release)))} -I -m gapferry "$@"')
     _replace(path, "\n".join([*lines, ""]), 0o755)
     return path
@@ -207,7 +254,7 @@ def _write_launcher(prefix: Path, release: Path, role: str, home: Path) -> Path:
 
 def _install(kit: Path, prefix: Path, options: argparse.Namespace) -> None:
     state = _read(prefix / _STATE) if (prefix / _STATE).exists() else {}
-    # An upgrade of the system's Python leaves the old program unable to run.
+    # Release 1.0 ran on the system's Python, which may have been replaced or removed.
     old = prefix / "releases" / state["release"] if state else None
     old = old if old and _starts(old) else None
     _authenticate(kit, options.checksum, old)
@@ -227,7 +274,7 @@ def _install(kit: Path, prefix: Path, options: argparse.Namespace) -> None:
     # Made again, so that it takes its parent's access and not a private one.
     release.rmdir()
     try:
-        _install_wheels(kit, release)
+        _install_program(kit, release)
         if has_home:
             backups = options.backup_to or home.with_name(f"{home.name}-before-upgrade")
             _back_up_and_migrate(old or release, release, role, home, backups.absolute())
@@ -256,7 +303,7 @@ def _tidy(kit: Path, prefix: Path, release: Path) -> None:
         shutil.copytree(kit / name, prefix / name)
     shutil.copyfile(kit / BILL, prefix / BILL)
     for other in set(release.parent.iterdir()) - {release, kit}:
-        if (other / "pyvenv.cfg").exists() or (other / SUMS).exists():
+        if (other / KEY).exists() or (other / "pyvenv.cfg").exists():
             shutil.rmtree(other, ignore_errors=True)
 
 
@@ -266,7 +313,8 @@ def _copy_kit(stick: Path, copy: Path) -> None:
     for name in files_in(stick) | {SUMS, SIGNATURE}:
         if (stick / name).is_symlink() or not (stick / name).is_file():
             raise _foreign(name)
-        if (room := room - (stick / name).stat().st_size) < 0:
+        room -= (stick / name).stat().st_size
+        if room < 0:
             raise Refusal("This is over 2 GB, which no kit is. Copy it again.", "安装包不会超过 2 GB。请重新复制。")
         (copy / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(stick / name, copy / name)
@@ -274,17 +322,19 @@ def _copy_kit(stick: Path, copy: Path) -> None:
 
 def main() -> None:
     usual = Path(os.environ["PROGRAMFILES"], "Gapferry") if _WINDOWS else Path("/opt/gapferry")
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--checksum", help="as `kit build` printed it 制作安装包时显示的校验码")
     parser.add_argument("--prefix", type=Path, default=usual, help="the program's folder 程序目录 (%(default)s)")
     parser.add_argument("--home", type=Path, help="the data folder; remembered for upgrades 数据目录，升级时沿用")
     parser.add_argument("--backup-to", type=Path, help="for the backup before an upgrade 升级前备份的存放位置")
+    parser.add_argument("--kit", type=Path, default=Path(__file__).parent, help=argparse.SUPPRESS)
     options = parser.parse_args()
-    stick, prefix = Path(__file__).absolute().parent, options.prefix.absolute()
+    stick, prefix = options.kit.absolute(), options.prefix.absolute()
     os.umask(0o022)
     try:
         _check_machine(_read(stick / LABEL))
-        if not (prefix / "releases").is_dir() and set(prefix.glob("*")) - {prefix / "lost+found"}:
+        others = set(prefix.glob("*")) - {prefix / "lost+found", *prefix.glob(".starting-*")}
+        if others and not (prefix / "releases").is_dir():
             raise Refusal(
                 f"{prefix} holds other files. Give an empty --prefix.", f"{prefix} 中有其他文件。请另选 --prefix。"
             )

@@ -3,7 +3,7 @@
 import re
 import shutil
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from html import escape
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
+from gapferry.kit.conda import Package
 from gapferry.kit.wheels import Wheel
 from shared.backups.contents import hash_file
 
@@ -52,15 +53,18 @@ def _render(text: str, language: str) -> str:
     return _PAGE.format(language=language, title=title, body=markdown.renderer.render(tokens, markdown.options, {}))
 
 
-def bill_of_materials(own: Wheel, wheels: Mapping[Wheel, set[str]]) -> dict[str, Any]:
-    """CycloneDX 1.5, read from the very wheels that the kit holds."""
+def bill_of_materials(
+    own: Wheel, wheels: Mapping[Wheel, set[str]], packages: Iterable[Package], archive: str
+) -> dict[str, Any]:
+    """CycloneDX 1.5, read from the very wheels that the kit holds and the packages that its Python came from."""
+    libraries = [_component(wheel, "library") for wheel in wheels if wheel is not own]
     return {
         "bomFormat": "CycloneDX",
         "specVersion": "1.5",
         "serialNumber": uuid.uuid4().urn,
         "version": 1,
         "metadata": {"timestamp": datetime.now(UTC).isoformat(), "component": _component(own, "application")},
-        "components": [_component(wheel, "library") for wheel in wheels if wheel is not own],
+        "components": [*libraries, *(_part_of_python(package, archive) for package in packages)],
         "dependencies": [{"ref": wheel.name, "dependsOn": sorted(needs)} for wheel, needs in wheels.items()],
     }
 
@@ -78,6 +82,19 @@ def _component(wheel: Wheel, kind: str) -> dict[str, Any]:
         "hashes": [{"alg": "SHA-256", "content": hash_file(wheel.path)}],
         "licenses": _licences(wheel),
         "properties": [{"name": "gapferry:file", "value": f"wheels/{wheel.path.name}"}],
+    }
+
+
+def _part_of_python(package: Package, archive: str) -> dict[str, Any]:
+    return {
+        "type": "platform" if package.name == "python" else "library",
+        "bom-ref": f"conda:{package.name}",
+        "name": package.name,
+        "version": package.version,
+        "purl": f"pkg:conda/{package.name}@{package.version}?build={package.build}&channel=conda-forge",
+        "hashes": [{"alg": "SHA-256", "content": package.sha256}],
+        "licenses": [{"expression": package.licence}],
+        "properties": [{"name": "gapferry:file", "value": archive}],
     }
 
 

@@ -11,6 +11,7 @@ import tomlkit
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from gapferry.kit.binaries import faults, read_wheel
 from gapferry.kit.targets import Side, Target
 from gapferry.kit.wheels import Wheel, run_pip
 
@@ -25,7 +26,15 @@ _LITTER = shutil.ignore_patterns("__pycache__", "*.so", "*.pyd")
 
 def build_program(source: Path, side: Side, target: Target, folder: Path) -> Wheel:
     """From a copy, so that the source stays clean. The inside's wheel has no agent, nor need of its libraries."""
-    compiler = _compiler_variables(target)
+    wheel = _build(source, side, folder, _compiler_variables(target))
+    if not target.is_windows and faults(read_wheel(wheel.path), target):
+        # This machine's compiler tied it to a newer glibc than the target may have.
+        wheel.path.unlink()
+        return _build(source, side, folder, None)
+    return wheel
+
+
+def _build(source: Path, side: Side, folder: Path, compiler: dict[str, str] | None) -> Wheel:
     with TemporaryDirectory() as name:
         copy = Path(name)
         for package in _PACKAGES:

@@ -5,10 +5,8 @@ import sys
 from dataclasses import dataclass
 from enum import StrEnum
 
+from gapferry.kit.install import OLDEST_GLIBC
 from shared.errors import GapferryError
-
-# Red Hat 8, Debian 10, Ubuntu 20.04 and Kylin V10 have this or later.
-_GLIBC_MINOR = 28
 
 
 class KitError(GapferryError):
@@ -59,7 +57,7 @@ class Target:
         """The wheel tags that it takes, best first."""
         if self.is_windows:
             return [self.own_platform]
-        names = [*(f"manylinux_2_{minor}" for minor in range(_GLIBC_MINOR, 4, -1)), "manylinux2014"]
+        names = [*(f"manylinux_2_{minor}" for minor in range(OLDEST_GLIBC[1], 4, -1)), "manylinux2014"]
         return [f"{name}_{self.processor}" for name in names]
 
     @property
