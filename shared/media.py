@@ -1,6 +1,7 @@
 """Finding the USB stick."""
 
 import os
+import struct
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +11,10 @@ FindSticks = Callable[[], list[Path]]
 
 # Where desktops and our own systemd unit mount what is plugged in.
 _MOUNT_FOLDERS = (Path("/media"), Path("/run/media"), Path("/Volumes"))
+# Windows's STORAGE_BUS_TYPE for FireWire, USB and SD. MMC is left out, since such a disk is soldered in.
+_OUTER_BUSES = (4, 7, 12)
+_QUERY_STORAGE_PROPERTY = 0x2D1400
+_BUS_OFFSET = 28
 
 STICK_MARKER = "gapferry-stick.txt"
 """A registered stick carries a random token in this file. Both sides know a stick by the same one."""
@@ -43,16 +48,49 @@ def is_removable(device: str, mount_point: str, options: str, block_devices: Pat
     )
 
 
+def is_outer_drive(drive: str, system_drive: str, describe: Callable[[str], bytes]) -> bool:
+    """On Windows a USB disk, and many a stick, calls itself fixed. `describe` gives its STORAGE_DEVICE_DESCRIPTOR."""
+    if (drive := drive.rstrip("\\").upper()) == system_drive.upper():
+        return False
+    descriptor = describe(drive)
+    return len(descriptor) >= _BUS_OFFSET + 4 and struct.unpack_from("<I", descriptor, _BUS_OFFSET)[0] in _OUTER_BUSES
+
+
+def describe_drive(drive: str) -> bytes:
+    """Empty if Windows will not say, and on other systems."""
+    if sys.platform != "win32":
+        return b""
+    import _winapi
+    import ctypes
+    from ctypes import wintypes
+
+    try:
+        # No access is asked for, so any account may. It is shared for reading and writing.
+        handle = _winapi.CreateFile(rf"\\.\{drive}", 0, 3, 0, _winapi.OPEN_EXISTING, 0, 0)
+    except OSError:
+        return b""
+    # A query of zeros asks for the device's standard properties.
+    query, answer, size = ctypes.create_string_buffer(12), ctypes.create_string_buffer(1024), wintypes.DWORD()
+    try:
+        told = ctypes.windll.kernel32.DeviceIoControl(
+            wintypes.HANDLE(handle), _QUERY_STORAGE_PROPERTY, query, 12, answer, 1024, ctypes.byref(size), None
+        )
+    finally:
+        _winapi.CloseHandle(handle)
+    return answer.raw[: size.value] if told else b""
+
+
 def removable_media() -> list[Path]:
     """The mounted sticks, cards and USB disks."""
     import psutil
 
     # Linux counts a stick mounted through FUSE among the "all"; Windows would list empty drives.
     mounts = psutil.disk_partitions(all=sys.platform != "win32")
-    return sorted(
-        {
-            Path(mount.mountpoint)
-            for mount in mounts
-            if is_removable(mount.device, mount.mountpoint, mount.opts) and os.path.isdir(mount.mountpoint)
-        }
+    system_drive = os.environ.get("SYSTEMDRIVE", "C:")
+    found = (
+        mount.mountpoint
+        for mount in mounts
+        if is_removable(mount.device, mount.mountpoint, mount.opts)
+        or ("fixed" in mount.opts.split(",") and is_outer_drive(mount.device, system_drive, describe_drive))
     )
+    return sorted({Path(place) for place in found if os.path.isdir(place)})

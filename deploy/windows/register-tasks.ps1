@@ -18,7 +18,8 @@ foreach ($folder in $installed.home, $Backups) {
 }
 
 function Register-Gapferry($Name, $Arguments, $Trigger) {
-    $action = New-ScheduledTaskAction -Execute "$Prefix\bin\gapferry.cmd" -Argument $Arguments
+    $log = Join-Path $installed.home "logs\task-$($Name.ToLower()).log"
+    $action = New-ScheduledTaskAction -Execute "$Prefix\deploy\run-task.cmd" -Argument "`"$log`" $Arguments"
     $principal = New-ScheduledTaskPrincipal -UserId 'S-1-5-19' -LogonType ServiceAccount
     $settings = New-ScheduledTaskSettingsSet -ExecutionTimeLimit ([TimeSpan]::Zero) -StartWhenAvailable `
         -AllowStartIfOnBatteries -DontStopIfGoingOnBatteries -RestartCount 3 -RestartInterval (New-TimeSpan -Minutes 1)

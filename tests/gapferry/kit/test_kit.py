@@ -10,7 +10,6 @@ import subprocess
 import sys
 import zipfile
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -19,36 +18,16 @@ from gapferry.kit.program import WEB_CLIENTS
 from tests.support.command import run_gapferry
 from tests.support.documents import scan_bytes
 from tests.support.ferry import Agent
+from tests.support.kits import READ_A_SCAN, READ_THE_PORTAL, build_kit
 from tests.support.needs import program
 
 pytestmark = pytest.mark.timeout(1800)
-
-SOURCE = Path(__file__).parents[3]
-READ_A_SCAN = """
-import sys
-from shared.documents.confined import DocumentReader
-with DocumentReader() as reader, open(sys.argv[1], "rb") as scan:
-    print(reader.read_scanned(scan.read(), "image/png", 0))
-"""
-READ_THE_PORTAL = """
-import re, subprocess, sys, urllib.request
-with subprocess.Popen([sys.argv[1], "portal", "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
-    try:
-        origin = re.search(r"http://[\\d.:]+", server.stdout.readline())[0]
-        for path in ("/health", "/browse/"):
-            print(urllib.request.urlopen(origin + path).read().decode())
-        print(subprocess.run(sys.argv[2:], capture_output=True, text=True).stderr)
-    finally:
-        server.terminate()
-"""
 
 
 @pytest.fixture(scope="module")
 def kit(tmp_path_factory):
     folder = tmp_path_factory.mktemp("kit")
-    arguments = (folder / "U 盘", "--key", folder / "kit.pem", "--source", SOURCE, "--json")
-    [built] = run_gapferry("kit", "build", *arguments).rows
-    return Path(built["path"]), built["checksum"]
+    return build_kit(folder / "U 盘", folder / "kit.pem")
 
 
 def offline(*command, exits=0):
@@ -69,8 +48,7 @@ def offline(*command, exits=0):
 
 
 def installer(kit, prefix):
-    # The interpreter that the test's own environment was made from: none of our libraries is on its path.
-    return os.path.realpath(sys.executable), "-I", kit / "install.py", "--prefix", prefix
+    return "sh", kit / "install.sh", "--prefix", prefix
 
 
 def test_a_kit_installs_imports_serves_and_upgrades_with_no_network(kit, tmp_path):
@@ -88,6 +66,8 @@ def test_a_kit_installs_imports_serves_and_upgrades_with_no_network(kit, tmp_pat
     (tmp_path / "scan.png").write_bytes(scan_bytes("关于开展防汛检查的通知"))
     [python] = prefix.glob("releases/*/bin/python")
     assert "防汛检查" in offline(python, "-I", "-X", "utf8", "-c", READ_A_SCAN, tmp_path / "scan.png")
+    where = offline(python, "-I", "-c", "import sqlite3; print(open('/proc/self/maps').read())")
+    assert f"{python.parents[1]}/lib/libsqlite3" in where
     for command in (("agent", "gather"), ("inspect", "links", "feed.xml"), ("demo",)):
         assert "leaves out" in offline(gapferry, *command, exits=1)
 
@@ -100,7 +80,8 @@ def test_a_kit_installs_imports_serves_and_upgrades_with_no_network(kit, tmp_pat
     with closing(sqlite3.connect(home / "portal.sqlite3")) as db:
         db.executescript("DROP TABLE django_session; DELETE FROM django_migrations WHERE app = 'sessions'")
     before = gapferry.read_text()
-    offline(*run)
+    # The way of release 1.0's manual, with a Python of the machine's own.
+    offline(os.path.realpath(sys.executable), "-I", kit / "install.py", "--prefix", prefix)
     [backup] = tmp_path.glob("portal-before-upgrade/*/files/portal.sqlite3")
     for database, migrated in ((backup, 0), (home / "portal.sqlite3", 1)):
         with closing(sqlite3.connect(database)) as db:
@@ -110,6 +91,7 @@ def test_a_kit_installs_imports_serves_and_upgrades_with_no_network(kit, tmp_pat
             assert db.execute("SELECT count(*) FROM library_article").fetchone() == (1,)
     assert gapferry.read_text() != before and len(list((prefix / "releases").iterdir())) == 1
     assert "Nothing needs mending" in offline(gapferry, "portal", "doctor")
+    assert not list(prefix.glob(".starting-*"))
 
 
 def test_the_bill_lists_every_wheel_and_none_is_a_network_client(kit):
@@ -117,9 +99,13 @@ def test_the_bill_lists_every_wheel_and_none_is_a_network_client(kit):
     bill = json.loads((kit / install.BILL).read_text())
     parts = [bill["metadata"]["component"], *bill["components"]]
     held = {hashlib.sha256(path.read_bytes()).hexdigest() for path in kit.glob("wheels/*")}
-    assert {part["hashes"][0]["content"] for part in parts} == held
+    of_python = {part["name"]: part for part in parts if part["purl"].startswith("pkg:conda/")}
+    assert {part["hashes"][0]["content"] for part in parts if part not in of_python.values()} == held
+    assert {"python", "libsqlite", "openssl"} <= of_python.keys()
+    assert all(part["licenses"][0]["expression"] for part in of_python.values())
+    assert not [part for part in of_python.values() if "GPL" in str(part["licenses"])]
     names = {part["name"] for part in parts}
-    assert {"jieba", "django", "pip"} <= names and not names & WEB_CLIENTS
+    assert {"jieba", "django", "pip"} <= names and not names & {*WEB_CLIENTS, "py-rattler"}
     with zipfile.ZipFile(next(kit.glob("wheels/gapferry-*"))) as wheel:
         outside = ("extranet_agent", "gapferry/cli/agent", "gapferry/cli/inspect", "gapferry/demo", "gapferry/plugins")
         assert not [name for name in wheel.namelist() if name.startswith(outside)]
