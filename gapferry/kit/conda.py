@@ -8,6 +8,8 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import rattler
 import zstandard
@@ -70,8 +72,14 @@ async def _fetch(target: Target, channel: str) -> list[tuple[rattler.RepoDataRec
     )
     client = rattler.Client.default_client()
     wanted = [record for record in records if record.name.normalized not in _UNUSED]
-    contents = await asyncio.gather(*(download_bytes(client, record.url) for record in wanted))
+    contents = await asyncio.gather(*(_download(client, record.url) for record in wanted))
     return list(zip(wanted, contents, strict=True))
+
+
+async def _download(client: rattler.Client, url: str) -> bytes:
+    if url.startswith("file:"):
+        return Path(url2pathname(urlsplit(url).path)).read_bytes()
+    return await download_bytes(client, url)
 
 
 def _open(record: rattler.RepoDataRecord, content: bytes) -> Package:

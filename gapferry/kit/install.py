@@ -35,7 +35,6 @@ _FIND_RUNNING = """import os, sys, psutil
 print(*(each.pid for each in psutil.process_iter(["cmdline"]) if each.pid not in (os.getpid(), os.getppid())
         and (each.info["cmdline"] or [""])[0].startswith(sys.prefix + os.sep)))"""
 
-# Loads every compiled file now, so that a missing system library stops the installation and not, later, the portal.
 _LOAD_COMPILED = """import importlib, os, pathlib, sys, sysconfig
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import bz2, ctypes, lzma, sqlite3, ssl
@@ -209,8 +208,13 @@ def _install_program(kit: Path, release: Path) -> None:
     _run(_python(release), "-I", pip / "pip", "install", *options, *wheels, cwd=kit)
     # The service cannot write here, so it could not keep what it compiled. Libraries' own tests are never run.
     _run(_python(release), "-I", "-m", "compileall", "-qq", "-j0", "-x", r"[\\/]tests[\\/]", release, allowed=(0, 1))
-    _run(_python(release), "-I", "-X", "utf8", "-c", _LOAD_COMPILED)
+    load_compiled(release)
     _run(_python(release), "-I", "-m", "gapferry", "--version")
+
+
+def load_compiled(release: Path) -> None:
+    """Every compiled file, so that a missing system library stops the installation and not, later, the portal."""
+    _run(_python(release), "-I", "-X", "utf8", "-c", _LOAD_COMPILED)
 
 
 def _back_up_and_migrate(old: Path, release: Path, role: str, home: Path, backups: Path) -> None:

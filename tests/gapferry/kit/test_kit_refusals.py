@@ -1,11 +1,14 @@
 """What stops an installation before anything is installed. These kits hold no wheels, so they are quick."""
 
+import ast
 import json
 import platform
 import shutil
 import subprocess
 import sys
+import tarfile
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -71,7 +74,8 @@ def test_a_kit_sealed_again_by_another_key_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("label", "said"), [({"python": "3.99"}, "--python"), ({"system": "other"}, "--target"), ({"format": 2}, "newer")]
+    ("label", "said"),
+    [({"processor": "other"}, "--target"), ({"system": "other"}, "--target"), ({"format": 2}, "newer")],
 )
 def test_a_kit_for_another_machine_is_refused(tmp_path, label, said):
     kit, checksum = sealed(tmp_path, **label)
@@ -82,6 +86,35 @@ def test_a_folder_with_other_files_is_not_installed_into(tmp_path):
     kit, checksum = sealed(tmp_path)
     (tmp_path / "opt" / "manual").mkdir(parents=True)
     assert "holds other files" in refusal(kit, "--checksum", checksum)
+
+
+def test_the_installer_starts_on_the_python_of_an_old_desktop():
+    assert ast.parse(Path(install.__file__).read_text(encoding="utf-8"), feature_version=(3, 7))
+
+
+@pytest.mark.parametrize(("changed", "said"), [(True, "Copy the kit again"), (False, "does not run here")])
+def test_a_python_that_is_changed_or_for_another_machine_is_not_used(tmp_path, changed, said):
+    kit, _ = sealed(tmp_path)
+    shutil.copy(Path(install.__file__).with_suffix(".sh"), kit)
+    (tmp_path / "python").write_bytes(b"\x7fELF" + bytes(60))
+    (tmp_path / "python").chmod(0o755)
+    with tarfile.open(kit / "python.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "python", "bin/python")
+    sealing.seal(kit, sealing.load_key(tmp_path / "key.pem"))
+    if changed:
+        (kit / "python.tar.gz").write_bytes(b"other")
+    result = subprocess.run(["sh", "install.sh", "--prefix=../my opt"], cwd=kit, capture_output=True, encoding="utf-8")
+    assert result.returncode == 1 and said in result.stderr
+    assert not list((tmp_path / "my opt").iterdir())
+
+
+def test_a_compiled_module_that_cannot_be_loaded_stops_the_installation(tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
+    [packages] = tmp_path.glob("lib/*/site-packages")
+    (packages / "seldom_used").mkdir()
+    (packages / "seldom_used" / "_core.abi3.so").write_bytes(b"PyInit__core")
+    with pytest.raises(install.Refusal, match=r"seldom_used/_core\.abi3\.so cannot be loaded"):
+        install.load_compiled(tmp_path)
 
 
 def test_requirements_are_judged_for_the_target_and_not_this_machine(tmp_path):
