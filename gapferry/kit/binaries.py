@@ -20,9 +20,9 @@ _LINUX_LIBRARIES = re.compile(r"(ld-linux-[\w-]+|lib(c|m|dl|rt|util|pthread|reso
 # The C++ and GCC libraries are those of GCC 7, which Kylin V10 has.
 _NEWEST_SYMBOLS = {"GLIBC": OLDEST_GLIBC, "GLIBCXX": (3, 4, 24), "CXXABI": (1, 3, 11), "GCC": (7, 0, 0)}
 _WINDOWS_LIBRARIES = re.compile(
-    r"(api-ms-win-[\w-]+|advapi32|avicap32|bcrypt|bcryptprimitives|comdlg32|crypt32|d3d11|dbghelp|dxgi|gdi32|iphlpapi"
-    r"|kernel32|mf|mfplat|mfreadwrite|msvcrt|ncrypt|ntdll|ole32|oleaut32|pdh|powrprof|propsys|psapi|rpcrt4|secur32"
-    r"|setupapi|shell32|shlwapi|ucrtbase|user32|userenv|version|winmm|wldap32|ws2_32|wsock32)\.dll"
+    r"(api-ms-win-[\w-]+|advapi32|avicap32|bcrypt|bcryptprimitives|comctl32|comdlg32|crypt32|d3d11|dbghelp|dxgi|gdi32"
+    r"|iphlpapi|kernel32|mf|mfplat|mfreadwrite|msvcrt|ncrypt|ntdll|ole32|oleaut32|pdh|powrprof|propsys|psapi|rpcrt4"
+    r"|secur32|setupapi|shell32|shlwapi|ucrtbase|user32|userenv|version|winmm|wldap32|ws2_32|wsock32)\.dll"
 )
 _PROCESSORS = {"EM_X86_64": "x86_64", "EM_AARCH64": "aarch64", "IMAGE_FILE_MACHINE_AMD64": "AMD64"}
 _FAULTS_SHOWN = 5

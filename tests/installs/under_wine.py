@@ -1,0 +1,115 @@
+"""`make wine`: a Windows kit, installed and used under Debian's Wine. The outside's kit holds both sides' code."""
+
+import json
+import os
+import shutil
+import subprocess
+import zipfile
+from tempfile import TemporaryFile
+
+import pytest
+
+from tests.support.documents import scan_bytes
+from tests.support.kits import READ_A_SCAN, build_kit
+from tests.support.needs import program
+
+pytestmark = pytest.mark.timeout(5400)
+
+PREFIX = r"C:\Program Files\Gapferry"
+INSIDE = r"C:\demo 演示\inside"
+SERVE_AS_A_TASK = r"""
+import os, pathlib, re, subprocess, sys, time, urllib.request
+import psutil
+prefix, home = map(pathlib.Path, sys.argv[1:3])
+log = home / "logs" / "task-portal.log"
+task = subprocess.Popen([prefix / "deploy" / "run-task.cmd", log, "portal", "serve", "--port", "0"],
+                        env={**os.environ, "GAPFERRY_PORTAL_HOME": str(home)})
+try:
+    while not (origin := log.exists() and re.search(rb"http://[\d.:]+", log.read_bytes())):
+        assert task.poll() is None
+        time.sleep(1)
+    for path in ("/health", "/", "/search/?q=%E6%B5%B7%E9%93%81%E8%81%94%E8%BF%90"):
+        print(urllib.request.urlopen(origin[0].decode() + path).read().decode())
+finally:
+    for process in psutil.Process(task.pid).children(recursive=True):
+        process.kill()
+"""
+
+
+class Windows:
+    def __init__(self, folder):
+        self.folder, self.drive = folder, folder / "drive_c"
+        # Wine has a C++ runtime of its own, which a clean PC has not.
+        overrides = "msvcp140,msvcp140_1,msvcp140_2,vcruntime140,vcruntime140_1,concrt140,vcomp140=n;mscoree,mshtml=d"
+        self.variables = {"PATH": os.defpath, "LANG": "C.UTF-8", "GAPFERRY_LANG": "en", "HOME": str(folder.parent)}
+        self.variables |= {"WINEPREFIX": str(folder), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": overrides}
+
+    def run(self, *command, exits=0):
+        # Not a pipe: Wine's services would hold it open.
+        with TemporaryFile() as output:
+            words = [program("wine", package="wine"), *map(str, command)]
+            status = subprocess.run(words, env=self.variables, input=b"", stdout=output, stderr=output).returncode
+            output.seek(0)
+            said = output.read().decode(errors="replace")
+        assert status == exits and "Traceback" not in said, said
+        return said
+
+    def gapferry(self, *words, exits=0):
+        return self.run("cmd", "/c", "call", rf"{PREFIX}\bin\gapferry.cmd", *words, exits=exits)
+
+    def python(self, *words):
+        [python] = self.drive.glob("Program Files/Gapferry/releases/*/python.exe")
+        return self.run(python, "-I", "-X", "utf8", "-c", *words)
+
+    def install(self, *options):
+        return self.run(r"C:\setup\python.exe", "-I", r"C:\kit\install.py", *options)
+
+
+@pytest.fixture(scope="module")
+def windows(tmp_path_factory, request):
+    folder = tmp_path_factory.mktemp("wine")
+    # Wine 8 lacks a call that later Pythons make to learn the processor.
+    options = ("--target", "windows-x86_64", "--side", "outside", "--python", "3.11")
+    kit, checksum = build_kit(folder, folder.parent / "kit.pem", *options)
+    windows = Windows(folder / "prefix")
+    windows.run("winecfg", "-v", "win10")
+    with zipfile.ZipFile(kit.rename(windows.drive / "kit") / "python.zip") as archive:
+        archive.extractall(windows.drive / "setup")
+    try:
+        windows.install("--checksum", checksum)
+        windows.gapferry("demo", "--no-serve", "--dir", r"C:\demo 演示")
+        yield windows
+    finally:
+        subprocess.run(["wineserver", "--kill"], env=windows.variables)
+    if not request.session.testsfailed:
+        shutil.rmtree(folder)
+
+
+def test_the_round_trip_leaves_a_sound_portal_that_can_be_restored(windows):
+    before = json.loads(windows.gapferry("portal", "status", "--json", "--home", INSIDE))
+    windows.gapferry("portal", "backup", r"C:\backups", "--home", INSIDE)
+    windows.gapferry("portal", "restore", r"C:\backups", "--home", r"C:\restored")
+    assert "海铁联运" in windows.gapferry("portal", "search", "海铁联运", "--home", r"C:\restored")
+    assert before["articles"] > 0 and "Nothing needs mending" in windows.gapferry("portal", "doctor", "--home", INSIDE)
+
+
+def test_a_scan_is_read(windows):
+    (windows.drive / "scan.png").write_bytes(scan_bytes("关于开展防汛检查的通知"))
+    assert "防汛检查" in windows.python(READ_A_SCAN, r"C:\scan.png")
+
+
+def test_the_portals_task_serves_and_keeps_a_log(windows):
+    served = windows.python(SERVE_AS_A_TASK, PREFIX, INSIDE)
+    assert '{"status": "ok"}' in served and "海铁联运" in served
+
+
+def test_a_drive_tells_its_bus(windows):
+    code = "from shared import media; print(len(media.describe_drive('C:')) >= 32, media.removable_media())"
+    assert windows.python(code).strip() == "True []"
+
+
+def test_an_upgrade_is_checked_by_the_installed_key_and_backs_up(windows):
+    windows.gapferry("agent", "init")
+    assert "Backed up" in windows.install()
+    assert len(list(windows.drive.glob("Program Files/Gapferry/releases/*"))) == 1
+    windows.gapferry("agent", "status")
