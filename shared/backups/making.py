@@ -13,6 +13,7 @@ from shared.backups import contents
 from shared.backups.contents import FILES, LABEL, Backup, Label, Listed, backups_in, copy_file, hash_file
 from shared.backups.rotation import Holdings, ReadHoldings, rotate
 from shared.files import sync_folder, write_atomic
+from shared.folders import inner_mode
 from shared.home import MARKER, Home
 from shared.losses import given_up, note_damaged
 from shared.progress import Progress
@@ -69,7 +70,7 @@ def make_backup(
             # The bulk goes first and unlocked, so that a ferry waits only for the rest.
             blobs.catch_up(progress)
             with still():
-                (target / FILES).mkdir(mode=0o700, exist_ok=True)
+                (target / FILES).mkdir(mode=inner_mode(), exist_ok=True)
                 snapshot(target / FILES)
                 files = [*_hash_snapshot(target / FILES), *_copy_plain_files(home, target / FILES)]
                 # A blob is stored before its row, so this finds all that the snapshot names.
@@ -99,7 +100,7 @@ def _new_folder(folder: Path, prefix: str) -> Path:
     while target.exists():
         number += 1
         target = folder / f"{name}-{number}"
-    target.mkdir(mode=0o700)
+    target.mkdir(mode=inner_mode())
     return target
 
 
@@ -136,7 +137,7 @@ class _BlobCopier:
         target = self._target / FILES / self._name(digest)
         for backup in backups:
             if hash_file(held := backup / FILES / self._name(digest)) == digest:
-                target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                target.parent.mkdir(mode=inner_mode(), parents=True, exist_ok=True)
                 try:
                     os.link(held, target)
                 except OSError:
