@@ -68,6 +68,8 @@ def test_a_kit_installs_imports_serves_and_upgrades_with_no_network(kit, tmp_pat
     assert "防汛检查" in offline(python, "-I", "-X", "utf8", "-c", READ_A_SCAN, tmp_path / "scan.png")
     where = offline(python, "-I", "-c", "import sqlite3; print(open('/proc/self/maps').read())")
     assert f"{python.parents[1]}/lib/libsqlite3" in where
+    trusted = "-c 'import ssl; print(ssl.create_default_context().cert_store_stats()[\"x509_ca\"])'"
+    assert int(offline("sh", "-c", gapferry.read_text().replace('-m gapferry "$@"', trusted))) > 0
     for command in (("agent", "gather"), ("inspect", "links", "feed.xml"), ("demo",)):
         assert "leaves out" in offline(gapferry, *command, exits=1)
 
