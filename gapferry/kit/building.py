@@ -22,6 +22,8 @@ from shared.messages import Message
 
 _SOURCE_MARKS = ("pyproject.toml", "constraints.txt", "docs", "deploy", "gapferry")
 _NEVER_INSIDE = WEB_CLIENTS | {"aiohttp", "celery", "redis", "requests", "urllib3"}
+# Playwright's driver runs only where a browser was installed, and the manual asks for this along with it.
+_WITH_THE_BROWSER = {"playwright": {"libatomic.so.1"}}
 
 
 @dataclass(frozen=True)
@@ -96,8 +98,10 @@ def build(
 
 def _checked_interpreter(packages: Sequence[Package], wheels: Iterable[Wheel], target: Target) -> Interpreter:
     """Raises KitError if it, or a wheel, needs what is neither in the kit nor on the target. Tags can be wrong."""
-    compiled = [binaries.read_wheel(wheel.path) for wheel in wheels]
-    interpreter = assemble(packages, target, (name for each in compiled for name in binaries.wanted_from_outside(each)))
-    parts = (interpreter.binaries, *compiled)
-    binaries.refuse(fault for part in parts for fault in binaries.faults(part, target, interpreter.libraries))
+    compiled = {wheel: binaries.read_wheel(wheel.path) for wheel in wheels}
+    interpreter = assemble(packages, target, set().union(*map(binaries.wanted_from_outside, compiled.values())))
+    found = binaries.faults(interpreter.binaries, target)
+    for wheel, files in compiled.items():
+        found += binaries.faults(files, target, interpreter.libraries | _WITH_THE_BROWSER.get(wheel.name, set()))
+    binaries.refuse(found)
     return interpreter

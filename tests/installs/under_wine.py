@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import zipfile
-from tempfile import TemporaryFile
 
 import pytest
 
@@ -44,14 +43,19 @@ class Windows:
         self.variables = {"PATH": os.defpath, "LANG": "C.UTF-8", "GAPFERRY_LANG": "en", "HOME": str(folder.parent)}
         self.variables |= {"WINEPREFIX": str(folder), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": overrides}
 
+    def start(self):
+        """Apart from any command, whose pipe Wine's services would hold open."""
+        self.folder.mkdir(exist_ok=True)
+        for command in (["wineserver", "--persistent"], [program("wine", package="wine"), "winecfg", "-v", "win10"]):
+            subprocess.run(
+                command, env=self.variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True
+            )
+
     def run(self, *command, exits=0):
-        # Not a pipe: Wine's services would hold it open.
-        with TemporaryFile() as output:
-            words = [program("wine", package="wine"), *map(str, command)]
-            status = subprocess.run(words, env=self.variables, input=b"", stdout=output, stderr=output).returncode
-            output.seek(0)
-            said = output.read().decode(errors="replace")
-        assert status == exits and "Traceback" not in said, said
+        words = ["wine", *map(str, command)]
+        result = subprocess.run(words, env=self.variables, input=b"", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        said = result.stdout.decode(errors="replace")
+        assert result.returncode == exits and "Traceback" not in said, said
         return said
 
     def gapferry(self, *words, exits=0):
@@ -72,7 +76,7 @@ def windows(tmp_path_factory, request):
     options = ("--target", "windows-x86_64", "--side", "outside", "--python", "3.11")
     kit, checksum = build_kit(folder, folder.parent / "kit.pem", *options)
     windows = Windows(folder / "prefix")
-    windows.run("winecfg", "-v", "win10")
+    windows.start()
     with zipfile.ZipFile(kit.rename(windows.drive / "kit") / "python.zip") as archive:
         archive.extractall(windows.drive / "setup")
     try:
