@@ -46,6 +46,8 @@ for path in sorted(path for end in ("so", "pyd", "dll") for path in root.rglob("
     if names and all(map(str.isidentifier, names)) and "tests" not in names:
         try:
             importlib.import_module(".".join(names))
+        except ModuleNotFoundError:
+            pass  # It was loaded, and serves something that the kit leaves out, such as Tk.
         except (ImportError, OSError) as error:
             sys.exit(f"{path.relative_to(root)} cannot be loaded 无法加载: {error}")"""
 # The kit's OpenSSL does not know where this system keeps the authorities that it trusts.
@@ -206,9 +208,9 @@ def _install_program(kit: Path, release: Path) -> None:
     wheels = [f"wheels/{path.name}" for path in kit.glob("wheels/*.whl") if path != pip]
     options = ("--isolated", "--no-index", "--no-deps", "--no-compile", "--no-cache-dir", "--quiet")
     _run(_python(release), "-I", pip / "pip", "install", *options, *wheels, cwd=kit)
+    load_compiled(release)
     # The service cannot write here, so it could not keep what it compiled. Libraries' own tests are never run.
     _run(_python(release), "-I", "-m", "compileall", "-qq", "-j0", "-x", r"[\\/]tests[\\/]", release, allowed=(0, 1))
-    load_compiled(release)
     _run(_python(release), "-I", "-m", "gapferry", "--version")
 
 
