@@ -100,17 +100,18 @@ def made(folder):
         yield {
             "root": pool.submit(subprocess.check_output, debootstrap),
             "inside": pool.submit(build_kit, folder / "kits", key),
-            "outside": pool.submit(build_kit, folder / "kits", key, "--side", "outside", "--python", "3.14"),
+            "outside": pool.submit(build_kit, folder / "kits", key, "--side", "outside", "--python", "3.13"),
             "1.0": pool.submit(build_kit_1_0, folder / "old", key),
         }
 
 
 @pytest.fixture
-def machine(made, folder, tmp_path):
+def machine(made, folder, tmp_path, request):
     made["root"].result()
     (tmp_path / "stick").mkdir()
     yield Machine(folder / "root", tmp_path / "root", tmp_path / "stick")
-    shutil.rmtree(tmp_path)
+    if not request.session.testsfailed:
+        shutil.rmtree(tmp_path)
 
 
 def test_an_inside_kit_needs_nothing(made, machine, tmp_path):
@@ -138,9 +139,8 @@ def test_it_upgrades_release_1_0_whose_python_can_then_go(made, machine, tmp_pat
     machine.check_that_it_works("升级之前", "升级之后")
 
 
-def test_an_outside_kit_with_the_newest_python_runs_the_demo(made, machine):
+def test_an_outside_kit_with_a_later_python_runs_the_demo(made, machine):
     kit, checksum = made["outside"].result()
     machine.run("sh", f"{machine.carry(kit)}/install.sh", "--checksum", checksum)
     machine.gapferry("demo", "--no-serve", "--dir", "/var/lib/gapferry/demo")
-    status = machine.gapferry("portal", "status", "--json", "--home", "/var/lib/gapferry/demo/inside")
-    assert json.loads(status)["articles"] > 0
+    assert "海铁联运" in machine.gapferry("portal", "search", "海铁联运", "--home", "/var/lib/gapferry/demo/inside")

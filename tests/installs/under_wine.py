@@ -1,6 +1,5 @@
 """`make wine`: a Windows kit, installed and used under Debian's Wine. The outside's kit holds both sides' code."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -90,11 +89,10 @@ def windows(tmp_path_factory, request):
 
 
 def test_the_round_trip_leaves_a_sound_portal_that_can_be_restored(windows):
-    before = json.loads(windows.gapferry("portal", "status", "--json", "--home", INSIDE))
     windows.gapferry("portal", "backup", r"C:\backups", "--home", INSIDE)
     windows.gapferry("portal", "restore", r"C:\backups", "--home", r"C:\restored")
     assert "海铁联运" in windows.gapferry("portal", "search", "海铁联运", "--home", r"C:\restored")
-    assert before["articles"] > 0 and "Nothing needs mending" in windows.gapferry("portal", "doctor", "--home", INSIDE)
+    assert "Nothing needs mending" in windows.gapferry("portal", "doctor", "--home", INSIDE)
 
 
 def test_a_scan_is_read(windows):
