@@ -40,14 +40,14 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import bz2, ctypes, lzma, sqlite3, ssl
 root = pathlib.Path(sysconfig.get_path("platlib"))
 for path in sorted(path for end in ("so", "pyd", "dll") for path in root.rglob("*." + end)):
-    names = [*path.relative_to(root).parts[:-1], path.name.partition(".")[0]]
-    if b"PyInit_" + names[-1].encode() not in path.read_bytes():
-        names.pop()
-    if names and all(map(str.isidentifier, names)) and "tests" not in names:
+    package = path.relative_to(root).parts[0]
+    if package.isidentifier() or path.parent == root:
         try:
-            importlib.import_module(".".join(names))
-        except ModuleNotFoundError:
-            pass  # It was loaded, and serves something that the kit leaves out, such as Tk.
+            # A package shows the system where its own libraries are.
+            if package.isidentifier():
+                importlib.import_module(package)
+            if b"PyInit_" in path.read_bytes():
+                ctypes.CDLL(str(path))
         except (ImportError, OSError) as error:
             sys.exit(f"{path.relative_to(root)} cannot be loaded 无法加载: {error}")"""
 # The kit's OpenSSL does not know where this system keeps the authorities that it trusts.
