@@ -27,6 +27,10 @@ _DAMAGED = Message(
     "The archive is damaged, split or packed in an unusual way, so not all of it could be unpacked.",
     "压缩包已损坏、属于分卷或使用了少见的压缩方式，未能全部解压。",
 )
+_NO_LZMA = Message(
+    "On Windows, a 7z archive packed by LZMA cannot be unpacked. If you trust it, release it and open it with 7-Zip.",
+    "在 Windows 上无法解压以 LZMA 方式压缩的 7z 文件。如确认可信，请放行后用 7-Zip 打开。",
+)
 
 
 @dataclass
@@ -93,11 +97,18 @@ def _zip_name(member: zipfile.ZipInfo) -> str:
     return name.replace("\\", "/")
 
 
+def trouble_of(error: str) -> Message:
+    """Of what libarchive said."""
+    if re.search("encrypt|passphrase", error, re.IGNORECASE):
+        return LOCKED
+    return _NO_LZMA if "LZMA codec is unsupported" in error else _DAMAGED
+
+
 def _unpack_other(data: bytes, unpacked: Unpacked) -> None:
     import archi
 
     def note(error: object) -> None:
-        unpacked.trouble = LOCKED if re.search("encrypt|passphrase", str(error), re.IGNORECASE) else _DAMAGED
+        unpacked.trouble = trouble_of(str(error))
 
     # libarchive gives names in the locale's encoding.
     with suppress(locale.Error):

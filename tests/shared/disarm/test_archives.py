@@ -2,7 +2,7 @@ import struct
 
 import pytest
 
-from shared.disarm import filetypes
+from shared.disarm import archives, filetypes
 from shared.disarm.disarmer import Disarmer
 from shared.disarm.settings import Disarming
 from shared.disarm.verdicts import Admitted
@@ -37,6 +37,10 @@ def test_a_7z_is_opened_whatever_the_locale(monkeypatch):
     with Disarmer(Disarming()) as disarmer:
         [file] = disarmer.files("a.7z", seven_zip_bytes("名单.txt", LIST))
     assert (file.archive, file.name, file.original) == ("a.7z", "名单.txt", LIST)
+
+
+def test_a_7z_that_the_windows_build_cannot_read_is_not_called_damaged():
+    assert "On Windows" in archives.trouble_of("(-1, b'LZMA codec is unsupported')").en
 
 
 @pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
