@@ -38,7 +38,8 @@ class Windows:
     def __init__(self, folder):
         self.folder, self.drive = folder, folder / "drive_c"
         # Wine has a C++ runtime of its own, which a clean PC has not.
-        overrides = "msvcp140,msvcp140_1,msvcp140_2,vcruntime140,vcruntime140_1,concrt140,vcomp140=n;mscoree,mshtml=d"
+        overrides = "msvcp140,msvcp140_1,msvcp140_2,vcruntime140,vcruntime140_1,concrt140,vcomp140=n"
+        overrides += ";ucrtbase=n,b;mscoree,mshtml,winedbg.exe=d"
         self.variables = {"PATH": os.defpath, "LANG": "C.UTF-8", "GAPFERRY_LANG": "en", "HOME": str(folder.parent)}
         self.variables |= {"WINEPREFIX": str(folder), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": overrides}
 
@@ -54,6 +55,10 @@ class Windows:
         library = self.drive / "windows" / "system32" / "bcryptprimitives.dll"
         if not library.exists():
             subprocess.run(["ld", "-m", "i386pep", "--shared", "-e", "0", "-o", library, exports], check=True)
+        # Nor has it all the C functions that NumPy calls. Microsoft's own library is on conda-forge.
+        fetch = ["micromamba", "create", "-qy", "--override-channels", "-c", "conda-forge", "--platform", "win-64"]
+        subprocess.run([*fetch, "-p", self.folder.parent / "ucrt", "ucrt"], check=True)
+        shutil.move(self.folder.parent / "ucrt" / "ucrtbase.dll", library.with_name("ucrtbase.dll"))
 
     def run(self, *command, exits=0):
         words = ["wine", *map(str, command)]
