@@ -19,11 +19,13 @@ _LONGEST_NAME = 30
 
 
 def read(data: bytes) -> Document:
-    """If there is little text, each large picture follows the slides as a scanned page."""
+    """With little text, each large picture follows the slides as a scanned page. With none, only those are left."""
     is_package = data.startswith(b"PK")
     document = anydoc.to_document(_with_links(data) if is_package else data)
     slides = _numbered(document.blocks) if is_package else _titled(document.blocks)
-    return Document((*slides, *prose.scanned_pages(document, sum(len(slide.text) for slide in slides))))
+    characters = sum(len(slide.text) for slide in slides)
+    scans = prose.scanned_pages(document, characters)
+    return Document((*slides, *scans) if characters or not scans else tuple(scans))
 
 
 def picture(data: bytes, number: int, side: int) -> Image.Image:

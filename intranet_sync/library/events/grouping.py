@@ -143,8 +143,8 @@ def _near(known: Sequence[Member], own: Any, translated: Any) -> list[int]:
             np.maximum.at(best, nearest, likeness[every, nearest])
             likeness[every, nearest] = 0
     near = [int(row) for row in np.argsort(-best, kind="stable") if best[row] >= _LEAST_LIKENESS]
-    rows = _rows_by_event(known)
-    events = [rows[label] for label in {known[row].event for row in near}]
+    of_event = _rows_by_event(known)
+    events = [of_event[label] for label in {known[row].event for row in near}]
     sizes = np.array(list(map(len, events)))
     each = next((most for most in range(_MEMBERS_COMPARED, 2, -1) if np.minimum(sizes, most).sum() <= _MOST_KNOWN), 2)
     return sorted({*near, *(row for event in events for row in event[-each:])})
