@@ -58,7 +58,8 @@ def front(request: HttpRequest) -> HttpResponse:
     context = {
         "now": now,
         "is_first": visit.is_first,
-        "through": newest,
+        # Not `newest`, which would show how much a limited source has brought.
+        "through": news.stories[0].arrivals[0] if news.stories else 0,
         "news": news,
         "new": len(news.stories) - changed,
         "changed": changed,
