@@ -78,7 +78,7 @@ def repeat(turns: range) -> None:
         "CREATE TEMP TABLE first (position INTEGER PRIMARY KEY, tokens);"
         f"INSERT INTO first SELECT position, unpack(tokens) FROM library_entry WHERE article <= {_TAKEN_IN}"
     )
-    # One segment a turn and no merging: quicker to write, and if anything slower to search.
+    # One segment a turn, merged at the end: quicker to write, and it leaves about as many as daily imports do.
     configure = "INSERT INTO library_index (library_index, rank) VALUES (?, ?)"
     database.executemany(configure, {"automerge": 0, "crisismerge": 1000, "hashsize": 1 << 30}.items())
     hanging = (Copy, Revision, Finding, Issuer, Deadline, Citation, Report)
@@ -105,6 +105,10 @@ def repeat(turns: range) -> None:
         print(f"{later + _TAKEN_IN:,} articles", flush=True)
     database.execute("REPLACE INTO library_mark SELECT 'arrival', max(arrival) FROM library_article")
     database.executemany(configure, {"automerge": 4, "hashsize": 1 << 26}.items())
+    before = -2
+    while database.total_changes - before > 1:
+        before = database.total_changes
+        database.execute(configure, ("merge", 20_000))
     connection.close()
 
 
