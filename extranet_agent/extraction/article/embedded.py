@@ -30,6 +30,9 @@ _WRITTEN_LINK = re.compile(
     r"""<a\s[^<>]{0,300}?href=["']?([^"'<>\s]+)["']?(?!\s*\+)[^<>]{0,300}>((?:[^<]|<(?!/a>)){0,600})</a>""",
     re.IGNORECASE,
 )
+_WRITE = re.compile(r"""document\.write(?:ln)?\s*\(\s*(?:"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)')""")
+_NOT_PROSE = re.compile(r"<(?:a|i?frame|link|scr|style)", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"\w{6}[。；]|\w \w+ \w+\.(?: |$)")
 _QUOTED = re.compile(r"""(?<=["'])[^"'<>\s+]{5,1000}(?=["'])""")
 _BETWEEN_FILES = re.compile(r"(?<=\w)[,|;](?=\.{0,2}/|https?:|[A-Z]\d{3})")
 _STORED_NAME = re.compile(r"[A-Za-z_-]*\d{8}[\w.-]*", re.ASCII)
@@ -127,6 +130,17 @@ def written_files(script: str) -> list[tuple[str, str]]:
     quoted = (path for text in _QUOTED.findall(script) for path in _BETWEEN_FILES.split(text))
     paths = (path for path in quoted if FILE_ADDRESS.search(path) and ("/" in path or _STORED_NAME.fullmatch(path)))
     return links or [(path, "") for path in dict.fromkeys(paths)]
+
+
+def mark_for_written(script: str) -> Mark | None:
+    """For sentences that a script writes into the page. Only running it could tell which of them show."""
+    if "document.write" not in script:
+        return None
+    live = re.sub(r"^[ \t]*//.*", "", script[:_MAX_SCRIPT_CHARACTERS], flags=re.MULTILINE)
+    pieces = (re.sub(r"\\(.)", r"\1", double or single) for double, single in _WRITE.findall(live))
+    prose = (re.sub("<[^<>]*>", " ", piece) for piece in pieces if not _NOT_PROSE.search(piece))
+    words = _shortened(unescape(" ".join(prose)))
+    return Mark(Gap.WRITTEN, "", words) if _SENTENCE_END.search(words) else None
 
 
 def opened_file(element: HtmlElement) -> str:

@@ -15,6 +15,9 @@ class Gap(Enum):
     FORMULA = Message("a formula", "公式")
     OBJECT = Message("embedded content", "内嵌内容")
     PICTURE = Message("a picture", "图片")
+    WRITTEN = Message(
+        "text that a script writes, given here as the script spells it", "由脚本写入的文字，以下为脚本中的原文"
+    )
     FILE = Message("a file that has no address to fetch it from", "没有下载地址的文件")
     MORE_FILES = Message("the attachments past the limit on their number", "超出数量上限的附件")
     LATER_PAGES = Message("the later pages, which only a script can turn to", "须由脚本翻页的后续页面")

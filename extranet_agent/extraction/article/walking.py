@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from operator import attrgetter
 from urllib.parse import unquote
 
@@ -14,6 +15,7 @@ from extranet_agent.extraction.article.embedded import (
     OFFERED,
     mark_for,
     mark_for_empty,
+    mark_for_written,
     opened_file,
     shown_file,
     written_files,
@@ -124,7 +126,7 @@ class _Walker:
                 role |= stated_role(name, value)
                 style = value[:_MAX_STYLE_CHARACTERS] if name == "style" else style
                 is_scripted |= name in _SCRIPTED
-        if tag in ("img", "amp-img"):
+        if tag in ("img", "amp-img") or (tag == "v:imagedata" and not _has_standby(element)):
             if not role & HIDDEN:
                 self.runs.append(Run("", (), self.link, element))
             return False
@@ -186,6 +188,8 @@ class _Walker:
             elif "json" not in kind and "template" not in kind and self.box.tag != "html":
                 for address, name in written_files(element.text or ""):
                     self._offer(element, address, name)
+                if mark := mark_for_written(element.text or ""):
+                    self.runs.append(Run("", (), None, None, mark))
             return False
         if tag in _FORMULAS:
             self.runs.append(Run(formula_text(element), self.emphasis, self.link))
@@ -279,6 +283,12 @@ class _Walker:
 
 def _text_of(element: HtmlElement) -> str:
     return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+
+
+def _has_standby(picture: HtmlElement) -> bool:
+    """Word draws a picture in VML, and usually gives it again as an <img> just after the shape."""
+    shape = picture.getparent()
+    return shape is not None and any(after.tag == "img" for after in islice(shape.itersiblings(), 3))
 
 
 def _filled_in(field: HtmlElement) -> str:

@@ -4,6 +4,7 @@ import pytest
 
 from extranet_agent.extraction.article.extract import extract_article
 from extranet_agent.extraction.article.marks import Gap
+from extranet_agent.extraction.article.obstacles import Obstacle
 from extranet_agent.html import parsing
 from shared.disarm.markup import body_text, clean_body
 from tests.support.articles import HEADLINE, MENU, STORY, chinese, page, paragraphs
@@ -109,6 +110,7 @@ def test_items_in_the_storys_own_box_stay(item):
         ('<p data-formula="a+b"><svg width="5.1ex"></svg></p>', Gap.FORMULA.markup("", "a+b")),
         ('<img src="file:///C:/Temp/1.png" alt="流程图">', Gap.PICTURE.markup("", "流程图")),
         ('<p><a href="javascript:get(7)">名单.xls</a></p>', Gap.FILE.markup()),
+        (f"""<script>document.write('<p class=\\"a\\">{OPENING}</p>');</script>""", Gap.WRITTEN.markup("", OPENING)),
     ],
 )
 def test_what_cannot_be_carried_is_marked_in_its_place(markup, mark):
@@ -188,3 +190,15 @@ def test_a_headline_may_be_broken_over_lines_and_have_a_hidden_copy():
     body = f"<div><p>{HEADLINE[:7]}<br>{HEADLINE[7:]}</p>{paragraphs(STORY)}</div>"
     found = extract_article(page(f'{body}<div class="title" hidden>{HEADLINE[:-2]}</div>', title=HEADLINE), URL)
     assert (found.title, found.text.split("\n")) == (HEADLINE, STORY)
+
+
+@pytest.mark.parametrize("standby", ["", '<img src="/plain.png">'])
+def test_a_picture_that_word_drew_is_carried_once(standby):
+    drawn = f'<p><v:shape><v:imagedata src="/drawn.png"></v:imagedata></v:shape>{standby}</p>'
+    [picture] = extract_article(chinese(within=drawn), URL).pictures
+    assert picture.endswith("/plain.png" if standby else "/drawn.png")
+
+
+def test_a_page_that_a_script_writes_whole_is_still_left_to_the_browser():
+    markup = f"<html><body><div><script>document.write('<p>{OPENING}{REMARK}</p>')</script></div></body></html>"
+    assert extract_article(markup, URL).obstacle is Obstacle.SCRIPT_SHELL
