@@ -69,7 +69,9 @@ def _sentences(lines: Sequence[str]) -> Iterator[tuple[str, str, bool]]:
         if not names_day.search(line):
             continue
         # 第一批, 第二批 and so on share one heading.
-        if len(above) > 2 * _LONGEST_HEADING or not names_day.search(above):
+        if "\t" in above and "\t" not in line and number > 1 and "\t" in lines[number - 2]:
+            heading = ""  # A table's last row heads nothing.
+        elif len(above) > 2 * _LONGEST_HEADING or not names_day.search(above):
             heading = above if len(above) <= _LONGEST_HEADING and not above.endswith(("。", "；", ".")) else ""
         elif not _NEXT_ROUND.match(line):
             heading = ""

@@ -264,3 +264,8 @@ def test_any_text_is_read_without_failing():
         facts = read_facts("关于测试的通知", text, chance.choice([None, PUBLISHED, date.min, date.max]))
         assert len(facts.deadlines) <= MAX_DEADLINES
         assert all(one.end <= len(text) for one in citations(text))
+
+
+def test_a_table_s_last_row_is_no_part_of_the_deadline_after_it():
+    [found] = deadlines("序号\t项目\t单位\n1\t蓄水池\t东岸中学\n请于9月15日前报送材料。")
+    assert found.text == "请于9月15日前报送材料。"
