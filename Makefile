@@ -55,7 +55,7 @@ system-packages:
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml constraints.txt setup.py $(wildcard shared/hashtrie/*.[ch]) | $(BIN)/python
+.venv/installed: pyproject.toml constraints.txt setup.py $(wildcard shared/*/*.[ch]) | $(BIN)/python
 	@echo "Installing Gapferry into .venv; the first time takes a few minutes."
 	$(INSTALL) --editable .
 	@touch $@

@@ -7,7 +7,8 @@ HOME comes from `bench.library_build`, and gains the articles. Without it, the l
 star: one reader stars and unstars an article without pause, and another signs in every second. The first stick has
 new articles. The second has as many more, and revisions of `--revised` of the first's.
 readers: 50 signed-in readers each open the front page or a search and then its first article, over and over. They
-run once with no pause at all, and once with a pause of about `--pause` seconds after each page.
+run once with no pause at all, and once with a pause of about `--pause` seconds after each page. Each run begins
+ten seconds before the import, untimed.
 """
 
 import argparse
@@ -44,6 +45,7 @@ from shared.home import Home
 
 _READERS = 50
 _FIRST_ARTICLES = 500
+_WARMING_SECONDS = 10
 _LINK = re.compile(rb"/articles/\w+/")
 
 Busy = Callable[[], bool]
@@ -158,6 +160,11 @@ def time_readers(home: Home, origin: str, stick: Path, paths: Sequence[str], pau
             time.sleep(random.uniform(0, 2 * pause))
 
     browsers = [Browser(origin, new_reader(home)) for _ in range(_READERS)]
+    warm_at = time.monotonic() + _WARMING_SECONDS
+    with ThreadPoolExecutor(_READERS) as pool:
+        list(pool.map(partial(read, busy=lambda: time.monotonic() < warm_at), browsers))
+    for browser in browsers:
+        browser.times.clear()
     seconds = during_import(home, stick, [partial(read, browser) for browser in browsers])
     report(f"  {_READERS} readers", times := [one for browser in browsers for one in browser.times])
     errors = [status for browser in browsers for status in browser.errors]
