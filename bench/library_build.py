@@ -78,7 +78,7 @@ def repeat(turns: range) -> None:
         "CREATE TEMP TABLE first (position INTEGER PRIMARY KEY, tokens);"
         f"INSERT INTO first SELECT position, unpack(tokens) FROM library_entry WHERE article <= {_TAKEN_IN}"
     )
-    # One segment a turn, merged at the end: quicker to write, and it leaves about as many as daily imports do.
+    # One segment a turn, which is quicker to write. They are merged at the end, as `portal reindex` would.
     configure = "INSERT INTO library_index (library_index, rank) VALUES (?, ?)"
     database.executemany(configure, {"automerge": 0, "crisismerge": 1000, "hashsize": 1 << 30}.items())
     hanging = (Copy, Revision, Finding, Issuer, Deadline, Citation, Report)
