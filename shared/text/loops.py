@@ -6,15 +6,3 @@ try:
     from shared.text._compiled import find_words, paired_stream, tally_parts, top_words, weigh_terms
 except ImportError:
     from shared.text._pure import find_words, paired_stream, tally_parts, top_words, weigh_terms
-
-__all__ = [
-    "LETTER",
-    "UNIT",
-    "UNSPACED",
-    "Weighing",
-    "find_words",
-    "paired_stream",
-    "tally_parts",
-    "top_words",
-    "weigh_terms",
-]

@@ -30,37 +30,3 @@ from intranet_sync.library.models.decisions import EventRuling, Quarantined, Ret
 from intranet_sync.library.models.indexes import Fingerprint, Mark, Report, Resemblance, Scheme
 from intranet_sync.library.models.messages import stored_message
 from intranet_sync.library.models.notices import Citation, Deadline, Issuer
-
-__all__ = [
-    "ARTICLE_PATH",
-    "KIND_LABELS",
-    "LABELS",
-    "Amendment",
-    "Article",
-    "Attachment",
-    "CheckedFile",
-    "CheckedPart",
-    "Citation",
-    "Copy",
-    "Deadline",
-    "Discarded",
-    "EventRuling",
-    "FileText",
-    "Finding",
-    "Fingerprint",
-    "Issuer",
-    "Kind",
-    "Mark",
-    "Picture",
-    "Quarantined",
-    "Report",
-    "Resemblance",
-    "Retracted",
-    "Revision",
-    "Ruling",
-    "Scheme",
-    "Source",
-    "Star",
-    "Uncorrected",
-    "stored_message",
-]
