@@ -51,7 +51,7 @@ def _read_elf(content: bytes) -> Binary:
     symbols: set[str] = set()
     for section in file.iter_sections():
         if isinstance(section, DynamicSection):
-            libraries |= {tag.needed for tag in section.iter_tags("DT_NEEDED")}
+            libraries |= {tag.needed for tag in section.iter_tags("DT_NEEDED")}  # type: ignore[attr-defined]
         elif isinstance(section, GNUVerNeedSection):
             for library, versions in section.iter_versions():
                 symbols |= {each.name for each in versions if _LINUX_LIBRARIES.fullmatch(library.name or "")}

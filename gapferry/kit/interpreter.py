@@ -37,6 +37,7 @@ class Interpreter:
 def assemble(packages: Sequence[Package], target: Target, for_wheels: Iterable[str]) -> Interpreter:
     """`for_wheels` names the libraries that wheels take for granted, such as Microsoft's C++ runtime."""
     [python] = (package for package in packages if package.name == "python")
+    own: tuple[str, ...]
     if target.is_windows:
         # Beside the program, Windows finds a library whoever asks for it.
         program, folder, own = {"python.exe": "python.exe"}, "", ("Lib/", "DLLs/")
