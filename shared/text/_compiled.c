@@ -10,6 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The linker would choose glibc 2.29's name for the same function, and a kit must run on 2.28. */
+#if defined(__GLIBC__) && defined(__x86_64__)
+__asm__(".symver pow,pow@GLIBC_2.2.5");
+#elif defined(__GLIBC__) && defined(__aarch64__)
+__asm__(".symver pow,pow@GLIBC_2.17");
+#endif
+
 enum { KNOWN = 1, LETTER = 2, DECIMAL = 4, DIGIT = 8, UNSPACED = 16, CHARACTERS = 0x110000 };
 
 /* Filled as characters are met, by asking Python, so that both versions go by the same Unicode tables. */

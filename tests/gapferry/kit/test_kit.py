@@ -112,7 +112,7 @@ def test_the_bill_lists_every_wheel_and_none_is_a_network_client(kit):
         outside = ("extranet_agent", "gapferry/cli/agent", "gapferry/cli/inspect", "gapferry/demo", "gapferry/plugins")
         assert not [name for name in wheel.namelist() if name.startswith(outside)]
         assert "gapferry/cli/portal/table.py" in wheel.namelist()
-        assert "shared/hashtrie/_compiled.abi3.so" in wheel.namelist()
+        assert {f"shared/{name}/_compiled.abi3.so" for name in ("hashtrie", "text")} <= set(wheel.namelist())
 
 
 def test_the_manual_is_web_pages_that_link_to_each_other(kit):
