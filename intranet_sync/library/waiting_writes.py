@@ -4,8 +4,9 @@ import json
 import logging
 import time
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -39,7 +40,10 @@ def leave(write: Callable[..., object], arguments: Sequence[object]) -> None:
     stored = [[one._meta.label, one.pk] if isinstance(one, Model) else [None, one] for one in arguments]
     _folder().mkdir(exist_ok=True)
     content = json.dumps([f"{write.__module__}.{write.__name__}", stored]).encode()
-    write_atomic(_folder() / f"{time.time_ns():020}-{uuid.uuid4().hex}.json", content, private=True)
+    # The clock may be coarse, or be put back.
+    earlier = (int(stamp) for path in waiting() if (stamp := path.name.partition("-")[0]).isdecimal())
+    number = max(time.time_ns(), max(earlier, default=0) + 1)
+    write_atomic(_folder() / f"{number:020}-{uuid.uuid4().hex}.json", content, private=True)
 
 
 def waiting() -> list[Path]:
@@ -48,23 +52,30 @@ def waiting() -> list[Path]:
 
 
 def make_waiting() -> bool:
-    """In a transaction, make the oldest of them. Returns whether that was all."""
+    """In a transaction, make the oldest of them. Returns whether that was all that can be read."""
     if not (paths := waiting()):
         return True
     # A file outlives the commit, so the database says which are done with.
     before = set(mark(_MADE).split())
-    done, rest = ([path for path in paths if (path.name in before) == wanted] for wanted in (True, False))
-    for path in rest[:_AT_ONCE]:
-        _make(path)
+    done, rest = [path for path in paths if path.name in before], _read(one for one in paths if one.name not in before)
+    for path, content in islice(rest, _AT_ONCE):
+        _make(path, content)
         done.append(path)
     set_mark(_MADE, " ".join(path.name for path in done))
     transaction.on_commit(lambda: _remove(done))
-    return len(rest) <= _AT_ONCE
+    return next(rest, None) is None
 
 
-def _make(path: Path) -> None:
+def _read(paths: Iterable[Path]) -> Iterator[tuple[Path, bytes]]:
+    """One that is another user's, or that a virus scanner has open, waits on."""
+    for path in paths:
+        with suppress(OSError):
+            yield path, path.read_bytes()
+
+
+def _make(path: Path, content: bytes) -> None:
     try:
-        name, stored = json.loads(path.read_bytes())
+        name, stored = json.loads(content)
         if not name.startswith("intranet_sync.") or (write := import_string(name)) not in _allowed:
             raise ValueError(name)
         with suppress(ObjectDoesNotExist), transaction.atomic():

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from django.db import IntegrityError, OperationalError, connection, transaction
 
@@ -51,11 +52,13 @@ def write_when_free(write: Callable[..., object], *arguments: object, asked_for:
 
 def catch_up() -> None:
     """Make every write that waits, whichever process left it. It closes this thread's connection."""
+    tried: set[Path] = set()
     try:
         # Asked again once the lock is free: another thread may have left a write, and found this one at work.
-        while waiting() and _catching_up.acquire(blocking=False):
+        while (paths := waiting()) and not tried.issuperset(paths) and _catching_up.acquire(blocking=False):
             try:
-                _attempt(lambda: None, WAIT_MILLISECONDS)
+                if _attempt(lambda: None, WAIT_MILLISECONDS):
+                    tried.update(paths)
                 time.sleep(_RETRY_SECONDS)
             finally:
                 _catching_up.release()

@@ -19,7 +19,7 @@ from shared.losses import given_up, note_damaged
 from shared.progress import Progress
 
 # Rebuilt when needed. With no marker, a backup cannot be opened as a home by mistake.
-_LEFT_OUT = {"blobs", "cache", "damaged", "index", "locks", "staging", "writes-waiting", MARKER}
+_LEFT_OUT = {"blobs", "cache", "damaged", "index", "locks", "staging", MARKER}
 
 Snapshot = Callable[[Path], None]
 """Writes a consistent copy of the database into a folder."""

@@ -9,6 +9,7 @@ from intranet_sync.audit.trail import record
 from intranet_sync.library.events.placing import RULINGS
 from intranet_sync.library.index.reports import event_label
 from intranet_sync.library.models import Article, EventRuling, Report
+from intranet_sync.library.models.staging import seeing_staged
 from intranet_sync.library.transactions import in_batches, set_mark, writing
 from shared.errors import InputError
 from shared.messages import Message
@@ -16,7 +17,7 @@ from shared.messages import Message
 
 def split(articles: Sequence[Article], *, actor: str | None = None) -> None:
     """Make an event of these articles and their reprints, apart from the rest. Raises InputError."""
-    with writing():
+    with writing(), seeing_staged(False):
         stories = Article.objects.filter(item__in=[one.item for one in articles]).values("story")
         leaving = Report.objects.filter(article__story__in=stories)
         staying = Report.objects.filter(event__in=leaving.values("event")).exclude(article__story__in=stories)
@@ -36,7 +37,7 @@ def split(articles: Sequence[Article], *, actor: str | None = None) -> None:
 
 def merge(article: Article, other: Article, *, actor: str | None = None) -> None:
     """Make one event of the two that these articles are in. Raises InputError."""
-    with writing():
+    with writing(), seeing_staged(False):
         events = list(Report.objects.filter(article__in=[article, other]).values_list("event", flat=True))
         if article.is_notice or other.is_notice or len(set(events)) < 2:
             raise InputError(

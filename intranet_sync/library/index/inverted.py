@@ -94,6 +94,11 @@ class Index:
     def count(self) -> int:
         return int(self._run("SELECT count(*) FROM library_entry")[0][0])
 
+    def count_with_articles(self) -> tuple[int, int]:
+        """Entries and articles, staged ones too. One query counts both, since an import may be adding to them."""
+        [(entries, articles)] = self._run("SELECT count(*), (SELECT count(*) FROM library_article) FROM library_entry")
+        return entries, articles
+
     def tidy(self) -> None:
         """Make searching quick again after a great many changes. It takes its own turns at writing."""
         raise NotImplementedError

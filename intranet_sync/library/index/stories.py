@@ -49,6 +49,14 @@ def assign_stories(placements: Iterable[Placement]) -> None:
         _note_resemblances({placement.item: placement.near for placement in batch if placement.near is not None})
 
 
+def assign_afresh(items: Collection[str]) -> None:
+    """As if these placed articles came now, after every ruling."""
+    for batch in in_batches(items):
+        leave_circles(batch)
+        placed = Fingerprint.objects.filter(item__in=batch).values_list("item", "story")
+        assign_stories(Placement(item, first) for item, first in placed)
+
+
 def _note_resemblances(near: Mapping[str, str]) -> None:
     Resemblance.objects.filter(article__item__in=near).delete()
     if pairs := {item: other for item, other in near.items() if other}:
@@ -81,6 +89,10 @@ def _circle_of_twin(item: str, first: str) -> str:
 def put_in_circles(circles: Mapping[str, str]) -> None:
     rulings = [Ruling(item=item, circle=circle) for item, circle in circles.items()]
     Ruling.objects.bulk_create(rulings, update_conflicts=True, unique_fields=["item"], update_fields=["circle"])
+
+
+def leave_circles(items: Collection[str]) -> None:
+    Ruling.objects.filter(item__in=items).update(circle="")
 
 
 def _rows(statement: str, values: Collection[int | str]) -> list[Any]:

@@ -19,7 +19,7 @@ from intranet_sync.library.contents import RevisionContent
 from intranet_sync.library.index import indexing
 from intranet_sync.library.index.analysts import Analysts
 from intranet_sync.library.index.indexing import ShownArticle
-from intranet_sync.library.index.stories import assign_stories, story_label
+from intranet_sync.library.index.stories import assign_stories, leave_circles, story_label
 from intranet_sync.library.index.version import index_trouble, note_current_index
 from intranet_sync.library.intake.amending import note_late_reprints
 from intranet_sync.library.intake.copies import copy_of, insert_copies
@@ -111,6 +111,8 @@ def drop_staged(finder: StoryFinder) -> None:
         finder.wake()
         for step in in_steps(list(numbers)):
             with writing(unseen=True):
+                # The circles that they joined may be gone when they come again.
+                leave_circles(list(Article.objects.filter(id__in=step).values_list("item", flat=True)))
                 indexing.remove(step, finder)
         drop_mark(STAGED_ARTICLES)
 

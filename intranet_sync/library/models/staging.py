@@ -1,7 +1,8 @@
 """Hides the rows that an import has written ahead, so that a volume of any size appears by one small write.
 
-A mark holds the first staged id, and ids only rise. Code inside `writing()` sees staged rows, since a limit or a ruling
-must reach them too. No other query does, unless it is raw SQL or uses `_base_manager`.
+A mark holds the first staged id, and ids only rise. Code inside `writing()` sees staged rows, since a limit or a merge
+must reach them too. No other query does, unless it is raw SQL or uses `_base_manager`. A ruling that weighs what the
+operator saw turns that off with `seeing_staged(False)`.
 """
 
 import threading
@@ -27,8 +28,8 @@ _thread = _Thread()
 
 
 @contextmanager
-def seeing_staged() -> Iterator[None]:
-    before, _thread.sees_staged = _thread.sees_staged, True
+def seeing_staged(sees: bool = True) -> Iterator[None]:
+    before, _thread.sees_staged = _thread.sees_staged, sees
     try:
         yield
     finally:

@@ -10,9 +10,10 @@ from django.utils import timezone
 from intranet_sync.audit.trail import record
 from intranet_sync.library.amended import Amended
 from intranet_sync.library.arrivals import next_arrival
-from intranet_sync.library.index.stories import put_in_circles, story_label, wordings
+from intranet_sync.library.index.stories import assign_afresh, put_in_circles, story_label, wordings
 from intranet_sync.library.limits import spread
 from intranet_sync.library.models import Amendment, Article, Ruling, Source
+from intranet_sync.library.models.staging import seeing_staged
 from intranet_sync.library.transactions import writing
 from shared.errors import InputError
 from shared.messages import Message
@@ -31,7 +32,7 @@ def split(article: Article, *, actor: str | None = None) -> None:
 
     Raises InputError if it is one already.
     """
-    with writing():
+    with writing(), seeing_staged(False):
         others = _story_of(article).exclude(item=article.item)
         if not others.exists():
             raise InputError(
@@ -47,8 +48,12 @@ def split(article: Article, *, actor: str | None = None) -> None:
         Amendment.objects.create(
             article_id=later, arrival=next_arrival(), at=timezone.now(), what=Amended("split").to_json()
         )
+        with seeing_staged():
+            staged = set(_story_of(article).values_list("item", flat=True)).difference(members)
         for part in parts:
             _encircle(part)
+        with seeing_staged():
+            assign_afresh(staged)
         record("curate", "split", actor=actor, url=article.url)
 
 

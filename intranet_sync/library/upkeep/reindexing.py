@@ -113,7 +113,7 @@ def reason_to_reindex(home: Home) -> Message | None:
         )
     if trouble := open_finder(home).outdated():
         return trouble
-    articles, entries = Article._base_manager.count(), open_index().count()
+    entries, articles = open_index().count_with_articles()
     if articles == entries or index_trouble():
         return None
     return Message(

@@ -13,7 +13,8 @@ _MOST = 20_000
 
 def recall(home: Home, name: str) -> tuple[datetime, ...]:
     """Empty if nothing is remembered."""
-    with suppress(OSError, EOFError):
+    # A file that a power cut has damaged can make pickle raise anything.
+    with suppress(Exception):
         return tuple(_cache(home).get(name, ()))
     return ()
 

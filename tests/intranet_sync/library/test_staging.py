@@ -17,9 +17,11 @@ from intranet_sync.ledger import store
 from intranet_sync.ledger.models import HeldItem
 from intranet_sync.library import models, transactions
 from intranet_sync.library.arrivals import last_arrival, next_arrival
+from intranet_sync.library.events import rulings
+from intranet_sync.library.events.placing import place_waiting
 from intranet_sync.library.index import analysis, analysts
 from intranet_sync.library.index.inverted import open_index
-from intranet_sync.library.intake import staging
+from intranet_sync.library.intake import records, staging
 from intranet_sync.library.reading.statistics import source_counts, totals
 from intranet_sync.library.upkeep import backlog, catching_up, curation
 from intranet_sync.library.upkeep.expiry import expire
@@ -27,6 +29,7 @@ from intranet_sync.library.upkeep.reindexing import reason_to_reindex, reindex, 
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.operations.snapshots import holdings_of, take_snapshot
 from shared.duplicates import matching
+from shared.errors import InputError
 from shared.processes.errors import Overrun
 from shared.processes.pool import Child
 from tests.support.documents import docx_bytes, picture_bytes
@@ -74,6 +77,12 @@ def elsewhere(work):
 
     with ThreadPoolExecutor(1) as pool:
         return pool.submit(closing).result()
+
+
+def cut_off(home, *payloads):
+    with pytest.raises(Killed), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(staging, "note_arrivals", Mock(side_effect=Killed))
+        deliver(home, *payloads)
 
 
 def seen():
@@ -153,9 +162,7 @@ def test_an_import_cut_off_at_any_step_shows_nothing_and_the_next_one_shows_all(
 @pytest.mark.parametrize("work", [deliver, reindex, lambda home: expire(home, older_than_days=300)])
 def test_what_a_failed_volume_left_is_never_shown_by_later_work(portal_home, volume, work):
     before = seen()
-    with suppress(Killed), pytest.MonkeyPatch.context() as patch:
-        patch.setattr(staging, "note_arrivals", Mock(side_effect=Killed))
-        deliver(portal_home, *volume)
+    cut_off(portal_home, *volume)
     assert models.Article._base_manager.count() == 6
     if connection.vendor == "sqlite":
         # A backup made now must not be kept for ever as the only one that has them.
@@ -294,3 +301,61 @@ def test_a_large_volumes_ledger_rows_count_only_once_it_is_applied(portal_home, 
     assert held() == {"a": 1}
     hold()
     assert held() == {"a": 3, "c": 3, "d": 3}
+
+
+@pytest.mark.parametrize("merged", [False, True])
+def test_a_split_during_an_import_is_of_the_story_that_the_operator_saw(portal_home, monkeypatch, merged):
+    deliver(portal_home, article(url("a"), "通车", BRIDGE), article(url("b"), "通车", BRIDGE))
+    if merged:
+        curation.split(stored(url("b")))
+        curation.merge(stored(url("a")), stored(url("b")))
+    views, forecast = [], records.forecast
+
+    def meanwhile():
+        curation.split(stored(url("b")))
+        views.append((stories(), models.Amendment.objects.latest("arrival").article == stored(url("b"))))
+
+    monkeypatch.setattr(records, "forecast", lambda *arguments: elsewhere(meanwhile) or forecast(*arguments))
+    deliver(portal_home, article(url("c"), "通车", BRIDGE + "\n两岸居民纷纷前来拍照留念。"))
+    assert views == [([["a"], ["b"]], True)]
+    assert stories() == [["a", "c"], ["b"]]
+
+
+def test_a_staged_reprint_is_nothing_to_split_from(portal_home):
+    deliver(portal_home, article(url("a"), "通车", BRIDGE))
+    cut_off(portal_home, article(url("b"), "通车", BRIDGE))
+    with pytest.raises(InputError, match="nothing to split"):
+        curation.split(stored(url("a")))
+
+
+def test_rulings_that_were_undone_do_not_bind_what_a_killed_import_brings_again(portal_home):
+    deliver(portal_home, article(url("a"), "通车", BRIDGE), article(url("x"), "丰收", ORCHARD))
+    a, x, reprint = stored(url("a")), stored(url("x")), article(url("b"), "通车", BRIDGE)
+    cut_off(portal_home, reprint)
+    curation.merge(a, x)
+    deliver(portal_home)
+    curation.split(x)
+    place_waiting(portal_home)
+    models.Report.objects.filter(article=x).update(event=1)
+    cut_off(portal_home, reprint)
+    rulings.merge(a, x)
+    rulings.split([x])
+    deliver(portal_home)
+    rulings.merge(a, x)
+    deliver(portal_home, reprint)
+    place_waiting(portal_home)
+    assert stories() == [["a", "b"], ["x"]]
+    assert len(set(models.Report.objects.values_list("event"))) == 1
+
+
+def test_the_doctor_finds_no_fault_with_an_index_that_an_import_is_adding_to(portal_home):
+    deliver(portal_home, article(url("a"), "通车", BRIDGE))
+    numbers = count()
+
+    def after_each_query(execute, *query):
+        result = execute(*query)
+        elsewhere(lambda: deliver(portal_home, article(url(f"n{next(numbers)}"), "丰收", ORCHARD)))
+        return result
+
+    with connection.execute_wrapper(after_each_query):
+        assert reason_to_reindex(portal_home) is None
