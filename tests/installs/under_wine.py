@@ -15,6 +15,7 @@ pytestmark = pytest.mark.timeout(5400)
 
 PREFIX = r"C:\Program Files\Gapferry"
 INSIDE = r"C:\demo 演示\inside"
+KEEP_THE_DESKTOP = "import ctypes; print(ctypes.windll.user32.GetDesktopWindow(), flush=True); input()"
 SERVE_AS_A_TASK = r"""
 import os, pathlib, re, subprocess, sys, time, urllib.request
 import psutil
@@ -88,12 +89,17 @@ def windows(tmp_path_factory, request):
     windows.start()
     with zipfile.ZipFile(kit.rename(windows.drive / "kit") / "python.zip") as archive:
         archive.extractall(windows.drive / "setup")
+    # Wine starts its desktop from the first process that wants one, and would hold that one's pipes for good.
+    keeper = ["wine", r"C:\setup\python.exe", "-c", KEEP_THE_DESKTOP]
+    desktop = subprocess.Popen(keeper, env=windows.variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     try:
+        desktop.stdout.readline()
         windows.install("--checksum", checksum)
         windows.gapferry("demo", "--no-serve", "--dir", r"C:\demo 演示")
         yield windows
     finally:
         subprocess.run(["wineserver", "--kill"], env=windows.variables)
+        desktop.communicate()
     if not request.session.testsfailed:
         shutil.rmtree(folder)
 
