@@ -3,13 +3,16 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, time
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter
 
 from shared.messages import Message
 
+PASSAGES_TOLD = 3
 _FILES_NAMED = 3
+
+_Value = TypeVar("_Value")
 
 State = Literal["", "withdrawn", "returned", "completed", "split"]
 _STATES = {
@@ -116,8 +119,56 @@ LACKED = Message("A correction exists, which this copy lacks.", "另有更正版
 
 
 def in_words(changes: Iterable[Amended], language: str) -> list[str]:
-    """For a mail, a feed or the API."""
-    return list(dict.fromkeys(line.in_language(language) for one in changes for line in one.told))
+    """For a mail, a feed or the API. The earliest change comes first."""
+    return [line.in_language(language) for line in together(changes).told]
+
+
+def together(changes: Iterable[Amended]) -> Amended:
+    """Changes, the earliest first, told as one: from how things stood to how they stand, with the latest passages."""
+    many = list(dict.fromkeys(reversed(listed := list(changes))))
+    due = _chained(
+        step
+        for one in listed
+        for step in (*one.moved, *((None, new) for new in one.due_added), *((old, None) for old in one.due_dropped))
+    )
+    edits = _chained((_side(one, one.old), _side(one, one.new)) for change in listed for one in change.passages)
+    passages = [_between(old or ("", "", ""), new or ("", "", "")) for old, new in edits]
+    files: dict[str, str] = {}
+    for one in listed:
+        files |= dict.fromkeys(one.files_added, "added") | dict.fromkeys(one.files_removed, "removed")
+        files |= {name: "replaced" for name in one.files_replaced if files.get(name) != "added"}
+    return Amended(
+        state=next((one.state for one in many if one.state), ""),
+        moved=tuple((old, new) for old, new in due if old and new),
+        due_added=tuple(new for old, new in due if new and not old),
+        due_dropped=tuple(old for old, new in due if old and not new),
+        old_title=next((one.old_title for one in listed if one.old_title), ""),
+        files_added=tuple(name for name in files if files[name] == "added"),
+        files_replaced=tuple(name for name in files if files[name] == "replaced"),
+        files_removed=tuple(name for name in files if files[name] == "removed"),
+        passages=tuple(passages[-PASSAGES_TOLD:]),
+        places=len(passages) + sum(one.places - len(one.passages) for one in many),
+    )
+
+
+def _side(passage: Passage, middle: str) -> tuple[str, str, str] | None:
+    side = passage.before, middle, passage.after
+    return side if any(side) else None
+
+
+def _between(old: tuple[str, str, str], new: tuple[str, str, str]) -> Passage:
+    return Passage(old[0], old[1], new[1], old[2])
+
+
+def _chained(steps: Iterable[tuple[_Value, _Value]]) -> list[tuple[_Value, _Value]]:
+    """A to B and B to C make A to C. Of a round trip the last step is told, since a reader may have heard the rest."""
+    chains: list[list[_Value]] = []
+    for old, new in steps:
+        if chain := next((one for one in chains if old is not None and one[-1] == old), None):
+            chain.append(new)
+        elif not any(one[-2:] == [old, new] for one in chains):  # Two copies may have taken one step.
+            chains.append([old, new])
+    return list(dict.fromkeys((one[-2] if one[0] == one[-1] else one[0], one[-1]) for one in chains))
 
 
 _STORED = TypeAdapter(Amended)

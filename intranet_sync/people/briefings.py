@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from intranet_sync.library.models import Article
+from intranet_sync.library.models import Article, Uncorrected
 from intranet_sync.library.visibility import Viewer
 from intranet_sync.people.models import Briefing, DroppedPick, Pick
 from intranet_sync.people.personal import marks_of_stories
@@ -61,6 +61,12 @@ def set_picked(user: User, article: Article, picked: bool) -> None:
         _drop(own)
         return
     if own.exists():
+        return
+    # A correction may have parted it from the reprint that was picked. It takes that one's place and remark.
+    lacking = Uncorrected.objects.filter(amendment__article__story=article.story).values("article")
+    if outdated := Pick.objects.filter(user=user, article__in=lacking).first():
+        outdated.article = article
+        outdated.save(update_fields=["article"])
         return
     picks = picks_of(user)
     if len(picks) >= _MOST_PICKS:

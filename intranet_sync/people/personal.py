@@ -57,7 +57,7 @@ def marks_of_stories(model: type[_Mark], user: User, stories: Collection[int]) -
 
 
 def marks_on(user: User | AnonymousUser, articles: Sequence[Article]) -> list[Marks]:
-    """A mark on any copy is on the story. A story is unread again once it is amended."""
+    """A mark on any copy is on the story. A story is unread again once it is amended, or lacks an amendment."""
     if not articles:
         return []
     viewer, stories = Viewer.of(user), {article.story for article in articles}
@@ -78,7 +78,7 @@ def marks_on(user: User | AnonymousUser, articles: Sequence[Article]) -> list[Ma
         story = article.story
         later = tuple(one for one in amended.get(story, ()) if one.arrival > read.get(story, 0))
         return Marks(
-            read=story in read and not later,
+            read=story in read and all(one.arrival <= read[story] for one in (*later, *lacked.get(article.id, ()))),
             starred=story in stars,
             picked=story in picks,
             tags=tuple(sorted(tags.get(story, ()))),
@@ -107,11 +107,20 @@ def entries(user: User | AnonymousUser, cards: Sequence[Card]) -> list[tuple[Car
 
 def unread(user: User, viewer: Viewer, kept: Collection[int] = ()) -> Q:
     """This and the next two also let the `kept` articles pass, whatever has been marked since they were listed."""
-    # Each step names one row or story, so that the database never walks all of a reader's marks.
+    # Each step names one row or story, so that the database never walks all of a reader's marks. The three tests
+    # stand side by side because SQLite's parser takes few levels, and a limited reader's visibility uses some.
+    marked = Exists(ReadMark.objects.filter(user=user, article=OuterRef("id")))
     copies = Article.objects.filter(story=OuterRef(OuterRef(OuterRef("story")))).values("id")
-    later = visible_amendments(viewer).filter(article__in=copies, arrival__gt=OuterRef("through"))
-    current = ReadMark.objects.filter(~Exists(later), user=user, article=OuterRef("id"))
-    return ~Q(Exists(Article.objects.filter(Exists(current), story=OuterRef("story")))) | Q(id__in=kept)
+    heard = ReadMark.objects.filter(user=user, article__in=copies, through__gte=OuterRef("arrival"))
+    unheard = visible_amendments(viewer).filter(~Exists(heard))
+    amended = Article.objects.filter(story=OuterRef(OuterRef("story"))).values("id")
+    lacked = Uncorrected.objects.filter(article=OuterRef(OuterRef("id"))).values("amendment")
+    return (
+        ~Q(Exists(Article.objects.filter(marked, story=OuterRef("story"))))
+        | Q(Exists(unheard.filter(article__in=amended)))
+        | Q(Exists(unheard.filter(id__in=lacked)))
+        | Q(id__in=kept)
+    )
 
 
 def starred(user: User, viewer: Viewer, kept: Collection[int] = ()) -> Q:

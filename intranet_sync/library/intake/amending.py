@@ -1,7 +1,8 @@
 """Notes which of an import's changes are news, and which reprints lack them. It runs inside `writing()`."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
+from operator import attrgetter
 
 from django.db.models import Q
 from django.utils import timezone
@@ -61,29 +62,27 @@ class Amending:
         return next((amended(one, now) for one in before if one.content.revision.shown), None)
 
     def _record(self, article: int, change: Amended, now: Wording) -> None:
-        lacked = Uncorrected.objects.filter(article=article).select_related("amendment").order_by("amendment")
-        caught_up = [row for row in lacked if not _lacks(now, Amended.of(row.amendment.what))]
-        Uncorrected.objects.filter(id__in=[row.id for row in caught_up]).delete()
-        earlier = [Amended.of(row.amendment.what) for row in caught_up]
-        known = {part for one in earlier for part in (*one.gone, *one.come)}
+        sources = set(Uncorrected.objects.filter(article=article).values_list("amendment__article", flat=True))
+        caught_up = [
+            one
+            for source, (theirs, *_) in _wordings(Q(shown=True), sources, self._known).items()
+            for one in _note_lacking(source, theirs, {article: now})
+        ]
+        known = {part for one in caught_up for what in [Amended.of(one.what)] for part in (*what.gone, *what.come)}
         is_echo = caught_up and not change.state and known.issuperset((*change.gone, *change.come))
         amendment = Amendment.objects.create(
             article_id=article,
             arrival=next_arrival(),
             at=timezone.now(),
             what=change.to_json(),
-            echoes_id=caught_up[-1].amendment.article_id if is_echo else None,
+            echoes_id=min(caught_up, key=attrgetter("arrival")).article_id if is_echo else None,
         )
         # Those that an earlier amendment parted from it are still its reprints.
-        parted = Uncorrected.objects.filter(amendment__article=article)
-        others = {*self._members[self._story_of[article]][:_MOST_REPRINTS], *parted.values_list("article", flat=True)}
-        history = Amendment.objects.filter(article=article)
-        parted.filter(amendment__in=[one.id for one in history if _is_undone(Amended.of(one.what), now)]).delete()
-        Uncorrected.objects.bulk_create(
-            Uncorrected(article_id=other, amendment=amendment)
-            for other, (theirs, *_) in _wordings(Q(shown=True), others - {article}, self._known).items()
-            if _lacks(theirs, change)
-        )
+        parted = Uncorrected.objects.filter(amendment__article=article).values_list("article", flat=True)
+        others = {*self._members[self._story_of[article]][:_MOST_REPRINTS], *parted} - {article}
+        reprints = {other: theirs for other, (theirs, *_) in _wordings(Q(shown=True), others, self._known).items()}
+        # A copy without what an echo brings may be ahead of it.
+        _note_lacking(article, now, reprints, None if is_echo else amendment)
 
 
 def forget_amendments(articles: Collection[int]) -> None:
@@ -91,12 +90,43 @@ def forget_amendments(articles: Collection[int]) -> None:
     Amendment.objects.filter(article__in=articles).delete()
 
 
-def _lacks(theirs: Wording, change: Amended) -> bool:
-    return not theirs.hashes.issuperset(change.come) if change.come else not theirs.hashes.isdisjoint(change.gone)
+def _note_lacking(
+    article: int, now: Wording, reprints: Mapping[int, Wording], new: Amendment | None = None
+) -> list[Amendment]:
+    """Brings up to date which of an article's amendments those reprints lack. Returns those lacked no longer."""
+    history = {one: Amended.of(one.what) for one in Amendment.objects.filter(article=article).order_by("arrival")}
+    noted: dict[int, dict[Amendment, int]] = defaultdict(dict)
+    for row in Uncorrected.objects.filter(amendment__article=article, article__in=reprints).select_related("amendment"):
+        noted[row.article_id][row.amendment] = row.id
+    added, over = [], []
+    for other, theirs in reprints.items():
+        lacked = _lacked(theirs, now, history, {*noted[other], new})
+        added += [Uncorrected(article_id=other, amendment=one) for one in lacked if one not in noted[other]]
+        over += [(one, row) for one, row in noted[other].items() if one not in lacked]
+    for rows in in_batches(row for _, row in over):
+        Uncorrected.objects.filter(id__in=rows).delete()
+    Uncorrected.objects.bulk_create(added)
+    return [one for one, _ in over]
 
 
-def _is_undone(change: Amended, now: Wording) -> bool:
-    return now.hashes.issuperset(change.gone) and now.hashes.isdisjoint(change.come)
+def _lacked(
+    theirs: Wording, now: Wording, history: Mapping[Amendment, Amended], presumed: Container[Amendment | None]
+) -> list[Amendment]:
+    """Of each amendment, only what still stands counts.
+
+    A reprint that is only shorter is behind none but the `presumed`, which were made while it was a reprint.
+    """
+    lacked, brought = [], set[str]()
+    for one, change in history.items():
+        standing = now.hashes.intersection(change.come)
+        misses = not standing <= theirs.hashes
+        keeps_old = not theirs.hashes.isdisjoint(set(change.gone) - now.hashes)
+        is_behind = misses and (keeps_old or one in presumed) if standing else keeps_old
+        # A change to what it lacks is lacked too, so that the steps lead to what the article says now.
+        if is_behind or not brought.isdisjoint(change.gone):
+            lacked.append(one)
+            brought.update(change.come)
+    return lacked
 
 
 def note_late_reprints(added: Collection[int]) -> None:
@@ -105,28 +135,28 @@ def note_late_reprints(added: Collection[int]) -> None:
         return
     own = set(Article.objects.filter(id__in=added).values_list("id", "story"))
     kin = {*own, *Resemblance.objects.filter(article__in=added).values_list("article", "other__story")}
-    of_story: dict[int, set[Amendment]] = defaultdict(set)
+    amended_in: dict[int, set[int]] = defaultdict(set)
     for stories in in_batches({story for _, story in kin}):
         members = Article.objects.filter(story__in=stories).values("id")
-        for one in Amendment.objects.filter(article__in=members).select_related("article"):
-            of_story[one.article.story].add(one)
-        for row in Uncorrected.objects.filter(article__in=members).select_related("article", "amendment"):
-            of_story[row.article.story].add(row.amendment)
-    pairs = {(article, one) for article, story in kin for one in of_story.get(story, ())}
-    reprints = {(article, one) for article, story in own for one in of_story.get(story, ())}
-    once_said: dict[int, set[str]] = defaultdict(set)
-    for one in {one for _, one in pairs}:
-        once_said[one.article_id].update(Amended.of(one.what).gone)
-    wordings = _wordings(Q(shown=True), {number for article, one in pairs for number in (article, one.article_id)})
-    for article, one in pairs:
-        theirs, now, change = wordings[article][0], wordings[one.article_id][0], Amended.of(one.what)
+        made = Amendment.objects.filter(article__in=members).values_list("article__story", "article")
+        lacked = Uncorrected.objects.filter(article__in=members).values_list("article__story", "amendment__article")
+        for story, source in (*made, *lacked):
+            amended_in[story].add(source)
+    reprints = {(article, source) for article, story in own for source in amended_in.get(story, ())}
+    near: dict[int, set[int]] = defaultdict(set)
+    for article, story in kin:
+        for source in amended_in.get(story, ()):
+            near[source].add(article)
+    wordings = {
+        number: shown for number, (shown, *_) in _wordings(Q(shown=True), set(near).union(*near.values())).items()
+    }
+    for source, articles in near.items():
+        history = Amendment.objects.filter(article=source).values_list("what", flat=True)
+        ever_said = wordings[source].hashes.union(*(Amended.of(what).gone for what in history))
         # Another notice from the same form may share the old deadline, but says something of its own as well.
-        if (article, one) not in reprints and not theirs.said <= now.hashes | once_said[one.article_id]:
-            continue
-        # One that is only shorter than the amended text is not behind it.
-        is_behind = _lacks(theirs, change) and not theirs.hashes.isdisjoint(change.gone)
-        if is_behind and not _is_undone(change, now):
-            Uncorrected.objects.get_or_create(article_id=article, amendment=one)
+        copies = [one for one in articles if (one, source) in reprints or wordings[one].said <= ever_said]
+        for batch in in_batches(copies):
+            _note_lacking(source, wordings[source], {one: wordings[one] for one in batch})
 
 
 def _wordings(

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from intranet_sync.library.amended import Amended, Due, Passage, State
+from intranet_sync.library.amended import PASSAGES_TOLD, Amended, Due, Passage, State
 from intranet_sync.library.contents import RevisionContent, attachment_label
 from intranet_sync.library.reading.differences import aligned
 from shared.duplicates.fingerprints.credits import is_credit
@@ -19,7 +19,6 @@ from shared.notices.values import Deadline
 from shared.text.counters import COUNTER
 from shared.text.normalising import simplify
 
-_PASSAGES = 3
 _HASHES = 50
 _CONTEXT, _LONGEST_CHANGE = 24, 100
 _MATCHING_WORK = 1_000_000
@@ -91,7 +90,7 @@ def amended(old: Wording, new: Wording) -> Amended | None:
         files_added=tuple(name for name in come if name not in gone),
         files_replaced=tuple(name for name in come if name in gone),
         files_removed=tuple(name for name in gone if name not in come),
-        passages=tuple(_passage(*pair) for pair in stretches[:_PASSAGES]) if is_legible else (),
+        passages=tuple(_passage(*pair) for pair in stretches[:PASSAGES_TOLD]) if is_legible else (),
         places=len(stretches),
         gone=tuple(sorted(old.hashes - new.hashes)[:_HASHES]) if is_legible else (),
         come=tuple(sorted(new.hashes - old.hashes)[:_HASHES]) if is_legible else (),

@@ -23,6 +23,7 @@ from intranet_sync.library.intake.disarming import MAX_URL, Disarmed, moment
 from intranet_sync.library.intake.first_reading import read_new_files
 from intranet_sync.library.intake.forecast import Forecast, forecast
 from intranet_sync.library.intake.history import History, joined, load_histories
+from intranet_sync.library.intake.opening import announce_opened, closed_among
 from intranet_sync.library.intake.quarantine import hold
 from intranet_sync.library.intake.sources import record_health, source_numbers
 from intranet_sync.library.intake.staging import Staged, drop_staged, keep_first, near_copies, show, stage
@@ -149,6 +150,7 @@ class Intake:
         sources = source_numbers(origin.sender, (one for payload in sent.values() for one in payload.findings))
         binding = list(Finding.objects.filter(article__in=changed, sender=origin.sender, source__limited=True))
         held, amending = load_histories(changed, origin.sender), Amending(changed, prepared.ahead.sentences)
+        closed = closed_among(changed)
         _drop_copies(changed, origin.sender)
         contents = {item: prepared.disarmed.contents(payload) for item, payload in sent.items()}
         quarantined = hold(contents, sent, self._home.blobs, origin.sender, origin.bundle)
@@ -166,6 +168,7 @@ class Intake:
             close_unnamed(Article.objects.filter(item__in=unnamed), origin.sender)
         indexing.refresh(changed, self._finder, prepared.ahead.analyses)
         keep_first(list(sent), prepared.staged, self._finder)
+        announce_opened(closed)
         amending.finish(near_copies(changed, prepared.staged))
         return quarantined
 

@@ -16,6 +16,8 @@ class Amendment(models.Model):
     what = models.JSONField()  # An `amended.Amended`.
     # The copy that had this change first. Whoever may see that one is not told twice.
     echoes = models.ForeignKey(Article, SET_NULL, null=True, related_name="+")
+    # The copy that it was taken to reprint. Whoever may not see that one has had this as a story of its own.
+    split_from = models.ForeignKey(Article, SET_NULL, null=True, related_name="+")
 
 
 class Uncorrected(models.Model):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from intranet_sync.library.amended import Amended
 from intranet_sync.library.models import Amendment, Article, Deadline, Uncorrected
@@ -30,9 +30,12 @@ class Told:
 
 
 def visible_amendments(viewer: Viewer) -> QuerySet[Amendment]:
-    """Without a reprint's catching up with one that the viewer may see."""
-    sees, has_heard = (Exists(viewer.articles().filter(id=OuterRef(name))) for name in ("article", "echoes"))
-    return Amendment.objects.filter(sees, ~has_heard)
+    """Without a reprint's catching up with one that the viewer may see, or a split from one that they may not."""
+    sees, has_heard, saw_as_one = (
+        Exists(viewer.articles().filter(id=OuterRef(name))) for name in ("article", "echoes", "split_from")
+    )
+    amendments = Amendment.objects.filter(sees, ~has_heard)
+    return amendments.filter(Q(split_from=None) | saw_as_one) if viewer.barred else amendments
 
 
 def told(amendments: QuerySet[Amendment]) -> list[Told]:

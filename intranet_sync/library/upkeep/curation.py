@@ -1,7 +1,8 @@
 """An administrator's rulings. Each is audited, and binds later imports and reindexing."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 from django.contrib.auth.models import Group
 from django.db.models import QuerySet
@@ -15,6 +16,7 @@ from intranet_sync.library.limits import spread
 from intranet_sync.library.models import Amendment, Article, Ruling, Source
 from intranet_sync.library.models.staging import seeing_staged
 from intranet_sync.library.transactions import writing
+from intranet_sync.library.visibility import Viewer
 from shared.errors import InputError
 from shared.messages import Message
 
@@ -43,11 +45,7 @@ def split(article: Article, *, actor: str | None = None) -> None:
         twins = [item for item, text in texts.items() if text == texts.get(article.item)]
         leaving = [article.item, *(twins if len(twins) < len(texts) else ())]
         parts = others.exclude(item__in=leaving), Article.objects.filter(item__in=leaving)
-        # Readers were never shown the later part as new.
-        later = max(min(part.values_list("id", flat=True)) for part in parts)
-        Amendment.objects.create(
-            article_id=later, arrival=next_arrival(), at=timezone.now(), what=Amended("split").to_json()
-        )
+        _announce_split(parts)
         with seeing_staged():
             staged = set(_story_of(article).values_list("item", flat=True)).difference(members)
         for part in parts:
@@ -55,6 +53,24 @@ def split(article: Article, *, actor: str | None = None) -> None:
         with seeing_staged():
             assign_afresh(staged)
         record("curate", "split", actor=actor, url=article.url)
+
+
+def _announce_split(parts: Sequence[QuerySet[Article]]) -> None:
+    """Readers were never shown the later part as new. Which that is depends on whether they see limited sources."""
+    pairs = set()
+    for viewer in (Viewer(sees_hidden=True), Viewer.of(None)):
+        firsts = [viewer.articles().filter(id__in=part).order_by("id").first() for part in parts]
+        if all(firsts):
+            earlier, later = sorted(filter(None, firsts), key=attrgetter("id"))
+            pairs.add((later.id, None if earlier.hidden else earlier.id))
+    for article, other in pairs:
+        Amendment.objects.create(
+            article_id=article,
+            split_from_id=other,
+            arrival=next_arrival(),
+            at=timezone.now(),
+            what=Amended("split").to_json(),
+        )
 
 
 def merge(article: Article, other: Article, *, actor: str | None = None) -> None:
@@ -68,6 +84,8 @@ def merge(article: Article, other: Article, *, actor: str | None = None) -> None
                 )
             )
         _encircle(_story_of(article) | _story_of(other))
+        members = _story_of(article)
+        Amendment.objects.filter(article__in=members, split_from__in=members).delete()
         record("curate", "merged", actor=actor, url=article.url, other=other.url)
 
 

@@ -6,7 +6,7 @@ from django import template
 from django.contrib.auth.models import AnonymousUser, User
 
 from intranet_sync.ferry.shortfalls import Shortfalls, shortfalls
-from intranet_sync.library.amended import Amended, Due
+from intranet_sync.library.amended import Due, together
 from intranet_sync.library.models import Article, Deadline
 from intranet_sync.library.reading.amendments import Told
 from intranet_sync.library.visibility import Viewer
@@ -14,8 +14,6 @@ from intranet_sync.people.personal import Marks
 from intranet_sync.web.application import current_home
 
 register = template.Library()
-
-_PASSAGES_SHOWN = 3
 
 
 @register.inclusion_tag("portal/parts/shortfalls.html")
@@ -46,16 +44,11 @@ def amendment_notes(article: Article, marks: Marks, opened: bool = False) -> dic
 
 
 def _note(amendments: list[Told], article: Article, *, is_lacked: bool) -> dict[str, object]:
-    """Every fact, in the order of events, but only the latest passages."""
     latest, changes = amendments[0], [one.what for one in reversed(amendments)]
-    passages = list(dict.fromkeys(passage for one in changes for passage in one.passages))
-    places = len(passages) + sum(one.places - len(one.passages) for one in set(changes))
-    shown = Amended(passages=tuple(passages[-_PASSAGES_SHOWN:]), places=places)
     return {
         "latest": latest,
         "is_lacked": is_lacked,
         "is_elsewhere": latest.article.id != article.id,
-        "facts": list(dict.fromkeys(fact for one in changes for fact in one.facts)),
-        "text": shown,
+        "what": together(changes),
         "is_compared": any(one.gone or one.come for one in changes),
     }

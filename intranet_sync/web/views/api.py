@@ -97,7 +97,7 @@ def _feed_notes(changes: _Changes) -> Iterator[str]:
     for label, amendments in ((_CHANGED, changes.made), (LACKED, changes.lacked)):
         if amendments:
             yield said(label)
-            yield from in_words((one.what for one in amendments[:_AMENDMENTS_TOLD]), get_language())
+            yield from in_words((one.what for one in reversed(amendments[:_AMENDMENTS_TOLD])), get_language())
 
 
 @reading_by_token
