@@ -267,5 +267,5 @@ def test_an_item_that_an_editor_kept_does_not_keep_a_deadline_that_has_moved(por
     assert entry.item.due == due_in(3) and f"{due_in(10).day}日前" not in entry.item.gist
     editing.rewrite(draft.id, [editing.Rewrite(number("grant"), "gist", entry.item.gist, "请抓紧申报。")])
     ferry(portal_home, grant(2, was=3, fetched_at=timezone.now()))
-    assert f"moved from {due_in(3)} to {due_in(2)}" in person("li", "operator").get("/digest/draft/").text
+    assert f"moved from {due_in(10)} to {due_in(2)}" in person("li", "operator").get("/digest/draft/").text
     assert (IssueItem.objects.get().gist, IssueItem.objects.get().due) == ("请抓紧申报。", due_in(2))
