@@ -7,6 +7,7 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from intranet_sync.audit.trail import record
+from intranet_sync.database import IMPORT_LOCK
 from intranet_sync.ferry.shortfalls import shortfalls
 from intranet_sync.library.amended import LACKED, in_words
 from intranet_sync.library.arrivals import last_arrival
@@ -32,7 +34,7 @@ from intranet_sync.people.accounts.rechecking import is_still_vouched_for
 from intranet_sync.people.models import DailyMail
 from intranet_sync.settings.mail import Mail
 from intranet_sync.settings.web import Web
-from shared.errors import GapferryError, InputError
+from shared.errors import GapferryError, HomeError, InputError
 from shared.home import Home
 from shared.messages import Message
 
@@ -43,6 +45,7 @@ _MOST_IN_PART = 20
 _MOST_CHANGES = 10_000
 _DEADLINE_DAYS = 7
 _PAUSE_SECONDS = 300
+_IMPORT_WAIT_SECONDS = 600
 
 
 @dataclass
@@ -70,8 +73,12 @@ def send_due(home: Home) -> Sent:
     """To each reader who has had none today and has something to hear. Raises GapferryError if the server fails."""
     sent, today = Sent(), timezone.localdate()
     with home.lock(_LOCK, wait_seconds=60):
+        patient_until = time.monotonic() + _IMPORT_WAIT_SECONDS
         for wish in DailyMail.objects.filter(user__is_active=True).exclude(done_on=today).select_related("user"):
             row = DailyMail.objects.filter(user=wish.user)
+            # In the middle of an import, the day's one mail would have half the ferry, and call the rest missing.
+            with suppress(HomeError), home.lock(IMPORT_LOCK, wait_seconds=max(patient_until - time.monotonic(), 0)):
+                pass
             try:
                 sent.mails += is_still_vouched_for(home, wish.user) and _send_one(home, wish, today)
             except (InputError, mail.RefusedAddress) as error:

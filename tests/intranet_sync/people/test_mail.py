@@ -1,5 +1,8 @@
 import ssl
-from contextlib import contextmanager
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from datetime import timedelta
 from email import message_from_bytes, policy
 
@@ -7,12 +10,15 @@ import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from django.contrib.auth.models import Group
+from django.db import connection
 from django.utils import timezone
 
 from bundle_format.payloads.health import SourceHealth
 from bundle_format.payloads.request import Wish
+from intranet_sync.database import IMPORT_LOCK
 from intranet_sync.library.models import Source, Star
 from intranet_sync.library.upkeep.curation import limit_source
+from intranet_sync.operations import daily_mail
 from intranet_sync.operations.daily_mail import send_due
 from intranet_sync.outbound.models import SUBSCRIPTION, Submission
 from intranet_sync.people import mail
@@ -194,3 +200,28 @@ def test_a_subscriber_to_the_reprinting_source_hears_of_the_correction(portal_ho
             DailyMail.objects.update(done_on=None)
             send_due(portal_home)
     assert [f"to {due_in(30)}." in one.get_content() for one in inbox] == [False, True]
+
+
+def test_the_daily_mail_waits_for_a_running_import_but_not_for_ever(portal_home, person, monkeypatch):
+    ferry(portal_home, grant(3))
+    reader, begun = person("li"), threading.Event()
+    due = timezone.localdate() + timedelta(2)
+
+    def importing():
+        with portal_home.lock(IMPORT_LOCK), closing(connection):
+            begun.set()
+            time.sleep(0.5)
+            ferry(portal_home, report("cards", "关于换卡的通知", f"市民须在{due:%Y年%m月%d日}前办理换卡。"))
+            Star.objects.create(user=reader.user, article=stored("https://news.example/cards"))
+
+    with mail_server(portal_home) as inbox, ThreadPoolExecutor(1) as pool:
+        reader.post("/digest/mail/", {"address": "li@office.example"})
+        running = pool.submit(importing)
+        begun.wait()
+        send_due(portal_home)
+        running.result()
+        DailyMail.objects.update(done_on=None)
+        monkeypatch.setattr(daily_mail, "_IMPORT_WAIT_SECONDS", 0.01)
+        with portal_home.lock(IMPORT_LOCK):
+            send_due(portal_home)
+    assert ["换卡" in one.get_content() for one in inbox] == [True, True]
