@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Mapping
+from itertools import pairwise
 from operator import attrgetter
 
 from django.db.models import Q
@@ -13,6 +14,7 @@ from intranet_sync.library.bulk_insert import insert_rows
 from intranet_sync.library.contents import load_contents
 from intranet_sync.library.intake.comparing import Sentences, Wording, amended
 from intranet_sync.library.models import Amendment, Article, Deadline, Resemblance, Revision, Uncorrected
+from intranet_sync.library.notice_facts import deadlines_in
 from intranet_sync.library.transactions import in_batches
 from shared.notices import values
 
@@ -157,6 +159,40 @@ def note_late_reprints(added: Collection[int]) -> None:
         copies = [one for one in articles if (one, source) in reprints or wordings[one].said <= ever_said]
         for batch in in_batches(copies):
             _note_lacking(source, wordings[source], {one: wordings[one] for one in batch})
+
+
+def note_early_corrections(revised: Collection[int]) -> None:
+    """These came with earlier revisions. That is no news, unless a reprint was taken before the correction."""
+    near = Resemblance.objects.filter(Q(article__in=revised) | Q(other__in=revised)).values_list("article", "other")
+    pairs = [pair for one, other in near for pair in ((one, other), (other, one))]
+    story_of = dict(Article.objects.filter(id__in={*revised, *(one for one, _ in pairs)}).values_list("id", "story"))
+    members: dict[int, list[int]] = defaultdict(list)
+    for number, story in Article.objects.filter(story__in=set(story_of.values())).values_list("id", "story"):
+        members[story].append(number)
+    for article in revised:
+        stories = {story_of[article], *(story_of[other] for one, other in pairs if one == article)}
+        if kin := {number for story in stories for number in members[story][:_MOST_REPRINTS]} - {article}:
+            _note_early(article, kin)
+
+
+def _note_early(article: int, kin: Collection[int]) -> None:
+    steps = sorted(_wordings(Q(), [article])[article], key=lambda one: -one.content.revision.age)
+    now, ever_said = steps[-1], set[str]().union(*(one.hashes for one in steps))
+    others = _wordings(Q(shown=True), kin)
+    behind = {
+        other: theirs
+        for other, (theirs, *_) in others.items()
+        if theirs.said <= ever_said and not theirs.said <= now.hashes
+    }
+    if not behind:
+        return
+    for one in steps[:-1]:
+        one.deadlines = deadlines_in(one.content.revision)
+    for old, new in pairwise(steps):
+        if change := amended(old, new):
+            at = timezone.now()
+            Amendment.objects.create(article_id=article, arrival=next_arrival(), at=at, what=change.to_json())
+    _note_lacking(article, now, behind)
 
 
 def _wordings(

@@ -17,7 +17,7 @@ from bundle_format.payloads.health import SourceHealth
 from intranet_sync.library.index import indexing
 from intranet_sync.library.index.analysts import Analysts
 from intranet_sync.library.index.stories import open_finder
-from intranet_sync.library.intake.amending import Amending, forget_amendments
+from intranet_sync.library.intake.amending import Amending, forget_amendments, note_early_corrections
 from intranet_sync.library.intake.copies import copy_of, insert_copies
 from intranet_sync.library.intake.disarming import MAX_URL, Disarmed, moment
 from intranet_sync.library.intake.first_reading import read_new_files
@@ -117,6 +117,8 @@ class Intake:
                     record_health(origin.sender, health)
             show(staged)
             quarantined = hold(staged.withheld, staged.sent, self._home.blobs, origin.sender, origin.bundle)
+            for items in in_batches((item for item, one in staged.sent.items() if one.earlier), 200):
+                note_early_corrections(list(Article.objects.filter(item__in=items).values_list("id", flat=True)))
             for retractions in in_batches(one for one in payloads if isinstance(one, crossing.Retraction)):
                 retracted += self._retract(retractions, origin)
             for batch in in_batches(prepared.changed.items()):

@@ -81,6 +81,15 @@ def test_a_reprint_that_is_one_correction_behind_does_not_correct_the_original(p
     assert (moves(reader, "grant"), moves(reader, "copy"), due(reader)) == ([], moved(3, 5), [day(5)])
 
 
+@pytest.mark.parametrize("ferries", ["copy+grant", "grant+copy", "copy grant"])
+def test_a_correction_that_was_made_before_the_notice_crossed_reaches_its_reprint(portal_home, person, ferries):
+    sent = {"copy": grant(name="copy"), "grant": grant(3, was=10)}
+    for names in ferries.split():
+        deliver(portal_home, *map(sent.get, names.split("+")))
+    reader = person("li")
+    assert (new_on(reader.get("/")), moves(reader, "copy"), due(reader)) == ([GRANT], moved(10, 3), [day(3)])
+
+
 def test_a_correction_makes_a_read_reprint_unread_though_it_parts_the_two(ferry, person):
     ferry("grant", 10)
     ferry("copy", 10)
