@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from unittest.mock import patch
 
 import pytest
 from django.apps import apps
@@ -8,6 +9,7 @@ from django.db import connection
 
 from intranet_sync.audit.models import AuditEntry
 from intranet_sync.database import DATABASE, open_portal
+from intranet_sync.library.intake import staging
 from intranet_sync.library.models import Source, Star
 from intranet_sync.library.reading.search.aliases import set_aliases
 from intranet_sync.library.upkeep import curation
@@ -90,3 +92,13 @@ def test_an_interrupted_move_changes_nothing_and_can_be_repeated(used_home, post
     assert_still_on_sqlite(used_home)
     move_to_postgresql(used_home, address)
     assert (connection.vendor, find("林檎")) == ("postgresql", ["x"])
+
+
+def test_what_a_killed_import_left_stays_unseen_and_can_come_again(used_home, postgres):
+    reprint = article(url("c"), "通车", BRIDGE)
+    with pytest.raises(KeyboardInterrupt), patch.object(staging, "note_arrivals", side_effect=KeyboardInterrupt):
+        deliver(used_home, reprint)
+    move_to_postgresql(used_home, postgres.new_database())
+    assert (stories(), sorted(find("大桥"))) == ([["a"], ["b"], ["x"]], ["a", "b"])
+    deliver(used_home, reprint)
+    assert stories() == [["a", "c"], ["b"], ["x"]]
