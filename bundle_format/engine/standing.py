@@ -156,10 +156,17 @@ def gap_warnings(station: Station, peer: Peer, following: Following) -> list[Mes
     if peer.statement.role == "portal":
         where = Message("inside", "内网端")
         command += f" --agent {station.keyring.identity().statement.id[:8]}"
+    cure = Message(f"{where.en}, run `{command}`", f"请在{where.zh}运行 `{command}`")
+    first = following.gaps[0][0]
+    if any(each.state == "partial" and not each.reason and each.range[0] <= first < each.range[1] for each in seen):
+        cure = Message(
+            f"its import has not finished, so import that stick again, or else {cure.en}",
+            f"该次导入尚未完成，请重新导入那个 U 盘；如已找不到，{cure.zh}",
+        )
     return [
         Message(
-            f"{peer.label}: missing {', '.join(part.en for part in parts)}; {where.en}, run `{command}`",
-            f"{peer.label}：缺少 {'、'.join(part.zh for part in parts)}；请在{where.zh}运行 `{command}`",
+            f"{peer.label}: missing {', '.join(part.en for part in parts)}; {cure.en}",
+            f"{peer.label}：缺少 {'、'.join(part.zh for part in parts)}；{cure.zh}",
         )
     ]
 

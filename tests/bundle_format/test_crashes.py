@@ -53,6 +53,8 @@ def test_an_import_killed_at_any_sync_or_commit_holds_whole_volumes_only(portal,
         assert killed.standing().held == (((0, len(names)),) if names else ())
         assert [outcome for outcome, _ in killed.audited("import")].count("volume applied") == len(names)
         assert sorted(files_of(its_stick).values()) == sorted(files_of(stick).values())
+        if names in ("a", "ab"):
+            assert "import that stick again" in killed.standing().warnings[0].en
         assert (killed.take(its_stick).status, killed.names()) == ("done", "abc")
         assert audit.verify(killed.entries())
     assert seen == {"", "a", "ab", "abc"}
