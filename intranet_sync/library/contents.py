@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from intranet_sync.library.bulk_insert import insert_rows
 from intranet_sync.library.file_texts import COVER_NOTE_CHARACTERS, is_scan
 from intranet_sync.library.models import Attachment, CheckedPart, FileText, Picture, Revision
+from intranet_sync.library.statements import given, statement
 from shared.disarm.markup import body_text
 from shared.text.normalising import HAN
 
@@ -65,11 +66,19 @@ def attachment_label(attachment: Attachment) -> str:
 def load_contents(revisions: QuerySet[Revision]) -> list[RevisionContent]:
     """For at most a few hundred articles at a time."""
     contents = {revision.id: RevisionContent(revision) for revision in revisions}
-    for picture in Picture.objects.filter(revision__in=list(contents)):
+    for picture in statement(_pictures).objects(contents):
         contents[picture.revision_id].pictures.append(picture)
-    for attachment in Attachment.objects.filter(revision__in=list(contents)):
+    for attachment in statement(_attachments).objects(contents):
         contents[attachment.revision_id].attachments.append(attachment)
     return list(contents.values())
+
+
+def _pictures() -> QuerySet[Picture]:
+    return Picture.objects.filter(revision__in=given())
+
+
+def _attachments() -> QuerySet[Attachment]:
+    return Attachment.objects.filter(revision__in=given())
 
 
 def insert_contents(contents: Sequence[RevisionContent]) -> None:

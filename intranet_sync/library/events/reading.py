@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from django.db.models import F
+from django.db.models import QuerySet
 
 from intranet_sync.library.index.profiles import Profile, terms_in
 from intranet_sync.library.models import Article, Report, Revision
-from intranet_sync.library.transactions import in_batches
+from intranet_sync.library.statements import given, statement
 from intranet_sync.library.visibility import Viewer
 from shared.disarm.markup import body_text
 from shared.text.gists import ROOM, news_gist
@@ -118,19 +118,24 @@ def event_of(viewer: Viewer, article: Article) -> Event | None:
     return next(iter(events_of(viewer, [article.id])), None)
 
 
+def _labels(viewer: Viewer, column: str) -> QuerySet[Article, tuple[int, int | None]]:
+    return viewer.articles().filter(**{f"{column}__in": given()}).values_list("id", "report__event")
+
+
+def _articles(viewer: Viewer) -> QuerySet[Article]:
+    return viewer.articles().filter(id__in=given())
+
+
 def events_of(viewer: Viewer, articles: Iterable[int], since: int = 0) -> list[Event]:
     """The events that these articles are in, each whole. A story is in the event of its first arrival."""
-    visible = viewer.articles().annotate(label=F("report__event"))
     found: dict[int, Article] = {}
     labels: dict[int, int | None] = {}
 
     def take(column: str, values: Iterable[int]) -> None:
-        for batch in in_batches(values):
-            rows = visible.filter(**{f"{column}__in": batch})
-            missing = [number for number in rows.values_list("id", flat=True) if number not in found]
-            for some in in_batches(missing):
-                for row in visible.filter(id__in=some):
-                    found[row.id], labels[row.id] = row, row.label
+        rows = statement(_labels, viewer, column).rows(list(values))
+        if missing := {number: label for number, label in rows if number not in found}:
+            labels.update(missing)
+            found.update((row.id, row) for row in statement(_articles, viewer).objects(missing))
 
     take("id", articles)
     asked = {article.story for article in found.values()}

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from intranet_sync.library.contents import load_contents
 from intranet_sync.library.models import (
     Article,
@@ -15,6 +17,7 @@ from intranet_sync.library.models import (
     stored_message,
 )
 from intranet_sync.library.reading.revisions import in_order
+from intranet_sync.library.statements import given, statement
 from intranet_sync.library.transactions import storable
 from intranet_sync.library.visibility import Viewer
 from shared.messages import Message
@@ -52,10 +55,8 @@ def read_article(viewer: Viewer, item: str) -> FullArticle | None:
     shown = next((content for content in contents if content.revision.shown), None)
     if article is None or shown is None:
         return None
-    reprints = list(
-        viewer.articles().filter(story=article.story).exclude(id=article.id).order_by("id")[:_MOST_REPRINTS]
-    )
-    placed = Fingerprint.objects.filter(item=article.item, story__in=[reprint.item for reprint in reprints])
+    story = statement(_story, viewer).objects([article.story])
+    reprints = [one for one in story if one.id != article.id][:_MOST_REPRINTS]
     return FullArticle(
         article=article,
         revision=shown.revision,
@@ -65,6 +66,19 @@ def read_article(viewer: Viewer, item: str) -> FullArticle | None:
         revisions=in_order(contents),
         reprints=reprints,
         findings=list(viewer.findings().filter(article=article).select_related("source").order_by("id")),
-        copies=list(article.copies.order_by("id")),
-        reprint_reason=stored_message(placed.values_list("reason", flat=True).first()),
+        copies=statement(_copies).objects([article.id]),
+        reprint_reason=_reprint_reason(article, reprints) if reprints else None,
     )
+
+
+def _story(viewer: Viewer) -> QuerySet[Article]:
+    return viewer.articles().filter(story__in=given()).order_by("id")[: _MOST_REPRINTS + 1]
+
+
+def _copies() -> QuerySet[Copy]:
+    return Copy.objects.filter(article__in=given()).order_by("id")
+
+
+def _reprint_reason(article: Article, reprints: list[Article]) -> Message | None:
+    placed = Fingerprint.objects.filter(item=article.item, story__in=[reprint.item for reprint in reprints])
+    return stored_message(placed.values_list("reason", flat=True).first())

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from datetime import date
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from intranet_sync.library.models import Article, Citation
+from intranet_sync.library.statements import given, statement
 from intranet_sync.library.visibility import Viewer
 from shared.notices.facts import is_notice_title
 
@@ -23,9 +25,12 @@ class Citing:
 
 def cited_by_key(viewer: Viewer, article: Article) -> dict[str, Article]:
     """Where several articles have one number, the first notice to arrive."""
-    keys = Citation.objects.filter(article=article).values("key")
-    held = viewer.articles().filter(number_key__in=keys).exclude(id=article.id)
-    return {one.number_key: one for one in held.order_by("-id")}
+    return {one.number_key: one for one in statement(_cited, viewer).objects([article.id]) if one.id != article.id}
+
+
+def _cited(viewer: Viewer) -> QuerySet[Article]:
+    keys = Citation.objects.filter(article__in=given()).values("key")
+    return viewer.articles().filter(number_key__in=keys).order_by("-id")
 
 
 def citing(viewer: Viewer, article: Article) -> Citing:

@@ -8,6 +8,8 @@ from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
+from django.db.models import QuerySet
+
 from intranet_sync.library.index.conditions import singles, some
 from intranet_sync.library.index.inverted import END, article_at, open_index, position_of
 from intranet_sync.library.index.tokens import REPEATED, fold, stem, topic_tokens
@@ -15,6 +17,7 @@ from intranet_sync.library.models import Article, Revision
 from intranet_sync.library.reading.cached_counts import until_changed
 from intranet_sync.library.reading.cards import Card, make_cards
 from intranet_sync.library.reading.search.query import Term
+from intranet_sync.library.statements import given, statement
 from intranet_sync.library.visibility import Viewer
 from shared.disarm.markup import body_text
 from shared.duplicates.fingerprints.weights import STOP_WORDS, Weights
@@ -62,13 +65,21 @@ def _candidates(home: Path, viewer: Viewer, article: Article, own: list[str]) ->
         about = some([keyword.in_title(), *singles(topic_tokens(keyword.folded, REPEATED))])
         for low, high in ((0, boundary), (boundary, END)):
             votes.update(map(article_at, index.positions(about, low, high, _HITS_A_KEYWORD)))
-    others = viewer.articles().filter(id__in=list(votes)).exclude(story=article.story)
-    firsts = dict(others.order_by("-id").values_list("story", "id"))
+    firsts = dict(statement(_stories, viewer).rows(votes))
+    firsts.pop(article.story, None)
     return sorted(firsts.values(), key=lambda number: (votes[number], number), reverse=True)[:_CANDIDATES]
 
 
+def _stories(viewer: Viewer) -> QuerySet[Article, tuple[int, int]]:
+    return viewer.articles().filter(id__in=given()).order_by("-id").values_list("story", "id")
+
+
+def _shown() -> QuerySet[Revision, tuple[int, str, str]]:
+    return Revision.objects.filter(article__in=given(), shown=True).values_list("article", "title", "html")
+
+
 def _texts_of(articles: list[int]) -> dict[int, str]:
-    rows = Revision.objects.filter(article__in=articles, shown=True).values_list("article", "title", "html")
+    rows = statement(_shown).rows(articles)
     return {number: f"{title}\n{title}\n{body_text(html)[:_CHARACTERS_READ]}" for number, title, html in rows}
 
 
