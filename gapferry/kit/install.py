@@ -25,6 +25,8 @@ SUMS, SIGNATURE, KEY, LABEL, BILL = "SHA256SUMS", "SHA256SUMS.sig", "kit-key.pem
 OLDEST_GLIBC = (2, 28)
 
 _STATE = "installed.json"
+# In the old release's folder, once an upgrade has begun to migrate the home.
+_MIGRATING = "migrating"
 _WINDOWS = sys.platform == "win32"
 _ROLES = {"inside": "portal", "outside": "agent"}
 _ATTENTION = 3
@@ -219,16 +221,33 @@ def load_compiled(release: Path) -> None:
     _run(_python(release), "-I", "-X", "utf8", "-c", _LOAD_COMPILED)
 
 
-def _back_up_and_migrate(old: Path, release: Path, role: str, home: Path, backups: Path) -> None:
+def back_up_and_migrate(old: Path, release: Path, role: str, home: Path, backups: Path) -> None:
     if not backups.exists():
         backups.mkdir(mode=0o700, parents=True)
         owner = _owner(home)
         if owner:
             shutil.chown(backups, owner["user"], owner["group"])
-    made = json.loads(_on_home(old, role, home, "backup", backups, "--json"))["path"]
+    try:
+        report = _on_home(old, role, home, "backup", backups, "--json")
+    except Refusal:
+        # The old program refuses a home that an earlier attempt left half migrated. That attempt backed it up.
+        if not (old / _MIGRATING).exists():
+            raise
+        report = _on_home(release, role, home, "backup", backups, "--json")
+    made = json.loads(report)["path"]
     _say(f"Backed up to {made}. Migrating.", f"已备份到 {made}。正在迁移数据。")
-    # Any command that opens the database migrates it.
-    _on_home(release, role, home, "status", allowed=(0, _ATTENTION))
+    (old / _MIGRATING).touch()
+    try:
+        # Any command that opens the database migrates it.
+        _on_home(release, role, home, "status", allowed=(0, _ATTENTION))
+    except Refusal as error:
+        english, chinese = error.args
+        raise Refusal(
+            f"{english} Until then it may refuse the home. To go back, restore the first try's backup in {backups}.",
+            f"{chinese}在此之前，原程序可能拒绝打开数据目录。如需回退，请恢复 {backups} 中首次尝试时的备份。",
+        ) from error
+    # With no old program that runs, the mark was put in the new one's folder.
+    (release / _MIGRATING).unlink(missing_ok=True)
 
 
 def _replace(path: Path, text: str, mode: int) -> None:
@@ -263,7 +282,7 @@ def _install(kit: Path, prefix: Path, options: argparse.Namespace) -> None:
     # Release 1.0 ran on the system's Python, which may have been replaced or removed.
     old = prefix / "releases" / state["release"] if state else None
     old = old if old and _starts(old) else None
-    _authenticate(kit, options.checksum, old)
+    _authenticate(kit, options.checksum or options.typed, old)
     label = _read(kit / LABEL)
     role = _ROLES[label["side"]]
     if state:
@@ -283,7 +302,7 @@ def _install(kit: Path, prefix: Path, options: argparse.Namespace) -> None:
         _install_program(kit, release)
         if has_home:
             backups = options.backup_to or home.with_name(f"{home.name}-before-upgrade")
-            _back_up_and_migrate(old or release, release, role, home, backups.absolute())
+            back_up_and_migrate(old or release, release, role, home, backups.absolute())
     except BaseException:
         shutil.rmtree(release, ignore_errors=True)
         raise
@@ -333,6 +352,8 @@ def main() -> None:
     parser.add_argument("--prefix", type=Path, default=usual, help="the program's folder 程序目录 (%(default)s)")
     parser.add_argument("--home", type=Path, help="the data folder; remembered for upgrades 数据目录，升级时沿用")
     parser.add_argument("--backup-to", type=Path, help="for the backup before an upgrade 升级前备份的存放位置")
+    # These two are from install.sh.
+    parser.add_argument("--typed", help=argparse.SUPPRESS)
     parser.add_argument("--kit", type=Path, default=Path(__file__).parent, help=argparse.SUPPRESS)
     options = parser.parse_args()
     stick, prefix = options.kit.absolute(), options.prefix.absolute()

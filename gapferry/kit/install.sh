@@ -8,10 +8,18 @@ refuse() {
     exit 1
 }
 
-kit=$(dirname -- "$0") prefix=/opt/gapferry previous=
+kit=$(dirname -- "$0") prefix=/opt/gapferry previous= checksum=
 for word in "$@"; do
-    case $previous in --prefix) prefix=$word ;; esac
-    case $word in --prefix=*) prefix=${word#*=} ;; esac
+    case $previous in --prefix) prefix=$word ;; --checksum) checksum=$word ;; esac
+    case $word in
+    --prefix=*) prefix=${word#*=} ;;
+    --checksum=*) checksum=${word#*=} ;;
+    -h | --help)
+        echo "sh install.sh [--checksum DIGITS] [--prefix FOLDER] [--home FOLDER] [--backup-to FOLDER]"
+        echo "See 参见 $kit/manual/docs/install.html"
+        exit
+        ;;
+    esac
     previous=$word
 done
 
@@ -21,11 +29,32 @@ mkdir -p -- "$prefix" && start=$(mktemp -d -- "$prefix/.starting-XXXXXX") ||
 trap 'rm -rf -- "$start"' EXIT
 trap 'exit 1' HUP INT TERM
 
-for name in python.tar.gz install.py; do
-    cat -- "$kit/$name" >"$start/$name" && grep -qxF -- "$(cd -- "$start" && sha256sum "$name")" "$kit/SHA256SUMS" ||
-        refuse "'$name' is missing or changed, or the disk is full. Copy the kit again." \
-            "'$name' 缺失、被改动，或磁盘已满。请重新复制安装包。"
+damaged() {
+    refuse "'$1' is missing or changed, or the disk is full. Copy the kit again." \
+        "'$1' 缺失、被改动，或磁盘已满。请重新复制安装包。"
+}
+
+# The copies are what is checked and used, whatever the stick does next.
+for name in SHA256SUMS python.tar.gz install.py; do
+    [ -f "$kit/$name" ] && cat -- "$kit/$name" >"$start/$name" || damaged "$name"
 done
+
+# Nothing is unpacked until the paper, or the key of the installed program, has vouched for the list.
+if [ -z "$checksum" ] && "$prefix/bin/gapferry" --version >/dev/null 2>&1; then
+    said=$("$prefix/bin/gapferry" kit verify "$kit") || exit 1
+    checksum=$(printf %s "$said" | tr -cd 0-9a-f | tail -c 32)
+elif [ -z "$checksum" ] && [ -t 0 ]; then
+    printf %s "The checksum, from the paper 请输入纸上的校验码: " >&2
+    read -r checksum || :
+    set -- --typed="$checksum" "$@"
+fi
+[ "$(printf %s "$checksum" | tr A-F a-f | tr -cd 0-9a-f)" = "$(sha256sum <"$start/SHA256SUMS" | cut -c 1-32)" ] ||
+    refuse 'Give --checksum, as `kit build` printed it. If it was typed rightly, the kit is altered.' \
+        '请用 --checksum 给出 `kit build` 显示的校验码。若输入无误，则安装包已被改动。'
+for name in python.tar.gz install.py; do
+    grep -qxF -- "$(cd -- "$start" && sha256sum "$name")" "$start/SHA256SUMS" || damaged "$name"
+done
+
 tar -xzf - -C "$start" <"$start/python.tar.gz" ||
     refuse "Check the free space in $prefix." "请检查 $prefix 的剩余空间。"
 "$start/bin/python" -I -B -c '' 2>/dev/null ||

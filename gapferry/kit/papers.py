@@ -105,4 +105,6 @@ def _licences(wheel: Wheel) -> list[dict[str, Any]]:
     names = [each.rpartition(" :: ")[2] for each in classifiers if each.startswith("License ::")]
     # Some put the whole text in this field.
     names = names or wheel.metadata.get("License", "").strip().splitlines()[:1]
+    # Others name no licence, and only carry its text.
+    names = names or [f"see {name} in the wheel" for name in wheel.metadata.get_all("License-File", [])[:1]]
     return [{"license": {"name": name[:_LONGEST_LICENCE_NAME]}} for name in names]
