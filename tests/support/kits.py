@@ -1,6 +1,10 @@
 """Building real kits, and programs that try an installed one."""
 
 from pathlib import Path
+from urllib.request import Request, urlopen
+
+import pytest
+import rattler
 
 from tests.support.command import run_gapferry
 
@@ -24,7 +28,17 @@ with subprocess.Popen([sys.argv[1], "portal", "serve", "--port", "0"], stdout=su
 """
 
 
+def need_channel(channel="conda-forge"):
+    """Asked apart from the build, so that a build's own failure is never taken for a missing network."""
+    index = rattler.Channel(channel).base_url.rstrip("/") + "/noarch/repodata.json.zst"
+    try:
+        urlopen(Request(index, headers={"User-Agent": "gapferry-tests"}), timeout=60).close()
+    except OSError as error:
+        pytest.skip(f"needs {channel} for the kit's Python, and cannot reach it: {error}")
+
+
 def build_kit(folder, key, *options):
     """Its folder and its checksum."""
+    need_channel()
     [built] = run_gapferry("kit", "build", folder, "--key", key, "--source", SOURCE, *options, "--json").rows
     return Path(built["path"]), built["checksum"]

@@ -1,5 +1,6 @@
 """A confined process costs only the file that it does not survive."""
 
+import os
 from contextlib import closing
 
 import pytest
@@ -17,6 +18,8 @@ def answer(request, data):
     bytearray(request.get("allocate", 0))
     if "reply" in request:
         os.write(3, request["reply"].encode() + b"\\n")
+    if "group" in request:
+        return {"group": os.getpgrp()}, b""
     return {"length": len(data)}, data[::-1]
 
 serve(answer)
@@ -43,3 +46,8 @@ def test_a_broken_cap_or_reply_is_an_overrun_and_the_next_file_is_read(child, fa
 def test_a_process_that_cannot_start_blames_no_file():
     with pytest.raises(StartError):
         Confined("shared.no_such_module", 60, 200).ask({}, b"")
+
+
+def test_ctrl_c_does_not_reach_the_checker_and_so_blames_no_file(child):
+    # A terminal sends it to a whole process group.
+    assert child.ask({"group": True}, b"")[0]["group"] != os.getpgrp()
