@@ -91,9 +91,10 @@ def windows(tmp_path_factory, request):
         archive.extractall(windows.drive / "setup")
     # Wine starts its desktop from the first process that wants one, and would hold that one's pipes for good.
     keeper = ["wine", r"C:\setup\python.exe", "-c", KEEP_THE_DESKTOP]
-    desktop = subprocess.Popen(keeper, env=windows.variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    desktop = subprocess.Popen(keeper, env=windows.variables, **pipes)
     try:
-        desktop.stdout.readline()
+        assert desktop.stdout.readline().strip().isdigit()
         windows.install("--checksum", checksum)
         windows.gapferry("demo", "--no-serve", "--dir", r"C:\demo 演示")
         yield windows

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 from django.contrib.auth.models import User
+from django.db import connections
 from django.test import Client
 from lxml import html
 
@@ -75,7 +76,13 @@ def chromium():
     # Playwright leaves an event loop running in this thread, which Django takes for asynchronous code.
     with patch.dict(os.environ, DJANGO_ALLOW_ASYNC_UNSAFE="1"), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program("chromium", package="chromium"))
-        yield browser
+        try:
+            yield browser
+        finally:
+            # Under that loop Django keeps connections of its own, which would lead the next test to this one's home.
+            for connection in connections.all(initialized_only=True):
+                connection.close()
+                del connections[connection.alias]
         browser.close()
 
 

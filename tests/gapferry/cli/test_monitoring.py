@@ -28,7 +28,7 @@ def test_the_portals_metrics_show_a_gap_and_a_failing_source_to_operators_alone(
     portal.take(agent.export())
     operator, reader = client_for(portal.home, "wang", "operator"), client_for(portal.home, "li")
     visitor = client_for(portal.home)
-    assert (reader.get("/metrics").status_code, visitor.get("/metrics").status_code) == (403, 302)
+    assert (reader.get("/metrics").status_code, visitor.get("/metrics").status_code) == (403, 401)
     secret = tokens.create_token(operator.user, "Prometheus")
     found = figures(visitor.get("/metrics", headers={"Authorization": f"Bearer {secret}"}).text)
     wanted = {"articles": 1, "ferry_gaps": 1, "ferry_missing_records": 2, "sources_failing": 1}

@@ -52,14 +52,14 @@ def test_a_subscription_a_link_and_a_release_go_round(circle, reader, approver, 
 
         reading.goto("/releases/")
         reading.get_by_label("Your default grade").select_option("public")
-        reading.get_by_role("button", name="Save").click()
+        reading.get_by_role("button", name="Save", exact=True).click()
         reading.get_by_role("link", name="Subscriptions").click()
         reading.get_by_role("link", name="New subscription").click()
         reading.get_by_label("All of these words").fill("begins")
         reading.get_by_label("Search the web").uncheck()
         reading.get_by_label("New feeds").fill(address)
         reading.get_by_label("I authorise").check()
-        reading.get_by_role("button", name="Save").click()
+        reading.get_by_role("button", name="Save", exact=True).click()
         assert approve_and_ferry("begins") == "Delivering"
 
         reading.get_by_role("link", name="Tidal power begins").click()
@@ -72,7 +72,7 @@ def test_a_subscription_a_link_and_a_release_go_round(circle, reader, approver, 
         upload = {"name": "通知.docx", "mimeType": "application/octet-stream", "buffer": docx_bytes("欢迎参观。")}
         reading.locator("input[type=file]").set_input_files(upload)
         reading.get_by_label("I authorise").check()
-        reading.get_by_role("button", name="Save").click()
+        reading.get_by_role("button", name="Save", exact=True).click()
         assert approve_and_ferry("开放日通知", import_on_the_ferry_page) == "In the outbox"
 
     assert {path.name for path in files_of(circle.agent.home.path / "outbox")} == {"manifest.json", "1-通知.docx"}
