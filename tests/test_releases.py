@@ -1,6 +1,6 @@
-"""What version 1.0 stored must open whole in every later release. Never regenerate the fixture.
+"""What a release stored must open whole in every later one. Never regenerate a fixture.
 
-It holds the demo's two homes, a backup of each, and their stick, on which one bundle still waits. That brings
+Each holds the demo's two homes, a backup of each, and their stick, on which one bundle still waits. That brings
 a new story, and a corrected figure which parts an article from its reprint.
 """
 
@@ -24,10 +24,22 @@ from intranet_sync.people.models import Pick
 from shared.home import Home
 from tests.support.portal import served
 
+ARTICLES = {"1.0": 17, "1.1": 19}
+
+
+@pytest.fixture(params=ARTICLES)
+def version(request):
+    return request.param
+
 
 @pytest.fixture
-def released(tmp_path):
-    with tarfile.open(Path(__file__).with_name("fixtures") / "release-1.0.tar.xz") as archive:
+def held(version):
+    return ARTICLES[version]
+
+
+@pytest.fixture
+def released(tmp_path, version):
+    with tarfile.open(Path(__file__).with_name("fixtures") / f"release-{version}.tar.xz") as archive:
         archive.extractall(tmp_path, **({"filter": "data"} if hasattr(tarfile, "data_filter") else {}))
     return tmp_path
 
@@ -37,9 +49,9 @@ def counts(gapferry, home):
     return status["articles"], status["stories"], status["gaps"]
 
 
-def test_the_homes_carry_on_where_they_stopped(gapferry, released):
+def test_the_homes_carry_on_where_they_stopped(gapferry, released, held):
     agent, portal, stick = ("--home", released / "outside"), ("--home", released / "inside"), released / "stick"
-    assert counts(gapferry, released / "inside") == (17, 15, [])
+    assert counts(gapferry, released / "inside") == (held, held - 2, [])
     assert len(gapferry("portal", "search", "海铁联运", "--json", *portal).rows) == 2
     assert len(gapferry("portal", "user", "list", "--json", *portal).rows) == 3
     assert len(gapferry("portal", "source", "list", "--json", *portal).rows) == 1
@@ -48,29 +60,30 @@ def test_the_homes_carry_on_where_they_stopped(gapferry, released):
     gapferry("portal", "import", stick, *portal, exits=(0, 3))
     gapferry("portal", "export", stick, *portal)
     gapferry("agent", "import", stick, *agent, exits=(0, 3))
-    assert gapferry("agent", "export", stick, "--kind", "full", "--json", *agent).rows[0]["articles"] == 18
+    assert gapferry("agent", "export", stick, "--kind", "full", "--json", *agent).rows[0]["articles"] == held + 1
     gapferry("portal", "import", stick, *portal, exits=(0, 3))
-    assert counts(gapferry, released / "inside") == (18, 17, [])
+    assert counts(gapferry, released / "inside") == (held + 1, held, [])
     for side, home in (("agent", agent), ("portal", portal)):
         assert gapferry(side, "audit", "verify", "--json", *home).rows[0]["entries"] > 10
 
 
-def test_the_backups_restore(gapferry, released):
+def test_the_backups_restore(gapferry, released, held):
     for side in ("agent", "portal"):
         gapferry(side, "restore", released / "backups", "--home", released / side)
-    assert counts(gapferry, released / "portal") == (17, 15, [])
+    assert counts(gapferry, released / "portal") == (held, held - 2, [])
     exported = gapferry("agent", "export", released / "stick", "--json", "--home", released / "agent")
-    assert exported.rows[0]["articles"] == 18
+    assert exported.rows[0]["articles"] == held + 1
 
 
-def test_the_bundles_import_into_an_empty_library(gapferry, released):
+def test_the_bundles_import_into_an_empty_library(gapferry, released, held):
     for name in ("portal.sqlite3", "portal.sqlite3-wal", "portal.sqlite3-shm"):
         (released / "inside" / name).unlink(missing_ok=True)
     gapferry("portal", "init", "--home", released / "inside")
     gapferry("portal", "import", released / "stick", "--home", released / "inside", exits=(0, 3))
-    assert counts(gapferry, released / "inside") == (18, 17, [])
+    assert counts(gapferry, released / "inside") == (held + 1, held, [])
 
 
+@pytest.mark.parametrize("version", ["1.0"])
 def test_marks_on_copies_become_marks_on_their_story(released):
     with closing(sqlite3.connect(released / "inside" / DATABASE)) as old, old:
         twice = "SELECT min(id), max(id) FROM library_article GROUP BY story HAVING count(*) > 1"
@@ -87,6 +100,7 @@ def test_marks_on_copies_become_marks_on_their_story(released):
     connections.close_all()
 
 
+@pytest.mark.parametrize("version", ["1.0"])
 def test_the_index_serves_as_it_is_and_then_renews_itself(released):
     open_portal(home := Home.open("portal", released / "inside"))
     queries = ("海鐵聯運", "澄政发202687号", "澄政发 2026 87", "澄政发[2026]99号")
