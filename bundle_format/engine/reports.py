@@ -119,6 +119,11 @@ class BundleOutcome:
         return self.attention or self.incomplete or self.state not in fine
 
     @property
+    def is_idle(self) -> bool:
+        """Nothing to tell. A stick in daily use holds hundreds of such bundles."""
+        return self.state in ("already", "passed") and not self.troubled and not self.changes
+
+    @property
     def headline(self) -> Message:
         state, name = _STATES[self.state], self.path.name
         if self.state == "previewed" and self.incomplete:

@@ -66,7 +66,7 @@ def _take_in(agent: Agent, stick: Path, progress: Progress) -> list[ResultLine]:
     lines = [
         ResultLine(tone=_tone(one), headline=one.headline, details=one.notes)
         for one in report.outcomes
-        if one.state not in ("already", "passed") or one.attention
+        if not one.is_idle
     ]
     lines += [ResultLine(tone="warn", headline=note) for note in report.notes]
     return lines + [ResultLine(tone="bad", headline=warning) for warning in report.warnings]

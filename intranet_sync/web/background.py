@@ -49,20 +49,15 @@ def _import(home: Home, work: PortalWork, progress: Progress) -> list[ResultLine
     lines = [
         ResultLine(tone=_tone(one), headline=one.headline, details=[*filter(None, [one.description]), *one.notes])
         for one in report.outcomes
-        if not _is_old_news(one)
+        if not one.is_idle
     ]
-    if old := sum(map(_is_old_news, report.outcomes)):
+    if old := sum(one.is_idle for one in report.outcomes):
         rest = Message(
             f"Bundles that were imported before, or are not for this portal: {old}.",
             f"此前已导入或不是发给本门户的摆渡包：{old} 个。",
         )
         lines.append(ResultLine(tone="good", headline=rest))
     return lines + [ResultLine(tone="warn", headline=note) for note in (*report.notes, *report.warnings)]
-
-
-def _is_old_news(outcome: BundleOutcome) -> bool:
-    """A stick in daily use holds many such, which would push today's result off the page."""
-    return outcome.state in ("already", "passed") and not outcome.troubled and not outcome.changes
 
 
 def _tone(outcome: BundleOutcome) -> Tone:

@@ -63,8 +63,7 @@ def run_import(take: Import, home: "Home", path: Path, *, dry_run: bool = False,
 
 def print_report(report: "Report", *, as_json: bool) -> int:
     """Returns the exit status."""
-    # A stick in daily use gathers hundreds of old bundles.
-    idle = {outcome.path for outcome in report.outcomes if outcome.state in ("already", "passed")}
+    idle = {outcome.path for outcome in report.outcomes if outcome.is_idle}
     folded = set() if as_json or len(idle) <= _IDLE_LISTED else idle
     if folded:
         count = len(folded)
